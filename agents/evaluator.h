@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "agents/value.h"
+#include "env/placement.h"
+#include "env/state.h"
+
+namespace boxilies {
+
+// A question about one unfinished position, with room for the answer.
+struct Query {
+  const State* state = nullptr;
+  std::span<const Placement> moves;  // Empty if only the value is wanted.
+  std::span<float> logits;           // Out: one for each move. Their softmax is the prior.
+  Value value;                       // Out.
+};
+
+// Judges positions for a search. One thread uses an evaluator at a time.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+  virtual void evaluate(std::span<Query> batch) = 0;
+};
+
+}  // namespace boxilies

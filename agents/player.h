@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "agents/value.h"
+#include "env/state.h"
+
+namespace boxilies {
+
+struct Choice {
+  Move move;
+  std::optional<Value> value;  // What the player thinks of the position, if it forms a view.
+};
+
+// Chooses moves in one game. One thread uses a player at a time.
+class Player {
+ public:
+  virtual ~Player() = default;
+
+  // One choice for each unfinished state. A choice depends on its state and its seed alone, so
+  // never on the rest of the batch.
+  virtual std::vector<Choice> choose(std::span<const State> states,
+                                     std::span<const std::uint64_t> seeds) = 0;
+  // Whether the seeds make no difference.
+  virtual bool is_deterministic() const = 0;
+
+  Choice choose_one(const State& state, std::uint64_t seed = 0) {
+    return choose({&state, 1}, {&seed, 1}).front();
+  }
+};
+
+// Makes equal players, one for each thread. Safe to call from any thread.
+using PlayerFactory = std::function<std::unique_ptr<Player>()>;
+
+// A player that gains nothing from a batch.
+class OneByOnePlayer : public Player {
+ public:
+  std::vector<Choice> choose(std::span<const State> states,
+                             std::span<const std::uint64_t> seeds) final {
+    std::vector<Choice> choices;
+    choices.reserve(states.size());
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      Random random(seeds[i]);
+      choices.push_back(decide(states[i], random));
+    }
+    return choices;
+  }
+
+ private:
+  virtual Choice decide(const State& state, Random& random) = 0;
+};
+
+}  // namespace boxilies

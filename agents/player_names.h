@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "agents/player.h"
+#include "env/game.h"
+
+// Players as users name them: `random`, `greedy`, `rollout:N`, `perfect`, a level, a bot file or a
+// run folder. Everything here throws InputError.
+namespace boxilies {
+
+inline constexpr int kDefaultSimulations = 256;
+inline constexpr int kMaxSimulations = 1'000'000;
+
+struct PlayerOptions {
+  int simulations = kDefaultSimulations;  // Of a bot; 0 is its bare network.
+};
+
+// Whether `name` stands for a bot file or a run folder.
+bool names_bot(const std::string& name);
+
+PlayerFactory named_player(const std::string& name, const Game& game,
+                           const PlayerOptions& options = {});
+
+// `game` if it is given, else the first bot's own game, else the standard game.
+Game game_for(const std::optional<std::string>& game, std::span<const std::string> players);
+
+}  // namespace boxilies

@@ -1,0 +1,10 @@
+add_executable(boxilies)
+boxilies_sources(boxilies EXCLUDE "^web/" APART main.cc)
+target_link_libraries(boxilies PRIVATE boxilies_train CLI11::CLI11)
+# Commands only translate, so a quick build matters more here than quick code.
+target_compile_options(boxilies PRIVATE -O0)
+add_dependencies(product boxilies)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/web/CMakeLists.txt)
+  add_subdirectory(web)
+endif()

@@ -1,0 +1,84 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "cli/command.h"
+#include "env/error.h"
+#include "env/file/text.h"
+
+namespace boxilies::cli {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+  const bool is_flag = option.name.starts_with('-') && option.value.empty();
+  CLI::Option* const declared = is_flag ? app.add_flag(option.name) : app.add_option(option.name);
+  declared->description(option.help)->required(option.required);
+  if (is_flag) return;
+  declared->type_name(option.value);
+  if (!option.repeats) return;
+  declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (!option.name.starts_with('-')) declared->expected(1, -1)->allow_extra_args();
+}
+
+void check_command_name(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) names.push_back(command.name);
+  if (name.starts_with('-') || std::ranges::count(names, name) > 0) return;
+  const std::optional<std::string> nearest = nearest_word(name, names);
+  throw InputError("'" + name + "' is not a command; " +
+                   (nearest ? "did you mean '" + *nearest + "'?" : "--help lists them"));
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Train, judge and ship a bot for Boxilies.", "boxilies");
+  app.set_version_flag("--version", BOXILIES_VERSION);
+  app.require_subcommand(0, 1);
+  for (const Command& command : commands()) {
+    CLI::App* const parser = app.add_subcommand(command.name, command.summary);
+    for (const Option& option : command.options) declare(*parser, option);
+  }
+  if (argc > 1) check_command_name(argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + " (see --help)");
+  }
+
+  for (const Command& command : commands()) {
+    const CLI::App* const parser = app.get_subcommand(command.name);
+    if (!parser->parsed()) continue;
+    std::map<std::string, std::vector<std::string>> values;
+    for (const Option& option : command.options) {
+      values[option.name] = parser->get_option(option.name)->results();
+    }
+    return command.run(Arguments(std::move(values)));
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return kBadInput;
+}
+
+int report(const char* message, int status) {
+  std::fprintf(stderr, "error: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace boxilies::cli
+
+int main(int argc, char** argv) {
+  namespace cli = boxilies::cli;
+  try {
+    const int status = cli::dispatch(argc, argv);
+    const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+    return written ? status : cli::report("the output can't be written", cli::kFailure);
+  } catch (const boxilies::InputError& error) {
+    return cli::report(error.what(), cli::kBadInput);
+  } catch (const std::bad_alloc&) {
+    return cli::report("out of memory", cli::kFailure);
+  } catch (const std::exception& error) {
+    return cli::report(error.what(), cli::kFailure);
+  }
+}

@@ -1,0 +1,41 @@
+#include "agents/player_names.h"
+#include "cli/command.h"
+#include "cli/positions.h"
+#include "env/notation.h"
+
+namespace boxilies::cli {
+namespace {
+
+int run_move(const Arguments& arguments) {
+  const std::vector<std::string>& name = arguments.texts("PLAYER");
+  const Game game = game_for(arguments.text("--game"), name);
+  const auto player = named_player(name[0], game, {.simulations = simulations_of(arguments)})();
+  Random seeds(arguments.seed());
+  return answer_positions(arguments, game, [&](const State& state) {
+    const Choice choice = player->choose_one(state, seeds());
+    const std::string move = format_move(game, choice.move);
+    Json json = {{"move", move}, {"action", game.action_of(choice.move)}};
+    if (choice.value) {
+      json["value"] = choice.value->outcome;
+      json["margin"] = choice.value->margin;
+    }
+    return Answer{json, move};
+  });
+}
+
+const bool kMoveAdded =
+    add_command({"move",
+                 "Choose a move",
+                 {{"PLAYER", "",
+                   "random, greedy, rollout:N, perfect, a level, a bot file or a run folder", true},
+                  game_option(),
+                  moves_option(),
+                  stdin_option(),
+                  simulations_option(),
+                  deal_option(),
+                  {"--seed", "N", "For players that choose at random (default: 0)"},
+                  json_option()},
+                 run_move});
+
+}  // namespace
+}  // namespace boxilies::cli

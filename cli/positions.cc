@@ -1,0 +1,81 @@
+#include "cli/positions.h"
+
+#include <fmt/format.h>
+
+#include <climits>
+#include <cstdio>
+#include <iostream>
+
+#include "agents/player_names.h"
+#include "env/notation.h"
+
+namespace boxilies::cli {
+
+Option game_option() {
+  return {"--game", "GAME", "A preset or a game file (default: the bot's own game, else standard)"};
+}
+Option json_option() { return {"--json", "", "Print one JSON object for each result"}; }
+Option simulations_option() {
+  return {"--simulations", "N",
+          fmt::format("A bot's simulations for each move; 0 is its bare network (default: {})",
+                      kDefaultSimulations)};
+}
+Option deal_option() {
+  return {"--deal", "N", "Which stones a game with `stones: random` deals (default: 0)"};
+}
+Option moves_option() {
+  return {"--moves", "\"...\"", "The moves so far, such as \"4@b2 3@a1r90\" (default: none)"};
+}
+Option stdin_option() {
+  return {"--stdin", "", "Answer each line of standard input; an empty line is the start"};
+}
+
+int simulations_of(const Arguments& arguments) {
+  return arguments.whole_number("--simulations", 0, kMaxSimulations).value_or(kDefaultSimulations);
+}
+
+State start_of(const Arguments& arguments, const Game& game) {
+  if (arguments.has("--deal") && !game.deals_stones()) {
+    throw InputError("--deal needs a game with `stones: random`");
+  }
+  return game.start(arguments.whole_number("--deal", 0, INT_MAX).value_or(0));
+}
+
+void print_json(const Json& value) {
+  fmt::print("{}\n", value.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+int answer_positions(const Arguments& arguments, const Game& game,
+                     const std::function<Answer(const State&)>& answer) {
+  const State start = start_of(arguments, game);
+  const auto print = [&](const Answer& result) {
+    arguments.has("--json") ? print_json(result.json) : fmt::print("{}\n", result.text);
+    // The caller may be waiting for this answer before it sends the next line.
+    std::fflush(stdout);
+  };
+  const auto answer_line = [&](const std::string& moves) {
+    const State state = parse_line(game, start, moves).state;
+    if (state.is_over()) throw InputError("the game is over: no move is left to make");
+    print(answer(state));
+  };
+
+  if (!arguments.has("--stdin")) {
+    answer_line(arguments.text("--moves").value_or(""));
+    return kSuccess;
+  }
+  if (arguments.has("--moves")) throw InputError("give --moves or --stdin, not both");
+  int status = kSuccess;
+  std::string line;
+  for (int number = 1; std::getline(std::cin, line); ++number) {
+    try {
+      answer_line(line);
+    } catch (const InputError& error) {
+      const std::string message = fmt::format("line {}: {}", number, error.what());
+      print({{{"error", message}}, "error: " + message});
+      status = kBadInput;
+    }
+  }
+  return status;
+}
+
+}  // namespace boxilies::cli

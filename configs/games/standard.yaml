@@ -1,0 +1,2 @@
+# The printed game, with this project's choice of stones.
+board: 3x3

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace boxilies {
+
+// Throws InputError if the file is missing, unreadable, a folder, or larger than `limit` bytes.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+
+// After a crash or an error, `path` holds either what it held before or all of `bytes`.
+// Throws std::system_error.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// What write_file() adds to a name until the file is whole. A kill can leave such a file behind.
+inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
+
+// CRC-32C. To go on over more bytes, pass the result so far.
+std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far = 0);
+
+}  // namespace boxilies

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// Text as people type it and editors save it. Nothing here depends on the locale.
+namespace boxilies {
+
+// UTF-8 with \n line ends, from UTF-8 or UTF-16 with or without a BOM and with any line ends.
+// Throws InputError, which names `source` and the line.
+std::string decode_text(std::string_view bytes, const std::string& source);
+
+// Also reads 1e6, 1_000 and 010, which is ten.
+std::optional<std::int64_t> parse_whole_number(std::string_view text);
+// Finite numbers only.
+std::optional<double> parse_number(std::string_view text);
+
+// The candidate that `word` most likely misspells, if any is close.
+std::optional<std::string> nearest_word(std::string_view word,
+                                        std::span<const std::string> candidates);
+
+}  // namespace boxilies

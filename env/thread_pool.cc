@@ -1,0 +1,80 @@
+#include "env/thread_pool.h"
+
+#include <algorithm>
+#include <utility>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace boxilies {
+
+int available_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+ThreadPool::ThreadPool(int threads) {
+  try {
+    for (int thread = 1; thread < threads; ++thread) {
+      workers_.emplace_back([this, thread] { serve(thread); });
+    }
+  } catch (...) {
+    shut_down();
+    throw;
+  }
+}
+
+ThreadPool::~ThreadPool() { shut_down(); }
+
+void ThreadPool::shut_down() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  started_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void ThreadPool::run(int tasks, const Task& task) {
+  {
+    const std::scoped_lock lock(mutex_);
+    task_ = &task;
+    tasks_ = tasks;
+    next_ = 1;
+    busy_ = static_cast<int>(workers_.size());
+    ++round_;
+  }
+  started_.notify_all();
+  work(0, 0);
+  std::unique_lock lock(mutex_);
+  finished_.wait(lock, [&] { return busy_ == 0; });
+  if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+}
+
+void ThreadPool::serve(int thread) {
+  std::unique_lock lock(mutex_);
+  for (std::uint64_t served = 0;; ++served) {
+    started_.wait(lock, [&] { return closing_ || round_ != served; });
+    if (closing_) return;
+    lock.unlock();
+    work(next_++, thread);
+    lock.lock();
+    if (--busy_ == 0) finished_.notify_one();
+  }
+}
+
+void ThreadPool::work(int task, int thread) {
+  try {
+    for (; task < tasks_; task = next_++) (*task_)(task, thread);
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    next_ = tasks_;
+    if (!error_) error_ = std::current_exception();
+  }
+}
+
+}  // namespace boxilies

@@ -1,0 +1,11 @@
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(httplib REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+if(BOXILIES_LEARNER)
+  include(${CMAKE_CURRENT_LIST_DIR}/libtorch.cmake)
+endif()

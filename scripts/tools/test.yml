@@ -1,0 +1,6 @@
+# What scripts/test adds to .venv/.
+dependencies:
+  - gtest
+  - gmock
+  - pytest
+  - safetensors
