@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "env/game.h"
 
@@ -22,7 +23,13 @@ class VectorEnv {
   // Game i starts as game.start(random) with Random(seeds[i]).
   void reset(std::span<const std::uint64_t> seeds, const Buffers& out);
   void step(std::span<const std::int32_t> actions, const Buffers& out);
-  State state(int index) const;
+  State state(int index) const { return states_[index]; }
+
+ private:
+  void write(std::size_t index, const Buffers& out) const;
+
+  Game game_;
+  std::vector<State> states_;
 };
 
 }  // namespace boxilies

@@ -3,4 +3,5 @@ dependencies:
   - gtest
   - gmock
   - pytest
+  - pytest-timeout
   - safetensors

@@ -1,0 +1,60 @@
+"""Fixtures for every pytest file: the built program, a way to run it, and a trained bot."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("BOXILIES_BUILD", ROOT / "build"))
+
+# The package is that of this tree's build, also in the processes that tests start.
+sys.path.insert(0, str(BUILD / "package"))
+os.environ["PYTHONPATH"] = str(BUILD / "package")
+
+Cli = Callable[..., subprocess.CompletedProcess[str]]
+
+
+@pytest.fixture(scope="session")
+def root() -> Path:
+    """The top folder of the source tree."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def program() -> Path:
+    """The built `boxilies` program."""
+    path = BUILD / "bin" / "boxilies"
+    assert path.exists(), f"{path} is not built; scripts/test builds it"
+    return path
+
+
+@pytest.fixture(scope="session")
+def cli(program: Path) -> Cli:
+    """`cli("move", "greedy", stdin="", status=0, cwd=None)` runs the program to its end.
+
+    It asserts the exit status, unless that is None, and returns the finished process.
+    """
+
+    def run(
+        *arguments: object, stdin: str = "", status: int | None = 0, cwd: Path | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        command = [str(part) for part in (program, *arguments)]
+        done = subprocess.run(
+            command, input=stdin, cwd=cwd, capture_output=True, text=True, check=False
+        )
+        assert status in (None, done.returncode), f"exit status {done.returncode}: {done.stderr}"
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def smoke_run(cli: Cli, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The run folder of `train smoke`. All tests share it, so copy it before changing it."""
+    folder = tmp_path_factory.mktemp("smoke") / "run"
+    cli("train", "smoke", "--out", folder, "--seed", 1)
+    return folder
