@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "agents/player_names.h"
+#include "env/file/decoder.h"
 #include "env/notation.h"
 
 namespace boxilies::cli {
@@ -65,17 +66,18 @@ int answer_positions(const Arguments& arguments, const Game& game,
   }
   if (arguments.has("--moves")) throw InputError("give --moves or --stdin, not both");
   int status = kSuccess;
-  std::string line;
-  for (int number = 1; std::getline(std::cin, line); ++number) {
+  LineReader lines(std::cin);
+  for (std::int64_t number = 1;; ++number) {
     try {
-      answer_line(line);
+      const std::optional<std::string> line = lines.next();
+      if (!line) return status;
+      answer_line(*line);
     } catch (const InputError& error) {
       const std::string message = fmt::format("line {}: {}", number, error.what());
       print({{{"error", message}}, "error: " + message});
       status = kBadInput;
     }
   }
-  return status;
 }
 
 }  // namespace boxilies::cli

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <optional>
 
+#include "env/quote.h"
 #include "env/rules.h"
 
 namespace boxilies {
@@ -36,6 +36,26 @@ class MoveText {
   std::string_view rest_;
 };
 
+// The bytes of the space or comment that `text` starts with, if it does. A move list that was
+// pasted or read from a file may bring no-break spaces and a BOM along.
+std::size_t gap_length(std::string_view text) {
+  if (text.starts_with('#')) return std::min(text.find_first_of("\r\n"), text.size());
+  for (const std::string_view space : {" ", "\t", "\r", "\n", "\xc2\xa0", "\xef\xbb\xbf"}) {
+    if (text.starts_with(space)) return space.size();
+  }
+  return 0;
+}
+
+// Empty when no word is left.
+std::string_view take_word(std::string_view& text) {
+  while (const std::size_t gap = gap_length(text)) text.remove_prefix(gap);
+  std::size_t length = 0;
+  while (length < text.size() && gap_length(text.substr(length)) == 0) ++length;
+  const std::string_view word = text.substr(0, length);
+  text.remove_prefix(length);
+  return word;
+}
+
 }  // namespace
 
 std::string cell_name(const Game& game, int cell) {
@@ -50,14 +70,15 @@ std::string format_move(const Game& game, Move move) {
 
 std::string format_moves(const Game& game, std::span<const Move> moves) {
   std::string text;
-  for (const Move move : moves)
+  for (const Move move : moves) {
     text.append(text.empty() ? "" : " ").append(format_move(game, move));
+  }
   return text;
 }
 
 Move parse_move(const Game& game, const State& state, std::string_view text) {
   const auto refuse = [&](const std::string& why) {
-    return InputError(std::string("'").append(text).append("': ").append(why));
+    return InputError(in_quotes(text) + ": " + why);
   };
   MoveText parts(text);
   const int number = parts.number();
@@ -101,17 +122,14 @@ Move parse_move(const Game& game, const State& state, std::string_view text) {
 }
 
 Line parse_line(const Game& game, const State& start, std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
   Line line{.state = start};
-  for (std::size_t from = text.find_first_not_of(kSpaces); from != std::string_view::npos;) {
-    const std::size_t to = std::min(text.find_first_of(kSpaces, from), text.size());
+  for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
     try {
-      line.moves.push_back(parse_move(game, line.state, text.substr(from, to - from)));
+      line.moves.push_back(parse_move(game, line.state, word));
     } catch (const InputError& error) {
       throw InputError("move " + std::to_string(line.moves.size() + 1) + ", " + error.what());
     }
     play(game, line.state, line.moves.back());
-    from = text.find_first_not_of(kSpaces, to);
   }
   return line;
 }

@@ -25,7 +25,8 @@ struct Line {
   State state;
 };
 
-// Plays moves that are separated by spaces. Throws InputError, which numbers the move at fault.
+// Plays moves that are separated by spaces; `#` starts a comment. Throws InputError, which numbers
+// the move at fault.
 Line parse_line(const Game& game, const State& start, std::string_view text);
 
 }  // namespace boxilies

@@ -1,12 +1,19 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace boxilies {
+
+// Far above any real game file or config. What an alias stands for counts each time it is used.
+inline constexpr std::size_t kMaxDocumentBytes = std::size_t{256} << 10;
+inline constexpr std::size_t kMaxDocumentValues = 10'000;
+inline constexpr std::size_t kMaxDocumentDepth = 16;
 
 // A value of a YAML document, checked and free of yaml-cpp. Every accessor throws InputError as
 // "source:line: cause" if the value is not what it asks for.
@@ -19,10 +26,13 @@ struct Node {
   std::string key;          // In lower case, for a map's entry.
   std::string scalar;       // For kText.
   std::vector<Node> items;  // A list's items or a map's entries, in the file's order.
+  // The whole source, comments included. May be null.
+  std::shared_ptr<const std::string> source_text;
 
   [[noreturn]] void refuse(const std::string& cause) const;
 
-  // A map's entries. An unknown key is refused, with the nearest known one.
+  // A map's entries. An unknown key is refused, with the nearest known one. An empty value has
+  // none.
   const std::vector<Node>& entries(std::span<const std::string> known_keys) const;
   const std::vector<Node>& list() const;
   const std::string& text() const;

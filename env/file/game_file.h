@@ -9,6 +9,8 @@
 // Game files. The readers throw InputError with the file, the line and the cause.
 namespace boxilies {
 
+inline constexpr std::size_t kMaxNameBytes = 256;
+
 Game load_game(const std::string& preset_or_path);
 // YAML, and so also JSON.
 Game parse_game(std::string_view text, const std::string& source);

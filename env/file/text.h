@@ -5,15 +5,23 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Text as people type it and editors save it. Nothing here depends on the locale.
 namespace boxilies {
 
 // UTF-8 with \n line ends, from UTF-8 or UTF-16 with or without a BOM and with any line ends.
-// Throws InputError, which names `source` and the line.
+// Throws InputError, which names `source` and the line, if the bytes are not text at all.
 std::string decode_text(std::string_view bytes, const std::string& source);
 
-// Also reads 1e6, 1_000 and 010, which is ten.
+// Without the spaces, tabs and line ends at either end.
+std::string_view trimmed(std::string_view text);
+// Changes ASCII letters only.
+std::string lower_case(std::string_view text);
+// Views into `text`, without the line ends.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+// Also reads 1e6, 1_000 and 010, which is ten. 1.000 is a thousand to some, so it is not read.
 std::optional<std::int64_t> parse_whole_number(std::string_view text);
 // Finite numbers only.
 std::optional<double> parse_number(std::string_view text);

@@ -1,0 +1,2 @@
+# The standard game without turning: every stone lies as it is listed.
+rotation: none
