@@ -1,0 +1,116 @@
+#include "train/report/report.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+
+#include "env/file/disk.h"
+#include "tests/support/temporary_folder.h"
+#include "train/report/chart.h"
+#include "train/report/events.h"
+
+namespace boxilies {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string metrics_of(int rows, double pace = 1) {
+  std::string text;
+  for (int i = 1; i <= rows; ++i) {
+    text +=
+        fmt::format(R"({{"iteration": {}, "seconds": {}, "policy_loss": {})", i, i * pace, 3.0 / i);
+    text += i % 10 == 0 ? R"(, "keeps_win_search": 0.987, "elo": 1234.4})"
+                          "\n"
+                        : "}\n";
+  }
+  return text;
+}
+
+class Report : public testing::Test {
+ protected:
+  void report(const std::string& metrics, const std::string& settings = "seed: 1\n") {
+    write_file(folder_ / "metrics.jsonl", metrics);
+    write_file(folder_ / "config.yaml", settings);
+    write_report(folder_ / "");
+  }
+  std::filesystem::path events_path() const { return folder_ / "events.out.tfevents.boxilies"; }
+  std::string events() const { return read_file(events_path(), 1 << 24); }
+  std::string page() const { return read_file(folder_ / "report.html", 1 << 24); }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(Report, ShowsWhatTheRowsHaveAndNothingElse) {
+  report(metrics_of(25));
+  for (const char* text : {"<dd>98.7%", "<dd>1234<", "Policy loss", "seed: 1", "Iteration 25"}) {
+    EXPECT_THAT(page(), HasSubstr(text));
+  }
+  EXPECT_THAT(page(), Not(HasSubstr("Throughput")));
+}
+
+TEST_F(Report, SettingsStayText) {
+  report(metrics_of(1), "name: </pre><script>&\n");
+  EXPECT_THAT(page(), HasSubstr("&#60;/pre&#62;&#60;script&#62;&#38;"));
+}
+
+TEST_F(Report, FewFlatOrDamagedRowsStillPlot) {
+  for (
+      const char* metrics :
+      {"", R"({"iteration": 0, "seconds": 0, "elo": 0, "samples_per_second": 0})",
+       R"({"iteration": 1, "seconds": 1e-12, "elo": -5, "keeps_win_bare": 1, "value_loss": 1e-30})",
+       "[1]\n{\"elo\": 3}\n{\"iteration\": 1, \"seconds\": 2, \"elo\": null}\n{\"iterat"}) {
+    report(metrics);
+    EXPECT_THAT(page(), Not(testing::ContainsRegex("[ \",>-](nan|inf)"))) << metrics;
+  }
+  EXPECT_THAT(page(), HasSubstr("Iteration 1, after 2.0 s"));
+}
+
+TEST_F(Report, ALongRunIsAveragedToFewPoints) {
+  report(metrics_of(1000));
+  const std::string html = page();
+  const std::size_t from = html.rfind("<polyline");
+  const std::string losses = html.substr(from, html.find('>', from) - from);
+  EXPECT_EQ(std::ranges::count(losses, ','), 240);
+}
+
+TEST_F(Report, AReaderThatHoldsTheEventsOpenSeesNewRows) {
+  report(metrics_of(5));
+  std::ifstream reader(events_path(), std::ios::binary);
+  report(metrics_of(12));
+  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(reader), {}),
+            tensorboard_events(parse_history(metrics_of(12))));
+}
+
+TEST_F(Report, AResumedRunHasNoTornOrRepeatedEvents) {
+  report(metrics_of(20, 2));
+  for (const int rows : {30, 10, 15}) {
+    std::filesystem::resize_file(events_path(), events().size() - 3);
+    report(metrics_of(rows));
+    EXPECT_EQ(events(), tensorboard_events(parse_history(metrics_of(rows)))) << rows;
+  }
+}
+
+TEST(ReportChart, PutsPointsWhereItsAxesSay) {
+  const History history = {{{"seconds", 0}, {"share", 0.4}}, {{"seconds", 600}, {"share", 1}}};
+  const std::string html = chart_figure({"", "", Unit::kShare, {{"share", ""}}}, history);
+  EXPECT_THAT(html, HasSubstr(R"(points="52.0,222.0 420.0,12.0 ")"));
+  EXPECT_THAT(html, HasSubstr(R"(y="222.0">40%<)"));
+  EXPECT_THAT(html, HasSubstr(R"(y="12.0">100%<)"));
+  EXPECT_THAT(html, HasSubstr(R"(x="420.0" y="242">10 min<)"));
+}
+
+TEST(ReportChart, WritesFiguresShort) {
+  EXPECT_EQ(format_figure(999'700, Unit::kCount), "1 M");
+  EXPECT_EQ(format_figure(12'345, Unit::kCount), "12.3 k");
+  EXPECT_EQ(format_figure(0.03125, Unit::kPlain), "0.0312");
+  EXPECT_EQ(format_duration(36'000), "10.0 h");
+}
+
+}  // namespace
+}  // namespace boxilies

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "train/report/history.h"
+
+namespace boxilies {
+
+// How a number is written: 98.5%, 1.25 M, or 0.0312.
+enum class Unit : std::uint8_t { kShare, kCount, kPlain };
+
+std::string format_figure(double value, Unit unit);
+std::string format_duration(double seconds);
+
+struct ChartSeries {
+  std::string key;  // In the history's rows.
+  std::string label;
+};
+
+// One or two series that share a scale.
+struct Chart {
+  std::string title;
+  std::string caption;
+  Unit unit = Unit::kPlain;
+  std::vector<ChartSeries> series;
+};
+
+// An HTML figure that plots the series over the time of training; empty if no row has any of them.
+std::string chart_figure(const Chart& chart, const History& history);
+
+}  // namespace boxilies

@@ -1,0 +1,149 @@
+#include "train/report/page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "env/embedded_file.h"
+#include "train/report/chart.h"
+
+namespace boxilies {
+
+// Made by assets.cmake: the style sheet.
+std::span<const EmbeddedFile> report_assets();
+
+namespace {
+
+struct Headline {
+  const char* key;
+  const char* label;
+  Unit unit;
+};
+
+constexpr std::array<Headline, 5> kHeadlines = {{
+    {"keeps_win_search", "Keeps the win, with search", Unit::kShare},
+    {"keeps_win_bare", "Keeps the win, bare network", Unit::kShare},
+    {"elo", "Elo above random play", Unit::kPlain},
+    {"games", "Games of self-play", Unit::kCount},
+    {"simulations", "Simulations", Unit::kCount},
+}};
+
+std::string escaped_html(std::string_view text) {
+  std::string html;
+  for (const char letter : text) {
+    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    html += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return html;
+}
+
+std::string headline_tiles(const History& history) {
+  std::string html;
+  for (const Headline& headline : kHeadlines) {
+    const auto last = std::find_if(history.rbegin(), history.rend(), [&](const HistoryRow& row) {
+      return row.contains(headline.key);
+    });
+    if (last == history.rend()) continue;
+    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", headline.label,
+                        format_figure(last->at(headline.key), headline.unit));
+  }
+  return "<dl>" + html + "</dl>\n";
+}
+
+std::string chart_section(const char* title, const std::vector<Chart>& charts,
+                          const History& history) {
+  std::string figures;
+  for (const Chart& chart : charts) figures += chart_figure(chart, history);
+  if (figures.empty()) return "";
+  return fmt::format("<h2>{}</h2>\n<div class=\"charts\">\n{}</div>\n", title, figures);
+}
+
+std::string grades_table(const History& history) {
+  std::string rows;
+  for (const HistoryRow& row : history) {
+    if (!row.contains("keeps_win_search") && !row.contains("elo")) continue;
+    rows += fmt::format("<tr><td>{:.0f}<td>{}", row.at("iteration"),
+                        format_duration(row.at("seconds")));
+    for (const Headline& column : kHeadlines) {
+      rows += "<td>";
+      rows += row.contains(column.key) ? format_figure(row.at(column.key), column.unit) : "";
+    }
+    rows += "\n";
+  }
+  if (rows.empty()) return "";
+  std::string head = "<tr><th>Iteration<th>Time";
+  for (const Headline& column : kHeadlines) head.append("<th>").append(column.label);
+  return fmt::format(
+      "<details><summary>Every grade as a table</summary><table>{}\n{}</table></details>\n", head,
+      rows);
+}
+
+std::string strength_section(const History& history) {
+  const Chart keeps_win = {
+      "Keeps the win",
+      "Where there are both winning and losing moves, how often the bot picks a winning one. The "
+      "exact solver is the judge.",
+      Unit::kShare,
+      {{"keeps_win_search", "with search"}, {"keeps_win_bare", "bare network"}}};
+  const Chart rating = {"Rating",
+                        "From matches with varied openings, played from both seats. Random play "
+                        "stands at 0.",
+                        Unit::kPlain,
+                        {{"elo", "Elo"}}};
+  return chart_section("Strength", {keeps_win, rating}, history) + grades_table(history);
+}
+
+std::string learning_section(const History& history) {
+  const auto plain = [](const char* key, const char* title, const char* caption) {
+    return Chart{title, caption, Unit::kPlain, {{key, "latest"}}};
+  };
+  return chart_section(
+      "Learning",
+      {plain("policy_loss", "Policy loss", "How far the network's moves are from the search's."),
+       plain("value_loss", "Value loss", "How badly it predicts the final margin."),
+       plain("margin_error", "Margin error", "The error of the expected margin, in stones."),
+       plain("learning_rate", "Learning rate", "The size of the optimiser's steps.")},
+      history);
+}
+
+std::string throughput_section(const History& history) {
+  const auto rate = [](const char* key, const char* title, const char* caption) {
+    return Chart{title, caption, Unit::kCount, {{key, "latest"}}};
+  };
+  return chart_section("Throughput",
+                       {rate("simulations_per_second", "Self-play", "Simulations a second."),
+                        rate("samples_per_second", "Learner", "Training samples a second.")},
+                       history);
+}
+
+}  // namespace
+
+std::string report_page(const std::string& name, const History& history,
+                        const std::string& settings) {
+  const std::string progress =
+      history.empty()
+          ? "No iteration has finished yet."
+          : fmt::format("Iteration {:.0f}, after {} of training.", history.back().at("iteration"),
+                        format_duration(history.back().at("seconds")));
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{0} · Boxilies training report</title>
+<style>
+{1}</style>
+<main>
+<header><p>Boxilies training report</p><h1>{0}</h1><p>{2}</p></header>
+{3}{4}{5}{6}<h2>Settings</h2>
+<pre>{7}</pre>
+</main>
+</html>
+)",
+                     escaped_html(name), report_assets().front().content, progress,
+                     headline_tiles(history), strength_section(history), learning_section(history),
+                     throughput_section(history), escaped_html(settings));
+}
+
+}  // namespace boxilies
