@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "agents/baselines.h"
+#include "agents/solver/perfect_player.h"
 #include "env/file/game_file.h"
 #include "env/file/text.h"
 
@@ -14,7 +15,7 @@ namespace {
 constexpr std::string_view kRolloutPrefix = "rollout:";
 
 const std::vector<std::string>& built_in_names() {
-  static const std::vector<std::string> names = {"random", "greedy"};
+  static const std::vector<std::string> names = {"random", "greedy", "perfect"};
   return names;
 }
 
@@ -24,9 +25,15 @@ bool names_bot(const std::string& name) {
   return std::ranges::count(built_in_names(), name) == 0 && !name.starts_with(kRolloutPrefix);
 }
 
-PlayerFactory named_player(const std::string& name, const Game& game, const PlayerOptions&) {
+PlayerFactory named_player(const std::string& name, const Game& game,
+                           const PlayerOptions& options) {
   if (name == "random") return [game] { return make_random_player(game); };
   if (name == "greedy") return [game] { return make_greedy_player(game); };
+  if (name == "perfect") {
+    return [game, options] {
+      return make_perfect_player(game, options.solver_limits, options.solver_bytes);
+    };
+  }
   if (name.starts_with(kRolloutPrefix)) {
     const auto rollouts = parse_whole_number(name.substr(kRolloutPrefix.size()));
     if (!rollouts || *rollouts < 1 || *rollouts > kMaxSimulations) {

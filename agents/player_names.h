@@ -5,6 +5,7 @@
 #include <string>
 
 #include "agents/player.h"
+#include "agents/solver/limits.h"
 #include "env/game.h"
 
 // Players as users name them: `random`, `greedy`, `rollout:N`, `perfect`, a level, a bot file or a
@@ -16,6 +17,9 @@ inline constexpr int kMaxSimulations = 1'000'000;
 
 struct PlayerOptions {
   int simulations = kDefaultSimulations;  // Of a bot; 0 is its bare network.
+  // Of `perfect` and the levels: for each move, and for each player.
+  SolverLimits solver_limits = {.seconds = 30};
+  std::size_t solver_bytes = kDefaultSolverBytes;
 };
 
 // Whether `name` stands for a bot file or a run folder.

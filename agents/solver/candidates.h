@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "agents/solver/position.h"
+
+namespace boxilies::solving {
+
+struct Candidate {
+  Move move;
+  std::uint8_t captures = 0;  // One bit for each side.
+  int promise = 0;            // Higher is searched first.
+};
+
+// Writes the moves onto `cell` that a best player needs, and returns their end. It leaves out a
+// stone equal to another, and a turn that can't do better than another turn of the same stone.
+Candidate* write_candidates(const Board& board, const Stones& stones, const Position& position,
+                            const Frontier& frontier, int cell, Candidate* out);
+
+}  // namespace boxilies::solving

@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "agents/player_names.h"
+#include "agents/solver/solver.h"
+#include "cli/command.h"
+#include "cli/positions.h"
+#include "env/notation.h"
+#include "env/rules.h"
+
+namespace boxilies::cli {
+namespace {
+
+constexpr double kDefaultSolveSeconds = 60;
+constexpr double kSecondsPerReport = 2;
+
+std::string margin_text(Bounds margin) {
+  if (margin.is_exact()) return margin.lower == 0 ? "0" : fmt::format("{:+}", margin.lower);
+  return fmt::format("between {:+} and {:+}", margin.lower, margin.upper);
+}
+
+std::string verdict_text(const State& state, Bounds margin) {
+  const char* const mover = state.seat() == 0 ? "The first player" : "The second player";
+  if (!margin.is_exact()) {
+    return fmt::format("Not solved in time. {} is to move, and the margin is proved to be {}.",
+                       mover, margin_text(margin));
+  }
+  if (margin.lower == 0) return fmt::format("{} is to move and draws.", mover);
+  return fmt::format("{} is to move and {} by {}.", mover, margin.lower > 0 ? "wins" : "loses",
+                     std::abs(margin.lower));
+}
+
+// The moves in groups of equal margins, best first.
+std::vector<std::string> grouped_moves(const Game& game, std::vector<SolvedMove> moves) {
+  std::ranges::stable_sort(moves, std::greater(), [](const SolvedMove& solved) {
+    return std::pair(solved.margin.lower, solved.margin.upper);
+  });
+  std::vector<std::string> groups;
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if (i == 0 || moves[i].margin != moves[i - 1].margin) {
+      groups.push_back("Margin " + margin_text(moves[i].margin) + ":");
+    }
+    groups.back() += " " + format_move(game, moves[i].move);
+  }
+  return groups;
+}
+
+Json solution_json(const Game& game, const Solution& solution) {
+  const bool exact = solution.margin.is_exact();
+  Json json = {{"margin", nullptr}, {"best", nullptr}, {"exact", exact}};
+  if (exact) json["margin"] = solution.margin.lower;
+  if (!exact) json["bounds"] = {solution.margin.lower, solution.margin.upper};
+  if (solution.best) json[exact ? "best" : "safest"] = format_move(game, *solution.best);
+  if (!solution.moves.empty()) json["margins"] = Json::object();
+  for (const auto& [move, margin] : solution.moves) {
+    if (margin.is_exact()) {
+      json["margins"][format_move(game, move)] = margin.lower;
+    } else {
+      json["move_bounds"][format_move(game, move)] = {margin.lower, margin.upper};
+    }
+  }
+  return json;
+}
+
+SolverLimits reporting_limits(double seconds) {
+  return {seconds, [next = kSecondsPerReport](const SolverProgress& progress) mutable {
+            if (progress.seconds < next) return true;
+            next += kSecondsPerReport;
+            fmt::print(stderr, "{:.0f} s, {:.0f} million positions: the margin is {}\n",
+                       progress.seconds, static_cast<double>(progress.nodes) / 1e6,
+                       margin_text(progress.margin));
+            return true;
+          }};
+}
+
+// Empty if the time is up first.
+std::string best_line_text(Solver& solver, const State& state, Move best) {
+  try {
+    std::vector<Move> line = solver.best_line(after(solver.game(), state, best));
+    line.insert(line.begin(), best);
+    return format_moves(solver.game(), line);
+  } catch (const SolverStopped&) {
+    return "";
+  }
+}
+
+Answer solve_position(Solver& solver, const State& state, const Arguments& arguments) {
+  const Game& game = solver.game();
+  const Solution solution = arguments.has("--all") ? solver.solve_all(state) : solver.solve(state);
+  Answer answer = {solution_json(game, solution), verdict_text(state, solution.margin)};
+  const char* const gap = arguments.has("--stdin") ? " " : "\n";
+  if (solution.best && solution.margin.is_exact()) {
+    const std::string line = best_line_text(solver, state, *solution.best);
+    if (!line.empty()) answer.json["line"] = line;
+    answer.text += gap + (line.empty() ? "Best move: " + format_move(game, *solution.best)
+                                       : "Best line: " + line);
+  } else if (solution.best) {
+    answer.text += fmt::format("{}{} makes sure of {:+}.", gap, format_move(game, *solution.best),
+                               solution.margin.lower);
+  }
+  for (const std::string& group : grouped_moves(game, solution.moves)) answer.text += gap + group;
+  return answer;
+}
+
+int run_solve(const Arguments& arguments) {
+  const Game game = game_for(arguments.text("--game"), {});
+  const double seconds = arguments.number("--time-limit", 0.01, 1e9).value_or(kDefaultSolveSeconds);
+  const std::optional<int> megabytes = arguments.whole_number("--memory", 1, 1 << 20);
+  Solver solver(game, megabytes ? static_cast<std::size_t>(*megabytes) << 20 : kDefaultSolverBytes);
+  return answer_positions(arguments, game, [&](const State& state) {
+    solver.limit(reporting_limits(seconds));
+    return solve_position(solver, state, arguments);
+  });
+}
+
+const bool kSolveAdded = add_command(
+    {"solve",
+     "Find the exact result of a position",
+     {game_option(),
+      moves_option(),
+      stdin_option(),
+      {"--all", "", "Also give the margin of every legal move"},
+      {"--time-limit", "SECONDS",
+       fmt::format("For each position; then the answer is what was proved (default: {})",
+                   kDefaultSolveSeconds)},
+      {"--memory", "MB",
+       fmt::format("The most that the table may take (default: {})", kDefaultSolverBytes >> 20)},
+      deal_option(),
+      json_option()},
+     run_solve});
+
+}  // namespace
+}  // namespace boxilies::cli
