@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "env/error.h"
+
+namespace boxilies {
+
+// The message of the InputError that `attempt` throws, or "(accepted)".
+template <typename Attempt>
+std::string refusal_of(const Attempt& attempt) {
+  try {
+    attempt();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(accepted)";
+}
+
+}  // namespace boxilies
