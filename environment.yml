@@ -8,7 +8,7 @@ dependencies:
   - ccache
   - cmake>=3.25
   - ninja
-  - libtorch>=2.13=cpu*
+  - libtorch=2.13=cpu*
   - cli11
   - cpp-httplib
   - fmt
