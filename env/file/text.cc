@@ -128,7 +128,8 @@ std::optional<std::string> nearest_word(std::string_view word,
     const bool is_part =
         std::min(typed.size(), candidate.size()) >= 3 &&
         (candidate.find(typed) != std::string::npos || typed.find(candidate) != std::string::npos);
-    if (distance < least && (is_part || 5 * distance <= 2 * candidate.size() + 2)) {
+    if (distance < least &&
+        (is_part || 5 * distance <= 2 * std::max(typed.size(), candidate.size()) + 2)) {
       least = distance;
       nearest = candidate;
     }

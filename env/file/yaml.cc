@@ -92,7 +92,8 @@ class TreeBuilder : public YAML::EventHandler {
         return !trimmed(line).empty() && !trimmed(line).starts_with('#');
       });
       node.line = std::max(1, static_cast<int>(lines.rend() - typed));
-      node.refuse("an item of this list is empty; `#` starts a comment, and a board's hole is `x`");
+      node.refuse(
+          "an item of this list is empty or null; `#` starts a comment, and a board's hole is `x`");
     }
     spend(node, open_.size());
     add(std::move(node), anchor);
@@ -125,13 +126,13 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(begin_node(mark, tag, Node::Kind::kList), anchor);
+                       YAML::EmitterStyle::value style) override {
+    open(begin_node(mark, tag, Node::Kind::kList), anchor, style);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(begin_node(mark, tag, Node::Kind::kMap), anchor);
+                  YAML::EmitterStyle::value style) override {
+    open(begin_node(mark, tag, Node::Kind::kMap), anchor, style);
   }
   void OnMapEnd() override { close(); }
 
@@ -140,9 +141,7 @@ class TreeBuilder : public YAML::EventHandler {
     Node place = node_at(error.mark);
     const bool in_brackets = error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW ||
                              error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW;
-    if (in_brackets && !open_.empty()) {
-      open_.back().node.refuse("a bracket on this line is not closed, or a comma is missing");
-    }
+    if (in_brackets) blame_open_bracket();
     const std::vector<std::string_view> lines = split_lines(*origin_.source_text);
     place.line = std::max(1, std::min(place.line, static_cast<int>(lines.size())));
     const std::string_view line = lines.empty() ? "" : lines[place.line - 1];
@@ -159,6 +158,7 @@ class TreeBuilder : public YAML::EventHandler {
   struct Open {
     Node node;
     YAML::anchor_t anchor;
+    bool bracketed;
     std::optional<Node> key;  // Of a map's entry whose value is still to come.
   };
 
@@ -170,13 +170,19 @@ class TreeBuilder : public YAML::EventHandler {
     return typed;
   }
 
+  void blame_open_bracket() const {
+    if (open_.empty() || !open_.back().bracketed) return;
+    open_.back().node.refuse("a bracket on this line is not closed, or a comma is missing");
+  }
+
   // YAML joins lines without a word, which swallows keys and turns a board into one row.
-  static void check_typing(const Node& node, std::string_view typed, const std::string& value) {
+  void check_typing(const Node& node, std::string_view typed, const std::string& value) const {
     if (typed.starts_with('"') || typed.starts_with('\'')) {
       if (!quote_is_closed(typed)) node.refuse("a quote on this line is not closed");
     } else if (typed.starts_with('>')) {
       node.refuse("`>` joins the lines that follow into one; write `|` to keep them apart");
     } else if (!typed.starts_with('|') && !typed.starts_with(value)) {
+      blame_open_bracket();
       node.refuse(in_quotes(value) +
                   " runs over several lines; a key needs a colon and a space, and a board's rows "
                   "need `board: |` above them");
@@ -220,9 +226,9 @@ class TreeBuilder : public YAML::EventHandler {
     for (const Node& item : part.items) spend_on_all(place, item, depth + 1);
   }
 
-  void open(Node node, YAML::anchor_t anchor) {
+  void open(Node node, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
     spend(node, open_.size());
-    open_.push_back({std::move(node), anchor, std::nullopt});
+    open_.push_back({std::move(node), anchor, style == YAML::EmitterStyle::Flow, std::nullopt});
   }
 
   void close() {

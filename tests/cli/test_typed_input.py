@@ -1,0 +1,75 @@
+"""Files and move lists as editors save them, and the limits on them, through the real program."""
+
+import json
+import resource
+import subprocess
+
+import pytest
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+ROOM = 256 * 1024 - 100
+
+PAST_A_LIMIT = {
+    "size": "#" * (1 << 20),
+    "open lists": "[" * ROOM,
+    "open maps": "{" * ROOM,
+    "dashes": "- " * (ROOM // 2),
+    "values": "stones: [" + "1," * (ROOM // 2) + "]",
+    "keys": "".join(f"k{i}: 1\n" for i in range(20_000)),
+    "aliases": "a0: &a0 [1]\n"
+    + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12)),
+    "rows": "board: |\n" + " .\n" * (ROOM // 3),
+    "columns": "board: " + "…" * (ROOM // 3),
+    "hand": "stone_rule: free\nstones:\n" + "- [1, 0, 0, 0]\n" * 1000,
+}
+
+
+def run_capped(*command):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+
+    return subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_a_file_past_a_limit_is_refused_in_little_time_and_memory(program, tmp_path, name):
+    path = tmp_path / "game.yaml"
+    path.write_text(PAST_A_LIMIT[name], encoding="utf-8")
+    result = run_capped(program, "move", "random", "--game", path)
+    assert result.returncode == 2
+    assert str(path) in result.stderr
+    assert "limit" in result.stderr
+
+
+def test_an_endless_file_is_refused(program):
+    result = run_capped(program, "move", "random", "--game", "/dev/zero")
+    assert result.returncode == 2
+    assert "limit" in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_game_file_reads_the_same_in_every_encoding(cli, tmp_path, encoding):
+    path = tmp_path / "pièce.yaml"
+    text = "# Zoë's\nBoard: |\n  x . \nstone_rule: Free\nstones: [[1, 1, 1, 1]]\n"
+    path.write_text(text, encoding=encoding, newline="\r\n")
+    assert cli("move", "random", "--game", path).stdout.split() == ["1@b1"]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_each_line_is_answered_before_the_next_is_sent(program, cli, encoding):
+    command = ["move", "greedy", "--stdin", "--json"]
+    expected = cli(*command, stdin="\n4@b2\n4@b2 3@a1r90\n").stdout.splitlines()
+    lines = ["\r\n", "4@B2  # für Zoë\r\n", "4@b2\t3@a1R90 \r\n"]
+    sent = 0
+    with subprocess.Popen(
+        ["timeout", "30", program, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        for number, answer in enumerate(expected, 1):
+            so_far = "".join(lines[:number]).encode(encoding)
+            sent += process.stdin.write(so_far[sent:])
+            process.stdin.flush()
+            assert json.loads(process.stdout.readline())["move"] == json.loads(answer)["move"]
+        process.stdin.close()
+        assert process.stdout.read() == b""
+    assert process.returncode == 0
