@@ -1,13 +1,17 @@
 #include "agents/player_names.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
 #include "agents/baselines.h"
+#include "agents/network/bot.h"
+#include "agents/network/bot_file.h"
 #include "agents/solver/perfect_player.h"
 #include "env/file/game_file.h"
 #include "env/file/text.h"
+#include "env/quote.h"
 
 namespace boxilies {
 namespace {
@@ -17,6 +21,16 @@ constexpr std::string_view kRolloutPrefix = "rollout:";
 const std::vector<std::string>& built_in_names() {
   static const std::vector<std::string> names = {"random", "greedy", "perfect"};
   return names;
+}
+
+Weights load_named_bot(const std::string& name) {
+  std::error_code unreadable;
+  if (std::filesystem::exists(name, unreadable) || unreadable) return load_bot(name);
+  const std::optional<std::string> nearest = nearest_word(name, built_in_names());
+  throw InputError(fmt::format("{} is no player, bot file or run folder; {}", in_quotes(name),
+                               nearest ? "did you mean " + in_quotes(*nearest) + "?"
+                                       : fmt::format("the players are {} and rollout:N",
+                                                     fmt::join(built_in_names(), ", "))));
 }
 
 }  // namespace
@@ -42,11 +56,18 @@ PlayerFactory named_player(const std::string& name, const Game& game,
     }
     return [game, rollouts] { return make_rollout_player(game, static_cast<int>(*rollouts)); };
   }
-  throw InputError(fmt::format("'{}' is not a player", name));
+  const Weights weights = load_named_bot(name);
+  try {
+    return bot_player(weights, game, options.simulations);
+  } catch (const InputError& error) {
+    throw InputError(name + ": " + error.what());
+  }
 }
 
-Game game_for(const std::optional<std::string>& game, std::span<const std::string>) {
-  return game ? load_game(*game) : Game();
+Game game_for(const std::optional<std::string>& game, std::span<const std::string> players) {
+  if (game) return load_game(*game);
+  const auto bot = std::ranges::find_if(players, names_bot);
+  return bot == players.end() ? Game() : Game(load_named_bot(*bot).game);
 }
 
 }  // namespace boxilies

@@ -1,0 +1,14 @@
+#include "agents/network/bot.h"
+
+#include "agents/network/kernel.h"
+#include "agents/search/search_player.h"
+
+namespace boxilies {
+
+PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations) {
+  return [kernel = Kernel(weights, game, simd_row_ops()), game, simulations] {
+    return std::make_unique<SearchPlayer>(game, kernel.evaluator(), playing_settings(simulations));
+  };
+}
+
+}  // namespace boxilies

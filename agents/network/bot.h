@@ -1,0 +1,12 @@
+#pragma once
+
+#include "agents/network/weights.h"
+#include "agents/player.h"
+
+namespace boxilies {
+
+// The network with a search on top; with 0 simulations, its likeliest move. A bot's move depends on
+// the position alone. Throws InputError if it can't play `game`.
+PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations);
+
+}  // namespace boxilies

@@ -1,0 +1,48 @@
+#include "agents/network/bot_file.h"
+
+#include "env/file/disk.h"
+#include "env/file/game_file.h"
+
+namespace boxilies {
+
+TensorFile to_tensor_file(const Weights& weights) {
+  TensorFile file;
+  file.metadata = {{"game", game_to_json(weights.game)},
+                   {"width", std::to_string(weights.shape.width)},
+                   {"layers", std::to_string(weights.shape.layers)}};
+  for (const auto& [name, array] : weights.arrays) file.add(name, array.values, array.shape);
+  return file;
+}
+
+Weights read_weights(const TensorFile& file) {
+  Weights weights{parse_game(file.text("game"), "its game").spec(),
+                  {static_cast<int>(file.whole_number("width", 1, kMaxWidth)),
+                   static_cast<int>(file.whole_number("layers", 0, kMaxLayers))}};
+  for (const auto& [name, tensor] : file.tensors) {
+    if (name.starts_with(kTrainingPrefix)) continue;
+    weights.arrays[name] = {tensor.shape, file.values<float>(name)};
+  }
+  check_weights(weights);
+  return weights;
+}
+
+Weights load_bot(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  const bool is_run = std::filesystem::is_directory(path, unreadable);
+  const std::filesystem::path file = is_run ? path / kBotFileName : path;
+  if (is_run && !std::filesystem::exists(file, unreadable)) {
+    throw InputError(path.string() + ": this folder has no " + kBotFileName);
+  }
+  const std::string bytes = read_file(file, kMaxBotFileBytes);
+  try {
+    return read_weights(parse_tensor_file(bytes));
+  } catch (const InputError& error) {
+    throw InputError(file.string() + ": can't be used as a bot: " + error.what());
+  }
+}
+
+void save_bot(const std::filesystem::path& path, const Weights& weights) {
+  write_file(path, serialize(to_tensor_file(weights)));
+}
+
+}  // namespace boxilies

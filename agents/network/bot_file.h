@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "agents/network/tensor_file.h"
+#include "agents/network/weights.h"
+
+namespace boxilies {
+
+// In a run folder.
+inline constexpr const char* kBotFileName = "bot.safetensors";
+// A checkpoint is a bot file with more in it. The names of its other tensors start with this.
+inline constexpr std::string_view kTrainingPrefix = "training/";
+inline constexpr std::size_t kMaxBotFileBytes = std::size_t{32} << 30;
+
+// A bot file, a checkpoint, or a run folder. Throws InputError with the file and the cause.
+Weights load_bot(const std::filesystem::path& path);
+void save_bot(const std::filesystem::path& path, const Weights& weights);
+
+// The result holds views of `weights`.
+TensorFile to_tensor_file(const Weights& weights);
+// Throws InputError.
+Weights read_weights(const TensorFile& file);
+
+}  // namespace boxilies

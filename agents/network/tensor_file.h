@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "env/error.h"
+
+// The safetensors format, with a format version and a checksum in its metadata.
+namespace boxilies {
+
+// Of bot files and checkpoints.
+inline constexpr int kFormatVersion = 1;
+
+// The file may well be sound, but a later release wrote it.
+class NewerFormatError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+template <typename Element>
+inline constexpr std::string_view kElementType{};
+template <>
+inline constexpr std::string_view kElementType<float> = "F32";
+template <>
+inline constexpr std::string_view kElementType<std::uint32_t> = "U32";
+template <>
+inline constexpr std::string_view kElementType<std::uint16_t> = "U16";
+template <>
+inline constexpr std::string_view kElementType<std::uint8_t> = "U8";
+template <>
+inline constexpr std::string_view kElementType<std::int8_t> = "I8";
+
+// Its tensors are views: what they were added or parsed from must outlive it.
+struct TensorFile {
+  struct Tensor {
+    std::string type;
+    std::vector<std::int64_t> shape;
+    std::string_view bytes;
+  };
+
+  std::map<std::string, std::string> metadata;
+  std::map<std::string, Tensor> tensors;
+
+  template <typename Element>
+  void add(const std::string& name, const std::vector<Element>& values,
+           std::vector<std::int64_t> shape = {}) {
+    if (shape.empty()) shape = {std::ssize(values)};
+    tensors[name] = {
+        std::string(kElementType<Element>),
+        shape,
+        {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Element)}};
+  }
+
+  // These throw InputError if the entry is missing or of another type.
+  const std::string& text(const std::string& key) const;
+  std::int64_t whole_number(const std::string& key, std::int64_t least, std::int64_t most) const;
+  const Tensor& tensor(const std::string& name, std::string_view type) const;
+  template <typename Element>
+  std::vector<Element> values(const std::string& name) const {
+    const std::string_view bytes = tensor(name, kElementType<Element>).bytes;
+    std::vector<Element> copy(bytes.size() / sizeof(Element));
+    if (!copy.empty()) std::memcpy(copy.data(), bytes.data(), bytes.size());
+    return copy;
+  }
+};
+
+// Adds the format version and the checksum.
+std::string serialize(const TensorFile& file);
+
+// Throws InputError with the cause, or NewerFormatError.
+TensorFile parse_tensor_file(std::string_view bytes);
+
+}  // namespace boxilies

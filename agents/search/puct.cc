@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "agents/search/selection_rule.h"
+
+namespace boxilies {
+namespace {
+
+// The logarithm of a Gamma(shape) variate, by Marsaglia and Tsang's method for shape + 1 and a
+// uniform factor. A small shape gives values too near zero for anything but their logarithm.
+float log_gamma_variate(float shape, Random& random) {
+  const float d = shape + 2.0F / 3;
+  while (true) {
+    const float radius = std::sqrt(-2 * std::log(random.uniform()));
+    const float normal = radius * std::cos(2 * std::numbers::pi_v<float> * random.uniform());
+    const float root = 1 + normal / std::sqrt(9 * d);
+    const float v = root * root * root;
+    if (v > 0 && std::log(random.uniform()) < normal * normal / 2 + d - d * v + d * std::log(v)) {
+      return std::log(d * v) + std::log(random.uniform()) / shape;
+    }
+  }
+}
+
+class PuctRule final : public SelectionRule {
+ public:
+  explicit PuctRule(const SearchSettings& settings) : settings_(settings) {}
+
+  void begin(Tree& tree, Random& random) override {
+    if (!settings_.explores) return;
+    const std::span<Tree::Edge> edges = tree.edges(tree.root());
+    // A Dirichlet variate is a softmax of such logarithms. The ranks hold them meanwhile.
+    const float shape = settings_.noise_concentration / static_cast<float>(edges.size());
+    for (Tree::Edge& edge : edges) edge.rank = log_gamma_variate(shape, random);
+    const float largest = std::ranges::max(edges, {}, &Tree::Edge::rank).rank;
+    float total = 0;
+    for (Tree::Edge& edge : edges)
+      total += edge.rank = std::exp(std::max(edge.rank - largest, -30.0F));
+    for (Tree::Edge& edge : edges) {
+      edge.prior = std::lerp(edge.prior, edge.rank / total, settings_.noise_share);
+      edge.rank = edge.prior;
+    }
+    tree.rank_untried(Tree::kRoot);
+  }
+
+  int select_at_root(const Tree& tree) override { return select_below_root(tree, tree.root()); }
+
+  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
+  int select_below_root(const Tree& tree, const Tree::Node& node) const override {
+    const std::span<const Tree::Edge> edges = tree.edges(node);
+    const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
+    int best = Tree::kNone;
+    float best_bound = -INFINITY;
+    if (node.tried < node.edges) {
+      best = node.tried;
+      best_bound = tree.untried_utility(node) + boldness * edges[best].prior;
+    }
+    for (int move = 0; move < node.tried; ++move) {
+      const Tree::Edge& edge = edges[move];
+      if (tree.is_exact(edge)) continue;
+      const float bound =
+          tree.utility(edge) + boldness * edge.prior / static_cast<float>(1 + tree.visits(edge));
+      if (bound > best_bound) {
+        best = move;
+        best_bound = bound;
+      }
+    }
+    return best;
+  }
+
+  int choose(const Tree& tree, Random& random) const override {
+    const std::vector<float> visits = earned_visits(tree);
+    const std::span<const Tree::Edge> edges = tree.edges(tree.root());
+    const bool samples = settings_.explores && settings_.temperature > 0;
+    int best = 0;
+    std::pair<float, float> best_score = {-INFINITY, -INFINITY};
+    for (int move = 0; move < tree.root().tried; ++move) {
+      if (visits[move] == 0) continue;
+      // With Gumbel noise, the largest is a draw in proportion to visits ^ (1 / temperature).
+      const float noise = samples ? -std::log(-std::log(random.uniform())) : 0;
+      const std::pair score(std::log(visits[move]) + settings_.temperature * noise,
+                            tree.utility(edges[move]));
+      if (score > best_score) {
+        best = move;
+        best_score = score;
+      }
+    }
+    return best;
+  }
+
+  void write_policy(const Tree& tree, std::span<float> out) const override {
+    const std::vector<float> visits = earned_visits(tree);
+    float total = 0;
+    for (const float earned : visits) total += earned;
+    std::ranges::transform(visits, out.begin(), [&](float earned) { return earned / total; });
+  }
+
+ private:
+  // A proved move gets no more visits, so counting them would wrong it. If the best proved moves
+  // are as good as the most visited open one, they have earned all; if not, no proved move has any.
+  static std::vector<float> earned_visits(const Tree& tree) {
+    const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
+    float proved = -INFINITY;
+    std::pair<int, float> favourite = {0, -INFINITY};
+    for (const Tree::Edge& edge : edges) {
+      if (tree.is_exact(edge)) {
+        proved = std::max(proved, tree.utility(edge));
+      } else {
+        favourite = std::max(favourite, {tree.visits(edge), tree.utility(edge)});
+      }
+    }
+    std::vector<float> visits(tree.root().edges);
+    for (std::size_t move = 0; move < edges.size(); ++move) {
+      const bool exact = tree.is_exact(edges[move]);
+      if (proved >= favourite.second) {
+        visits[move] = exact && tree.utility(edges[move]) == proved ? 1 : 0;
+      } else if (!exact) {
+        visits[move] = static_cast<float>(tree.visits(edges[move]));
+      }
+    }
+    return visits;
+  }
+
+  SearchSettings settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<SelectionRule> make_puct_rule(const SearchSettings& settings) {
+  return std::make_unique<PuctRule>(settings);
+}
+
+}  // namespace boxilies

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "agents/search/search.h"
+
+namespace boxilies {
+
+// Runs many searches side by side on one thread: it gathers a question from each and evaluates
+// them at once. Each search ends just as it would alone.
+class SearchBatch {
+ public:
+  SearchBatch(Game game, const SearchSettings& settings);
+  // Its searches point at its game.
+  SearchBatch(const SearchBatch&) = delete;
+  SearchBatch& operator=(const SearchBatch&) = delete;
+
+  // One ended search for each unfinished state, valid until the next call.
+  std::span<Search> run(std::span<const State> states, std::span<const std::uint64_t> seeds,
+                        Evaluator& evaluator);
+
+ private:
+  Game game_;
+  SearchSettings settings_;
+  std::vector<Search> searches_;
+  std::vector<Search*> running_;
+  std::vector<Query> queries_;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,36 @@
+#include "agents/search/search_player.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace boxilies {
+namespace {
+
+// Searches run side by side only while their trees together stay this small.
+constexpr int kNodesInBatch = 1 << 13;
+constexpr int kMostSearchesInBatch = 256;
+
+}  // namespace
+
+SearchPlayer::SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluator,
+                           const SearchSettings& settings)
+    : evaluator_(std::move(evaluator)),
+      batch_(game, settings),
+      batch_size_(std::clamp(kNodesInBatch / (settings.simulations + 1), 1, kMostSearchesInBatch)),
+      explores_(settings.explores) {}
+
+std::vector<Choice> SearchPlayer::choose(std::span<const State> states,
+                                         std::span<const std::uint64_t> seeds) {
+  std::vector<Choice> choices;
+  choices.reserve(states.size());
+  for (std::size_t first = 0; first < states.size(); first += batch_size_) {
+    const std::size_t size = std::min(batch_size_, states.size() - first);
+    for (Search& search :
+         batch_.run(states.subspan(first, size), seeds.subspan(first, size), *evaluator_)) {
+      choices.push_back(search.choice());
+    }
+  }
+  return choices;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "agents/player.h"
+#include "agents/search/search_batch.h"
+
+namespace boxilies {
+
+// Plays the move that a search over an evaluator chooses.
+class SearchPlayer final : public Player {
+ public:
+  SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluator,
+               const SearchSettings& settings);
+
+  std::vector<Choice> choose(std::span<const State> states,
+                             std::span<const std::uint64_t> seeds) override;
+  bool is_deterministic() const override { return !explores_; }
+
+ private:
+  std::unique_ptr<Evaluator> evaluator_;
+  SearchBatch batch_;
+  std::size_t batch_size_;
+  bool explores_;
+};
+
+}  // namespace boxilies
