@@ -6,9 +6,11 @@
 #include <filesystem>
 
 #include "agents/baselines.h"
+#include "agents/levels.h"
 #include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
 #include "agents/solver/perfect_player.h"
+#include "agents/solver/solver.h"
 #include "env/file/game_file.h"
 #include "env/file/text.h"
 #include "env/quote.h"
@@ -19,7 +21,8 @@ namespace {
 constexpr std::string_view kRolloutPrefix = "rollout:";
 
 const std::vector<std::string>& built_in_names() {
-  static const std::vector<std::string> names = {"random", "greedy", "perfect"};
+  static const std::vector<std::string> names = {"random", "greedy", "perfect",
+                                                 "easy",   "medium", "hard"};
   return names;
 }
 
@@ -31,6 +34,31 @@ Weights load_named_bot(const std::string& name) {
                                nearest ? "did you mean " + in_quotes(*nearest) + "?"
                                        : fmt::format("the players are {} and rollout:N",
                                                      fmt::join(built_in_names(), ", "))));
+}
+
+PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
+                        const PlayerOptions& options) {
+  try {
+    return bot_player(weights, game, options.simulations);
+  } catch (const InputError& error) {
+    throw InputError(name + ": " + error.what());
+  }
+}
+
+PlayerFactory named_level(const Level& level, const Game& game, const PlayerOptions& options) {
+  PlayerFactory bot;
+  if (options.bot) bot = named_bot(*options.bot, load_bot(*options.bot), game, options);
+  if (first_solvable_ply(game) == 0) {
+    bot = nullptr;
+  } else if (!bot && level.insight > 0) {
+    throw InputError(fmt::format(
+        "this board is beyond the solver, so '{}' needs a trained bot to consult: give --bot",
+        level.name));
+  }
+  return [game, level, bot, options] {
+    return make_level_player(game, level, bot ? bot() : nullptr, options.solver_limits,
+                             options.solver_bytes);
+  };
 }
 
 }  // namespace
@@ -56,18 +84,18 @@ PlayerFactory named_player(const std::string& name, const Game& game,
     }
     return [game, rollouts] { return make_rollout_player(game, static_cast<int>(*rollouts)); };
   }
-  const Weights weights = load_named_bot(name);
-  try {
-    return bot_player(weights, game, options.simulations);
-  } catch (const InputError& error) {
-    throw InputError(name + ": " + error.what());
+  for (const Level& level : kLevels) {
+    if (name == level.name) return named_level(level, game, options);
   }
+  return named_bot(name, load_named_bot(name), game, options);
 }
 
-Game game_for(const std::optional<std::string>& game, std::span<const std::string> players) {
+Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
+              const PlayerOptions& options) {
   if (game) return load_game(*game);
   const auto bot = std::ranges::find_if(players, names_bot);
-  return bot == players.end() ? Game() : Game(load_named_bot(*bot).game);
+  if (bot != players.end()) return Game(load_named_bot(*bot).game);
+  return options.bot ? Game(load_bot(*options.bot).game) : Game();
 }
 
 }  // namespace boxilies

@@ -20,6 +20,8 @@ struct PlayerOptions {
   // Of `perfect` and the levels: for each move, and for each player.
   SolverLimits solver_limits = {.seconds = 30};
   std::size_t solver_bytes = kDefaultSolverBytes;
+  // The bot file or run folder that the levels consult on a board beyond the solver.
+  std::optional<std::string> bot;
 };
 
 // Whether `name` stands for a bot file or a run folder.
@@ -29,6 +31,7 @@ PlayerFactory named_player(const std::string& name, const Game& game,
                            const PlayerOptions& options = {});
 
 // `game` if it is given, else the first bot's own game, else the standard game.
-Game game_for(const std::optional<std::string>& game, std::span<const std::string> players);
+Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
+              const PlayerOptions& options = {});
 
 }  // namespace boxilies

@@ -8,8 +8,9 @@ namespace {
 
 int run_move(const Arguments& arguments) {
   const std::vector<std::string>& name = arguments.texts("PLAYER");
-  const Game game = game_for(arguments.text("--game"), name);
-  const auto player = named_player(name[0], game, {.simulations = simulations_of(arguments)})();
+  const PlayerOptions options = player_options_of(arguments);
+  const Game game = game_for(arguments.text("--game"), name, options);
+  const auto player = named_player(name[0], game, options)();
   Random seeds(arguments.seed());
   return answer_positions(arguments, game, [&](const State& state) {
     const Choice choice = player->choose_one(state, seeds());
@@ -32,6 +33,7 @@ const bool kMoveAdded =
                   moves_option(),
                   stdin_option(),
                   simulations_option(),
+                  bot_option(),
                   deal_option(),
                   {"--seed", "N", "For players that choose at random (default: 0)"},
                   json_option()},

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <iostream>
 
-#include "agents/player_names.h"
 #include "env/file/decoder.h"
 #include "env/notation.h"
 
@@ -21,6 +20,9 @@ Option simulations_option() {
           fmt::format("A bot's simulations for each move; 0 is its bare network (default: {})",
                       kDefaultSimulations)};
 }
+Option bot_option() {
+  return {"--bot", "BOT", "The bot that a level consults on a board beyond the solver"};
+}
 Option deal_option() {
   return {"--deal", "N", "Which stones a game with `stones: random` deals (default: 0)"};
 }
@@ -33,6 +35,10 @@ Option stdin_option() {
 
 int simulations_of(const Arguments& arguments) {
   return arguments.whole_number("--simulations", 0, kMaxSimulations).value_or(kDefaultSimulations);
+}
+
+PlayerOptions player_options_of(const Arguments& arguments) {
+  return {.simulations = simulations_of(arguments), .bot = arguments.text("--bot")};
 }
 
 State start_of(const Arguments& arguments, const Game& game) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "agents/player_names.h"
 #include "cli/command.h"
 #include "env/game.h"
 
@@ -15,12 +16,15 @@ using Json = nlohmann::ordered_json;
 Option game_option();
 Option json_option();
 Option simulations_option();
+Option bot_option();
 Option deal_option();
 Option moves_option();
 Option stdin_option();
 
 // --simulations, or the default.
 int simulations_of(const Arguments& arguments);
+// --simulations and --bot.
+PlayerOptions player_options_of(const Arguments& arguments);
 
 // The start of the game, with the stones of --deal if the game deals them.
 State start_of(const Arguments& arguments, const Game& game);

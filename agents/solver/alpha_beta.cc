@@ -53,6 +53,19 @@ Bounds AlphaBeta::obvious_margin(const State& state) {
   return {base + 2 * frontier.least_gain, base + 2 * frontier.most_gain};
 }
 
+int AlphaBeta::most_captures(const State& state) {
+  const Position position = enter(state);
+  int most = 0;
+  for (const int cell : Members(position.empty)) {
+    if ((board_.neighbours(cell) & position.theirs) == 0) continue;
+    most = std::max(most, with_ending([&](const auto& ending) {
+                      return ending.most_captures(board_, position.seat, position.my_hand, cell,
+                                                  position.theirs);
+                    }));
+  }
+  return most;
+}
+
 bool AlphaBeta::reaches(const State& state, int margin) {
   if (stopped_) throw SolverStopped();
   return gains(enter(state), gain_needed(state, margin));

@@ -27,6 +27,7 @@ class AlphaBeta {
 
   // What is plain without a search.
   Bounds obvious_margin(const State& state);
+  int most_captures(const State& state);
 
   // These need an unfinished state, and throw SolverStopped at a limit.
   bool reaches(const State& state, int margin);

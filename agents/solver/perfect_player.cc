@@ -12,7 +12,9 @@ namespace boxilies {
 namespace {
 
 // Weighing traps means solving every reply to every best move.
-constexpr double kMostEffortForTraps = 1.5e7;
+constexpr double kMostEffortForTraps = 2e6;
+// Hours of work, so not worth starting on.
+constexpr double kHopelessEffort = 1e13;
 
 class PerfectPlayer final : public OneByOnePlayer {
  public:
@@ -23,9 +25,11 @@ class PerfectPlayer final : public OneByOnePlayer {
  private:
   Choice decide(const State& state, Random& /*random*/) override {
     const Game& game = solver_.game();
+    const double effort = solving_effort(game, state);
+    if (effort > kHopelessEffort) throw SolverStopped();
     solver_.limit(limits_);
     const int best = solver_.margin(state);
-    const bool sets_traps = solving_effort(game, state) <= kMostEffortForTraps;
+    const bool sets_traps = effort <= kMostEffortForTraps;
     std::vector<Placement> placements;
     append_distinct_placements(game, state, placements);
     std::vector<Move> moves;

@@ -71,6 +71,8 @@ std::vector<Move> Solver::best_line(State state) {
   return line;
 }
 
+int Solver::most_captures(const State& state) { return search_->most_captures(state); }
+
 // Margins go in steps of two. A small position is settled soonest by testing outwards from the
 // guess. A large one may never be, so its bounds close in from whichever end has been cheaper.
 void Solver::narrow(const State& state, int guess, Bounds& bounds, std::optional<Move>* best) {

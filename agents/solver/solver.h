@@ -56,6 +56,9 @@ class Solver {
   // Best moves for both players, to the end of the game.
   std::vector<Move> best_line(State state);
 
+  // The most stones that one move captures at once. It needs no search.
+  int most_captures(const State& state);
+
  private:
   void narrow(const State& state, int guess, Bounds& bounds, std::optional<Move>* best = nullptr);
 

@@ -1,0 +1,39 @@
+#pragma once
+
+namespace boxilies {
+
+// The standard errors on each side of a 95% confidence interval.
+inline constexpr double kConfidenceErrors = 1.96;
+
+// A measured value with its 95% confidence interval. Without samples it says nothing.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+  int samples = 0;
+};
+
+// Sums up samples.
+class Tally {
+ public:
+  void add(double sample) {
+    ++samples_;
+    sum_ += sample;
+    squares_ += sample * sample;
+  }
+
+  // By the normal approximation.
+  Estimate mean() const;
+  // For samples from 0 to 1.
+  Estimate share() const;
+
+ private:
+  int samples_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
+// With Wilson's interval, which stays honest near 0 and 1.
+Estimate share_of(double hits, int samples);
+
+}  // namespace boxilies

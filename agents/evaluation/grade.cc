@@ -1,0 +1,102 @@
+#include "agents/evaluation/grade.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "agents/evaluation/games.h"
+
+namespace boxilies {
+namespace {
+
+// A ply whose positions take more effort than this, a millisecond or two, gets fewer of them.
+constexpr double kMeanEffort = 2e5;
+// Own games start with 0 to 3 random moves, or a deterministic player would have just one.
+constexpr int kOwnOpenings = 4;
+constexpr int kOwnGamesPerBatch = 50;
+
+// Gathers different positions, each ply up to its share.
+class Sample {
+ public:
+  Sample(const Game& game, int first_ply, int positions) : game_(game), room_(game.length()) {
+    if (positions < 1) throw InputError("grading needs at least one position");
+    per_ply_ = (positions - 1) / (game.length() - first_ply) + 1;
+    std::fill(room_.begin() + first_ply, room_.end(), per_ply_);
+  }
+
+  int per_ply() const { return per_ply_; }
+  bool wants(int ply) const { return room_[ply] > 0; }
+  void offer(Line line) {
+    const State& state = line.state;
+    if (!seen_.emplace(reinterpret_cast<const char*>(&state), game_.state_bytes()).second) return;
+    room_[state.ply] -= std::max(1.0, solving_effort(game_, state) / kMeanEffort);
+    lines_.push_back(std::move(line));
+  }
+  std::vector<Line> take() { return std::move(lines_); }
+
+ private:
+  const Game& game_;
+  int per_ply_ = 0;
+  std::vector<double> room_;
+  std::set<std::string> seen_;
+  std::vector<Line> lines_;
+};
+
+std::vector<Line> own_positions(const Game& game, const PlayerFactory& player, int first_ply,
+                                int positions, const Work& work) {
+  Sample sample(game, first_ply, positions);
+  const int size = sample.per_ply();
+  const int openings = std::min(kOwnOpenings, game.length());
+  Random random(derive_seed(work.seed, size));
+  std::vector<Line> games(size);
+  for (int i = 0; i < size; ++i) games[i] = random_line(game, i % openings, random);
+
+  PerThread<Player> players(work, player);
+  run_tasks(work, (size - 1) / kOwnGamesPerBatch + 1, [&](int task, int thread) {
+    const int first = task * kOwnGamesPerBatch;
+    play_out(game, {&players[thread], &players[thread]},
+             std::span(games).subspan(first, std::min(kOwnGamesPerBatch, size - first)),
+             derive_seed(work.seed, task));
+  });
+  for (int i = 0; i < size; ++i) {
+    for (int ply = i % openings; ply < game.length(); ++ply) {
+      if (sample.wants(ply)) sample.offer(start_of_line(game, games[i], ply));
+    }
+  }
+  return sample.take();
+}
+
+}  // namespace
+
+std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
+                                   std::uint64_t seed) {
+  Sample sample(game, first_ply, positions);
+  Random random(seed);
+  // Each comes from a game of its own, so that they are independent.
+  for (int round = 0; round < sample.per_ply(); ++round) {
+    for (int ply = 0; ply < game.length(); ++ply) {
+      if (sample.wants(ply)) sample.offer(random_line(game, ply, random));
+    }
+  }
+  return sample.take();
+}
+
+Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOptions& options,
+                   const Work& work) {
+  Grade grade = {.first_ply = first_solvable_ply(game)};
+  grade.random_play =
+      Exam(game, random_positions(game, grade.first_ply, options.positions, work.seed))
+          .grade(player, options.mistakes, work);
+  try {
+    grade.own_games =
+        Exam(game, own_positions(game, player, grade.first_ply, options.positions, work))
+            .grade(player, options.mistakes, work);
+  } catch (const SolverStopped&) {
+    if (grade.first_ply == 0) throw;
+  }
+  return grade;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,82 @@
+#include "agents/evaluation/match.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "agents/evaluation/games.h"
+
+namespace boxilies {
+namespace {
+
+constexpr int kGamesPerBatch = 50;
+constexpr int kDrawsPerOpening = 16;
+
+std::vector<std::uint32_t> identity_of(const Game& game, const Line& line) {
+  std::vector<std::uint32_t> identity = {line.state.deal};
+  for (const Move move : line.moves) identity.push_back(game.action_of(move));
+  return identity;
+}
+
+std::vector<Line> varied_openings(const Game& game, int number, int plies, Random& random) {
+  std::vector<Line> openings(number);
+  std::set<std::vector<std::uint32_t>> seen;
+  for (Line& opening : openings) {
+    for (int draw = 0; draw < kDrawsPerOpening; ++draw) {
+      opening = random_line(game, plies, random);
+      if (seen.insert(identity_of(game, opening)).second) break;
+    }
+  }
+  return openings;
+}
+
+}  // namespace
+
+Record Match::total() const {
+  return {by_seat[0].wins + by_seat[1].wins, by_seat[0].draws + by_seat[1].draws,
+          by_seat[0].losses + by_seat[1].losses};
+}
+
+Estimate Match::score() const {
+  const double share = total().points() / total().games();
+  Estimate score = share_of(share * distinct_games, distinct_games);
+  score.value = share;
+  return score;
+}
+
+Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+                 const MatchOptions& options, const Work& work) {
+  if (options.games < 1) throw InputError("a match needs at least one game");
+  if (options.opening_plies < 0) throw InputError("an opening can't have fewer than 0 moves");
+  // Each player gets a move of its own.
+  Match match = {.opening_plies = std::min(options.opening_plies, std::max(0, game.length() - 2))};
+  const int pairs = (options.games - 1) / 2 + 1;
+  Random random(work.seed);
+  const std::vector<Line> openings = varied_openings(game, pairs, match.opening_plies, random);
+
+  std::array<std::vector<Line>, 2> games = {openings, openings};  // By the player's seat.
+  PerThread<Player> players(work, player);
+  PerThread<Player> opponents(work, opponent);
+  run_tasks(work, 2 * ((pairs - 1) / kGamesPerBatch + 1), [&](int task, int thread) {
+    const int seat = task % 2;
+    const int first = task / 2 * kGamesPerBatch;
+    std::array<Player*, 2> seated = {&players[thread], &opponents[thread]};
+    if (seat == 1) std::swap(seated[0], seated[1]);
+    play_out(game, seated,
+             std::span(games[seat]).subspan(first, std::min(kGamesPerBatch, pairs - first)),
+             derive_seed(work.seed, task));
+  });
+
+  std::set<std::vector<std::uint32_t>> distinct;
+  for (int seat = 0; seat < 2; ++seat) {
+    for (const Line& line : games[seat]) {
+      match.by_seat[seat].add(margin_for(game, line.state, seat));
+      distinct.insert(identity_of(game, line));
+    }
+  }
+  match.distinct_games = static_cast<int>(distinct.size());
+  return match;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+
+#include "agents/evaluation/estimate.h"
+#include "agents/evaluation/work.h"
+#include "agents/player.h"
+#include "env/game.h"
+
+namespace boxilies {
+
+struct MatchOptions {
+  int games = 200;        // Rounded up to even: each opening is played from both seats.
+  int opening_plies = 2;  // Random moves that start each game; fewer on a tiny board.
+};
+
+struct Record {
+  int wins = 0;
+  int draws = 0;
+  int losses = 0;
+
+  void add(int margin) { ++(margin > 0 ? wins : (margin == 0 ? draws : losses)); }
+  int games() const { return wins + draws + losses; }
+  double points() const { return wins + draws / 2.0; }
+  bool operator==(const Record&) const = default;
+};
+
+// From the view of the player, not the opponent.
+struct Match {
+  std::array<Record, 2> by_seat;  // When it moved first, and second.
+  int distinct_games = 0;
+  int opening_plies = 0;
+
+  Record total() const;
+  // Its share of the points. A repeated game doesn't narrow the interval.
+  Estimate score() const;
+};
+
+// Openings repeat only when there are hardly any others.
+Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+                 const MatchOptions& options = {}, const Work& work = {});
+
+}  // namespace boxilies

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "agents/evaluation/work.h"
+#include "env/notation.h"
+
+namespace boxilies {
+
+struct ProofOptions {
+  // A promise that the player's choice depends only on what can still matter: the hands, the score,
+  // and the owners and arrows of the sides that face empty cells. That holds for every named
+  // player, and makes the proof many times quicker.
+  bool ignores_covered_sides = false;
+};
+
+// One of the opponent's first moves. The margins are the player's.
+struct Opening {
+  Move move;
+  int best_margin = 0;   // What perfect play gets after it.
+  int worst_margin = 0;  // The least that the player gets after it.
+};
+
+// The margins are the player's.
+struct SeatProof {
+  int best_margin = 0;     // What perfect play gets in this seat.
+  int worst_margin = 0;    // The least that the player gets, whatever the opponent does.
+  std::vector<Move> line;  // Forces worst_margin: the whole game from its first move.
+  std::vector<Opening> openings;
+
+  // The openings that lose against perfect play, and those of them that always lose to the player.
+  int losing_openings() const;
+  int punished_openings() const;
+};
+
+struct Proof {
+  Line start;
+  std::array<SeatProof, 2> by_seat;
+  // If not, the player's random draws were fixed by the seed, and with others it may do worse.
+  bool deterministic = true;
+};
+
+// The exact best response: walks every line that an opponent could play from `start`, with the
+// player in each seat. Throws InputError if the game is over or the lines are too many.
+Proof prove_player(const Game& game, const PlayerFactory& player, const Line& start,
+                   const ProofOptions& options = {}, const Work& work = {});
+
+}  // namespace boxilies

@@ -1,0 +1,119 @@
+#include "agents/evaluation/ratings.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+namespace boxilies {
+namespace {
+
+constexpr int kLargestRoundRobin = 8;
+constexpr double kEloPerLogit = 400 / std::numbers::ln10;
+
+using Matrix = std::vector<std::vector<double>>;
+
+// Gauss-Jordan in place. A positive definite matrix needs no pivoting.
+void invert(Matrix& matrix) {
+  for (std::size_t pivot = 0; pivot < matrix.size(); ++pivot) {
+    const double scale = 1 / std::exchange(matrix[pivot][pivot], 1.0);
+    for (double& entry : matrix[pivot]) entry *= scale;
+    for (std::size_t row = 0; row < matrix.size(); ++row) {
+      if (row == pivot) continue;
+      const double factor = std::exchange(matrix[row][pivot], 0.0);
+      for (std::size_t column = 0; column < matrix.size(); ++column) {
+        matrix[row][column] -= factor * matrix[pivot][column];
+      }
+    }
+  }
+}
+
+// Of the log likelihood, with the anchor held still.
+struct Derivatives {
+  std::vector<double> slope;
+  Matrix curvature;
+};
+
+Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pairing> pairings,
+                           int anchor) {
+  const std::vector<double> zeros(logits.size());
+  Derivatives result = {zeros, Matrix(logits.size(), zeros)};
+  for (const Pairing& pairing : pairings) {
+    const Estimate score = pairing.match.score();
+    const double games = score.samples + 1;
+    const double points = score.value * score.samples + 0.5;
+    const double expected = 1 / (1 + std::exp(logits[pairing.opponent] - logits[pairing.player]));
+    const auto sides = {std::pair(pairing.player, 1), std::pair(pairing.opponent, -1)};
+    for (const auto& [row, row_sign] : sides) {
+      if (row == anchor) continue;
+      result.slope[row] += row_sign * (points - games * expected);
+      for (const auto& [column, column_sign] : sides) {
+        if (column == anchor) continue;
+        result.curvature[row][column] += row_sign * column_sign * games * expected * (1 - expected);
+      }
+    }
+  }
+  result.curvature[anchor][anchor] = 1;
+  return result;
+}
+
+}  // namespace
+
+std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor) {
+  constexpr int kMostSteps = 200;
+  std::vector<double> logits(players);
+  Matrix covariance;
+  for (int round = 0; round < kMostSteps; ++round) {
+    Derivatives at = derivatives_at(logits, pairings, anchor);
+    covariance = std::move(at.curvature);
+    invert(covariance);
+    std::vector<double> step;
+    double longest = 0;
+    for (const std::vector<double>& row : covariance) {
+      step.push_back(std::inner_product(row.begin(), row.end(), at.slope.begin(), 0.0));
+      longest = std::max(longest, std::abs(step.back()));
+    }
+    if (longest < 1e-9) break;
+    // Newton's method, in short steps, since a long one can overshoot.
+    for (int i = 0; i < players; ++i) logits[i] += step[i] / std::max(1.0, longest);
+  }
+
+  std::vector<Estimate> ratings;
+  for (int i = 0; i < players; ++i) {
+    const double elo = logits[i] * kEloPerLogit;
+    const double error = i == anchor ? 0 : std::sqrt(covariance[i][i]) * kEloPerLogit;
+    ratings.push_back({elo, elo - kConfidenceErrors * error, elo + kConfidenceErrors * error});
+  }
+  for (const Pairing& pairing : pairings) {
+    ratings[pairing.player].samples += pairing.match.distinct_games;
+    ratings[pairing.opponent].samples += pairing.match.distinct_games;
+  }
+  return ratings;
+}
+
+Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
+                           const MatchOptions& options, const Work& work) {
+  const int players = static_cast<int>(entrants.size());
+  if (players < 2) throw InputError("matches need at least two players");
+  Tournament tournament;
+  for (int player = 0; player < players; ++player) {
+    tournament.names.push_back(entrants[player].name);
+    if (entrants[player].name == "random") tournament.anchor = player;
+    for (int opponent = player + 1; opponent < players; ++opponent) {
+      const auto distance = static_cast<unsigned>(opponent - player);
+      if (players > kLargestRoundRobin && !std::has_single_bit(distance)) continue;
+      Work own_openings = work;
+      own_openings.seed = derive_seed(work.seed, tournament.pairings.size());
+      tournament.pairings.push_back(
+          {player, opponent,
+           play_match(game, entrants[player].factory, entrants[opponent].factory, options,
+                      own_openings)});
+    }
+  }
+  tournament.elo = fit_elo(players, tournament.pairings, tournament.anchor);
+  return tournament;
+}
+
+}  // namespace boxilies

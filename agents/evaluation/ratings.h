@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agents/evaluation/estimate.h"
+#include "agents/evaluation/match.h"
+
+namespace boxilies {
+
+struct Entrant {
+  std::string name;
+  PlayerFactory factory;
+};
+
+// A match between two numbered players.
+struct Pairing {
+  int player = 0;
+  int opponent = 0;
+  Match match;
+};
+
+// Elo ratings from one Bradley-Terry fit of all the matches, which must connect all the players.
+// The intervals are those of the difference from `anchor`, which is rated 0. Each match counts one
+// more game, a draw, so that a clean sweep has a finite rating.
+std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor);
+
+struct Tournament {
+  std::vector<std::string> names;
+  std::vector<Pairing> pairings;
+  std::vector<Estimate> elo;
+  int anchor = 0;  // The entrant named `random`, else the first.
+};
+
+// Up to eight entrants all play one another. With more, each plays those 1, 2, 4, 8... places away.
+Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
+                           const MatchOptions& options = {}, const Work& work = {});
+
+}  // namespace boxilies

@@ -1,0 +1,180 @@
+#include "agents/evaluation/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "env/drawing.h"
+
+namespace boxilies {
+namespace {
+
+using Row = std::vector<std::string>;
+
+constexpr const char* kIntervalNote = "Ranges are 95% confidence intervals.\n";
+
+std::size_t letters_in(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+std::string late_game_note(int first_ply) {
+  if (first_ply == 0) return "";
+  return fmt::format(
+      "This board is beyond the solver, so only the late game is graded: from ply {} on.\n\n",
+      first_ply);
+}
+
+std::string position_options(const Game& game, const State& state, std::span<const Move> moves) {
+  return (game.deals_stones() ? fmt::format("--deal {} ", state.deal) : "") +
+         fmt::format("--moves \"{}\"", format_moves(game, moves));
+}
+
+std::string marks_table(const ExamResult& result) {
+  const bool has_values = result.overall.value_error.samples > 0;
+  std::vector<Row> rows = {{"ply", "positions", "keeps the win", "best margin", "margin lost"}};
+  if (has_values) rows[0].emplace_back("value error");
+  const auto add = [&](const std::string& label, const Marks& marks) {
+    rows.push_back({label, std::to_string(marks.positions), percent_text(marks.keeps_win),
+                    percent_text(marks.best_margin), mean_text(marks.margin_lost)});
+    if (has_values) rows.back().push_back(mean_text(marks.value_error));
+  };
+  for (const auto& [ply, marks] : result.by_ply) add(std::to_string(ply), marks);
+  add("all", result.overall);
+  return table_text(rows);
+}
+
+std::string mistakes_text(const Game& game, const ExamResult& result, const char* source) {
+  std::string text;
+  for (const Mistake& mistake : result.worst) {
+    const Line& position = mistake.position;
+    text += fmt::format("A mistake {}, at {}\n{}It played {}, which {}; {} {}.\n\n", source,
+                        position_options(game, position.state, position.moves),
+                        draw_position(game, position.state), format_move(game, mistake.played),
+                        result_text(mistake.played_margin), format_move(game, mistake.best),
+                        result_text(mistake.best_margin));
+  }
+  return text;
+}
+
+std::string elo_text(const Estimate& elo) {
+  if (elo.low == elo.high) return "0";
+  return fmt::format("{:+.0f} ±{:.0f}", elo.value, elo.high - elo.value);
+}
+
+std::string record_text(const Record& record) {
+  return fmt::format("{}-{}-{}", record.wins, record.draws, record.losses);
+}
+
+std::string seat_text(const Game& game, const Proof& proof, int seat) {
+  const SeatProof& result = proof.by_seat[seat];
+  const char* const safe = proof.deterministic ? "unbeatable" : "unbeaten";
+  std::string text = fmt::format(
+      "As {} player it is {}: at worst it {}, where perfect play {}.\n  The worst line: {}\n",
+      seat == 0 ? "first" : "second", result.worst_margin >= 0 ? safe : "beatable",
+      result_text(result.worst_margin), result_text(result.best_margin),
+      format_moves(game, result.line));
+  if (result.losing_openings() == 0) return text;
+  return text +
+         fmt::format("  It always punishes {} of the {} losing {}.\n", result.punished_openings(),
+                     result.losing_openings(),
+                     seat == proof.start.state.seat() ? "replies to its first move" : "openings");
+}
+
+}  // namespace
+
+std::string percent_text(const Estimate& share) {
+  if (share.samples == 0) return "-";
+  // Rounding must not turn a few misses into a perfect score.
+  const int digits = share.value > 0.999 && share.value < 1 ? 3 : 1;
+  return fmt::format("{:.{}f}% ({:.1f}-{:.1f})", 100 * share.value, digits, 100 * share.low,
+                     100 * share.high);
+}
+
+std::string mean_text(const Estimate& mean) {
+  if (mean.samples == 0) return "-";
+  return fmt::format("{:.2f} ±{:.2f}", mean.value, mean.high - mean.value);
+}
+
+std::string result_text(int margin) {
+  if (margin == 0) return "draws";
+  return fmt::format("{} by {}", margin > 0 ? "wins" : "loses", std::abs(margin));
+}
+
+std::string table_text(const std::vector<Row>& rows, std::size_t labels) {
+  std::vector<std::size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], letters_in(row[i]));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - letters_in(row[i]), ' ');
+      text.append("  ").append(i < labels ? row[i] + padding : padding + row[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1).append("\n");
+  }
+  return text;
+}
+
+std::string text_of(const Tournament& tournament) {
+  const Row& names = tournament.names;
+  std::vector<Row> matches = {
+      {"player", "opponent", "as first", "as second", "score", "games", "distinct"}};
+  for (const auto& [player, opponent, match] : tournament.pairings) {
+    matches.push_back({names[player], names[opponent], record_text(match.by_seat[0]),
+                       record_text(match.by_seat[1]), percent_text(match.score()),
+                       std::to_string(match.total().games()),
+                       std::to_string(match.distinct_games)});
+  }
+  std::multimap<double, std::size_t, std::greater<>> ranking;
+  for (std::size_t i = 0; i < names.size(); ++i) ranking.emplace(tournament.elo[i].value, i);
+  std::vector<Row> ratings;
+  for (const auto& [elo, i] : ranking) ratings.push_back({names[i], elo_text(tournament.elo[i])});
+  return fmt::format(
+      "Wins-draws-losses, after {} random opening moves that are played from both seats:\n{}\n"
+      "Elo, with {} at 0:\n{}\n{}",
+      tournament.pairings.front().match.opening_plies, table_text(matches, 2),
+      names[tournament.anchor], table_text(ratings), kIntervalNote);
+}
+
+std::string text_of(const Comparison& comparison) {
+  const Tournament& tournament = comparison.tournament;
+  std::vector<Row> rows = {{"checkpoint", "Elo", "keeps the win", "best margin", "margin lost"}};
+  for (std::size_t i = 0; i < comparison.marks.size(); ++i) {
+    const Marks& marks = comparison.marks[i];
+    rows.push_back({std::filesystem::path(tournament.names[i]).stem().string(),
+                    elo_text(tournament.elo[i]), percent_text(marks.keeps_win),
+                    percent_text(marks.best_margin), mean_text(marks.margin_lost)});
+  }
+  return fmt::format("{}{}\nRandom play has Elo 0. {}The best, by {}: {}\n",
+                     late_game_note(comparison.first_ply), table_text(rows), kIntervalNote,
+                     comparison.first_ply == 0 ? "the wins it keeps" : "Elo",
+                     tournament.names[comparison.best]);
+}
+
+// The tables come last, so that they stay on the screen.
+std::string text_of(const Game& game, const Grade& grade) {
+  std::string text = mistakes_text(game, grade.random_play, "after random play");
+  if (grade.own_games) text += mistakes_text(game, *grade.own_games, "in its own games");
+  text += late_game_note(grade.first_ply);
+  text += "Positions from random play:\n" + marks_table(grade.random_play) + "\n";
+  text += grade.own_games ? "Positions from its own games:\n" + marks_table(*grade.own_games)
+                          : "It has no games of its own, as it can't play this board's opening.\n";
+  return text + "\n" + kIntervalNote;
+}
+
+std::string text_of(const Game& game, const Proof& proof) {
+  std::string text;
+  if (!proof.start.moves.empty() || game.deals_stones()) {
+    text = "From " + position_options(game, proof.start.state, proof.start.moves) + ":\n";
+  }
+  text += seat_text(game, proof, 0) + seat_text(game, proof, 1);
+  if (proof.deterministic) return text;
+  return text +
+         "This player draws at random. That holds for one seed; with others it may do worse.\n";
+}
+
+}  // namespace boxilies

@@ -1,0 +1,28 @@
+#include "cli/work.h"
+
+#include <fmt/format.h>
+
+#include "env/thread_pool.h"
+
+namespace boxilies::cli {
+
+Option seed_option() { return {"--seed", "N", "For everything drawn at random (default: 0)"}; }
+Option threads_option() { return {"--threads", "N", "Threads to use (default: all cores)"}; }
+
+Work work_of(const Arguments& arguments) {
+  return {arguments.seed(),
+          arguments.whole_number("--threads", 1, kMaxThreads).value_or(available_cores())};
+}
+
+void refuse_options(const Arguments& arguments, const std::string& mode,
+                    std::initializer_list<const char*> options) {
+  for (const char* const option : options) {
+    if (arguments.has(option)) throw InputError(fmt::format("{} doesn't go with {}", option, mode));
+  }
+}
+
+void print_result(const Arguments& arguments, const Json& json, const std::string& text) {
+  arguments.has("--json") ? print_json(json) : fmt::print("{}", text);
+}
+
+}  // namespace boxilies::cli

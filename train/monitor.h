@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "agents/evaluation/exam.h"
+#include "agents/evaluation/ratings.h"
+#include "agents/network/weights.h"
+
+namespace boxilies {
+
+inline constexpr int kMonitorSimulations = 32;
+
+// The shares are absent if no position that the solver can reach has a win to throw away.
+struct Strength {
+  std::optional<double> keeps_win_bare;
+  std::optional<double> keeps_win_search;  // With kMonitorSimulations.
+  // Of the bare network, which keeps improving after its search has stopped making mistakes.
+  // Random play is 0.
+  double elo = 0;
+
+  bool operator==(const Strength&) const = default;
+};
+
+// Lets a run grade itself, always on the same positions and against the same opponents. On a board
+// beyond the solver the positions are from the late game. A result depends only on the game, the
+// effort and the weights. It all runs on the caller's thread, and nothing here reaches the learner.
+class Monitor {
+ public:
+  // The work grows in step with `effort`, where 1 suits a run of a minute.
+  explicit Monitor(const Game& game, double effort = 1);
+
+  Strength measure(const Weights& weights);
+
+ private:
+  std::optional<double> keeps_win(const PlayerFactory& player);
+
+  Game game_;
+  Exam exam_;
+  MatchOptions match_;
+  std::vector<PlayerFactory> ladder_;  // From random play upwards.
+  std::vector<Pairing> ladder_matches_;
+};
+
+}  // namespace boxilies
