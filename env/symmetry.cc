@@ -18,8 +18,9 @@ std::optional<Symmetry> board_symmetry(const Game& game, bool mirrors, int turns
       row = std::exchange(column, height - 1 - row);
     }
     const int image = row * game.columns() + column;
-    if (contains(game.open_cells(), cell) != contains(game.open_cells(), image))
+    if (contains(game.open_cells(), cell) != contains(game.open_cells(), image)) {
       return std::nullopt;
+    }
     symmetry.cell[cell] = static_cast<std::uint8_t>(image);
   }
   return symmetry;

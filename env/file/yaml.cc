@@ -67,7 +67,8 @@ class TreeBuilder : public YAML::EventHandler {
   Node take_root() { return std::move(root_); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (++documents_ == 1 || (documents_ == 2 && trimmed(text_from(mark)) == "---")) return;
+    ++documents_;
+    if (documents_ == 1 || (documents_ == 2 && trimmed(text_from(mark)) == "---")) return;
     const std::string_view text = *origin_.source_text;
     if (text_from(mark).starts_with("---")) {
       node_at(mark).refuse("a second document starts here; a file holds one");
