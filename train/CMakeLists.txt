@@ -3,6 +3,6 @@ boxilies_sources(boxilies_train EXCLUDE "^learner/")
 target_link_libraries(boxilies_train PUBLIC boxilies_agents PRIVATE ${CMAKE_DL_LIBS})
 include(report/assets.cmake OPTIONAL)
 
-if(BOXILIES_LEARNER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/learner/CMakeLists.txt)
+if(BOXILIES_LEARNER)
   add_subdirectory(learner)
 endif()

@@ -1,1 +1,206 @@
-// Placeholder
+#include "train/train.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+
+#include "env/thread_pool.h"
+#include "train/run/opening.h"
+
+namespace boxilies {
+namespace {
+
+// The most work that a kill can cost, however far apart the milestones are.
+constexpr double kSecondsBetweenSaves = 120;
+
+// One thread learns at a time. LibTorch's own threads help it where there are cores to spare.
+int learner_threads(const TrainConfig& config) {
+  return std::clamp(thread_count(config) / 2, 1, 4);
+}
+
+// The loop. In each iteration the learner works on the replay as it stood, while the other threads
+// play with the weights as they stood; the learner's thread joins them when it is done. Nothing
+// that they share changes meanwhile, so the result doesn't depend on who does what, or when.
+class Trainer {
+ public:
+  Trainer(OpenRun run, const TrainRequest& request, const TrainObserver& observer)
+      : folder_(std::move(run.folder)),
+        state_(std::move(run.state)),
+        config_(state_.config),
+        observer_(observer),
+        seconds_before_(state_.totals.seconds),
+        saved_(state_.totals),
+        pool_(thread_count(config_) - learner_threads(config_) + 1),
+        games_(request.make_game_source ? request.make_game_source(config_)
+                                        : make_local_games(config_, pool_.threads())) {}
+
+  TrainResult run() {
+    if (observer_.started) observer_.started(folder_->path(), config_, state_.totals);
+    if (state_.totals.iterations > 0) folder_->publish(state_);
+    try {
+      while (!state_.is_finished()) iterate();
+      record();
+    } catch (const Abandoned&) {
+      if (unrecorded_) append_row();
+      if (saved_.iterations != state_.totals.iterations || saved_.iterations == 0) save();
+    } catch (const EvaluatorError&) {
+      throw diverged();
+    }
+    report_progress();
+    return {folder_->path(), state_.is_finished() ? TrainEnding::kFinished : ending_.load(),
+            config_, state_.totals, state_.learner.weights};
+  }
+
+ private:
+  struct Lesson {
+    std::int64_t steps = 0;
+    float learning_rate = 0;
+    Losses losses;
+    LearnerState state;
+  };
+
+  double elapsed() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  void check_stop() {
+    if (observer_.should_stop && observer_.should_stop()) ending_ = TrainEnding::kStopped;
+    if (config_.time_limit > 0 && elapsed() > config_.time_limit) ending_ = TrainEnding::kTimeLimit;
+    if (ending_ != TrainEnding::kFinished) throw Abandoned();
+  }
+
+  void iterate() {
+    check_stop();
+    const double began = elapsed();
+    const StopCheck stop_check = [this] { check_stop(); };
+    const int tasks = games_->order(
+        state_.learner.weights, config_.self_play,
+        {derive_seed(config_.seed, kGameStream), state_.totals.games, config_.games_per_iteration});
+    Lesson lesson;
+    pool_.run(tasks + 2, [&](int task, int thread) {
+      if (task == 0) {
+        lesson = learn();
+      } else if (task == 1) {
+        record();
+      } else {
+        games_->work(task - 2, thread, stop_check);
+      }
+    });
+    report_progress();
+    advance(std::move(lesson), games_->collect(stop_check), began);
+  }
+
+  Lesson learn() {
+    if (!learner_) {
+      learner_ = make_learner(state_.learner,
+                              {config_.device, learner_threads(config_), config_.weight_decay});
+    }
+    Lesson lesson;
+    if (state_.replay.size() < config_.batch_size) return lesson;
+    lesson.steps = state_.totals.samples_due / config_.batch_size;
+    for (std::int64_t step = 0; step < lesson.steps; ++step) {
+      check_stop();
+      // The first iteration has nothing to learn from.
+      const double within = (static_cast<double>(step) + 0.5) / static_cast<double>(lesson.steps);
+      lesson.learning_rate = learning_rate_at(
+          config_, (state_.totals.iterations - 1 + within) / (config_.iterations - 1));
+      Random random(
+          derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step));
+      const std::vector<Sample> batch = state_.replay.draw(config_.batch_size, random);
+      lesson.losses.add(learner_->step(batch, lesson.learning_rate, random),
+                        1 / static_cast<double>(lesson.steps));
+    }
+    if (lesson.steps > 0) lesson.state = learner_->state();
+    return lesson;
+  }
+
+  void advance(Lesson lesson, PlayedGames played, double began) {
+    MetricsRow row{.learning_rate = lesson.learning_rate};
+    if (lesson.steps > 0) {
+      if (!std::isfinite(lesson.losses.policy + lesson.losses.value) ||
+          !is_finite(lesson.state.weights.arrays) || !is_finite(lesson.state.optimiser)) {
+        throw diverged();
+      }
+      state_.learner = std::move(lesson.state);
+      row.losses = lesson.losses;
+    }
+    Totals& totals = state_.totals;
+    const std::int64_t learned = lesson.steps * config_.batch_size;
+    ++totals.iterations;
+    totals.games += config_.games_per_iteration;
+    totals.positions += played.samples.size();
+    totals.simulations += played.simulations;
+    totals.samples_due +=
+        std::llround(std::ceil(1.0 * config_.reuse * played.samples.size())) - learned;
+    state_.replay.add(std::move(played.samples), config_.replay_size);
+    totals.seconds = seconds_before_ + elapsed();
+
+    row.totals = totals;
+    row.steps = state_.learner.steps;
+    row.simulations_per_second = static_cast<double>(played.simulations) / (elapsed() - began);
+    row.samples_per_second = static_cast<double>(learned) / (elapsed() - began);
+    unrecorded_ = row;
+  }
+
+  // Grades and saves the iteration that ended last. It runs beside the next one.
+  void record() {
+    if (!unrecorded_) return;
+    if (state_.is_milestone()) {
+      if (!monitor_) monitor_.emplace(Game(config_.game), monitor_effort(config_));
+      unrecorded_->strength = monitor_->measure(state_.learner.weights);
+    }
+    append_row();
+    if (state_.is_milestone() || state_.totals.seconds > saved_.seconds + kSecondsBetweenSaves)
+      save();
+  }
+
+  void append_row() {
+    folder_->append(*unrecorded_);
+    unreported_.push_back(*unrecorded_);
+    unrecorded_.reset();
+  }
+
+  void save() {
+    folder_->save(state_);
+    saved_ = state_.totals;
+  }
+
+  void report_progress() {
+    for (const MetricsRow& row : std::exchange(unreported_, {})) {
+      if (observer_.progress) observer_.progress(row);
+    }
+  }
+
+  std::runtime_error diverged() const {
+    return std::runtime_error(fmt::format(
+        "training diverged in iteration {}: the network's numbers are no longer finite. The run is "
+        "kept as it was after iteration {}; resume it with a lower learning_rate",
+        state_.totals.iterations + 1, saved_.iterations));
+  }
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::unique_ptr<RunFolder> folder_;
+  RunState state_;
+  const TrainConfig& config_;
+  const TrainObserver& observer_;
+  double seconds_before_;
+  Totals saved_;
+  ThreadPool pool_;
+  std::unique_ptr<GameSource> games_;
+  std::unique_ptr<Learner> learner_;
+  std::optional<Monitor> monitor_;
+  std::optional<MetricsRow> unrecorded_;
+  std::vector<MetricsRow> unreported_;
+  std::atomic<TrainEnding> ending_ = TrainEnding::kFinished;
+};
+
+}  // namespace
+
+TrainResult train(const TrainRequest& request, const TrainObserver& observer) {
+  return Trainer(open_run(request, observer), request, observer).run();
+}
+
+}  // namespace boxilies

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+
+#include "agents/network/weights.h"
+#include "agents/search/settings.h"
+#include "env/game.h"
+
+namespace boxilies {
+
+enum class Device : std::uint8_t { kAuto, kCpu, kCuda };
+enum class EvaluatorKind : std::uint8_t { kKernel, kLibTorch };
+
+// The independent streams of random numbers under a run's seed: see derive_seed().
+inline constexpr std::uint64_t kWeightStream = 0;
+inline constexpr std::uint64_t kGameStream = 1;
+inline constexpr std::uint64_t kStepStream = 2;
+
+struct SelfPlaySettings {
+  SearchSettings search = {.explores = true};
+  // A game starts with up to this many random moves, which are not learned from. Without them
+  // self-play narrows to a few openings.
+  int random_openings = 5;
+
+  bool operator==(const SelfPlaySettings&) const = default;
+};
+
+// Every setting of a run. configs/train/standard.yaml explains them.
+struct TrainConfig {
+  GameSpec game;
+  std::int64_t seed = 0;
+  int threads = 0;  // 0: all cores.
+  Device device = Device::kAuto;
+  EvaluatorKind evaluator = EvaluatorKind::kKernel;
+
+  int iterations = 300;
+  int games_per_iteration = 1024;
+  float time_limit = 0;  // Seconds; 0: none.
+  int checkpoints = 10;
+
+  SelfPlaySettings self_play;
+  NetworkShape network;
+
+  int batch_size = 1024;
+  float learning_rate = 4e-3F;
+  float weight_decay = 0.01F;
+  float reuse = 3;
+  int replay_size = 200'000;
+
+  bool operator==(const TrainConfig&) const = default;
+};
+
+// Settings that suit the board and the stones.
+TrainConfig default_config(const Game& game);
+
+// Throws InputError if the settings don't go together, or would not fit in this machine's memory.
+void check_config(const TrainConfig& config);
+
+// An upper estimate, in bytes.
+double memory_needed(const TrainConfig& config);
+
+int thread_count(const TrainConfig& config);
+
+// For Monitor, so that grading stays a small share of a run of any length.
+double monitor_effort(const TrainConfig& config);
+
+// It rises quickly, holds, and falls to nothing over the second half. `progress` is from 0 to 1.
+float learning_rate_at(const TrainConfig& config, double progress);
+
+}  // namespace boxilies

@@ -1,0 +1,54 @@
+#include "train/learner.h"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <stdexcept>
+
+namespace boxilies {
+namespace {
+
+// The plug-in lies beside the program, or beside the Python module, that holds this code.
+std::filesystem::path plugin_path() {
+  Dl_info holder{};
+  ::dladdr(reinterpret_cast<void*>(&check_learner), &holder);
+  std::filesystem::path binary = holder.dli_fname != nullptr ? holder.dli_fname : "";
+  // For a program, the name above is only what it was called by.
+  if (binary.extension() != ".so") binary = "/proc/self/exe";
+  const auto path = std::filesystem::canonical(binary).replace_filename("libboxilies_learner.so");
+  if (!std::filesystem::exists(path)) {
+    throw std::runtime_error("this build can't train: it was made without LibTorch (" +
+                             path.string() + " is missing)");
+  }
+  return path;
+}
+
+const LearnerPlugin& plugin() {
+  static const LearnerPlugin* const loaded = [] {
+    void* const library = ::dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* const table = library != nullptr ? ::dlsym(library, "boxilies_learner_plugin") : nullptr;
+    if (table == nullptr) {
+      throw std::runtime_error(std::string("LibTorch can't be loaded: ") + ::dlerror());
+    }
+    return static_cast<const LearnerPlugin*>(table);
+  }();
+  return *loaded;
+}
+
+}  // namespace
+
+std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options) {
+  return plugin().learner(state, options);
+}
+
+std::unique_ptr<Evaluator> make_libtorch_evaluator(const Weights& weights, const Game& game,
+                                                   Device device) {
+  return plugin().evaluator(weights, game, device);
+}
+
+void check_learner(Device device) {
+  plugin_path();
+  if (device == Device::kCuda) plugin().check(device);
+}
+
+}  // namespace boxilies

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "agents/network/row_ops.h"
+#include "train/learner/tensors.h"
+
+namespace boxilies {
+
+// The embedding's forward and backward pass on the CPU. Both are sums of listed rows, which the
+// kernel's arithmetic does several times faster than LibTorch's embedding_bag.
+class SparseEmbedding {
+ public:
+  void clear();
+  void add_position(std::span<const std::int32_t> features);
+
+  // From [features, width] to [positions, width].
+  at::Tensor forward(const at::Tensor& table) const;
+  // From the gradient of that result to the gradient of the table.
+  at::Tensor backward(const at::Tensor& gradient, std::int64_t feature_count);
+
+ private:
+  // List i is members[starts[i]] up to members[starts[i + 1]].
+  struct Lists {
+    std::vector<std::int32_t> members;
+    std::vector<std::int32_t> starts = {0};
+  };
+
+  at::Tensor sum_rows(const at::Tensor& matrix, const Lists& lists) const;
+
+  RowOps ops_ = simd_row_ops();
+  Lists features_;   // Of each position.
+  Lists positions_;  // Of each feature.
+  std::vector<float> ones_;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,34 @@
+#include "train/learner/tensors.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <ATen/ops/empty.h>
+
+#include <algorithm>
+
+namespace boxilies {
+
+at::Device torch_device(Device device) {
+  if (device == Device::kCpu) return at::kCPU;
+  if (at::hasCUDA()) return at::kCUDA;
+  if (device == Device::kAuto) return at::kCPU;
+  throw InputError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto");
+}
+
+at::Tensor to_tensor(const Array& array, at::Device device) {
+  const at::Tensor tensor = at::empty(array.shape, at::kFloat);
+  std::ranges::copy(array.values, tensor.data_ptr<float>());
+  return tensor.to(device);
+}
+
+Array to_array(const at::Tensor& tensor) {
+  const at::Tensor dense = tensor.detach().cpu().contiguous();
+  const float* const values = dense.data_ptr<float>();
+  return {dense.sizes().vec(), {values, values + dense.numel()}};
+}
+
+void use_threads(int threads) {
+  if (at::get_num_threads() != threads) at::set_num_threads(threads);
+}
+
+}  // namespace boxilies

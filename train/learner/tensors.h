@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <map>
+#include <string>
+
+#include "train/config.h"
+
+namespace boxilies {
+
+using Tensors = std::map<std::string, at::Tensor>;
+
+// Throws InputError if CUDA is asked for and there is none.
+at::Device torch_device(Device device);
+
+// Both copy.
+at::Tensor to_tensor(const Array& array, at::Device device);
+Array to_array(const at::Tensor& tensor);
+
+// Sets the threads that LibTorch's operators use when the calling thread starts them.
+void use_threads(int threads);
+
+}  // namespace boxilies

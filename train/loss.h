@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "agents/network/encoding.h"
+#include "agents/network/row_ops.h"
+#include "train/learner.h"
+
+namespace boxilies {
+
+// What a network should output for a sample, seen through one of the game's symmetries.
+//
+// The loss is the cross-entropy of the policy plus that of the flips to come. Its gradient is
+// written out, prediction minus target, because a position has few legal moves: tensor operators
+// would spend most of their time on masked ones.
+class Loss {
+ public:
+  explicit Loss(const Game& game);
+
+  const Encoding& encoding() const { return encoding_; }
+  int symmetries() const { return static_cast<int>(feature_images_.size()); }
+
+  // As Encoding::write_features(), for the image of the position.
+  int write_features(const State& state, int symmetry, std::int32_t* out) const;
+
+  // `outputs` are the network's for those features. Writes the gradient for each, times `scale`.
+  Losses differentiate(const Sample& sample, int symmetry, const float* outputs, float scale,
+                       float* gradient);
+
+ private:
+  double differentiate_policy(const Sample& sample);
+  Losses differentiate_flips(const Sample& sample);
+  // Turns the first `size` logits of weights_ into probabilities. Returns their log-sum-exp.
+  float normalise(int size);
+
+  Game game_;
+  Encoding encoding_;
+  RowOps ops_;
+  std::vector<std::vector<std::int32_t>> feature_images_;
+  std::vector<std::vector<std::int32_t>> output_images_;
+
+  // Of the sample at hand, as it was played.
+  std::vector<float> outputs_;
+  std::vector<float> gradient_;
+  std::vector<Placement> moves_;
+  std::vector<Encoding::Terms> terms_;
+  std::vector<float> weights_;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,92 @@
+#include "train/run/checkpoint.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "agents/network/bot_file.h"
+#include "train/config_file.h"
+
+namespace boxilies {
+namespace {
+
+std::string training_name(std::string_view name) {
+  return std::string(kTrainingPrefix).append(name);
+}
+
+// Calls visit(name, number) for each count that a checkpoint keeps.
+template <typename State, typename Visit>
+void for_each_count(State& state, const Visit& visit) {
+  visit(training_name("games"), state.totals.games);
+  visit(training_name("positions"), state.totals.positions);
+  visit(training_name("simulations"), state.totals.simulations);
+  visit(training_name("samples_due"), state.totals.samples_due);
+  visit(training_name("steps"), state.learner.steps);
+}
+
+}  // namespace
+
+bool RunState::is_milestone() const {
+  const auto reached = [&](std::int64_t iterations) {
+    return iterations * config.checkpoints / config.iterations;
+  };
+  return totals.iterations > 0 && reached(totals.iterations) > reached(totals.iterations - 1);
+}
+
+std::string checkpoint_bytes(const RunState& state) {
+  TensorFile file = to_tensor_file(state.learner.weights);
+  file.metadata[training_name("config")] = config_to_yaml(state.config);
+  file.metadata[training_name("iterations")] = std::to_string(state.totals.iterations);
+  file.metadata[training_name("milliseconds")] =
+      std::to_string(std::llround(state.totals.seconds * 1e3));
+  file.metadata[training_name("milestone")] = state.is_milestone() ? "1" : "0";
+  for_each_count(state, [&](const std::string& name, std::int64_t number) {
+    file.metadata[name] = std::to_string(number);
+  });
+  for (const auto& [name, array] : state.learner.optimiser) {
+    file.add(training_name("optimiser/") + name, array.values, array.shape);
+  }
+  state.replay.add_to(file, training_name("replay/"));
+  return serialize(file);
+}
+
+bool is_whole_checkpoint(const TensorFile& file) {
+  return file.metadata.contains(training_name("config"));
+}
+
+bool is_milestone(const TensorFile& file) {
+  return file.whole_number(training_name("milestone"), 0, 1) == 1;
+}
+
+RunState read_checkpoint(const TensorFile& file) {
+  constexpr std::int64_t kLargestCount = std::int64_t{1} << 60;
+  const Node config = parse_document(file.text(training_name("config")), "its config");
+  // A game that is only named would be looked for on this disk.
+  if (std::ranges::any_of(config.items, [](const Node& entry) {
+        return entry.key == "game" && entry.kind != Node::Kind::kMap;
+      })) {
+    throw InputError("its config does not spell out the game");
+  }
+  RunState state{.config = read_config({&config, 1}), .learner = {read_weights(file)}};
+  if (state.config.game != state.learner.weights.game ||
+      state.config.network != state.learner.weights.shape) {
+    throw InputError("its config is for another network than the one it holds");
+  }
+  state.totals.iterations =
+      static_cast<int>(file.whole_number(training_name("iterations"), 0, INT_MAX));
+  state.totals.seconds =
+      static_cast<double>(file.whole_number(training_name("milliseconds"), 0, kLargestCount)) / 1e3;
+  for_each_count(state, [&](const std::string& name, std::int64_t& number) {
+    number = file.whole_number(name, 0, kLargestCount);
+  });
+  const std::string optimiser = training_name("optimiser/");
+  for (const auto& [name, tensor] : file.tensors) {
+    if (!name.starts_with(optimiser)) continue;
+    state.learner.optimiser[name.substr(optimiser.size())] = {tensor.shape,
+                                                              file.values<float>(name)};
+  }
+  state.replay = Replay::read(file, training_name("replay/"), Game(state.config.game));
+  return state;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "train/config.h"
+#include "train/learner.h"
+#include "train/replay.h"
+
+namespace boxilies {
+
+struct Totals {
+  int iterations = 0;
+  double seconds = 0;
+  std::int64_t games = 0;
+  std::int64_t positions = 0;
+  std::int64_t simulations = 0;
+  std::int64_t samples_due = 0;  // What `reuse` asks the learner to see and it has not yet seen.
+
+  bool operator==(const Totals&) const = default;
+};
+
+// A run between two iterations: all that it needs to go on. It has no generator to save, because
+// every game and every step is seeded by its number.
+struct RunState {
+  TrainConfig config;
+  Totals totals;
+  LearnerState learner;
+  Replay replay;
+
+  // Whether this is one of the evenly spaced iterations that are graded and kept.
+  bool is_milestone() const;
+  bool is_finished() const { return totals.iterations >= config.iterations; }
+
+  bool operator==(const RunState&) const = default;
+};
+
+// A checkpoint is a bot file that also holds the rest of the state.
+std::string checkpoint_bytes(const RunState& state);
+
+// False for one that has been cut down to its bot.
+bool is_whole_checkpoint(const TensorFile& file);
+// Both throw InputError.
+bool is_milestone(const TensorFile& file);
+RunState read_checkpoint(const TensorFile& file);
+
+}  // namespace boxilies

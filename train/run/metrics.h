@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "train/learner.h"
+#include "train/monitor.h"
+#include "train/run/checkpoint.h"
+
+namespace boxilies {
+
+// One line of metrics.jsonl: an iteration, and the totals at its end.
+struct MetricsRow {
+  Totals totals;
+  std::int64_t steps = 0;
+  float learning_rate = 0;
+  std::optional<Losses> losses;  // Absent if the iteration made no step.
+  // Over the whole iteration, in which playing and learning share the threads.
+  double simulations_per_second = 0;
+  double samples_per_second = 0;
+  std::optional<Strength> strength;  // At milestones.
+};
+
+// Without a line end.
+std::string to_json(const MetricsRow& row);
+
+// The whole lines of a metrics file that are about iterations up to `last`.
+std::string rows_up_to(std::string_view metrics, int last);
+
+}  // namespace boxilies

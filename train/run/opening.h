@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "train/run/run_folder.h"
+#include "train/train.h"
+
+namespace boxilies {
+
+struct OpenRun {
+  std::unique_ptr<RunFolder> folder;
+  RunState state;
+};
+
+// Starts or resumes the run that is asked for. All is checked before anything is written.
+OpenRun open_run(const TrainRequest& request, const TrainObserver& observer);
+
+}  // namespace boxilies

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "train/run/checkpoint_series.h"
+#include "train/run/metrics.h"
+
+namespace boxilies {
+
+inline constexpr const char* kConfigFileName = "config.yaml";
+// The bot that a run started from, if it was given one.
+inline constexpr const char* kInitialBotFileName = "initial.safetensors";
+
+// The folder of a run, held against other trainers. The lock is the operating system's, so it ends
+// with the process. Writing throws std::system_error and leaves the run resumable.
+class RunFolder {
+ public:
+  // Makes the folder if it is missing. Throws InputError if another trainer has it.
+  explicit RunFolder(std::filesystem::path path);
+  ~RunFolder();
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+
+  // Makes a folder under runs/ that was not there, named after `label` and the time.
+  static std::filesystem::path make_new(const std::string& label);
+
+  const std::filesystem::path& path() const { return path_; }
+  const CheckpointSeries& checkpoints() const { return checkpoints_; }
+
+  // Throws InputError if a new run would replace a file here.
+  void check_unused() const;
+
+  // Writes the config, and removes the rows and drafts that a broken-off run left after `state`.
+  void begin(const RunState& state) const;
+  void append(const MetricsRow& row) const;
+  // Writes a checkpoint, then publishes it.
+  void save(const RunState& state) const;
+  // Brings all that follows from the newest checkpoint up to date: the bot, pruning, the report.
+  void publish(const RunState& state) const;
+
+ private:
+  std::filesystem::path path_;
+  CheckpointSeries checkpoints_;
+  int lock_ = -1;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agents/network/tensor_file.h"
+#include "agents/search/search.h"
+#include "env/game.h"
+
+namespace boxilies {
+
+// A sample keeps no more moves of its policy than this.
+inline constexpr int kMostPolicyMoves = 32;
+
+// One position of self-play with what the network should learn of it.
+struct Sample {
+  State state;
+  int final_margin = 0;  // Of the game, for the player to move here.
+  // The search's policy, in proportion to the weights. Of the moves that lead to the same future,
+  // only the lowest action is listed.
+  std::span<const std::uint16_t> actions;
+  std::span<const std::uint16_t> weights;
+};
+
+// Samples of one game file, stored compactly.
+class Samples {
+ public:
+  explicit Samples(const Game& game) : state_bytes_(game.state_bytes()) {}
+
+  int size() const { return static_cast<int>(margins_.size()); }
+  // Its spans are valid until this changes.
+  Sample operator[](int index) const;
+
+  // The final margin is set once the game has ended.
+  void add(const Game& game, const State& state, std::vector<MoveReport> policy);
+  void set_final_margin(int index, int margin) {
+    margins_[index] = static_cast<std::int8_t>(margin);
+  }
+  void append(const Samples& other);
+
+  // As tensors whose names start with `prefix`. Reading throws InputError unless all is sound.
+  void add_to(TensorFile& file, const std::string& prefix) const;
+  static Samples read(const TensorFile& file, const std::string& prefix, const Game& game);
+
+  bool operator==(const Samples&) const = default;
+
+ private:
+  std::size_t state_bytes_;
+  std::vector<std::uint8_t> states_;
+  std::vector<std::int8_t> margins_;
+  std::vector<std::uint32_t> policy_starts_ = {0};  // One more than there are samples.
+  std::vector<std::uint16_t> actions_;
+  std::vector<std::uint16_t> weights_;
+};
+
+}  // namespace boxilies

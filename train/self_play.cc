@@ -1,0 +1,65 @@
+#include "train/self_play.h"
+
+#include <algorithm>
+
+#include "env/vector_env.h"
+
+namespace boxilies {
+
+SelfPlay::SelfPlay(const Game& game, const SelfPlaySettings& settings)
+    : game_(game),
+      random_openings_(std::min(settings.random_openings, game.length() - 1)),
+      searches_(game, settings.search) {}
+
+PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
+  std::vector<Random> randoms;
+  std::vector<std::uint64_t> seeds;
+  std::vector<int> openings;
+  for (int i = 0; i < games.count; ++i) {
+    Random& random = randoms.emplace_back(derive_seed(games.seed, games.first + i));
+    seeds.push_back(random());
+    openings.push_back(random.below(random_openings_ + 1));
+  }
+  VectorEnv env(game_, games.count);
+  env.reset(seeds, {});
+
+  PlayedGames played{Samples(game_)};
+  std::vector<Samples> records(games.count, played.samples);
+  std::vector<std::int32_t> actions(games.count);
+  std::vector<int> searching;
+  std::vector<State> states;
+  // All games on a board are equally long, so the batch moves in step.
+  for (int ply = 0; ply < game_.length(); ++ply) {
+    searching.clear();
+    states.clear();
+    seeds.clear();
+    for (int i = 0; i < games.count; ++i) {
+      if (ply < openings[i]) {
+        actions[i] = game_.action_of(random_move(game_, env.state(i), randoms[i]));
+      } else {
+        searching.push_back(i);
+        states.push_back(env.state(i));
+        seeds.push_back(randoms[i]());
+      }
+    }
+    const std::span<Search> searches = searches_.run(states, seeds, evaluator);
+    for (std::size_t k = 0; k < searches.size(); ++k) {
+      actions[searching[k]] = game_.action_of(searches[k].choice().move);
+      records[searching[k]].add(game_, states[k], searches[k].report());
+      played.simulations += searches[k].simulations();
+    }
+    env.step(actions, {});
+  }
+
+  for (int i = 0; i < games.count; ++i) {
+    int result = margin(game_, env.state(i));
+    for (int index = records[i].size() - 1; index >= 0; --index) {
+      result = -result;
+      records[i].set_final_margin(index, result);
+    }
+    played.samples.append(records[i]);
+  }
+  return played;
+}
+
+}  // namespace boxilies

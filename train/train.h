@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "env/file/document.h"
+#include "train/game_source.h"
+#include "train/run/metrics.h"
+
+namespace boxilies {
+
+struct TrainRequest {
+  // A preset or a file. Without one: the run's own when resuming, else `standard`.
+  std::optional<std::string> config;
+  // Maps of settings on top of it, the last on top: see parse_override().
+  std::vector<Node> overrides;
+  // Without one: a new folder under runs/.
+  std::optional<std::filesystem::path> out;
+  // Goes on with the run in `out`. If there is none, it is started, provided that `config` is
+  // given.
+  bool resume = false;
+  // A bot to start from.
+  std::optional<std::filesystem::path> init;
+  // Called once the run's folder can be resumed. Without it the run's own threads play.
+  std::function<std::unique_ptr<GameSource>(const TrainConfig&)> make_game_source;
+};
+
+// Any of these may be empty. All but should_stop are called on the caller's thread.
+struct TrainObserver {
+  // Something that the user should know, such as a damaged checkpoint or a changed setting.
+  std::function<void(const std::string&)> notice;
+  std::function<void(const std::filesystem::path&, const TrainConfig&, const Totals&)> started;
+  // With each row of metrics.jsonl, once it is written.
+  std::function<void(const MetricsRow&)> progress;
+  // Called very often, on any of the run's threads. Once it is true the run saves and returns.
+  std::function<bool()> should_stop;
+};
+
+enum class TrainEnding : std::uint8_t { kFinished, kTimeLimit, kStopped };
+
+struct TrainResult {
+  std::filesystem::path folder;
+  TrainEnding ending = TrainEnding::kFinished;
+  TrainConfig config;
+  Totals totals;
+  Weights weights;
+};
+
+// Learns the game from self-play alone. Bad input throws InputError before anything on disk has
+// changed. After any other exception the run can be resumed from its last checkpoint.
+TrainResult train(const TrainRequest& request, const TrainObserver& observer = {});
+
+}  // namespace boxilies
