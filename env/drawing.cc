@@ -134,6 +134,17 @@ std::string draw_hand(const Game& game, const State& state, int seat, const Draw
   return text + names;
 }
 
+std::string draw_turns(const Game& game, const State& state, int slot, const DrawingStyle& style) {
+  const Stone stone = game.my_stone(state, slot);
+  std::vector<std::string> suffixes;
+  std::vector<Tile> tiles;
+  for (const int turns : Members(game.turns_of(stone))) {
+    suffixes.push_back(turns == 0 ? "as is" : fmt::format("r{}", 90 * turns));
+    tiles.push_back(stone_tile(stone.turned(turns), state.seat(), false, style));
+  }
+  return heading_line(suffixes) + border_line(tiles.size()) + tile_lines(tiles, ' ');
+}
+
 std::string draw_position(const Game& game, const State& state, const DrawingStyle& style) {
   // The mover's hand comes last, next to a prompt.
   return draw_board(game, state, style) + draw_hand(game, state, 1 - state.seat(), style) +

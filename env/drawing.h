@@ -28,6 +28,10 @@ std::string draw_board(const Game& game, const State& state, const DrawingStyle&
 std::string draw_hand(const Game& game, const State& state, int seat,
                       const DrawingStyle& style = {});
 
+// The mover's stone in `slot`, in each turn that the game allows and that looks different.
+std::string draw_turns(const Game& game, const State& state, int slot,
+                       const DrawingStyle& style = {});
+
 // The board, both hands, the score and whose turn it is.
 std::string draw_position(const Game& game, const State& state, const DrawingStyle& style = {});
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "agents/network/weights.h"
+#include "env/game.h"
+
+// Hints for a person who waits for them: exact if the solver is quick enough, else estimates.
+namespace boxilies {
+
+struct RatedMove {
+  Move move;
+  float margin = 0;  // The final margin for the player who makes the move.
+};
+
+struct Advice {
+  bool exact = false;
+  std::vector<RatedMove> moves;  // Every legal move, the best first.
+
+  float margin_of(Move legal_move) const;
+  // Whether the move gives up a win or a draw that the best move keeps.
+  bool is_mistake(Move legal_move) const;
+};
+
+inline constexpr double kHintSeconds = 3;
+
+struct CoachOptions {
+  double solver_seconds = kHintSeconds;
+  std::size_t solver_bytes = std::size_t{64} << 20;
+  // Estimates come from this bot, which must be able to play the game; else from quick games.
+  const Weights* bot = nullptr;
+};
+
+// For an unfinished position. An estimate takes a fixed amount of work on any board.
+Advice advise(const Game& game, const State& state, const CoachOptions& options = {});
+
+}  // namespace boxilies

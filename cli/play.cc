@@ -1,0 +1,227 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <random>
+
+#include "agents/coach.h"
+#include "agents/network/bot_file.h"
+#include "agents/player_names.h"
+#include "agents/solver/solver.h"
+#include "cli/command.h"
+#include "cli/positions.h"
+#include "env/drawing.h"
+#include "env/file/decoder.h"
+#include "env/file/text.h"
+#include "env/notation.h"
+#include "env/quote.h"
+#include "env/rules.h"
+
+namespace boxilies::cli {
+namespace {
+
+constexpr const char* kPlayHelp =
+    "  3@b2      put stone 3 on b2\n"
+    "  3@b2r90   the same, turned clockwise: r90, r180 or r270\n"
+    "  3         show stone 3 in each of its turns\n"
+    "  hint      the best moves\n"
+    "  undo      take your last move back\n"
+    "  quit      stop, and print the moves\n";
+
+std::string result_in_words(float margin, bool exact) {
+  if (!exact) return fmt::format("about {:+.1f}", margin);
+  if (margin == 0) return "draws";
+  return fmt::format("{} by {}", margin > 0 ? "wins" : "loses", std::abs(margin));
+}
+
+class TerminalGame {
+ public:
+  struct Setup {
+    Game game;
+    State start;
+    std::string opponent_name;
+    std::unique_ptr<Player> opponent;
+    std::optional<Weights> bot;
+    double hint_seconds = 0;
+    int seat = 0;
+    std::uint64_t seed = 0;
+    bool colour = false;
+  };
+
+  TerminalGame(Setup setup, std::vector<Move> moves)
+      : setup_(std::move(setup)), moves_(std::move(moves)), seeds_(setup_.seed) {
+    replay();
+  }
+
+  // Until the game is over, or the user quits or ends the input.
+  void run() {
+    fmt::print("You are {} and play {}, against {}. Type:\n{}", mark_of(setup_.seat),
+               setup_.seat == 0 ? "first" : "second", setup_.opponent_name, kPlayHelp);
+    LineReader input(std::cin);
+    while (!state_.is_over()) {
+      if (state_.seat() != setup_.seat) {
+        make(setup_.opponent->choose_one(state_, seeds_()).move);
+      } else if (!take_turn(input)) {
+        return;
+      }
+    }
+    draw();
+    const int lead = margin(setup_.game, state_) * (state_.seat() == setup_.seat ? 1 : -1);
+    if (lead != 0) fmt::print("{}\n", lead > 0 ? "You win!" : "You lose.");
+  }
+
+  void print_moves() const {
+    if (setup_.game.deals_stones()) fmt::print("Deal: {}\n", setup_.start.deal);
+    fmt::print("Moves: {}\n", format_moves(setup_.game, moves_));
+  }
+
+ private:
+  // Returns false if the user leaves.
+  bool take_turn(LineReader& input) {
+    draw();
+    for (const int ply = state_.ply; state_.ply == ply;) {
+      fmt::print("{}> ", mark_of(setup_.seat));
+      std::fflush(stdout);
+      try {
+        const std::optional<std::string> line = input.next();
+        if (!line || isatty(STDIN_FILENO) == 0) fmt::print("\n");
+        const std::string word = lower_case(trimmed(line.value_or("quit")));
+        if (word == "quit" || word == "q" || word == "exit") return false;
+        obey(word);
+      } catch (const InputError& error) {
+        fmt::print("{}\n", error.what());
+      }
+    }
+    return true;
+  }
+
+  void obey(const std::string& word) {
+    if (word.empty() || word == "help" || word == "?") {
+      fmt::print("{}", kPlayHelp);
+    } else if (word == "hint" || word == "h") {
+      hint();
+    } else if (word == "undo" || word == "u") {
+      undo();
+    } else if (const std::optional<std::int64_t> number = parse_whole_number(word)) {
+      show_turns(*number);
+    } else {
+      make(parse_move(setup_.game, state_, word));
+    }
+  }
+
+  void make(Move move) {
+    const bool by_user = state_.seat() == setup_.seat;
+    const Bits captured = play(setup_.game, state_, move);
+    moves_.push_back(move);
+    changed_ = captured | bit(move.cell);
+    std::string taken;
+    for (const int cell : Members(captured)) {
+      taken.append(taken.empty() ? " and took " : ", ").append(cell_name(setup_.game, cell));
+    }
+    fmt::print("{} played {}{}.\n", by_user ? "You" : setup_.opponent_name,
+               format_move(setup_.game, move), taken);
+  }
+
+  void undo() {
+    if (moves_.size() < 2) throw InputError("you have no move to take back");
+    moves_.resize(moves_.size() - 2);
+    replay();
+  }
+
+  void replay() {
+    state_ = setup_.start;
+    changed_ = 0;
+    for (const Move move : moves_) changed_ = play(setup_.game, state_, move) | bit(move.cell);
+  }
+
+  void hint() const {
+    constexpr std::size_t kShown = 5;
+    const Advice advice =
+        advise(setup_.game, state_,
+               {.solver_seconds = setup_.hint_seconds, .bot = setup_.bot ? &*setup_.bot : nullptr});
+    fmt::print("{}\n", advice.exact ? "The best moves, with perfect play from here on:"
+                                    : "The best moves, by an estimate of your final lead:");
+    for (std::size_t i = 0; i < std::min(kShown, advice.moves.size()); ++i) {
+      fmt::print("  {:<10} {}\n", format_move(setup_.game, advice.moves[i].move),
+                 result_in_words(advice.moves[i].margin, advice.exact));
+    }
+  }
+
+  void show_turns(std::int64_t number) const {
+    const int slot = number < 1 || number > kMaxHand ? kMaxHand : static_cast<int>(number) - 1;
+    if (!contains(state_.my_hand, slot))
+      throw InputError(fmt::format("you hold no stone {}", number));
+    fmt::print("{}", draw_turns(setup_.game, state_, slot, {.colour = setup_.colour}));
+  }
+
+  void draw() const {
+    fmt::print("\n{}", draw_position(setup_.game, state_, {setup_.colour, changed_}));
+  }
+
+  Setup setup_;
+  std::vector<Move> moves_;
+  Random seeds_;
+  State state_;
+  Bits changed_ = 0;  // By the last move.
+};
+
+int seat_of(const Arguments& arguments) {
+  const std::string seat = lower_case(arguments.text("--seat").value_or("first"));
+  if (seat == "first" || seat == "second") return seat == "first" ? 0 : 1;
+  throw InputError("--seat must be first or second, not " + in_quotes(seat));
+}
+
+bool terminal_takes_colour() {
+  const auto variable = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return std::string(value == nullptr ? "" : value);
+  };
+  return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
+
+int run_play(const Arguments& arguments) {
+  const PlayerOptions options = player_options_of(arguments);
+  const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
+  const bool medium_can_play = options.bot || first_solvable_ply(game) == 0;
+  const std::string name = arguments.text("PLAYER").value_or(medium_can_play ? "medium" : "easy");
+  const std::optional<std::string> bot = names_bot(name) ? name : options.bot;
+  const std::uint64_t seed = arguments.has("--seed") ? arguments.seed() : std::random_device()();
+  // Given moves belong to one deal, which is the same as for the other commands.
+  const bool deal_given = arguments.has("--deal") || arguments.has("--moves");
+  const State start = deal_given ? start_of(arguments, game) : game.start(scramble(seed) >> 33);
+  Line line = parse_line(game, start, arguments.text("--moves").value_or(""));
+  TerminalGame match({game, start, name, named_player(name, game, options)(),
+                      bot ? std::optional(load_bot(*bot)) : std::nullopt,
+                      arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
+                      seat_of(arguments), seed, terminal_takes_colour()},
+                     std::move(line.moves));
+  try {
+    match.run();
+  } catch (const InputError&) {
+    match.print_moves();
+    throw;
+  }
+  match.print_moves();
+  return kSuccess;
+}
+
+const bool kPlayAdded = add_command(
+    {"play",
+     "Play in the terminal",
+     {{"PLAYER", "",
+       "Your opponent: a level, another player, a bot file or a run folder (default: medium)"},
+      game_option(),
+      {"--seat", "first|second", "Whether you start (default: first)"},
+      moves_option(),
+      simulations_option(),
+      bot_option(),
+      {"--time-limit", "SECONDS",
+       fmt::format("What the solver may spend on a hint (default: {})", kHintSeconds)},
+      {"--deal", "N", "Which stones a game with `stones: random` deals (default: any)"},
+      {"--seed", "N", "Repeats the deal and the opponent's choices (default: any)"}},
+     run_play});
+
+}  // namespace
+}  // namespace boxilies::cli
