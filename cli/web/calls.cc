@@ -1,0 +1,143 @@
+#include "cli/web/calls.h"
+
+#include <array>
+#include <climits>
+#include <nlohmann/json.hpp>
+
+#include "cli/web/position_json.h"
+#include "env/file/game_file.h"
+#include "env/notation.h"
+#include "env/rules.h"
+
+namespace boxilies::web {
+namespace {
+
+// A request's fields. The reader of game files reads them, with its limits on size and nesting.
+class Question {
+ public:
+  Question(const Lobby& lobby, const std::string& body) : lobby_(lobby) {
+    without_place([&] {
+      fields_ = parse_document(body, kSource);
+      fields_.entries(std::vector<std::string>{"game", "deal", "moves", "opponent", "seed"});
+    });
+  }
+
+  std::string text(std::string_view key) const {
+    const Node* const field = find(key);
+    return field == nullptr ? "" : without_place([&] { return field->text(); });
+  }
+  std::uint32_t number(std::string_view key) const {
+    const Node* const field = find(key);
+    return field == nullptr ? 0 : without_place([&] { return field->whole_number(0, UINT_MAX); });
+  }
+  // A whole game file, or the name of one of the lobby's games. It is never a path.
+  Game game() const {
+    const Node* const field = find("game");
+    if (field == nullptr) return lobby_.game(lobby_.game_names().front());
+    if (field->kind == Node::Kind::kText) return lobby_.game(field->scalar);
+    return without_place([&] { return read_game(*field); });
+  }
+  State start(const Game& game) const { return game.start(number("deal")); }
+  Line line(const Game& game) const { return parse_line(game, start(game), text("moves")); }
+  State unfinished_state(const Game& game) const {
+    const State state = line(game).state;
+    if (state.is_over()) throw InputError("the game is over: no move is left to make");
+    return state;
+  }
+
+ private:
+  static constexpr const char* kSource = "request";
+
+  // Nobody sees a request's text, so "request:1: " would only get in the cause's way.
+  template <typename Read>
+  static std::invoke_result_t<Read> without_place(const Read& read) {
+    try {
+      return read();
+    } catch (const InputError& error) {
+      const std::string message = error.what();
+      if (!message.starts_with(kSource)) throw;
+      throw InputError(message.substr(message.find(": ") + 2));
+    }
+  }
+
+  const Node* find(std::string_view key) const {
+    const auto field = std::ranges::find(fields_.items, key, &Node::key);
+    return field == fields_.items.end() || field->kind == Node::Kind::kEmpty ? nullptr : &*field;
+  }
+
+  const Lobby& lobby_;
+  Node fields_;
+};
+
+Json answer_position(const Lobby& lobby, const std::string& body) {
+  const Question question(lobby, body);
+  const Game game = question.game();
+  Json json = position_json(game, question.start(game), question.line(game).moves);
+  json["games"] = lobby.game_names();
+  json["opponents"] = lobby.opponents(game);
+  json["opponent"] = lobby.usual_opponent(game);
+  return json;
+}
+
+Json answer_move(const Lobby& lobby, const std::string& body) {
+  const Question question(lobby, body);
+  const Game game = question.game();
+  const State state = question.unfinished_state(game);
+  const std::string name = question.text("opponent");
+  const auto player = lobby.opponent(name.empty() ? lobby.usual_opponent(game) : name, game);
+  return {{"move", format_move(game, player->choose_one(state, question.number("seed")).move)}};
+}
+
+Json answer_hints(const Lobby& lobby, const std::string& body) {
+  const Question question(lobby, body);
+  const Game game = question.game();
+  const Advice advice = lobby.advice(game, question.unfinished_state(game));
+  Json json = {{"exact", advice.exact}};
+  for (const RatedMove& rated : advice.moves) {
+    json["moves"].push_back({{"move", format_move(game, rated.move)}, {"margin", rated.margin}});
+  }
+  return json;
+}
+
+// Judges the last of the moves.
+Json answer_review(const Lobby& lobby, const std::string& body) {
+  const Question question(lobby, body);
+  const Game game = question.game();
+  std::vector<Move> moves = question.line(game).moves;
+  if (moves.empty()) throw InputError("there is no move to review");
+  const Move last = moves.back();
+  moves.pop_back();
+  State state = question.start(game);
+  for (const Move move : moves) play(game, state, move);
+  const Advice advice = lobby.advice(game, state);
+  return {{"exact", advice.exact},
+          {"margin", advice.margin_of(last)},
+          {"mistake", advice.is_mistake(last)},
+          {"best", format_move(game, advice.moves.front().move)},
+          {"best_margin", advice.moves.front().margin}};
+}
+
+Json game_json(const Game& game) {
+  return {{"game", Json::parse(game_to_json(game.spec()))}, {"file", game_to_yaml(game.spec())}};
+}
+
+Json answer_game(const Lobby& lobby, const std::string& body) {
+  return game_json(Question(lobby, body).game());
+}
+
+// The body is a game file as it lies on the user's disk.
+Json answer_load(const Lobby& /*lobby*/, const std::string& body) {
+  return game_json(parse_game(body, "file"));
+}
+
+}  // namespace
+
+std::span<const Call> calls() {
+  static constexpr std::array kCalls = {
+      Call{"position", false, answer_position}, Call{"game", false, answer_game},
+      Call{"load", false, answer_load},         Call{"move", true, answer_move},
+      Call{"hints", true, answer_hints},        Call{"review", true, answer_review}};
+  return kCalls;
+}
+
+}  // namespace boxilies::web

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cli/web/lobby.h"
+
+namespace boxilies::web {
+
+using Json = nlohmann::json;
+
+// What the page may ask, as POST /api/NAME. The server keeps nothing between calls.
+struct Call {
+  std::string_view name;
+  bool is_slow;  // It searches or solves, within the lobby's limits.
+  // Throws InputError.
+  Json (*answer)(const Lobby& lobby, const std::string& body);
+};
+
+std::span<const Call> calls();
+
+}  // namespace boxilies::web

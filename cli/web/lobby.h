@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "agents/coach.h"
+#include "agents/player_names.h"
+
+namespace boxilies::web {
+
+// Of a served bot or rollout player, for one move.
+inline constexpr int kMaxServedSimulations = 10'000;
+
+struct LobbyOptions {
+  std::optional<std::string> player;  // As on the command line.
+  std::optional<std::string> game;
+  std::optional<std::string> bot;  // For the levels, if the player is not a bot itself.
+  int simulations = kDefaultSimulations;
+  double seconds = kHintSeconds;  // What one request may spend in the solver.
+};
+
+// The games and the players that the page offers. It reads its files once, when it is made: a name
+// in a request only picks from its lists. Threads may share one. Everything throws InputError.
+class Lobby {
+ public:
+  explicit Lobby(const LobbyOptions& options = {});
+
+  // The game that was asked for, then the other presets.
+  std::vector<std::string> game_names() const;
+  const Game& game(const std::string& name) const;
+
+  // Those that can play this game. A served bot is called "bot".
+  std::vector<std::string> opponents(const Game& game) const;
+  std::string usual_opponent(const Game& game) const;
+  std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
+
+  Advice advice(const Game& game, const State& state) const;
+
+ private:
+  // Null unless there is a bot that can play it.
+  const Weights* bot_for(const Game& game) const;
+
+  std::vector<std::pair<std::string, Game>> games_;
+  std::string player_;  // As the page calls it; empty if none was asked for.
+  std::optional<Weights> bot_;
+  PlayerOptions limits_;
+};
+
+}  // namespace boxilies::web

@@ -1,0 +1,140 @@
+#include "cli/web/site.h"
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "cli/web/calls.h"
+#include "env/embedded_file.h"
+#include "env/file/text.h"
+#include "env/quote.h"
+
+namespace boxilies {
+// Made by CMakeLists.txt from page/.
+std::span<const EmbeddedFile> page_files();
+}  // namespace boxilies
+
+namespace boxilies::web {
+namespace {
+
+constexpr std::string_view kCallPrefix = "/api/";
+
+Response json_response(int status, const Json& value) {
+  return {status, "application/json", value.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+std::string media_type(std::string_view name) {
+  if (name.ends_with(".html")) return "text/html; charset=utf-8";
+  if (name.ends_with(".css")) return "text/css; charset=utf-8";
+  return name.ends_with(".js") ? "text/javascript; charset=utf-8" : "image/svg+xml";
+}
+
+Response page_file(const std::string& path) {
+  for (const EmbeddedFile& file : page_files()) {
+    if (std::string("/").append(file.name) == (path == "/" ? "/index.html" : path)) {
+      return {200, media_type(file.name), std::string(file.content)};
+    }
+  }
+  return refusal(404, "there is no page " + in_quotes(path));
+}
+
+std::string bare_name(const std::string& name) {
+  const bool bracketed = name.starts_with('[') && name.ends_with(']');
+  return lower_case(bracketed ? name.substr(1, name.size() - 2) : name);
+}
+
+// The port is not checked, because a tunnel may change it.
+std::string without_port(const std::string& host) {
+  const std::size_t colon = host.find_last_not_of("0123456789");
+  return colon != std::string::npos && host[colon] == ':' ? host.substr(0, colon) : host;
+}
+
+bool is_address(int family, const std::string& name) {
+  in6_addr address{};
+  return name.find('\0') == std::string::npos && inet_pton(family, name.c_str(), &address) == 1;
+}
+
+std::string machine_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return lower_case(name.data());
+}
+
+class CountedWhileAlive {
+ public:
+  explicit CountedWhileAlive(std::atomic<int>& counter) : counter_(counter), rank_(++counter) {}
+  ~CountedWhileAlive() { --counter_; }
+  CountedWhileAlive(const CountedWhileAlive&) = delete;
+  CountedWhileAlive& operator=(const CountedWhileAlive&) = delete;
+
+  int rank() const { return rank_; }
+
+ private:
+  std::atomic<int>& counter_;
+  int rank_;
+};
+
+}  // namespace
+
+Response refusal(int status, const std::string& cause) {
+  return json_response(status, {{"error", cause}});
+}
+
+bool is_loopback(const std::string& name) {
+  const std::string bare = bare_name(name);
+  return bare == "localhost" || bare == "::1" ||
+         (bare.starts_with("127.") && is_address(AF_INET, bare));
+}
+
+Site::Site(Lobby lobby, const std::string& host)
+    : lobby_(std::move(lobby)), is_public_(!is_loopback(host)), host_names_{bare_name(host)} {
+  if (is_public_)
+    host_names_.insert(host_names_.end(), {machine_name(), machine_name() + ".local"});
+}
+
+// Another site can point a name of its own at this machine, but it can't pose as an address.
+bool Site::serves(const std::string& host_header) const {
+  const std::string name = bare_name(without_port(host_header));
+  return is_loopback(name) || std::ranges::count(host_names_, name) > 0 ||
+         (is_public_ && (is_address(AF_INET, name) || is_address(AF_INET6, name)));
+}
+
+Response Site::answer(const Request& request) const {
+  if (!serves(request.host)) {
+    return refusal(403, fmt::format("the Host header {} doesn't name this server; see --host",
+                                    in_quotes(request.host)));
+  }
+  if (!request.origin.empty() && !request.origin.ends_with("://" + request.host)) {
+    return refusal(403,
+                   fmt::format("pages of {} may not use this server", in_quotes(request.origin)));
+  }
+  if (request.body.size() > kMaxBodyBytes) {
+    return refusal(413, fmt::format("the request is larger than {} bytes", kMaxBodyBytes));
+  }
+  if (request.path.starts_with(kCallPrefix)) {
+    if (request.method != "POST") return refusal(405, "calls to /api/ use POST");
+    return call(request.path.substr(kCallPrefix.size()), request.body);
+  }
+  if (request.method != "GET" && request.method != "HEAD") return refusal(405, "pages use GET");
+  return page_file(request.path);
+}
+
+Response Site::call(const std::string& name, const std::string& body) const {
+  const auto found = std::ranges::find(calls(), name, &Call::name);
+  if (found == calls().end()) return refusal(404, "there is no call " + in_quotes(name));
+  std::optional<CountedWhileAlive> slow;
+  if (found->is_slow && slow.emplace(slow_requests_).rank() > kMaxSlowRequests) {
+    return refusal(429, "the server is busy thinking; try again in a moment");
+  }
+  try {
+    return json_response(200, found->answer(lobby_, body));
+  } catch (const InputError& error) {
+    return refusal(400, error.what());
+  }
+}
+
+}  // namespace boxilies::web
