@@ -16,6 +16,12 @@ struct Query {
   Value value;                       // Out.
 };
 
+// An evaluator's value is no value: not a number, or far out of range.
+class EvaluatorError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // Judges positions for a search. One thread uses an evaluator at a time.
 class Evaluator {
  public:

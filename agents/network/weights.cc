@@ -100,6 +100,13 @@ Weights initial_weights(const Game& game, NetworkShape shape, std::uint64_t seed
   return weights;
 }
 
+bool is_finite(const Arrays& arrays) {
+  return std::ranges::all_of(arrays, [](const auto& entry) {
+    return std::ranges::all_of(entry.second.values,
+                               [](float value) { return std::isfinite(value); });
+  });
+}
+
 void check_weights(const Weights& weights) {
   const Arrays layout = array_layout(Game(weights.game), weights.shape);
   for (const auto& [name, array] : weights.arrays) {
@@ -112,10 +119,8 @@ void check_weights(const Weights& weights) {
     if (array.shape != wanted.shape || array.values.size() != size_of(wanted)) {
       throw InputError("the array '" + name + "' has the wrong shape for this network and game");
     }
-    if (!std::ranges::all_of(array.values, [](float value) { return std::isfinite(value); })) {
-      throw InputError("the array '" + name + "' holds a number that is not finite");
-    }
   }
+  if (!is_finite(weights.arrays)) throw InputError("a weight is not a finite number");
 }
 
 void check_can_play(const GameSpec& trained, const Game& game) {

@@ -51,6 +51,8 @@ Arrays array_layout(const Game& game, NetworkShape shape);
 // An untrained network.
 Weights initial_weights(const Game& game, NetworkShape shape, std::uint64_t seed);
 
+bool is_finite(const Arrays& arrays);
+
 // Throws InputError unless the arrays are those of the layout and all their values are finite.
 void check_weights(const Weights& weights);
 

@@ -1,6 +1,16 @@
 #include "agents/search/search.h"
 
+#include <cmath>
+
 namespace boxilies {
+namespace {
+
+// False for NaN too. The outcome may be off by a little rounding.
+bool is_plausible(Value value) {
+  return std::abs(value.outcome) < 1.01F && std::abs(value.margin) <= 1000;
+}
+
+}  // namespace
 
 Search::Search(const Game& game, const SearchSettings& settings)
     : game_(&game),
@@ -56,6 +66,11 @@ bool Search::ask_for_priors(Query& query, Awaited awaited) {
 }
 
 void Search::resume(const Query& answered) {
+  if (!is_plausible(answered.value)) {
+    throw EvaluatorError(
+        "the evaluator gave a value that is not from -1 to 1, or a margin that is "
+        "not from -1000 to 1000");
+  }
   if (awaited_ == Awaited::kValue) {
     add_leaf(answered.value, false);
   } else if (awaited_ == Awaited::kPriors) {

@@ -42,6 +42,7 @@ class Search {
   void start(const State& state, std::uint64_t seed);
   // False once the search has ended. The query points into this object.
   bool next(Query& query);
+  // Throws EvaluatorError.
   void resume(const Query& answered);
 
   // These may be called after any resume(), so a search can be cut short.
