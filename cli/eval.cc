@@ -66,8 +66,9 @@ class Evaluation {
   std::vector<Entrant> entrants() const {
     std::vector<Entrant> all;
     all.reserve(names_.size());
-    for (const std::string& name : names_)
+    for (const std::string& name : names_) {
       all.push_back({name, named_player(name, game_, players_)});
+    }
     return all;
   }
 

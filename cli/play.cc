@@ -151,8 +151,9 @@ class TerminalGame {
 
   void show_turns(std::int64_t number) const {
     const int slot = number < 1 || number > kMaxHand ? kMaxHand : static_cast<int>(number) - 1;
-    if (!contains(state_.my_hand, slot))
+    if (!contains(state_.my_hand, slot)) {
       throw InputError(fmt::format("you hold no stone {}", number));
+    }
     fmt::print("{}", draw_turns(setup_.game, state_, slot, {.colour = setup_.colour}));
   }
 

@@ -63,8 +63,9 @@ std::string summary_text(const TrainResult& result, const std::vector<BaselineMa
     text += fmt::format("  {:<14}{:<15}{}\n", opponent, record_text(match.by_seat[0]),
                         record_text(match.by_seat[1]));
   }
-  if (!finished)
+  if (!finished) {
     return text + fmt::format("\nTo go on:\n  {} train --resume --out {}", program_name(), folder);
+  }
   return text +
          fmt::format(
              "\nNext, play it or check it against the truth:\n  {0} serve {1}\n  {0} eval {1}",

@@ -20,8 +20,9 @@ constexpr double kGigabyte = 1e9;
 double memory_available() {
   double bytes =
       static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
-  if (double cap = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> cap)
+  if (double cap = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> cap) {
     bytes = std::min(bytes, cap);
+  }
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) {
       bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));

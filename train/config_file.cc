@@ -172,8 +172,9 @@ TrainConfig read_config(std::span<const Node> documents,
 
 std::string config_to_yaml(const TrainConfig& config) {
   std::string yaml = fmt::format("{}: {}\n", kVersionKey, kRunFormatVersion);
-  for (const auto& [key, text] : settings_as_text(config))
+  for (const auto& [key, text] : settings_as_text(config)) {
     yaml += fmt::format("{}: {}\n", key, text);
+  }
   yaml += fmt::format("{}:\n", kGameKey);
   const std::string game = game_to_yaml(config.game);
   for (const std::string_view line : split_lines(game)) {

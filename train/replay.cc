@@ -24,8 +24,9 @@ void Replay::add(Samples samples, int capacity) {
     stored -= parts_.front().size();
   }
   ends_.clear();
-  for (const Samples& part : parts_)
+  for (const Samples& part : parts_) {
     ends_.push_back((ends_.empty() ? 0 : ends_.back()) + part.size());
+  }
 }
 
 Sample Replay::operator[](int index) const {

@@ -153,8 +153,9 @@ class Trainer {
       unrecorded_->strength = monitor_->measure(state_.learner.weights);
     }
     append_row();
-    if (state_.is_milestone() || state_.totals.seconds > saved_.seconds + kSecondsBetweenSaves)
+    if (state_.is_milestone() || state_.totals.seconds > saved_.seconds + kSecondsBetweenSaves) {
       save();
+    }
   }
 
   void append_row() {

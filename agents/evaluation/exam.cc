@@ -53,8 +53,9 @@ ExamResult Exam::grade(const PlayerFactory& player, int mistakes, const Work& wo
 
   ExamResult result = {.overall = marks_of(answers)};
   std::map<int, std::vector<Answer>> by_ply;
-  for (const Answer& answer : answers)
+  for (const Answer& answer : answers) {
     by_ply[answer.question->position.state.ply].push_back(answer);
+  }
   for (const auto& [ply, group] : by_ply) result.by_ply[ply] = marks_of(group);
   result.worst = worst_of(std::move(answers), mistakes, solvers[0]);
   return result;

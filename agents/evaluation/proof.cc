@@ -123,8 +123,9 @@ class Walk {
   // By the position, so that a player that draws at random still has one move in each.
   std::uint64_t seed_of(const std::string& key) const {
     std::uint64_t seed = work_.seed;
-    for (const char byte : key)
+    for (const char byte : key) {
       seed = scramble(seed + kGoldenGamma + static_cast<unsigned char>(byte));
+    }
     return seed;
   }
 

@@ -105,8 +105,9 @@ std::string table_text(const std::vector<Row>& rows, std::size_t labels) {
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], letters_in(row[i]));
+    }
   }
   std::string text;
   for (const Row& row : rows) {

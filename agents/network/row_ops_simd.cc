@@ -55,8 +55,9 @@ HWY_INLINE void add_blocks(const float* matrix, int width, const std::int32_t* r
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], floats, out + column + v * kLanes);
   }
-  if constexpr (kVectors > 1)
+  if constexpr (kVectors > 1) {
     add_blocks<kVectors / 2>(matrix, width, rows, scales, size, out, column);
+  }
 }
 
 void add_rows(const float* matrix, int width, const std::int32_t* rows, const float* scales,

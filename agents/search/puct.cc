@@ -35,8 +35,9 @@ class PuctRule final : public SelectionRule {
     for (Tree::Edge& edge : edges) edge.rank = log_gamma_variate(shape, random);
     const float largest = std::ranges::max(edges, {}, &Tree::Edge::rank).rank;
     float total = 0;
-    for (Tree::Edge& edge : edges)
+    for (Tree::Edge& edge : edges) {
       total += edge.rank = std::exp(std::max(edge.rank - largest, -30.0F));
+    }
     for (Tree::Edge& edge : edges) {
       edge.prior = std::lerp(edge.prior, edge.rank / total, settings_.noise_share);
       edge.rank = edge.prior;

@@ -21,8 +21,9 @@ void send_response(const Response& response, httplib::Response& out) {
 
 // What the library refuses before the site sees it.
 std::string cause_of(int status) {
-  if (status == 413)
+  if (status == 413) {
     return "the request is larger than " + std::to_string(kMaxBodyBytes) + " bytes";
+  }
   if (status == 414) return "the address is too long";
   return status == 404 ? "there is no such call" : "this is not a well-formed HTTP request";
 }

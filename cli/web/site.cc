@@ -92,8 +92,9 @@ bool is_loopback(const std::string& name) {
 
 Site::Site(Lobby lobby, const std::string& host)
     : lobby_(std::move(lobby)), is_public_(!is_loopback(host)), host_names_{bare_name(host)} {
-  if (is_public_)
+  if (is_public_) {
     host_names_.insert(host_names_.end(), {machine_name(), machine_name() + ".local"});
+  }
 }
 
 // Another site can point a name of its own at this machine, but it can't pose as an address.

@@ -77,8 +77,9 @@ class TorchLearner final : public Learner {
   LearnerState state() const override {
     const StepSettings settings(threads_);
     LearnerState state{{game_, shape_}, optimiser_.state(), steps_};
-    for (const auto& [name, parameter] : parameters_)
+    for (const auto& [name, parameter] : parameters_) {
       state.weights.arrays[name] = to_array(parameter);
+    }
     return state;
   }
 

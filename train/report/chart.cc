@@ -36,8 +36,9 @@ class Axis {
     }
     const double rough = (most - least) / 6;
     const double power = std::pow(10, std::floor(std::log10(rough)));
-    for (const double factor : {10, 5, 2, 1})
+    for (const double factor : {10, 5, 2, 1}) {
       step_ = factor * power >= rough ? factor * power : step_;
+    }
     // Rounding must not add a tick, such as one above 100%.
     first_ = std::floor(least / step_ + 1e-6);
     steps_ = static_cast<int>(std::ceil(most / step_ - 1e-6) - first_);
