@@ -21,51 +21,88 @@ lock_setup() {
 }
 unlock_setup() { exec 9>&-; }
 
-conda_tool() {
-  type -P micromamba || type -P mamba || type -P conda ||
-    fail "set-up needs micromamba, mamba or conda on PATH. Install one (no root needed):
+conda_tool() { type -P micromamba || type -P mamba || type -P conda; }
+
+# A .venv/ stays on the route that it was made by.
+uses_conda() {
+  [[ -d $venv/conda-meta ]] || { [[ ! -e $venv ]] && conda_tool >/dev/null; }
+}
+
+needs_conda() {
+  fail "$1. Put micromamba, mamba or conda on PATH (no root needed):
   https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+}
+
+check_venv() {
+  if [[ -e $unfinished ]]; then
+    say "The last set-up was interrupted; starting it again."
+    rm -rf "$venv" "$build"
+    rm "$unfinished"
+  elif [[ -e $venv && ! -d $venv/installed ]]; then
+    fail "$venv was not made by these scripts. Move it away and run this again."
+  fi
+}
+
+# install_list INSTALLER LIST: brings .venv/ up to date with a list of packages.
+install_list() {
+  local installer=$1 list=$2 stamp=$venv/installed/${2##*/}
+  cmp -s "$list" "$stamp" && return
+  say "Installing the packages of ${list#"$root"/} into .venv/ ..."
+  touch "$unfinished"
+  # The installers catch Ctrl-C and end as if they had failed.
+  trap 'exit 130' INT
+  if ("$installer" "$list") >&2 </dev/null 9>&-; then
+    mkdir -p "$venv/installed"
+    cp "$list" "$stamp"
+    rm "$unfinished"
+    trap - INT
+  else
+    # One that gives up, say without a network, leaves what was there. One that is killed may not.
+    if (($? == 1)) && [[ -d $venv/installed ]]; then rm "$unfinished"; fi
+    fail "the packages of ${list#"$root"/} could not be installed."
+  fi
 }
 
 packages_in() { sed -n '/^dependencies:/,$s/^  - \([^ #]*\).*/\1/p' "$@" | tr -d '\r'; }
 
-# install_packages FILE: brings .venv/ up to date with a list of conda-forge packages.
-install_packages() {
-  local list=$1 stamp=$venv/installed/${1##*/} tool verb=install packages
-  [[ ! -e $unfinished ]] && cmp -s "$list" "$stamp" && return
-  tool=$(conda_tool)
-  if [[ -e $unfinished ]]; then
-    say "The last set-up was interrupted; starting it again."
-    rm -rf "$venv" "$build"
-  elif [[ -e $venv && ! -d $venv/conda-meta ]]; then
-    fail "$venv was not made by these scripts. Move it away and run this again."
-  fi
+from_conda_forge() {
+  local tool verb=install packages
+  tool=$(conda_tool) || needs_conda ".venv/ was made by a conda tool, and none is here now"
   [[ -e $venv ]] || verb=create
-  say "Installing the packages of ${list#"$root"/} into .venv/ ..."
   # The base list goes in every time, so that added tools can't change what it pins.
-  read -r -d '' -a packages < <(packages_in "$root/environment.yml" && packages_in "$list") || true
-  touch "$unfinished"
+  read -r -d '' -a packages < <(packages_in "$root/environment.yml" && packages_in "$1") || true
   "$tool" "$verb" --yes --quiet --prefix "$venv" --override-channels --channel conda-forge \
-    "${packages[@]}" >&2 </dev/null 9>&-
-  mkdir -p "$venv/installed"
-  cp "$list" "$stamp"
-  rm "$unfinished"
+    "${packages[@]}"
 }
 
-# in_venv COMMAND...: runs with the tools of .venv/, whatever compiler the caller has set up.
+from_pypi() {
+  if [[ ! -e $venv ]]; then
+    { python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' && type -P c++ &&
+      python3 -m venv "$venv"; } >/dev/null 2>&1 ||
+      needs_conda "set-up needs a C++20 compiler and Python 3.11 or newer with its venv module and
+its headers (on Debian: apt install g++ python3-dev python3-venv), or else a conda tool"
+  fi
+  in_venv python -m pip install --quiet --no-compile --root-user-action=ignore --requirement "$1"
+}
+
+# in_venv COMMAND...: runs with the tools of .venv/, whatever the caller has set up.
 in_venv() {
-  env -u CC -u CXX -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS PATH="$venv/bin:$PATH" "$@"
+  local unset=(-u PYTHONHOME -u PYTHONPATH)
+  uses_conda && unset+=(-u CC -u CXX -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS)
+  env "${unset[@]}" PYTHONNOUSERSITE=1 PATH="$venv/bin:$PATH" "$@"
 }
 
 # configure FOLDER [CMAKE ARGUMENT...]: does nothing if the folder is configured with these already.
 configure() {
-  local folder=$1 wanted
+  local folder=$1 wanted route
   shift
   wanted="$root $*"
   [[ -e $folder/build.ninja && $(cat "$folder/configured" 2>/dev/null) == "$wanted" ]] && return
   rm -f "$folder/configured"
+  route=(-DCMAKE_PREFIX_PATH="$venv" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  uses_conda || route=(-DBOXILIES_TORCH_PACKAGE=ON)
   in_venv cmake -S "$root" -B "$folder" -G Ninja --fresh --log-level=WARNING \
-    -DCMAKE_PREFIX_PATH="$venv" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@" >&2 </dev/null
+    -DPython_EXECUTABLE="$venv/bin/python" "${route[@]}" "$@" >&2 </dev/null
   printf '%s' "$wanted" >"$folder/configured"
 }
 
@@ -78,14 +115,36 @@ build_targets() {
     sed -u -e '/^ninja: \(no work\|Entering\)/d' -e '/Re-checking globbed/d' >&2
 }
 
+# scripts/tools/NAME.yml lists packages of conda-forge, and NAME.txt those of PyPI.
+install_tools() {
+  local lists=$root/scripts/tools/$1
+  if uses_conda; then
+    [[ ! -e $lists.yml ]] || install_list from_conda_forge "$lists.yml"
+  elif [[ ! -e $lists.txt ]]; then
+    needs_conda "the $1 tools come from conda-forge, and .venv/ was made without it. Delete .venv/"
+  fi
+  [[ ! -e $lists.txt ]] || install_list from_pypi "$lists.txt"
+}
+
+link_product() {
+  local folder
+  [[ -L $venv/bin/boxilies ]] && return
+  folder=$(in_venv python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+  echo ../../../../build/package >"$folder/boxilies.pth"
+  ln -sf ../../build/bin/boxilies "$venv/bin/boxilies"
+}
+
 # set_up [TOOL LIST...]: the packages, then the product, reachable from .venv/bin/.
 set_up() {
-  local list tests=OFF
+  local name tests=OFF
   lock_setup
-  install_packages "$root/environment.yml"
-  for list in "$@"; do install_packages "$root/scripts/tools/$list.yml"; done
-  [[ -e $venv/installed/test.yml ]] && tests=ON
+  check_venv
+  # A build folder holds the compiler and the libraries of the .venv/ that it was made with.
+  [[ -e $venv ]] || rm -f "$build/configured"
+  if uses_conda; then install_list from_conda_forge "$root/environment.yml"; else install_tools pip; fi
+  for name in "$@"; do install_tools "$name"; done
+  [[ -e $venv/installed/test.txt ]] && tests=ON
   configure "$build" -DBOXILIES_TESTS=$tests
   build_targets "$build" product
-  [[ -L $venv/bin/boxilies ]] || ln -sf ../../build/bin/boxilies "$venv/bin/boxilies"
+  link_product
 }

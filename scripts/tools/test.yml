@@ -1,7 +1,5 @@
-# What scripts/test adds to .venv/.
+# What scripts/test adds to .venv/ from conda-forge; test.txt has the rest.
 dependencies:
   - gtest
   - gmock
-  - pytest
-  - pytest-timeout
-  - safetensors
+  - pytorch=2.13=cpu*
