@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "agents/baselines.h"
 #include "agents/evaluation/grade.h"
@@ -29,8 +30,9 @@ std::vector<Line> monitor_positions(const Game& game, double effort) {
 
 }  // namespace
 
-Monitor::Monitor(const Game& game, double effort)
+Monitor::Monitor(const Game& game, double effort, std::function<void()> poll)
     : game_(game),
+      work_{.poll = std::move(poll)},
       exam_(game, monitor_positions(game, effort)),
       // A game costs its moves times their choices.
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
@@ -41,7 +43,7 @@ Monitor::Monitor(const Game& game, double effort)
   const MatchOptions longer = {4 * match_.games};
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {
     ladder_matches_.push_back(
-        {rung, rung - 1, play_match(game_, ladder_[rung], ladder_[rung - 1], longer)});
+        {rung, rung - 1, play_match(game_, ladder_[rung], ladder_[rung - 1], longer, work_)});
   }
 }
 
@@ -50,14 +52,14 @@ Strength Monitor::measure(const Weights& weights) {
   const int bot = static_cast<int>(ladder_.size());
   std::vector<Pairing> pairings = ladder_matches_;
   for (int rung = 0; rung < bot; ++rung) {
-    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], match_)});
+    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], match_, work_)});
   }
   return {keeps_win(bare), keeps_win(bot_player(weights, game_, kMonitorSimulations)),
           fit_elo(bot + 1, pairings, 0)[bot].value};
 }
 
 std::optional<double> Monitor::keeps_win(const PlayerFactory& player) {
-  const Estimate share = exam_.grade(player, 0, {}).overall.keeps_win;
+  const Estimate share = exam_.grade(player, 0, work_).overall.keeps_win;
   return share.samples > 0 ? std::optional(share.value) : std::nullopt;
 }
 

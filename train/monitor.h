@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -28,7 +29,8 @@ struct Strength {
 class Monitor {
  public:
   // The work grows in step with `effort`, where 1 suits a run of a minute.
-  explicit Monitor(const Game& game, double effort = 1);
+  // `poll` is called between short steps, here too. It may throw, and the monitor stays sound.
+  explicit Monitor(const Game& game, double effort = 1, std::function<void()> poll = {});
 
   Strength measure(const Weights& weights);
 
@@ -36,6 +38,7 @@ class Monitor {
   std::optional<double> keeps_win(const PlayerFactory& player);
 
   Game game_;
+  Work work_;
   Exam exam_;
   MatchOptions match_;
   std::vector<PlayerFactory> ladder_;  // From random play upwards.

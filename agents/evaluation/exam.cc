@@ -47,6 +47,7 @@ ExamResult Exam::grade(const PlayerFactory& player, int mistakes, const Work& wo
     }
     const std::vector<Choice> choices = checked_choices(game_, players[thread], states, seeds);
     for (int i = first; i < end; ++i) {
+      work.poll_on(thread);
       answers[i] = check(questions_[i], choices[i - first], solvers[thread]);
     }
   });

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,6 @@ std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<
 
 // Plays all of `lines` to their ends, with one batch for each ply. The players are by seat.
 void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> lines,
-              std::uint64_t seed);
+              std::uint64_t seed, const std::function<void()>& before_ply);
 
 }  // namespace boxilies

@@ -58,7 +58,7 @@ std::vector<Line> own_positions(const Game& game, const PlayerFactory& player, i
     const int first = task * kOwnGamesPerBatch;
     play_out(game, {&players[thread], &players[thread]},
              std::span(games).subspan(first, std::min(kOwnGamesPerBatch, size - first)),
-             derive_seed(work.seed, task));
+             derive_seed(work.seed, task), [&] { work.poll_on(thread); });
   });
   for (int i = 0; i < size; ++i) {
     for (int ply = i % openings; ply < game.length(); ++ply) {

@@ -65,7 +65,7 @@ Match play_match(const Game& game, const PlayerFactory& player, const PlayerFact
     if (seat == 1) std::swap(seated[0], seated[1]);
     play_out(game, seated,
              std::span(games[seat]).subspan(first, std::min(kGamesPerBatch, pairs - first)),
-             derive_seed(work.seed, task));
+             derive_seed(work.seed, task), [&] { work.poll_on(thread); });
   });
 
   std::set<std::vector<std::uint32_t>> distinct;

@@ -58,7 +58,7 @@ class Walk {
       std::ranges::transform(states, worst.begin(), [&](auto& end) { return margin(game_, end); });
       return worst;
     }
-    if (thread == 0 && work_.poll) work_.poll();
+    work_.poll_on(thread);
 
     std::vector<std::string> keys;
     for (const State& state : states) keys.push_back(key_of(state));

@@ -9,7 +9,7 @@ namespace boxilies {
 void run_tasks(const Work& work, int tasks, const std::function<void(int task, int thread)>& task) {
   if (tasks == 0) return;
   ThreadPool(std::min(work.threads, tasks)).run(tasks, [&](int number, int thread) {
-    if (thread == 0 && work.poll) work.poll();
+    work.poll_on(thread);
     task(number, thread);
   });
 }

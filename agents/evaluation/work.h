@@ -16,6 +16,10 @@ struct Work {
   int threads = 1;  // With one, everything runs on the caller's.
   // Called now and then on the caller's thread. It may throw to stop the evaluation.
   std::function<void()> poll;
+
+  void poll_on(int thread) const {
+    if (thread == 0 && poll) poll();
+  }
 };
 
 // Runs numbered tasks. `thread` is below work.threads, and the caller's is 0.

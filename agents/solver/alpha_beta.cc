@@ -8,9 +8,14 @@
 namespace boxilies::solving {
 namespace {
 
-constexpr std::uint64_t kNodesPerCheck = 8192;
+constexpr std::uint64_t kNodesPerCheck = 4096;
 // Nearer the end, searching again is quicker than a look in the table.
-constexpr int kLeastStoredEmpties = 4;
+constexpr int kLeastStoredEmpties = 5;
+// The first move tried nearly always settles it, so near the end moves are listed cell by cell.
+constexpr int kMostEmptiesByCell = 5;
+// A move's record adds up to 12 to its promise, or takes that off.
+constexpr int kHistoryScale = 256;
+constexpr int kMostHistory = 12 * kHistoryScale;
 
 }  // namespace
 
@@ -55,15 +60,14 @@ Bounds AlphaBeta::obvious_margin(const State& state) {
 
 int AlphaBeta::most_captures(const State& state) {
   const Position position = enter(state);
-  int most = 0;
-  for (const int cell : Members(position.empty)) {
-    if ((board_.neighbours(cell) & position.theirs) == 0) continue;
-    most = std::max(most, with_ending([&](const auto& ending) {
-                      return ending.most_captures(board_, position.seat, position.my_hand, cell,
-                                                  position.theirs);
-                    }));
-  }
-  return most;
+  return with_ending([&](const auto& ending) {
+    int most = 0;
+    for (const int cell : Members(position.empty)) {
+      if ((board_.neighbours(cell) & position.theirs) == 0) continue;
+      most = std::max(most, ending.most_captures(board_, position, cell));
+    }
+    return most;
+  });
 }
 
 bool AlphaBeta::reaches(const State& state, int margin) {
@@ -92,10 +96,14 @@ int AlphaBeta::gain_needed(const State& state, int margin) const {
 
 bool AlphaBeta::gains(const Position& position, int target) {
   const int empties = count(position.empty);
-  if (empties == 2) {
-    return with_ending([&](const auto& ending) { return ending.gains(board_, position, target); });
-  }
   if (empties == 0) return target <= 0;
+  if (empties == 2 || empties == 3) {
+    return with_ending([&](const auto& ending) {
+      if (empties == 2) return ending.gains_in_two(board_, position, target);
+      const Bits distinct = deal_->stones[position.seat].distinct(position.my_hand);
+      return ending.gains_in_three(board_, position, distinct, target);
+    });
+  }
   if (++progress_.nodes % kNodesPerCheck == 0) check_limits();
 
   const Frontier frontier(board_, deal_->stones, position);
@@ -113,52 +121,62 @@ bool AlphaBeta::gains(const Position& position, int target) {
   return reached;
 }
 
-bool AlphaBeta::gains_by(const Position& position, const Candidate& candidate, int target) {
-  const Move move = candidate.move;
-  Bits captured = 0;
-#pragma GCC unroll 4
-  for (int side = 0; side < kSides; ++side) {
-    captured |= board_.neighbour(move.cell, side) & -Bits{(candidate.captures >> side) & 1U};
-  }
-  board_.place(deal_->stones[position.seat][move.slot].stone.turned(move.turns), move.cell);
-  // The move falls short just if the opponent gains more than it has to spare.
-  return !gains(position.after(move, captured), count(captured) - target + 1);
-}
-
 std::optional<Move> AlphaBeta::move_gaining(const Position& position, const Frontier& frontier,
                                             int target) {
-  const std::span<Candidate> candidates = candidates_of(position, frontier);
-  for (auto next = candidates.begin(); next != candidates.end(); ++next) {
-    if (next - candidates.begin() < 4 || count(position.empty) > 4)
-      std::iter_swap(next,
-                     std::ranges::max_element(next, candidates.end(), {}, &Candidate::promise));
-    if (!gains_by(position, *next, target)) continue;
-    for (auto failed = candidates.begin(); failed != next; ++failed) {
-      int& history = history_of(position, failed->move);
-      history -= (history + 4096) >> 3;
+  // On the scale of Candidate::promise. Filling a cell stops the opponent's captures from it.
+  std::array<int, kMaxCells> appeal;
+  std::array<int, kMaxCells> urgency;
+  with_ending([&](const auto& ending) {
+    for (const int cell : Members(position.empty)) {
+      const int threat = 10 * ending.threat(board_, position, cell);
+      appeal[cell] = threat + 3 * count(board_.neighbours(cell) & position.empty);
+      urgency[cell] = threat + 16 * ending.most_captures(board_, position, cell);
     }
-    int& history = history_of(position, next->move);
-    history += (4096 - history) >> 3;
-    return next->move;
+  });
+
+  const int empties = count(position.empty);
+  for (Bits rest = position.empty; rest != 0;) {
+    int most_urgent = std::countr_zero(rest);
+    for (const int cell : Members(rest)) {
+      most_urgent = urgency[cell] > urgency[most_urgent] ? cell : most_urgent;
+    }
+    const Bits cells = empties <= kMostEmptiesByCell ? bit(most_urgent) : rest;
+    rest ^= cells;
+
+    Candidate* const first = candidates_[empties].data();
+    Candidate* end = first;
+    for (const int cell : Members(cells)) {
+      end = write_candidates(board_, deal_->stones[position.seat], position, frontier, cell, end);
+    }
+    for (Candidate& next : std::span(first, end)) {
+      next.promise =
+          (next.promise + appeal[next.move.cell]) * kHistoryScale + history_of(position, next.move);
+    }
+    if (const Candidate* found = first_gaining(position, {first, end}, target)) return found->move;
   }
   return std::nullopt;
 }
 
-std::span<Candidate> AlphaBeta::candidates_of(const Position& position, const Frontier& frontier) {
-  Candidate* const first = candidates_[count(position.empty)].data();
-  Candidate* end = first;
-  for (const int cell : Members(position.empty)) {
-    const int threat = with_ending([&](const auto& ending) {
-      return ending.most_captures(board_, 1 - position.seat, position.their_hand, cell,
-                                  position.mine);
-    });
-    Candidate* next = end;
-    end = write_candidates(board_, deal_->stones[position.seat], position, frontier, cell, end);
-    for (; next != end; ++next) {
-      next->promise = (next->promise + 10 * threat) * 1024 + 3 * history_of(position, next->move);
+const Candidate* AlphaBeta::first_gaining(const Position& position, std::span<Candidate> candidates,
+                                          int target) {
+  const auto learn = [&](Move move, int result) {
+    int& history = history_of(position, move);
+    history += (result * kMostHistory - history) / 8;
+  };
+  for (auto next = candidates.begin(); next != candidates.end(); ++next) {
+    std::iter_swap(next, std::ranges::max_element(next, candidates.end(), {}, &Candidate::promise));
+    const Move move = next->move;
+    const Stone stone = deal_->stones[position.seat][move.slot].stone.turned(move.turns);
+    const Bits captured = board_.beaten_by(stone, move.cell) & position.theirs;
+    board_.place(stone, move.cell);
+    if (gains(position.after(move.slot, move.cell, captured), target_to_refute(target, captured))) {
+      continue;
     }
+    for (auto failed = candidates.begin(); failed != next; ++failed) learn(failed->move, -1);
+    learn(move, 1);
+    return &*next;
   }
-  return {first, end};
+  return nullptr;
 }
 
 int& AlphaBeta::history_of(const Position& position, Move move) {

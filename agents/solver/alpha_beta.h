@@ -56,9 +56,9 @@ class AlphaBeta {
   Position enter(const State& state);
   int gain_needed(const State& state, int margin) const;
   bool gains(const Position& position, int target);
-  bool gains_by(const Position& position, const Candidate& candidate, int target);
   std::optional<Move> move_gaining(const Position& position, const Frontier& frontier, int target);
-  std::span<Candidate> candidates_of(const Position& position, const Frontier& frontier);
+  const Candidate* first_gaining(const Position& position, std::span<Candidate> candidates,
+                                 int target);
   int& history_of(const Position& position, Move move);
   void check_limits();
 

@@ -13,9 +13,6 @@ constexpr std::uint32_t sides_with_at_least(std::uint32_t stone, int arrows) {
   return ((stone | kTopBits) - arrows * kEachSide) & kTopBits;
 }
 constexpr std::uint32_t arrows_on(std::uint32_t sides) { return sides - (sides >> 7); }
-constexpr std::uint8_t one_bit_each(std::uint32_t sides) {
-  return static_cast<std::uint8_t>((sides * 0x204081U) >> 28);
-}
 
 constexpr std::uint32_t kSafe = ~0U;
 
@@ -34,6 +31,12 @@ bool is_no_worse(const Effect& one, const Effect& other, bool one_side_exposed) 
                        (one_side_exposed && one.exposed > other.exposed);
   return one.for_good - other.for_good >=
          count(other.for_now & ~one.for_now) + static_cast<int>(!as_safe);
+}
+
+// Stones with many turns are worth keeping for later.
+int promise_of(const Effect& effect, const Stones::Slot& slot) {
+  return 16 * effect.for_good + 10 * count(effect.for_now) + (effect.exposed == kSafe ? 5 : 0) -
+         slot.turn_count;
 }
 
 }  // namespace
@@ -55,9 +58,8 @@ Candidate* write_candidates(const Board& board, const Stones& stones, const Posi
   }
   const bool one_side_exposed = count(open) == 1;
 
-  for (const int index : Members(position.my_hand)) {
+  for (const int index : Members(stones.distinct(position.my_hand))) {
     const Stones::Slot& slot = stones[index];
-    if ((slot.equal_before & position.my_hand) != 0) continue;
     std::array<Effect, kSides> effects;
     Bits kept = 0;
     for (int turn = 0; turn < slot.turn_count; ++turn) {
@@ -78,11 +80,7 @@ Candidate* write_candidates(const Board& board, const Stones& stones, const Posi
       kept = needed ? (kept & ~outdone) | bit(turn) : kept;
     }
     for (const int turn : Members(kept)) {
-      const Effect& effect = effects[turn];
-      *out++ = {
-          {index, slot.turns[turn], cell},
-          one_bit_each((slot.bytes[turn] + head_start) & kTopBits),
-          16 * effect.for_good + 10 * count(effect.for_now) + (effect.exposed == kSafe ? 6 : 0)};
+      *out++ = {{index, slot.turns[turn], cell}, promise_of(effects[turn], slot)};
     }
   }
   return out;

@@ -8,8 +8,7 @@ namespace boxilies::solving {
 
 struct Candidate {
   Move move;
-  std::uint8_t captures = 0;  // One bit for each side.
-  int promise = 0;            // Higher is searched first.
+  int promise = 0;  // Higher is searched first. A capture is worth 16.
 };
 
 // Writes the moves onto `cell` that a best player needs, and returns their end. It leaves out a

@@ -1,129 +1,148 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
-#include <bitset>
-#include <cstddef>
 
+#include "agents/solver/attacks.h"
 #include "agents/solver/position.h"
 
 namespace boxilies::solving {
 
-// The last two moves in closed form, for hands of up to `kSlots` stones. It tries all of a hand's
-// stones in all their turns at once, as sets of options: bit `turns * kSlots + slot`.
+// The last three moves, where nearly all of a search's positions are: two in closed form, and the
+// one before them without listing moves.
 template <int kSlots>
 class Ending {
  public:
   // For a game with fixed stones.
-  explicit Ending(const Game& game) {
-    for (int seat = 0; seat < 2; ++seat) {
-      for (int slot = 0; slot < game.hand_size(seat); ++slot) {
-        for (const int turns : Members(allowed_turns(game.spec().rotation))) {
-          add_option(seat, turns * kSlots + slot, game.stone(seat, slot, 0).turned(turns));
-        }
-      }
-    }
-  }
+  explicit Ending(const Game& game) : attacks_{Attacker(game, 0), Attacker(game, 1)} {}
 
-  // The most of `victims` that a stone of `hand` captures from `cell`.
-  int most_captures(const Board& board, int seat, Bits hand, int cell, Bits victims) const {
-    return best_attack(board, seat, options_of(hand), cell, victims).captures;
+  // The most that the mover, or the opponent if it were to move, captures from `cell`.
+  int most_captures(const Board& board, const Position& position, int cell) const {
+    return my_best(board, position, cell).captures;
+  }
+  int threat(const Board& board, const Position& position, int cell) const {
+    return their_best(board, position, cell, position.mine).captures;
   }
 
   // Whether the mover gains at least `target`, with two cells left.
-  bool gains(const Board& board, const Position& position, int target) const {
-    const int first = std::countr_zero(position.empty);
-    const int second = std::countr_zero(position.empty ^ bit(first));
-    return gains_on(board, position, first, second, target) ||
-           gains_on(board, position, second, first, target);
+  bool gains_in_two(const Board& board, const Position& position, int target) const {
+    const int one = std::countr_zero(position.empty);
+    const int other = std::countr_zero(position.empty ^ bit(one));
+    return gains_before_last(board, position, one, other, target) ||
+           gains_before_last(board, position, other, one, target);
+  }
+
+  // The same with three. `distinct` is the mover's hand without repeated stones.
+  bool gains_in_three(Board& board, const Position& position, Bits distinct, int target) const {
+    struct Cell {
+      int index;
+      Best mine;
+      int threat;
+    };
+    std::array<Cell, 3> cells;
+    Bits rest = position.empty;
+    for (Cell& cell : cells) {
+      const int index = std::countr_zero(rest);
+      rest &= rest - 1;
+      cell = {index, my_best(board, position, index), threat(board, position, index)};
+    }
+    const auto urgency = [&](int i) { return cells[i].mine.captures + cells[i].threat; };
+    int first = urgency(1) > urgency(0) ? 1 : 0;
+    first = urgency(2) > urgency(first) ? 2 : first;
+
+    const Attacker& me = attacks_[position.seat];
+    for (int i = first; i < first + 3; ++i) {
+      const Cell& cell = cells[i % 3];
+      const Cell& one = cells[(i + 1) % 3];
+      const Cell& other = cells[(i + 2) % 3];
+      // The opponent can carry out either threat. The last move then captures at most what it could
+      // now, the opponent's new stone, and what that has just taken.
+      const Bits around = board.neighbours(one.index);
+      const int late = static_cast<int>(contains(around, other.index)) +
+                       count(around & board.neighbours(other.index) & position.mine);
+      const int needed =
+          target - late +
+          std::max(one.threat - other.mine.captures, other.threat - one.mine.captures);
+      Options untried = me.options_of(distinct);
+      for (Best next = cell.mine; next.captures >= needed && untried.any();
+           next = me.best(board, untried, cell.index, position.theirs)) {
+        if (any_gains(board, position, cell.index, next.options & untried, target)) return true;
+        untried &= ~next.options;
+      }
+    }
+    return false;
   }
 
  private:
-  using Options = std::bitset<std::size_t{kSides} * kSlots>;
+  using Attacker = Attacks<kSlots>;
+  using Options = typename Attacker::Options;
+  using Best = typename Attacker::Best;
 
-  struct Attack {
-    int captures;
-    Options options;  // Those that capture so many.
-  };
-
-  static Options options_of(Bits hand) {
-    const Options two_turns = Options(hand) | Options(hand) << kSlots;
-    return two_turns | two_turns << (std::size_t{2} * kSlots);
+  [[gnu::always_inline]] Best my_best(const Board& board, const Position& position,
+                                      int cell) const {
+    const Attacker& me = attacks_[position.seat];
+    return me.best(board, me.options_of(position.my_hand), cell, position.theirs);
+  }
+  [[gnu::always_inline]] Best their_best(const Board& board, const Position& position, int cell,
+                                         Bits victims) const {
+    const Attacker& they = attacks_[1 - position.seat];
+    return they.best(board, they.options_of(position.their_hand), cell, victims);
   }
 
-  void add_option(int seat, int option, Stone stone) {
-    for (int side = 0; side < kSides; ++side) {
-      for (int fewer = 0; fewer < stone.arrows(side); ++fewer)
-        beats_[seat][side][fewer].set(option);
+  bool any_gains(Board& board, const Position& position, int cell, Options options,
+                 int target) const {
+    while (options.any()) {
+      const int option = Attacker::take_one(options);
+      const Stone stone = attacks_[position.seat].stone(option);
+      const Bits captured = board.beaten_by(stone, cell) & position.theirs;
+      board.place(stone, cell);
+      const Position next = position.after(Attacker::slot(option), cell, captured);
+      if (!gains_in_two(board, next, target_to_refute(target, captured))) return true;
     }
-  }
-
-  [[gnu::always_inline]] Attack best_attack(const Board& board, int seat, const Options& among,
-                                            int cell, Bits victims) const {
-    const auto capturing = [&](int side) {
-      // Nothing beats kMaxArrows, which spares a branch.
-      const int spared = -static_cast<int>((board.neighbour(cell, side) & victims) == 0);
-      return beats_[seat][side][(board.facing(cell, side) | spared) & kMaxArrows] & among;
-    };
-    const Options north = capturing(kNorth);
-    const Options east = capturing(kEast);
-    const Options south = capturing(kSouth);
-    const Options west = capturing(kWest);
-    const std::array<Options, kSides + 1> at_least = {
-        among, north | east | south | west,
-        (north & east) | (south & west) | ((north | east) & (south | west)),
-        (north & east & (south | west)) | (south & west & (north | east)),
-        north & east & south & west};
-    const int captures = static_cast<int>(at_least[1].any()) + static_cast<int>(at_least[2].any()) +
-                         static_cast<int>(at_least[3].any()) + static_cast<int>(at_least[4].any());
-    return {captures, at_least[captures]};
+    return false;
   }
 
   // The mover fills `cell` and the opponent `last`.
-  bool gains_on(const Board& board, const Position& position, int cell, int last,
-                int target) const {
-    const int me = position.seat;
-    const Attack mine = best_attack(board, me, options_of(position.my_hand), cell, position.theirs);
+  bool gains_before_last(const Board& board, const Position& position, int cell, int last,
+                         int target) const {
+    const Best mine = my_best(board, position, cell);
     if (mine.captures < target) return false;
-    const Attack reply =
-        best_attack(board, 1 - me, options_of(position.their_hand), last, position.mine);
+    const Best reply = their_best(board, position, last, position.mine);
     const int spare = mine.captures - reply.captures - target;
     if (spare < 0) return false;
 
-    if (contains(board.neighbours(cell), last)) {
-      if (spare > 0) return true;
-      // Giving up a capture to win the duel between the two new stones would gain nothing.
-      int side = 0;
-      while (board.neighbour(cell, side) != bit(last)) ++side;
-      for (int arrows = 0; (beats_[1 - me][opposite(side)][arrows] & reply.options).any();
-           ++arrows) {
-        if ((beats_[me][side][arrows] & mine.options).none()) return false;
-      }
-      return true;
+    if (!contains(board.neighbours(cell), last)) {
+      const Bits shared = board.neighbours(cell) & board.neighbours(last) & position.theirs;
+      return spare >= count(shared) || gains_around(board, position, cell, last, shared, target);
     }
-    const Bits shared = board.neighbours(cell) & board.neighbours(last) & position.theirs;
-    return spare >= count(shared) || gains_around(board, position, cell, last, shared, target);
+    if (spare > 0) return true;
+    // It comes down to a duel of the two new stones, and giving up a capture for it gains nothing.
+    int side = 0;
+    while (board.neighbour(cell, side) != bit(last)) ++side;
+    const Attacker& they = attacks_[1 - position.seat];
+    for (int arrows = 0; (they.beating(opposite(side), arrows) & reply.options).any(); ++arrows) {
+      if ((attacks_[position.seat].beating(side, arrows) & mine.options).none()) return false;
+    }
+    return true;
   }
 
   // The opponent may take back the `shared` stones, so it matters which of them are captured.
   bool gains_around(const Board& board, const Position& position, int cell, int last, Bits shared,
                     int target) const {
-    const int me = position.seat;
+    const Attacker& me = attacks_[position.seat];
     for (Bits taken = shared;; taken = (taken - 1) & shared) {
-      const Attack taking = best_attack(board, me, options_of(position.my_hand), cell, taken);
+      const Best taking = me.best(board, me.options_of(position.my_hand), cell, taken);
       if (taking.captures == count(taken)) {
-        const int others =
-            best_attack(board, me, taking.options, cell, position.theirs ^ shared).captures;
-        const int lost =
-            most_captures(board, 1 - me, position.their_hand, last, position.mine | taken);
+        const int others = me.best(board, taking.options, cell, position.theirs ^ shared).captures;
+        const int lost = their_best(board, position, last, position.mine | taken).captures;
         if (taking.captures + others - lost >= target) return true;
       }
       if (taken == 0) return false;
     }
   }
 
-  // By seat, side and a number of arrows: the options that have more there.
-  std::array<std::array<std::array<Options, kMaxArrows + 1>, kSides>, 2> beats_{};
+  std::array<Attacker, 2> attacks_;
 };
 
 }  // namespace boxilies::solving

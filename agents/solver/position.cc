@@ -21,6 +21,7 @@ Stones::Stones(const Game& game, int seat) {
     for (int lower = 0; lower < index; ++lower) {
       if (canonical(slots_[lower].stone, rotation) == canonical(slot.stone, rotation)) {
         slot.equal_before |= bit(lower);
+        repeats_ |= bit(index);
       }
     }
     for (int side = 0; side < kSides; ++side) {

@@ -19,12 +19,14 @@ struct Position {
   Bits their_hand = 0;
   int seat = 0;
 
-  Position after(Move move, Bits captured) const {
-    return {empty ^ bit(move.cell),           theirs ^ captured,
-            mine | captured | bit(move.cell), their_hand,
-            my_hand ^ bit(move.slot),         1 - seat};
+  Position after(int slot, int cell, Bits captured) const {
+    return {empty ^ bit(cell), theirs ^ captured,   mine | captured | bit(cell),
+            their_hand,        my_hand ^ bit(slot), 1 - seat};
   }
 };
+
+// A move that makes `captured` falls short of `target` just if the opponent then gains this much.
+constexpr int target_to_refute(int target, Bits captured) { return count(captured) - target + 1; }
 
 // The arrows that point at each cell. A side counts only while a stone lies there, so a move need
 // never be taken back.
@@ -37,7 +39,18 @@ class Board {
   Bits neighbours(int cell) const { return neighbours_[cell]; }
   int facing(int cell, int side) const { return facing_[cell][side]; }
 
+  // The neighbours whose facing side `stone` beats, if they hold a stone.
+  Bits beaten_by(Stone stone, int cell) const {
+    Bits beaten = 0;
+#pragma GCC unroll 4
+    for (int side = 0; side < kSides; ++side) {
+      beaten |= neighbour(cell, side) & -static_cast<Bits>(stone.arrows(side) > facing(cell, side));
+    }
+    return beaten;
+  }
+
   void place(Stone stone, int cell) {
+#pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
       facing_[faced_[cell][side]][opposite(side)] = static_cast<std::uint8_t>(stone.arrows(side));
     }
@@ -70,6 +83,14 @@ class Stones {
   Stones(const Game& game, int seat);
 
   const Slot& operator[](int slot) const { return slots_[slot]; }
+  // Without the stones that equal one in a lower slot.
+  Bits distinct(Bits hand) const {
+    Bits kept = hand;
+    for (const int slot : Members(hand & repeats_)) {
+      if ((slots_[slot].equal_before & hand) != 0) kept ^= bit(slot);
+    }
+    return kept;
+  }
   // A side with this many arrows is safe from the whole hand.
   int strongest(Bits hand) const {
     int most = 0;
@@ -79,6 +100,7 @@ class Stones {
 
  private:
   std::array<Slot, kMaxHand> slots_{};
+  Bits repeats_ = 0;  // The slots with an equal stone before them.
 };
 
 // The stones on the board that may still change hands.

@@ -42,7 +42,7 @@ class Solver {
 
   // One allowance, counted from now, for all the calls that follow. At first there is no limit.
   void limit(SolverLimits limits);
-  // The positions searched since then.
+  // The positions searched since then, but for those in the last three moves.
   std::uint64_t nodes() const;
 
   // At a limit these return the bounds that they have proved.
