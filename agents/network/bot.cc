@@ -5,8 +5,8 @@
 
 namespace boxilies {
 
-PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations) {
-  return [kernel = Kernel(weights, game, simd_row_ops()), game, simulations] {
+PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations, RowOps ops) {
+  return [kernel = Kernel(weights, game, ops), game, simulations] {
     return std::make_unique<SearchPlayer>(game, kernel.evaluator(), playing_settings(simulations));
   };
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agents/network/row_ops.h"
 #include "agents/network/weights.h"
 #include "agents/player.h"
 
@@ -7,6 +8,7 @@ namespace boxilies {
 
 // The network with a search on top; with 0 simulations, its likeliest move. A bot's move depends on
 // the position alone. Throws InputError if it can't play `game`.
-PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations);
+PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
+                         RowOps ops = simd_row_ops());
 
 }  // namespace boxilies
