@@ -57,7 +57,7 @@ int run_bench(const Arguments& arguments) {
   const auto print_text = [&](const Figure& figure) {
     if (last_part.empty()) {
       fmt::print(
-          "{}, {}; {} network of {} x {}\nMedians, with the slowest and fastest of five rounds. "
+          "{}, {}; {} network of {} x {}\nMedians, with the lowest and highest of five rounds. "
           "Per CPU second, but for `threads`.\n",
           cpu_name(), simd_instruction_set(), trained ? "a trained" : "an untrained", shape.layers,
           shape.width);
