@@ -1,6 +1,7 @@
 #include "env/thread_pool.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #ifdef __linux__
@@ -8,6 +9,23 @@
 #endif
 
 namespace boxilies {
+namespace {
+
+// Waking a thread takes as long as stepping thousands of games, so it sleeps only after a while.
+template <typename Condition>
+void await(std::mutex& mutex, std::condition_variable& signal, const Condition& condition) {
+  const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() < bedtime) {
+      std::this_thread::yield();
+    } else {
+      std::unique_lock lock(mutex);
+      signal.wait(lock, condition);
+    }
+  }
+}
+
+}  // namespace
 
 int available_cores() {
 #ifdef __linux__
@@ -50,20 +68,19 @@ void ThreadPool::run(int tasks, const Task& task) {
   }
   started_.notify_all();
   work(0, 0);
-  std::unique_lock lock(mutex_);
-  finished_.wait(lock, [&] { return busy_ == 0; });
+  await(mutex_, finished_, [&] { return busy_ == 0; });
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
 void ThreadPool::serve(int thread) {
-  std::unique_lock lock(mutex_);
   for (std::uint64_t served = 0;; ++served) {
-    started_.wait(lock, [&] { return closing_ || round_ != served; });
+    await(mutex_, started_, [&] { return closing_ || round_ != served; });
     if (closing_) return;
-    lock.unlock();
     work(next_++, thread);
-    lock.lock();
-    if (--busy_ == 0) finished_.notify_one();
+    if (--busy_ == 0) {
+      const std::scoped_lock lock(mutex_);
+      finished_.notify_one();
+    }
   }
 }
 

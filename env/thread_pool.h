@@ -45,9 +45,9 @@ class ThreadPool {
   const Task* task_ = nullptr;
   int tasks_ = 0;
   std::atomic<int> next_ = 0;
-  std::uint64_t round_ = 0;
-  int busy_ = 0;
-  bool closing_ = false;
+  std::atomic<std::uint64_t> round_ = 0;
+  std::atomic<int> busy_ = 0;
+  std::atomic<bool> closing_ = false;
   std::exception_ptr error_;
 };
 
