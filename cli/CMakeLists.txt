@@ -3,6 +3,9 @@ boxilies_sources(boxilies EXCLUDE "^web/" APART main.cc)
 target_link_libraries(boxilies PRIVATE boxilies_train CLI11::CLI11)
 # Commands only translate, so a quick build matters more here than quick code.
 target_compile_options(boxilies PRIVATE -O0)
+# The interpreter that runs Ray's driver, unless the variable of the same name gives another.
+target_compile_definitions(boxilies PRIVATE
+  BOXILIES_PYTHON="$<IF:$<BOOL:${BOXILIES_PYTHON}>,${Python_EXECUTABLE},python3>")
 add_dependencies(product boxilies)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/web/CMakeLists.txt)

@@ -4,10 +4,12 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/train_display.h"
+#include "train/cluster_games.h"
 #include "train/config_file.h"
 
 namespace boxilies::cli {
@@ -40,7 +42,7 @@ TrainRequest request_of(const Arguments& arguments) {
 }
 
 int run_train(const Arguments& arguments) {
-  const TrainRequest request = request_of(arguments);
+  TrainRequest request = request_of(arguments);
   stop_on(SIGINT);
   stop_on(SIGTERM);
   // Then a closed pipe or a limit on file size is a failed write, and not a sudden end.
@@ -50,6 +52,11 @@ int run_train(const Arguments& arguments) {
   TrainDisplay display(arguments.has("--json"));
   TrainObserver observer = display.observer();
   observer.should_stop = [] { return asked_to_stop.load(); };
+  if (const auto address = arguments.text("--ray")) {
+    const char* const python = std::getenv("BOXILIES_PYTHON");
+    request.make_game_source =
+        cluster_games({*address, python != nullptr ? python : BOXILIES_PYTHON, observer.notice});
+  }
   const TrainResult result = train(request, observer);
   std::signal(SIGINT, SIG_DFL);
   std::signal(SIGTERM, SIG_DFL);
@@ -68,6 +75,7 @@ const bool kTrainAdded = add_command(
       {"--set", "KEY=VALUE", "Change a setting of the config; may be repeated", false, true},
       {"--resume", "", "Go on with the run in --out"},
       {"--init", "BOT", "Start from this bot's weights"},
+      {"--ray", "ADDRESS", "Play the games on the Ray cluster at HOST:PORT, or auto"},
       json_option()},
      run_train});
 

@@ -13,7 +13,7 @@ BUILD = Path(os.environ.get("BOXILIES_BUILD", ROOT / "build"))
 
 # The package is that of this tree's build, also in the processes that tests start.
 sys.path.insert(0, str(BUILD / "package"))
-os.environ["PYTHONPATH"] = str(BUILD / "package")
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (sys.path[0], os.getenv("PYTHONPATH"))))
 
 Cli = Callable[..., subprocess.CompletedProcess[str]]
 

@@ -1,10 +1,85 @@
+# Each library is taken from the system or CMAKE_PREFIX_PATH, else fetched at a pinned version.
+include(FetchContent)
+
+# boxilies_fetch(NAME GITHUB_REPOSITORY TAG [OPTION=VALUE...])
+function(boxilies_fetch name repository tag)
+  message(NOTICE "${name} was not found; fetching ${repository} ${tag}. To build without a network,"
+                 " install the libraries that docs/python.md lists.")
+  foreach(option IN LISTS ARGN)
+    string(REPLACE "=" ";" option ${option})
+    list(POP_FRONT option key)
+    set(${key} ${option} CACHE INTERNAL "")
+  endforeach()
+  set(BUILD_SHARED_LIBS OFF)
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+  FetchContent_Declare(${name} SYSTEM
+    URL https://github.com/${repository}/archive/refs/tags/${tag}.tar.gz)
+  FetchContent_MakeAvailable(${name})
+endfunction()
+
 find_package(Threads REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(httplib REQUIRED)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
+
+find_package(CLI11 2.1 QUIET)
+if(NOT CLI11_FOUND)
+  boxilies_fetch(CLI11 CLIUtils/CLI11 v2.7.2)
+endif()
+
+find_package(fmt 9 QUIET)
+if(NOT fmt_FOUND)
+  boxilies_fetch(fmt fmtlib/fmt 12.1.0 FMT_MODULE=OFF)
+endif()
+
+find_package(nlohmann_json 3.11 QUIET)
+if(NOT nlohmann_json_FOUND)
+  boxilies_fetch(nlohmann_json nlohmann/json v3.12.0)
+endif()
+
+find_package(hwy QUIET)
+if(NOT hwy_FOUND)
+  boxilies_fetch(hwy google/highway 1.4.0
+    HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_INSTALL=OFF HWY_ENABLE_TESTS=OFF)
+endif()
+if(NOT TARGET hwy::hwy)
+  add_library(hwy::hwy ALIAS hwy)
+endif()
+
+find_package(yaml-cpp QUIET)
+if(NOT yaml-cpp_FOUND)
+  boxilies_fetch(yaml-cpp jbeder/yaml-cpp 0.8.0
+    YAML_CPP_BUILD_TESTS=OFF YAML_CPP_BUILD_TOOLS=OFF YAML_CPP_FORMAT_SOURCE=OFF)
+  # That release lacks an include which GCC 15 no longer brings along.
+  target_compile_options(yaml-cpp PRIVATE "SHELL:-include cstdint")
+endif()
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+find_package(httplib QUIET)
+if(NOT httplib_FOUND)
+  # Debian's is a compiled library that only pkg-config knows.
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(system_httplib QUIET IMPORTED_TARGET cpp-httplib)
+  endif()
+  if(system_httplib_FOUND)
+    add_library(httplib::httplib ALIAS PkgConfig::system_httplib)
+    set(HTTPLIB_IS_COMPILED ON)
+  else()
+    boxilies_fetch(httplib yhirose/cpp-httplib v0.43.2 HTTPLIB_INSTALL=OFF)
+  endif()
+endif()
+
+if(BOXILIES_TESTS)
+  find_package(GTest QUIET)
+  if(NOT TARGET GTest::gmock)
+    boxilies_fetch(GTest google/googletest v1.17.0 INSTALL_GTEST=OFF)
+  endif()
+endif()
+
+if(BOXILIES_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 2.12 REQUIRED CONFIG)
+endif()
 
 if(BOXILIES_LEARNER)
   include(${CMAKE_CURRENT_LIST_DIR}/libtorch.cmake)

@@ -1,0 +1,28 @@
+add_library(boxilies_python MODULE)
+boxilies_sources(boxilies_python)
+# Headers only: pybind11's own targets add link-time optimisation, which triples the build time.
+target_link_libraries(boxilies_python PRIVATE boxilies_train pybind11::headers Python::Module)
+# The bindings only translate, so a quick build matters more here than quick code.
+target_compile_options(boxilies_python PRIVATE -O0)
+# The learner is looked for beside the module.
+set_target_properties(boxilies_python PROPERTIES
+  OUTPUT_NAME _core PREFIX "" SUFFIX ".${Python_SOABI}.so"
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_dependencies(product boxilies_python)
+
+if(SKBUILD)
+  include(install/wheel.cmake)
+  return()
+endif()
+
+# In a checkout, package/ in the build folder is the package, made of links.
+set(package ${PROJECT_BINARY_DIR}/package)
+file(REMOVE_RECURSE ${package})
+file(MAKE_DIRECTORY ${package}/boxilies)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  *.py boxilies/*.py boxilies/*.pyi boxilies/py.typed)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+set(extension _core.${Python_SOABI}.so)
+file(CREATE_LINK ../../bin/${extension} ${package}/boxilies/${extension} SYMBOLIC)

@@ -1,0 +1,155 @@
+#include "env/vector_env.h"
+#include "python/bindings/bindings.h"
+
+namespace boxilies::python {
+namespace {
+
+// Each thread makes its own player when it first needs one.
+Opponent as_opponent(const PlayerFactory& make, int threads) {
+  const auto players = std::make_shared<std::vector<std::unique_ptr<Player>>>(threads);
+  return [make, players](std::span<const State> states, std::span<const std::uint64_t> seeds,
+                         int thread) {
+    std::unique_ptr<Player>& player = (*players)[thread];
+    if (!player) player = make();
+    std::vector<Move> moves;
+    for (const Choice& choice : player->choose(states, seeds)) moves.push_back(choice.move);
+    return moves;
+  };
+}
+
+// None gives an empty span.
+template <typename T>
+std::span<T> checked_span(py::handle object, std::size_t size) {
+  if (object.is_none()) return {};
+  auto array = object.cast<py::array>();
+  if (std::cmp_not_equal(array.nbytes(), size * sizeof(T)) ||
+      (array.flags() & py::array::c_style) == 0) {
+    throw InputError("an array has the wrong size or layout for this environment");
+  }
+  if constexpr (std::is_const_v<T>) {
+    return {static_cast<T*>(array.data()), size};
+  } else {
+    return {static_cast<T*>(array.mutable_data()), size};
+  }
+}
+
+class Environment {
+ public:
+  Environment(SharedGame game, int size, int threads, int autoreset, int reward, int illegal_action,
+              int seat, const PlayerHandle* opponent)
+      : game_(std::move(game)),
+        size_(size),
+        width_(ObservationLayout(*game_).size),
+        env_(*game_, size,
+             {.threads = threads,
+              .autoreset = static_cast<Autoreset>(autoreset),
+              .reward = static_cast<Reward>(reward),
+              .illegal_action = static_cast<IllegalAction>(illegal_action),
+              .opponent = opponent != nullptr ? as_opponent(opponent->make, threads) : nullptr,
+              .seat = static_cast<Seat>(seat)}) {}
+
+  // A game without a seed keeps its random numbers.
+  void seed(const std::vector<std::optional<std::uint64_t>>& seeds) {
+    const ExclusiveWork work(busy_);
+    for (int index = 0; index < env_.size(); ++index) {
+      if (const auto seed = seeds.at(index)) env_.seed(index, *seed);
+    }
+  }
+
+  void reset(const py::array& chosen, const py::tuple& out) {
+    const std::span flags = checked_span<const std::uint8_t>(chosen, size_);
+    const VectorEnv::Buffers buffers = buffers_of(out);
+    const ExclusiveWork work(busy_);
+    env_.reset_chosen(flags, buffers);
+  }
+
+  void reset_to(const std::vector<Position>& positions, const py::tuple& out) {
+    const std::vector<State> states = unfinished_states(*game_, positions);
+    const VectorEnv::Buffers buffers = buffers_of(out);
+    const ExclusiveWork work(busy_);
+    env_.reset_to(states, buffers);
+  }
+
+  void step(const py::array& actions, const py::tuple& out) {
+    const std::span numbers = checked_span<const std::int32_t>(actions, size_);
+    const VectorEnv::Buffers buffers = buffers_of(out);
+    const ExclusiveWork work(busy_);
+    env_.step(numbers, buffers);
+  }
+
+  void observe(const py::tuple& out) {
+    const VectorEnv::Buffers buffers = buffers_of(out);
+    const ExclusiveWork work(busy_);
+    env_.observe(buffers);
+  }
+
+  void sample_actions(const py::array& out) {
+    const std::span actions = checked_span<std::int32_t>(out, size_);
+    const ExclusiveWork work(busy_);
+    env_.sample_actions(actions);
+  }
+
+  std::vector<Position> states() {
+    const ExclusiveWork work(busy_);
+    std::vector<Position> positions;
+    positions.reserve(size_);
+    for (int index = 0; index < env_.size(); ++index) {
+      positions.push_back({game_, env_.state(index)});
+    }
+    return positions;
+  }
+
+  py::bytes save() {
+    return [&] {
+      const ExclusiveWork work(busy_);
+      return env_.save();
+    }();
+  }
+
+  void restore(const py::bytes& saved) {
+    const std::string_view bytes(saved);
+    const ExclusiveWork work(busy_);
+    env_.restore(bytes);
+  }
+
+  bool is_ready() const { return env_.is_ready(); }
+
+ private:
+  VectorEnv::Buffers buffers_of(const py::tuple& out) const {
+    const auto item = [&](int index) { return py::handle(PyTuple_GetItem(out.ptr(), index)); };
+    if (out.size() != 6) throw InputError("there are six buffers");
+    return {checked_span<std::int8_t>(item(0), size_ * width_),
+            checked_span<std::uint8_t>(item(1), size_ * game_->action_count()),
+            checked_span<float>(item(2), size_),
+            checked_span<std::uint8_t>(item(3), size_),
+            checked_span<std::uint8_t>(item(4), size_),
+            checked_span<std::int8_t>(item(5), size_ * width_)};
+  }
+
+  SharedGame game_;
+  std::size_t size_;
+  std::size_t width_;
+  VectorEnv env_;
+  std::atomic<bool> busy_;
+};
+
+}  // namespace
+
+void bind_environment(py::module_& module) {
+  module.attr("max_envs") = kMaxVectorEnvSize;
+  module.attr("max_threads") = kMaxThreads;
+  py::class_<Environment>(module, "Environment")
+      .def(py::init<SharedGame, int, int, int, int, int, int, const PlayerHandle*>())
+      .def("seed", &Environment::seed)
+      .def("reset", &Environment::reset)
+      .def("reset_to", &Environment::reset_to)
+      .def("step", &Environment::step)
+      .def("observe", &Environment::observe)
+      .def("sample_actions", &Environment::sample_actions)
+      .def("states", &Environment::states)
+      .def("save", &Environment::save)
+      .def("restore", &Environment::restore)
+      .def("is_ready", &Environment::is_ready);
+}
+
+}  // namespace boxilies::python

@@ -1,0 +1,53 @@
+#include <system_error>
+
+#include "python/bindings/bindings.h"
+
+namespace boxilies::python {
+namespace {
+
+// A message may quote a file's bytes, which need not be UTF-8.
+void raise_as(PyObject* type, std::string_view message) {
+  py::set_error(type, py::bytes(message).attr("decode")("utf-8", "replace"));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+void translate(std::exception_ptr thrown) {
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const SolverStopped& error) {
+    raise_as(PyExc_TimeoutError, error.what());
+  } catch (const InputError& error) {
+    raise_as(PyExc_ValueError, error.what());
+  } catch (const std::system_error& error) {
+    raise_as(PyExc_OSError, error.what());
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<py::object> share(py::object object) {
+  return {new py::object(std::move(object)), [](const py::object* dropped) {
+            const py::gil_scoped_acquire gil;
+            delete dropped;
+          }};
+}
+
+void check_interrupt() {
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+}  // namespace boxilies::python
+
+PYBIND11_MODULE(_core, module) {
+  namespace python = boxilies::python;
+  pybind11::register_local_exception_translator(python::translate);
+  module.attr("version") = BOXILIES_VERSION;
+  python::bind_game(module);
+  python::bind_state(module);
+  python::bind_players(module);
+  python::bind_environment(module);
+  python::bind_search(module);
+  python::bind_judging(module);
+  python::bind_training(module);
+}

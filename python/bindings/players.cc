@@ -1,0 +1,120 @@
+#include "agents/network/bot.h"
+#include "agents/network/bot_file.h"
+#include "agents/player_names.h"
+#include "python/bindings/bindings.h"
+
+namespace boxilies::python {
+namespace {
+
+// Asks a Python function, which takes a list of states and gives one action for each.
+class FunctionPlayer final : public Player {
+ public:
+  FunctionPlayer(SharedGame game, std::shared_ptr<py::object> function)
+      : game_(std::move(game)), function_(std::move(function)) {}
+
+  std::vector<Choice> choose(std::span<const State> states,
+                             std::span<const std::uint64_t> /*seeds*/) override {
+    if (states.empty()) return {};
+    const py::gil_scoped_acquire gil;
+    py::list positions;
+    for (const State& state : states) positions.append(Position{game_, state});
+    const py::list actions((*function_)(positions));
+    if (actions.size() != states.size()) {
+      throw InputError("the policy gave " + std::to_string(actions.size()) + " actions for " +
+                       std::to_string(states.size()) + " positions");
+    }
+    std::vector<Choice> choices;
+    for (const State& state : states) {
+      choices.push_back({legal_move(*game_, state, actions[choices.size()])});
+    }
+    return choices;
+  }
+  bool is_deterministic() const override { return false; }
+
+ private:
+  SharedGame game_;
+  std::shared_ptr<py::object> function_;
+};
+
+std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make) {
+  auto handle = std::make_unique<PlayerHandle>();
+  handle->game = game;
+  handle->make = std::move(make);
+  return handle;
+}
+
+std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
+                                             int simulations,
+                                             const std::optional<std::string>& bot) {
+  PlayerOptions options{.simulations = simulations, .bot = bot};
+  options.solver_limits.poll = poll_solver;
+  return handle_of(game, named_player(name, *game, options));
+}
+
+std::unique_ptr<PlayerHandle> player_by_function(const py::object& function,
+                                                 const SharedGame& game) {
+  return handle_of(game, [game, shared = share(function)] {
+    return std::make_unique<FunctionPlayer>(game, shared);
+  });
+}
+
+std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
+                                std::uint64_t seed) {
+  // Small enough that Ctrl-C is noticed soon.
+  constexpr std::size_t kBatch = 256;
+  const std::vector<State> states = unfinished_states(*self.game, positions);
+  const std::vector<std::uint64_t> seeds = derived_seeds(seed, states.size());
+  const ExclusiveWork work(self.busy);
+  if (!self.player) self.player = self.make();
+  std::vector<int> actions;
+  for (std::size_t first = 0; first < states.size(); first += kBatch) {
+    check_interrupt();
+    const std::size_t size = std::min(kBatch, states.size() - first);
+    for (const Choice& choice :
+         self.player->choose({&states[first], size}, {&seeds[first], size})) {
+      actions.push_back(self.game->action_of(choice.move));
+    }
+  }
+  return actions;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count) {
+  std::vector<std::uint64_t> seeds(count);
+  for (std::size_t i = 0; i < count; ++i) seeds[i] = derive_seed(seed, i);
+  return seeds;
+}
+
+py::dict arrays_of(const Arrays& arrays) {
+  py::dict converted;
+  for (const auto& [name, array] : arrays) {
+    converted[name.c_str()] = py::array_t<float>(array.shape, array.values.data());
+  }
+  return converted;
+}
+
+void bind_players(py::module_& module) {
+  module.attr("default_simulations") = kDefaultSimulations;
+  module.attr("max_simulations") = kMaxSimulations;
+  py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
+  module.def("named_player", player_by_name);
+  module.def("function_player", player_by_function);
+  module.def("own_game", [](const std::string& name, const std::optional<std::string>& bot) {
+    return std::make_shared<Game>(game_for(std::nullopt, {&name, 1}, {.bot = bot}));
+  });
+
+  py::class_<Weights>(module, "Weights")
+      .def_static("load", [](const std::string& path) { return load_bot(path); })
+      .def_static("from_bytes",
+                  [](const std::string& bytes) { return read_weights(parse_tensor_file(bytes)); })
+      .def("to_bytes",
+           [](const Weights& self) { return py::bytes(serialize(to_tensor_file(self))); })
+      .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
+      .def("arrays", [](const Weights& self) { return arrays_of(self.arrays); })
+      .def("player", [](const Weights& self, const SharedGame& game, int simulations) {
+        return handle_of(game, bot_player(self, *game, simulations));
+      });
+}
+
+}  // namespace boxilies::python

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <numeric>
+
+#include "agents/network/kernel.h"
+#include "agents/network/prediction.h"
+#include "python/bindings/bindings.h"
+#include "train/config_file.h"
+#include "train/self_play.h"
+
+namespace boxilies::python {
+namespace {
+
+// Asks a Python function from (observations, masks) to (logits, values, margins). The package has
+// checked their shapes and made them contiguous float32.
+class FunctionEvaluator final : public Evaluator {
+ public:
+  FunctionEvaluator(const Game& game, py::handle function) : game_(game), function_(function) {}
+
+  void evaluate(std::span<Query> batch) override {
+    if (batch.empty()) return;
+    std::vector<State> states;
+    for (const Query& query : batch) states.push_back(*query.state);
+    const py::gil_scoped_acquire gil;
+    const py::tuple answer = function_(*observe(game_, states));
+    const float* logits = span_of<float>(answer[0]).data();
+    const float* value = span_of<float>(answer[1]).data();
+    const float* margin = span_of<float>(answer[2]).data();
+    for (Query& query : batch) {
+      std::ranges::transform(query.moves, query.logits.begin(), [&](const Placement& placement) {
+        return logits[game_.action_of(placement.move)];
+      });
+      query.value = {*value++, *margin++};
+      logits += game_.action_count();
+    }
+  }
+
+ private:
+  const Game& game_;
+  py::handle function_;
+};
+
+class InterruptibleEvaluator final : public Evaluator {
+ public:
+  explicit InterruptibleEvaluator(std::unique_ptr<Evaluator> inner) : inner_(std::move(inner)) {}
+
+  void evaluate(std::span<Query> batch) override {
+    if (++calls_ % kCallsBetweenChecks == 0) check_interrupt();
+    inner_->evaluate(batch);
+  }
+
+ private:
+  static constexpr unsigned kCallsBetweenChecks = 64;
+
+  std::unique_ptr<Evaluator> inner_;
+  unsigned calls_ = 0;
+};
+
+// The result refers to both arguments.
+std::unique_ptr<Evaluator> evaluator_of(py::handle source, const Game& game) {
+  if (!py::isinstance<Weights>(source)) return std::make_unique<FunctionEvaluator>(game, source);
+  const Kernel kernel(source.cast<const Weights&>(), game, simd_row_ops());
+  return std::make_unique<InterruptibleEvaluator>(kernel.evaluator());
+}
+
+// Settings have the names, the limits and the defaults that they have in a training config.
+SelfPlaySettings settings_of(const std::string& json) {
+  const Node document = parse_document(json, "the settings");
+  document.entries(std::vector<std::string>{"game", "random_openings", "search", "simulations",
+                                            "margin_weight", "candidates", "c_scale", "c_puct",
+                                            "noise_share", "noise_concentration", "temperature"});
+  return read_config({&document, 1}).self_play;
+}
+
+py::array zeros(const py::object& shape, const char* type) {
+  return py::module_::import("numpy").attr("zeros")(shape, type);
+}
+
+// A row over the actions, a value and a margin for each position.
+class Judgements {
+ public:
+  Judgements(const Game& game, std::size_t size)
+      : actions_(game.action_count()),
+        policy_(zeros(py::make_tuple(size, actions_), "float32")),
+        values_(zeros(py::int_(size), "float32")),
+        margins_(zeros(py::int_(size), "float32")) {}
+
+  std::span<float> policy(std::size_t row) {
+    return span_of<float>(policy_).subspan(row * actions_, actions_);
+  }
+  void set_value(std::size_t row, Value value) {
+    span_of<float>(values_)[row] = value.outcome;
+    span_of<float>(margins_)[row] = value.margin;
+  }
+  py::tuple arrays() const { return py::make_tuple(policy_, values_, margins_); }
+
+ private:
+  std::size_t actions_;
+  py::array policy_;
+  py::array values_;
+  py::array margins_;
+};
+
+py::tuple predict_positions(py::handle source, const Game& game,
+                            const std::vector<Position>& positions) {
+  const std::vector<State> states = unfinished_states(game, positions);
+  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
+  const auto predictions = without_gil([&] { return predict(game, *evaluator, states); });
+  Judgements result(game, states.size());
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    std::ranges::copy(predictions[i].policy, result.policy(i).begin());
+    result.set_value(i, predictions[i].value);
+  }
+  return result.arrays();
+}
+
+py::tuple search_positions(py::handle source, const Game& game,
+                           const std::vector<Position>& positions, const std::string& json,
+                           bool explores, std::uint64_t seed) {
+  const std::vector<State> states = unfinished_states(game, positions);
+  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
+  SearchSettings settings = settings_of(json).search;
+  settings.explores = explores;
+  SearchBatch batch(game, settings);
+  const std::span<Search> searches = without_gil(
+      [&] { return batch.run(states, derived_seeds(seed, states.size()), *evaluator); });
+
+  Judgements result(game, states.size());
+  const py::array actions = zeros(py::int_(states.size()), "int32");
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    const Choice choice = searches[i].choice();
+    span_of<std::int32_t>(actions)[i] = game.action_of(choice.move);
+    result.set_value(i, choice.value.value_or(Value()));
+    const std::span policy = result.policy(i);
+    for (const MoveReport& move : searches[i].report()) {
+      policy[game.action_of(move.move)] = move.probability;
+    }
+  }
+  return py::make_tuple(actions, result.arrays());
+}
+
+py::tuple play_games(py::handle source, const Game& game, const std::string& json, int games,
+                     int batch_size, std::uint64_t seed) {
+  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
+  SelfPlay self_play(game, settings_of(json));
+  const Samples samples = without_gil([&] {
+    Samples all(game);
+    for (int first = 0; first < games; first += batch_size) {
+      const GameRange range{seed, first, std::min(batch_size, games - first)};
+      all.append(self_play.play(range, *evaluator).samples);
+    }
+    return all;
+  });
+
+  Judgements result(game, samples.size());
+  std::vector<State> states;
+  for (int i = 0; i < samples.size(); ++i) {
+    const Sample sample = samples[i];
+    states.push_back(sample.state);
+    result.set_value(i, Value::exact(sample.final_margin));
+    const std::span policy = result.policy(i);
+    const float total = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0F);
+    for (std::size_t k = 0; k < sample.actions.size(); ++k) {
+      policy[sample.actions[k]] = static_cast<float>(sample.weights[k]) / total;
+    }
+  }
+  return py::make_tuple(observe(game, states), result.arrays());
+}
+
+}  // namespace
+
+void bind_search(py::module_& module) {
+  module.def("predict", predict_positions);
+  module.def("search", search_positions);
+  module.def("self_play", play_games);
+}
+
+}  // namespace boxilies::python

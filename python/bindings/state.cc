@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "env/drawing.h"
+#include "env/notation.h"
+#include "env/observation.h"
+#include "env/rules.h"
+#include "python/bindings/bindings.h"
+
+namespace boxilies::python {
+namespace {
+
+Move move_in_range(const Game& game, py::handle action) {
+  const py::object number =
+      py::module_::import("boxilies._arguments")
+          .attr("to_integer")("an action", action, 0, game.action_count() - 1);
+  return game.move_of(number.cast<int>());
+}
+
+std::vector<int> legal_actions(const Position& self) {
+  std::vector<int> actions;
+  for (const Move move : legal_moves(*self.game, self.state)) {
+    actions.push_back(self.game->action_of(move));
+  }
+  return actions;
+}
+
+py::array_t<std::int8_t> observation(const Position& self, std::optional<int> seat) {
+  if (seat && *seat != 0 && *seat != 1) throw InputError("a seat is 0 or 1");
+  State view = self.state;
+  if (seat && *seat != view.seat()) {
+    std::swap(view.mine, view.theirs);
+    std::swap(view.my_hand, view.their_hand);
+    ++view.ply;
+  }
+  auto out = new_array<std::int8_t>({ObservationLayout(*self.game).size});
+  write_observation(*self.game, view, span_of<std::int8_t>(out));
+  return out;
+}
+
+py::array_t<bool> action_mask(const Position& self) {
+  auto out = new_array<bool>({self.game->action_count()});
+  write_action_mask(*self.game, self.state, span_of<std::uint8_t>(out));
+  return out;
+}
+
+py::bytes bytes_of(const Position& self) {
+  return {reinterpret_cast<const char*>(&self.state), self.game->state_bytes()};
+}
+
+Position state_from_bytes(const SharedGame& game, const std::string& bytes) {
+  Position position{game, {}};
+  const bool fits = bytes.size() == game->state_bytes();
+  if (fits) std::memcpy(static_cast<void*>(&position.state), bytes.data(), bytes.size());
+  if (!fits || !is_consistent(*game, position.state)) throw InputError("the state is damaged");
+  return position;
+}
+
+bool same_game(const Game& a, const Game& b) { return &a == &b || a.spec() == b.spec(); }
+
+}  // namespace
+
+Move legal_move(const Game& game, const State& state, py::handle action) {
+  if (py::isinstance<py::str>(action)) return parse_move(game, state, action.cast<std::string>());
+  const Move move = move_in_range(game, action);
+  if (is_legal(game, state, move)) return move;
+  // Reading the move as text finds the cause, unless it is a turn that repeats a smaller one.
+  const std::string text = format_move(game, move);
+  const Move meant = parse_move(game, state, text);
+  throw InputError(fmt::format("action {} ({}) is masked: it shows the same arrows as action {}",
+                               game.action_of(move), text, game.action_of(meant)));
+}
+
+std::vector<State> unfinished_states(const Game& game, const std::vector<Position>& positions) {
+  std::vector<State> states;
+  for (const Position& position : positions) {
+    if (!same_game(game, *position.game)) {
+      throw InputError(fmt::format("state {} belongs to another game", states.size()));
+    }
+    if (position.state.is_over()) {
+      throw InputError(fmt::format("state {}: the game is over", states.size()));
+    }
+    states.push_back(position.state);
+  }
+  return states;
+}
+
+py::tuple observe(const Game& game, std::span<const State> states) {
+  const std::size_t width = ObservationLayout(game).size;
+  const std::size_t actions = game.action_count();
+  const auto observations = new_array<std::int8_t>({std::ssize(states), py::ssize_t(width)});
+  const auto masks = new_array<bool>({std::ssize(states), py::ssize_t(actions)});
+  const std::span observation_rows = span_of<std::int8_t>(observations);
+  const std::span mask_rows = span_of<std::uint8_t>(masks);
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    write_observation(game, states[i], observation_rows.subspan(i * width, width));
+    write_action_mask(game, states[i], mask_rows.subspan(i * actions, actions));
+  }
+  return py::make_tuple(observations, masks);
+}
+
+void bind_state(py::module_& module) {
+  using Self = const Position&;
+  py::class_<Position> state(module, "State", py::is_final(),
+                             "A position. Immutable, hashable and picklable.");
+  state.attr("__module__") = "boxilies";
+  state.def_readonly("game", &Position::game)
+      .def_property_readonly("is_over", [](Self self) { return self.state.is_over(); })
+      .def_property_readonly(
+          "ply", [](Self self) { return self.state.ply; }, "The number of moves played.")
+      .def_property_readonly(
+          "seat", [](Self self) { return self.state.seat(); },
+          "The player to move, also once the game is over: 0 for the one who started, else 1.")
+      .def_property_readonly(
+          "margin", [](Self self) { return margin(*self.game, self.state); },
+          "The stones of the player to move minus the opponent's.")
+      .def("legal_actions", legal_actions)
+      .def("action_mask", action_mask)
+      .def("observation", observation, py::arg("seat") = py::none(),
+           "From the side of `seat`, by default the player to move.")
+      .def(
+          "play",
+          [](Self self, py::handle action) {
+            const Move move = legal_move(*self.game, self.state, action);
+            return Position{self.game, after(*self.game, self.state, move)};
+          },
+          py::arg("action"), "The position after an action's number or a move such as '3@b2r90'.")
+      .def(
+          "format_action",
+          [](Self self, py::handle action) {
+            return format_move(*self.game, move_in_range(*self.game, action));
+          },
+          py::arg("action"))
+      .def(
+          "parse_move",
+          [](Self self, const std::string& text) {
+            return self.game->action_of(parse_move(*self.game, self.state, text));
+          },
+          py::arg("text"), "The action of a legal move.")
+      .def(
+          "__eq__",
+          [](Self a, Self b) { return a.state == b.state && same_game(*a.game, *b.game); },
+          py::is_operator())
+      .def("__hash__", [](Self self) { return py::hash(bytes_of(self)); })
+      .def("__str__", [](Self self) { return draw_position(*self.game, self.state); })
+      .def("__repr__",
+           [](Self self) {
+             return fmt::format("<State after {} of {} moves, margin {:+}>", self.state.ply,
+                                self.game->length(), margin(*self.game, self.state));
+           })
+      .def("_repr_svg_",
+           [](py::handle self) {
+             return py::module_::import("boxilies._pictures").attr("to_svg")(self);
+           })
+      .def("__reduce__", [](Self self) {
+        return py::make_tuple(py::module_::import("boxilies._arguments").attr("state_from_bytes"),
+                              py::make_tuple(self.game, bytes_of(self)));
+      });
+  module.def("state_from_bytes", state_from_bytes, py::arg("game").none(false), py::arg("bytes"));
+  module.def("observe", [](const Game& game, const std::vector<Position>& positions) {
+    return observe(game, unfinished_states(game, positions));
+  });
+}
+
+}  // namespace boxilies::python

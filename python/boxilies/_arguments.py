@@ -1,0 +1,91 @@
+"""Checks and conversions of what callers pass."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxilies import _core
+
+PathLike: TypeAlias = "str | os.PathLike[str]"
+GameLike: TypeAlias = "_core.Game | PathLike | Mapping[str, Any]"
+
+MAX_SEED = 2**64 - 1
+
+
+def to_integer(name: str, value: Any, least: int, most: int) -> int:
+    """Takes Python's, NumPy's and PyTorch's integers, but no bool and no float."""
+    try:
+        number = None if isinstance(value, bool | np.bool_) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None:
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def to_seed(seed: int | None) -> int:
+    return secrets.randbits(63) if seed is None else to_integer("a seed", seed, 0, MAX_SEED)
+
+
+def to_choice(name: str, value: object, choices: Sequence[str]) -> int:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return choices.index(value)
+
+
+def to_actions(given: Any, games: int, action_count: int) -> NDArray[np.int32]:
+    """One action for each game. Whether an int32 is in range is left to the environment."""
+    try:
+        actions = np.asarray(given)
+    except ValueError:
+        actions = np.fromiter(given, object)
+    if actions.shape != (games,):
+        raise ValueError(
+            f"game 0 to game {games - 1} need one action each, in shape ({games},), "
+            f"but the shape is {actions.shape}"
+        )
+    if actions.dtype.kind in "iu":
+        narrow = np.ascontiguousarray(actions, np.int32)
+        if narrow is actions or np.array_equal(narrow, actions):
+            return narrow
+    # Converting a list to an array hides which of its items had the wrong type.
+    items = given if isinstance(given, list | tuple) else actions.tolist()
+    last = action_count - 1
+    return np.array(
+        [to_integer(f"game {i}: the action", item, 0, last) for i, item in enumerate(items)],
+        np.int32,
+    )
+
+
+def to_json(value: object) -> str:
+    def plain(item: Any) -> Any:
+        if isinstance(item, _core.Game):
+            return json.loads(item.to_json())
+        if isinstance(item, Mapping):
+            return dict(item)
+        if isinstance(item, os.PathLike):
+            return os.fspath(item)
+        if isinstance(item, np.ndarray | np.generic):
+            return item.tolist()
+        raise TypeError(f"{item!r} can't be part of a game or a config")
+
+    return json.dumps(value, default=plain, ensure_ascii=False)
+
+
+# Pickles name these two, as they can't name a function of the extension.
+def game_from_json(text: str) -> _core.Game:
+    return _core.game_from_json(text)
+
+
+def state_from_bytes(game: _core.Game, saved: bytes) -> _core.State:
+    return _core.state_from_bytes(game, saved)

@@ -1,0 +1,172 @@
+"""Everything that chooses moves: named players, trained bots and Python functions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxilies import _core
+from boxilies._arguments import GameLike, PathLike, to_integer, to_seed
+from boxilies._core import Game, State
+
+if TYPE_CHECKING:
+    import torch
+
+PlayerLike: TypeAlias = "PathLike | Player | Bot | BatchPolicy | Callable[[State], int | str]"
+
+
+def game_of(states: Sequence[State]) -> Game:
+    if len(states) == 0:
+        raise ValueError("at least one state is needed")
+    for index, state in enumerate(states):
+        if not isinstance(state, State):
+            raise TypeError(f"state {index} must be a boxilies.State, not {state!r}")
+    return states[0].game
+
+
+def observe(states: Sequence[State]) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
+    """The observations and the action masks of unfinished positions, one row for each."""
+    return _core.observe(game_of(states), states)
+
+
+@dataclass(frozen=True)
+class BatchPolicy:
+    """Makes a player of `function(observations, masks)`, which gives one action for each row."""
+
+    function: Callable[[NDArray[np.int8], NDArray[np.bool_]], Iterable[Any]]
+
+
+class Player:
+    """A PLAYER of the command line, a Bot, a BatchPolicy, or a function from a state to an action.
+
+    `game` defaults to a bot's own game, else `standard`. `simulations` is a bot's search for each
+    move: 256 by default, and 0 for its bare network. `bot` is the one that a level consults on a
+    board beyond the solver.
+    """
+
+    def __init__(
+        self,
+        player: PlayerLike,
+        game: GameLike | None = None,
+        *,
+        simulations: int | None = None,
+        bot: PathLike | None = None,
+    ) -> None:
+        if isinstance(player, Player):
+            game = player.game if game is None else game
+            simulations = player.simulations if simulations is None else simulations
+            bot = player._bot if bot is None else bot
+            player = player._source
+        self._source: PlayerLike = player
+        self._bot: PathLike | None = bot
+        helper = None if bot is None else os.fsencode(bot)
+        self.game: Game = _own_game(player, helper) if game is None else Game.load(game)
+        self.simulations: int = _core.default_simulations
+        if simulations is not None:
+            self.simulations = to_integer("simulations", simulations, 0, _core.max_simulations)
+        self._handle = _make_handle(player, self.game, self.simulations, helper)
+
+    def move(self, state: State, *, seed: int | None = None) -> int:
+        """The action that it plays. `seed` fixes the choice of a player that draws at random."""
+        return int(self.moves([state], seed=seed)[0])
+
+    def moves(self, states: Sequence[State], *, seed: int | None = None) -> NDArray[np.int32]:
+        game_of(states)
+        return np.array(self._handle.choose(states, to_seed(seed)), np.int32)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "player": self._source,
+            "game": self.game,
+            "simulations": self.simulations,
+            "bot": self._bot,
+        }
+
+    def __setstate__(self, arguments: dict[str, Any]) -> None:
+        Player.__init__(self, **arguments)
+
+    def __repr__(self) -> str:
+        return f"Player({self._source!r})"
+
+
+def _own_game(player: PlayerLike, bot: bytes | None) -> Game:
+    if isinstance(player, str | os.PathLike):
+        return _core.own_game(_name_of(player), bot)
+    return player.game if isinstance(player, Bot) else Game.load("standard")
+
+
+def _name_of(player: PathLike) -> bytes:
+    """A Path is always a file, even if it is spelt like a player's name."""
+    return os.fsencode(player if isinstance(player, str) else os.path.join(os.curdir, player))
+
+
+def _make_handle(
+    player: PlayerLike, game: Game, simulations: int, bot: bytes | None
+) -> _core.Player:
+    if isinstance(player, str | os.PathLike):
+        return _core.named_player(_name_of(player), game, simulations, bot)
+    if isinstance(player, Bot):
+        return player._weights.player(game, simulations)
+    if isinstance(player, BatchPolicy):
+        return _core.function_player(lambda states: player.function(*observe(states)), game)
+    if callable(player):
+        return _core.function_player(lambda states: map(player, states), game)
+    raise TypeError(f"a player is a name, a path, a Bot or a function, not {player!r}")
+
+
+class Prediction(NamedTuple):
+    """A network's view of positions, for the player to move."""
+
+    policy: NDArray[np.float32]  # [states, actions]: chances, and 0 for a masked action.
+    value: NDArray[np.float32]  # The chance of a win minus that of a loss.
+    margin: NDArray[np.float32]  # The expected final margin.
+
+
+class Bot:
+    """A trained network. Its move depends on the position alone."""
+
+    def __init__(self, weights: _core.Weights) -> None:
+        self._weights = weights
+        self.game = weights.game()
+        self._player: Player | None = None
+
+    @classmethod
+    def load(cls, path: PathLike) -> Bot:
+        """From a bot file, a checkpoint or a run folder."""
+        return cls(_core.Weights.load(os.fsencode(path)))
+
+    def move(self, state: State, *, simulations: int = _core.default_simulations) -> int:
+        """The action that it plays; with 0 simulations, that of the bare network."""
+        return int(self.moves([state], simulations=simulations)[0])
+
+    def moves(
+        self, states: Sequence[State], *, simulations: int = _core.default_simulations
+    ) -> NDArray[np.int32]:
+        game = game_of(states)
+        # The player is taken while it works, so that a call on another thread makes its own.
+        player, self._player = self._player, None
+        if player is None or (player.game, player.simulations) != (game, simulations):
+            player = Player(self, game, simulations=simulations)
+        actions = player.moves(states, seed=0)
+        self._player = player
+        return actions
+
+    def predict(self, states: Sequence[State]) -> Prediction:
+        return Prediction(*_core.predict(self._weights, game_of(states), states))
+
+    def to_torch(self) -> torch.nn.Module:
+        """The network as a module from observations to (logits, value, margin)."""
+        from boxilies._torch_network import Network
+
+        return Network(self._weights)
+
+    def __getstate__(self) -> bytes:
+        return self._weights.to_bytes()
+
+    def __setstate__(self, saved: bytes) -> None:
+        Bot.__init__(self, _core.Weights.from_bytes(saved))

@@ -1,0 +1,250 @@
+"""Many games in one Gymnasium vector environment. The other environments are built on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from boxilies import _core
+from boxilies._arguments import MAX_SEED, GameLike, to_actions, to_choice, to_integer, to_seed
+from boxilies._core import Game, State
+from boxilies._pictures import to_rgb_array
+from boxilies._players import Player, PlayerLike
+
+Observations = NDArray[np.int8]
+Flags = NDArray[np.bool_]
+Info = dict[str, Any]
+
+RENDER_MODES = ["ansi", "rgb_array"]
+RENDER_FPS = 2
+MOST_ARROWS = 15
+# Each in the order of its enum in env/vector_env.h.
+AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED)
+REWARDS = ("outcome", "margin")
+ILLEGAL_ACTIONS = ("raise", "lose")
+SEATS = ("first", "second", "random")
+
+
+class _Buffers(NamedTuple):
+    observations: Observations
+    masks: NDArray[np.int8]
+    rewards: NDArray[np.float32]
+    terminated: Flags
+    illegal: Flags
+    final_observations: Observations | None
+
+
+def _observation_space(game: Game) -> spaces.Box:
+    high = np.ones(game.observation_size, np.int8)
+    for name, where in game.observation_layout.items():
+        if name.endswith("arrows"):
+            high[where] = MOST_ARROWS
+    return spaces.Box(np.zeros_like(high), high, dtype=np.int8)
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    """Takes a member, its value such as 'NextStep', or its name such as 'next_step'."""
+    return AutoresetMode(AutoresetMode.__members__.get(str(mode).upper(), mode))
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
+    """Steps `num_envs` games at once.
+
+    Without an `opponent` the caller plays both seats: an observation is from the side of the player
+    to move, and a reward goes to the player who just moved. With one, a step includes its reply,
+    and both belong to the caller's `seat`. With `copy=False` each call overwrites the arrays that
+    the last one returned.
+    """
+
+    def __init__(
+        self,
+        game: GameLike | None = None,
+        num_envs: int = 1,
+        *,
+        threads: int = 1,
+        copy: bool = True,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        reward: Literal["outcome", "margin"] = "outcome",
+        illegal_action: Literal["lose", "raise"] = "lose",
+        opponent: PlayerLike | None = None,
+        seat: Literal["first", "second", "random", 0, 1] = "random",
+        render_mode: str | None = None,
+    ) -> None:
+        self.opponent = None if opponent is None else Player(opponent, game)
+        if self.opponent is not None:
+            game = self.opponent.game
+        self.game = Game.load("standard" if game is None else game)
+        self.num_envs = to_integer("num_envs", num_envs, 1, _core.max_envs)
+        self.copy = copy
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        if render_mode is not None:
+            to_choice("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = render_mode
+        self._options = (
+            to_integer("threads", threads, 1, _core.max_threads),
+            AUTORESET_MODES.index(self.autoreset_mode),
+            to_choice("reward", reward, REWARDS),
+            to_choice("illegal_action", illegal_action, ILLEGAL_ACTIONS),
+            int(seat) if seat in (0, 1) else to_choice("seat", seat, SEATS),
+        )
+        self.metadata = {
+            "render_modes": RENDER_MODES,
+            "render_fps": RENDER_FPS,
+            "autoreset_mode": self.autoreset_mode,
+        }
+        self._action_count = self.game.action_count
+        self.single_observation_space = _observation_space(self.game)
+        self.single_action_space = spaces.Discrete(self._action_count)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._make_core()
+
+    def _make_core(self) -> None:
+        opponent = None if self.opponent is None else self.opponent._handle
+        self._core = _core.Environment(self.game, self.num_envs, *self._options, opponent)
+        self._core.seed(self._seeds(to_seed(None)))
+        self._reused = None if self.copy else self._new_buffers()
+
+    def _new_buffers(self) -> _Buffers:
+        games = self.num_envs
+        observations = np.empty((games, self.game.observation_size), np.int8)
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        return _Buffers(
+            observations,
+            np.empty((games, self._action_count), np.int8),
+            np.empty(games, np.float32),
+            np.empty(games, np.bool_),
+            np.empty(games, np.bool_),
+            np.empty_like(observations) if same_step else None,
+        )
+
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
+            first = to_integer("a seed", seed, 0, MAX_SEED)
+            return [(first + index) & MAX_SEED for index in range(self.num_envs)]
+        seeds = [None if one is None else to_seed(one) for one in seed]  # type: ignore[union-attr]
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"{len(seeds)} seeds were given for {self.num_envs} games")
+        return seeds
+
+    def _chosen(self, reset_mask: ArrayLike | None) -> Flags:
+        chosen = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.array(reset_mask)
+        if chosen.dtype != np.bool_:
+            raise TypeError(f"reset_mask must hold bools, not {chosen.dtype}")
+        if chosen.shape != (self.num_envs,):
+            raise ValueError(f"reset_mask must have shape ({self.num_envs},), not {chosen.shape}")
+        if not (chosen.all() or self._core.is_ready()):
+            raise ValueError("the first reset must start all games")
+        return chosen
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Observations, Info]:
+        """Game i is seeded with `seed + i`.
+
+        `options["reset_mask"]` picks the games to start, or `options["states"]` gives every game
+        a position to start from.
+        """
+        options = options or {}
+        chosen = self._chosen(options.get("reset_mask"))
+        seeds = self._seeds(seed)
+        out = self._reused or self._new_buffers()
+        if "states" in options:
+            if not chosen.all():
+                raise ValueError("states start all games, so they can't go with a reset_mask")
+            self._core.reset_to(options["states"], out)
+        if seed is not None:
+            self._core.seed(
+                [one if pick else None for one, pick in zip(seeds, chosen, strict=True)]
+            )
+            super().reset(seed=seeds[0])
+        if "states" not in options:
+            self._core.reset(chosen, out)
+        return out.observations, _info(out.masks, np.zeros(self.num_envs, np.bool_), chosen)
+
+    def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[Any], Flags, Flags, Info]:
+        out = self._reused or self._new_buffers()
+        self._core.step(to_actions(actions, self.num_envs, self._action_count), out)
+        truncated = np.zeros(self.num_envs, np.bool_)
+        info = _info(out.masks, out.illegal, ~truncated)
+        if out.final_observations is not None and out.terminated.any():
+            info |= _final_info(out, out.final_observations)
+            # The rest of the info describes the new games.
+            info["illegal_action"] = truncated.copy()
+        return out.observations, out.rewards, out.terminated, truncated, info
+
+    def action_masks(self) -> Flags:
+        """True for each legal action. A finished game has none."""
+        if self._reused and self._core.is_ready():
+            return self._reused.masks.view(np.bool_)
+        masks = np.empty((self.num_envs, self._action_count), np.bool_)
+        self._core.observe((None, masks, None, None, None, None))
+        return masks
+
+    def sample_actions(self) -> NDArray[np.int32]:
+        """A random legal action for each game. The seed of `reset` decides these too."""
+        actions = np.empty(self.num_envs, np.int32)
+        self._core.sample_actions(actions)
+        return actions
+
+    def game_states(self) -> list[State]:
+        return self._core.states()
+
+    def save_state(self) -> bytes:
+        """Every game with its random numbers."""
+        return self._core.save()
+
+    def restore_state(self, saved: bytes) -> tuple[Observations, Info]:
+        """Goes back to what `save_state` gave, and returns what `reset` would."""
+        self._core.restore(saved)
+        out = self._reused or self._new_buffers()
+        self._core.observe(out)
+        nowhere = np.zeros(self.num_envs, np.bool_)
+        return out.observations, _info(out.masks, nowhere, ~nowhere)
+
+    def render(self) -> tuple[Any, ...] | None:
+        if self.render_mode is None:
+            return None
+        draw = str if self.render_mode == "ansi" else to_rgb_array
+        return tuple(draw(state) for state in self.game_states())
+
+    def __getstate__(self) -> Info:
+        saved = self.save_state() if self._core.is_ready() else None
+        return self.__dict__ | {"_core": saved, "_reused": None}
+
+    def __setstate__(self, pickled: Info) -> None:
+        self.__dict__.update(pickled)
+        self._make_core()
+        if pickled["_core"] is not None:
+            self.restore_state(pickled["_core"])
+
+
+def _info(masks: NDArray[np.int8], illegal: Flags, present: Flags) -> Info:
+    return {
+        "action_mask": masks,
+        "_action_mask": present,
+        "illegal_action": illegal,
+        "_illegal_action": present.copy(),
+    }
+
+
+def _final_info(out: _Buffers, observations: Observations) -> Info:
+    ended = np.flatnonzero(out.terminated)
+    final = np.full(len(observations), None, object)
+    final[ended] = np.fromiter(observations[ended], object, len(ended))
+    no_actions = np.zeros(out.masks.shape, np.int8)
+    return {
+        "final_obs": final,
+        "_final_obs": out.terminated.copy(),
+        "final_info": _info(no_actions, out.illegal, out.terminated.copy()),
+        "_final_info": out.terminated.copy(),
+    }

@@ -1,0 +1,59 @@
+"""The examples, the snippets of the Python page, and the type stubs."""
+
+import ast
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+import boxilies
+from boxilies import _core
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    torch.set_num_threads(1)
+
+
+@pytest.mark.parametrize(
+    "command", ["maskable_ppo.py --steps 12000", "alpha_zero.py --iterations 10"]
+)
+def test_an_example_learns_to_beat_random(command, root, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", command.split())
+    runpy.run_path(str(root / "python/examples" / sys.argv[0]), run_name="__main__")
+    untrained, trained = map(float, re.findall(r"([\d.]+)% of", capsys.readouterr().out))
+    assert trained > max(65, untrained + 5)
+
+
+def test_the_snippets_run_one_after_another(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (root / "docs/python.md").read_text()
+    snippets = list(re.finditer(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    assert len(snippets) > 5
+    names = {}
+    for snippet in snippets:
+        lines_before = "\n" * page.count("\n", 0, snippet.start(1))
+        exec(compile(lines_before + snippet[1], root / "docs/python.md", "exec"), names)
+
+
+def test_the_stubs_name_all_that_the_module_has():
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+
+    def declared(body):
+        return public(
+            getattr(node, "name", None) or node.target.id
+            for node in body
+            if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AnnAssign)
+        )
+
+    package = Path(boxilies.__file__).parent
+    stubs = ast.parse((package / "_core.pyi").read_text()).body
+    assert (package / "py.typed").exists()
+    assert declared(stubs) == public(dir(_core))
+    for node in stubs:
+        if isinstance(node, ast.ClassDef):
+            assert declared(node.body) == public(dir(getattr(_core, node.name)))

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace boxilies {
+
+// A program that exchanges messages with this one over its standard input, which is a socket. Each
+// message follows its length, 8 bytes in this machine's order. The program has its own process
+// group, so Ctrl-C doesn't reach it, and what it prints goes to standard error.
+class ChildProcess {
+ public:
+  // Throws std::system_error if it can't be started.
+  explicit ChildProcess(std::vector<std::string> command);
+  // Closes the socket, and kills the program unless it then ends soon.
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  // Does nothing if the program has ended.
+  void send(std::string_view message) const;
+  // Nothing if the program has ended. `while_waiting` is called often, and may throw.
+  std::optional<std::string> receive(const std::function<void()>& while_waiting) const;
+
+ private:
+  bool read(char* out, std::size_t size, const std::function<void()>& while_waiting) const;
+  void write(std::string_view bytes) const;
+
+  pid_t id_ = 0;
+  int socket_ = -1;
+};
+
+}  // namespace boxilies
