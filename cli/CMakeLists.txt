@@ -1,6 +1,6 @@
 add_executable(boxilies)
 boxilies_sources(boxilies EXCLUDE "^web/" APART main.cc)
-target_link_libraries(boxilies PRIVATE boxilies_train CLI11::CLI11)
+target_link_libraries(boxilies PRIVATE boxilies_train boxilies_export CLI11::CLI11)
 # Commands only translate, so a quick build matters more here than quick code.
 target_compile_options(boxilies PRIVATE -O0)
 # The interpreter that runs Ray's driver, unless the variable of the same name gives another.

@@ -1,40 +1,24 @@
 #include "train/report/events.h"
 
-#include <array>
 #include <bit>
 #include <cstdint>
 
+#include "agents/export/protobuf.h"
 #include "env/file/disk.h"
 
 namespace boxilies {
 namespace {
 
-// The few fields of TensorBoard's event.proto and summary.proto that scalars need, each as its
-// protobuf key: the field's number times eight, plus its wire type.
-constexpr char kEventWallTime = 1 * 8 + 1;
-constexpr char kEventStep = 2 * 8 + 0;
-constexpr char kEventFileVersion = 3 * 8 + 2;
-constexpr char kEventSummary = 5 * 8 + 2;
-constexpr char kSummaryValue = 1 * 8 + 2;
-constexpr char kValueTag = 1 * 8 + 2;
-constexpr char kValueScalar = 2 * 8 + 5;
+using protobuf::little_endian;
 
-template <typename Number>
-std::string little_endian(Number number) {
-  static_assert(std::endian::native == std::endian::little);
-  const auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(number);
-  return {bytes.begin(), bytes.end()};
-}
-
-std::string varint(std::uint64_t number) {
-  std::string bytes;
-  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-  return bytes + static_cast<char>(number);
-}
-
-std::string sized_field(char key, const std::string& bytes) {
-  return key + varint(bytes.size()) + bytes;
-}
+// The few fields of TensorBoard's event.proto and summary.proto that scalars need.
+constexpr int kEventWallTime = 1;
+constexpr int kEventStep = 2;
+constexpr int kEventFileVersion = 3;
+constexpr int kEventSummary = 5;
+constexpr int kSummaryValue = 1;
+constexpr int kValueTag = 1;
+constexpr int kValueScalar = 2;
 
 std::string with_masked_checksum(const std::string& bytes) {
   return bytes + little_endian<std::uint32_t>(std::rotr(checksum(bytes), 15) + 0xa282ead8);
@@ -55,17 +39,19 @@ std::string scalar_tag(const std::string& key) {
 }  // namespace
 
 std::string tensorboard_events(const History& history) {
-  std::string file = event_record(sized_field(kEventFileVersion, "brain.Event:2"));
+  std::string file = event_record(protobuf::bytes(kEventFileVersion, "brain.Event:2"));
   for (const HistoryRow& row : history) {
     std::string summary;
     for (const auto& [key, value] : row) {
       if (key == "iteration") continue;
-      summary += sized_field(kSummaryValue, sized_field(kValueTag, scalar_tag(key)) + kValueScalar +
-                                                little_endian(static_cast<float>(value)));
+      summary += protobuf::bytes(kSummaryValue,
+                                 protobuf::bytes(kValueTag, scalar_tag(key)) +
+                                     protobuf::real(kValueScalar, static_cast<float>(value)));
     }
     const auto step = static_cast<std::int64_t>(row.at("iteration"));
-    file += event_record(kEventWallTime + little_endian(row.at("seconds")) + kEventStep +
-                         varint(step) + sized_field(kEventSummary, summary));
+    file +=
+        event_record(protobuf::real(kEventWallTime, row.at("seconds")) +
+                     protobuf::integer(kEventStep, step) + protobuf::bytes(kEventSummary, summary));
   }
   return file;
 }

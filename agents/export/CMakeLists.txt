@@ -1,0 +1,21 @@
+add_library(boxilies_export STATIC)
+boxilies_sources(boxilies_export EXCLUDE "^c/")
+target_link_libraries(boxilies_export PUBLIC boxilies_agents)
+# It runs once a command, and optimising it would slow a first build.
+target_compile_options(boxilies_export PRIVATE -O0)
+
+# The sources of the exported library. They may use nothing but the standard library.
+set(patterns
+  agents/export/c/* agents/evaluator.h agents/player.h agents/value.h agents/search/*
+  agents/network/encoding.* agents/network/kernel.* agents/network/matrix.h
+  agents/network/row_ops.* agents/network/weights.*
+  env/bits.h env/error.h env/game.* env/game_spec.* env/notation.* env/placement.* env/quote.h
+  env/random.h env/rules.* env/state.h env/stone.h env/symmetry.*)
+list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB exported CONFIGURE_DEPENDS ${patterns})
+list(FILTER exported EXCLUDE REGEX "(_simd\\.cc|/search_(batch|player)\\.(h|cc))$")
+boxilies_embed(boxilies_export c_library_files ${PROJECT_SOURCE_DIR} ${exported})
+
+# Never built here, but so known to the linter and to editors.
+add_library(boxilies_c_interface OBJECT EXCLUDE_FROM_ALL c/boxilies_bot.cc)
+target_include_directories(boxilies_c_interface PRIVATE ${PROJECT_SOURCE_DIR})

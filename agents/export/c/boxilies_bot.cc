@@ -1,0 +1,258 @@
+#include "boxilies_bot.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <memory>
+#include <new>
+
+#include "agents/network/kernel.h"
+#include "agents/search/search.h"
+#include "bot_data.h"
+#include "env/notation.h"
+
+struct BoxiliesGame {
+  BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
+      : rules(spec),
+        evaluator(boxilies::Kernel(boxilies::exported_weights(), rules, boxilies::plain_row_ops())
+                      .evaluator()),
+        line{.state = rules.start(deal)} {}
+
+  boxilies::Game rules;
+  std::unique_ptr<boxilies::Evaluator> evaluator;
+  boxilies::Line line;
+  std::array<char, 256> error{};  // Of fixed size, so that reporting can't fail.
+};
+
+namespace boxilies {
+namespace {
+
+static_assert(BOXILIES_MAX_CELLS == kMaxCells && BOXILIES_MAX_HAND == kMaxHand);
+
+struct Refusal {
+  BoxiliesStatus status;
+  const char* cause;
+};
+
+void require(bool holds, const char* cause, BoxiliesStatus status = BOXILIES_BAD_ARGUMENT) {
+  if (!holds) throw Refusal{status, cause};
+}
+
+void require_pointer(const void* pointer) { require(pointer != nullptr, "a pointer is null"); }
+
+void require_unfinished(const BoxiliesGame& game) {
+  require(!game.line.state.is_over(), "the game is over: no move is left to make",
+          BOXILIES_GAME_OVER);
+}
+
+// No exception may reach C. An InputError becomes `bad_input`.
+template <typename Call>
+BoxiliesStatus guarded(BoxiliesGame* game, BoxiliesStatus bad_input, const Call& call) {
+  if (game == nullptr) return BOXILIES_BAD_ARGUMENT;
+  const auto end = [&](BoxiliesStatus status, const char* cause) {
+    std::snprintf(game->error.data(), game->error.size(), "%s", cause);
+    return status;
+  };
+  try {
+    call();
+    return end(BOXILIES_OK, "");
+  } catch (const Refusal& refusal) {
+    return end(refusal.status, refusal.cause);
+  } catch (const InputError& error) {
+    return end(bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return end(BOXILIES_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return end(BOXILIES_FAILED, error.what());
+  }
+}
+
+BoxiliesMove to_c(Move move) { return {move.slot, move.turns, move.cell}; }
+
+BoxiliesStone to_c(int owner, Stone stone) {
+  return {owner,
+          {stone.arrows(kNorth), stone.arrows(kEast), stone.arrows(kSouth), stone.arrows(kWest)}};
+}
+
+std::string text_of(const Game& game, BoxiliesMove move) {
+  require(move.slot >= 0 && move.slot < game.slots() && move.turns >= 0 && move.turns < kSides &&
+              move.cell >= 0 && move.cell < game.cells(),
+          "the move's slot, turns or cell is out of range", BOXILIES_ILLEGAL_MOVE);
+  return format_move(game, {move.slot, move.turns, move.cell});
+}
+
+Hand hand_of(const int* arrows, int size) {
+  require_pointer(arrows);
+  require(std::all_of(arrows, arrows + size * kSides,
+                      [](int number) { return number >= 0 && number <= kMaxArrows; }),
+          "a side has from 0 to 15 arrows");
+  Hand hand;
+  for (; size > 0; --size, arrows += kSides) {
+    hand.push_back({{arrows[kNorth], arrows[kEast], arrows[kSouth], arrows[kWest]}, ""});
+  }
+  return hand;
+}
+
+BoxiliesPosition position_of(const Game& game, const State& state) {
+  const int mover = state.seat();
+  BoxiliesPosition position{.columns = game.columns(),
+                            .rows = game.rows(),
+                            .moves_made = state.ply,
+                            .seat_to_move = mover,
+                            .is_over = state.is_over() ? 1 : 0,
+                            .margin = (mover == 0 ? 1 : -1) * margin(game, state),
+                            .hand_sizes = {game.hand_size(0), game.hand_size(1)}};
+  for (int cell = 0; cell < kMaxCells; ++cell) {
+    int owner = contains(state.empty, cell) ? BOXILIES_EMPTY : BOXILIES_HOLE;
+    if (contains(state.mine, cell)) owner = mover;
+    if (contains(state.theirs, cell)) owner = 1 - mover;
+    position.board[cell] = to_c(owner, state.stones[cell]);
+  }
+  for (int seat = 0; seat < 2; ++seat) {
+    const Bits held = seat == mover ? state.my_hand : state.their_hand;
+    for (int slot = 0; slot < kMaxHand; ++slot) {
+      position.hands[seat][slot] = contains(held, slot)
+                                       ? to_c(seat, game.stone(seat, slot, state.deal))
+                                       : to_c(BOXILIES_EMPTY, {});
+    }
+  }
+  return position;
+}
+
+template <typename Predicate>
+BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate& goes_on) {
+  require_unfinished(game);
+  Search search(game.rules, playing_settings(simulations));
+  search.start(game.line.state, 0);
+  for (Query query; search.next(query);) {
+    game.evaluator->evaluate({&query, 1});
+    search.resume(query);
+    if (!goes_on()) break;
+  }
+  const Choice choice = search.choice();
+  return {to_c(choice.move), choice.value->outcome, choice.value->margin, search.simulations()};
+}
+
+}  // namespace
+
+// A function with C linkage is the same function in any namespace.
+extern "C" {
+
+BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game) {
+  if (game == nullptr) return BOXILIES_BAD_ARGUMENT;
+  *game = nullptr;
+  try {
+    *game = new BoxiliesGame(exported_game(), deal);
+    return BOXILIES_OK;
+  } catch (const std::bad_alloc&) {
+    return BOXILIES_OUT_OF_MEMORY;
+  } catch (const std::exception&) {
+    return BOXILIES_FAILED;
+  }
+}
+
+void boxilies_free_game(BoxiliesGame* game) { delete game; }
+
+const char* boxilies_error(const BoxiliesGame* game) {
+  return game != nullptr ? game->error.data() : "there is no game";
+}
+
+BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
+                                   const int* second_hand) {
+  return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
+    GameSpec spec = game->rules.spec();
+    spec.random_stones = false;
+    spec.hands = {hand_of(first_hand, game->rules.hand_size(0)),
+                  hand_of(second_hand, game->rules.hand_size(1))};
+    *game = BoxiliesGame(spec, 0);
+  });
+}
+
+BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves) {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+    require_pointer(moves);
+    game->line = parse_line(game->rules, game->rules.start(game->line.state.deal), moves);
+  });
+}
+
+BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move) {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+    require_unfinished(*game);
+    Line& line = game->line;
+    // The way through text says why a move is illegal, and takes any turn that looks the same.
+    line.moves.push_back(parse_move(game->rules, line.state, text_of(game->rules, move)));
+    play(game->rules, line.state, line.moves.back());
+  });
+}
+
+BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    Line& line = game->line;
+    require(!line.moves.empty(), "no move has been made", BOXILIES_ILLEGAL_MOVE);
+    line.moves.pop_back();
+    line.state = game->rules.start(line.state.deal);
+    for (const Move move : line.moves) play(game->rules, line.state, move);
+  });
+}
+
+BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(position);
+    *position = position_of(game->rules, game->line.state);
+  });
+}
+
+BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves, int capacity,
+                                    int* total) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(total);
+    require(capacity >= 0, "the capacity is negative");
+    if (capacity > 0) require_pointer(moves);
+    const std::vector<Move> legal = legal_moves(game->rules, game->line.state);
+    *total = static_cast<int>(legal.size());
+    for (int i = 0; i < std::min(capacity, *total); ++i) moves[i] = to_c(legal[i]);
+  });
+}
+
+BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations, BoxiliesChoice* choice) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(choice);
+    require(simulations >= 0 && simulations <= BOXILIES_MAX_SIMULATIONS,
+            "the simulations must be from 0 to 1000000");
+    *choice = search_while(*game, simulations, [] { return true; });
+  });
+}
+
+BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds, BoxiliesChoice* choice) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(choice);
+    require(seconds >= 0, "the seconds must be 0 or more");
+    const auto start = std::chrono::steady_clock::now();
+    *choice = search_while(*game, BOXILIES_MAX_SIMULATIONS, [&] {
+      return std::chrono::steady_clock::now() - start < std::chrono::duration<double>(seconds);
+    });
+  });
+}
+
+BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text, BoxiliesMove* move) {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+    require_pointer(text);
+    require_pointer(move);
+    require_unfinished(*game);
+    const Line line = parse_line(game->rules, game->line.state, text);
+    require(line.moves.size() == 1, "give one move, such as 3@b2r90", BOXILIES_ILLEGAL_MOVE);
+    *move = to_c(line.moves[0]);
+  });
+}
+
+BoxiliesStatus boxilies_format_move(BoxiliesGame* game, BoxiliesMove move,
+                                    char text[BOXILIES_MOVE_TEXT_SIZE]) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(text);
+    std::snprintf(text, BOXILIES_MOVE_TEXT_SIZE, "%s", text_of(game->rules, move).c_str());
+  });
+}
+
+}  // extern "C"
+}  // namespace boxilies

@@ -1,0 +1,111 @@
+/* A trained Boxilies bot, with the rules of its game.
+ *
+ * Nothing is read from disk and nothing is shared between games, so threads may each use their own.
+ * Slots, cells and seats count from 0, and cells run row by row, holes included. */
+#ifndef BOXILIES_BOT_H
+#define BOXILIES_BOT_H
+
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(boxilies_bot_EXPORTS)
+#define BOXILIES_API __declspec(dllexport)
+#elif defined(__GNUC__)
+#define BOXILIES_API __attribute__((visibility("default")))
+#else
+#define BOXILIES_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* NOLINTBEGIN(modernize-use-using): this is C. */
+
+enum {
+  BOXILIES_MAX_CELLS = 64,
+  BOXILIES_MAX_HAND = 35,
+  BOXILIES_MAX_MOVES = BOXILIES_MAX_HAND * 4 * BOXILIES_MAX_CELLS,
+  BOXILIES_MAX_SIMULATIONS = 1000000,
+  BOXILIES_MOVE_TEXT_SIZE = 12, /* Holds "35@h8r270" and its end. */
+  BOXILIES_EMPTY = -1,
+  BOXILIES_HOLE = -2
+};
+
+/* A call that fails changes nothing but boxilies_error(). */
+typedef enum BoxiliesStatus {
+  BOXILIES_OK = 0,
+  BOXILIES_BAD_ARGUMENT = 1, /* A null pointer, a number out of range, or stones it can't play. */
+  BOXILIES_ILLEGAL_MOVE = 2,
+  BOXILIES_GAME_OVER = 3,
+  BOXILIES_OUT_OF_MEMORY = 4,
+  BOXILIES_FAILED = 5
+} BoxiliesStatus;
+
+typedef struct BoxiliesGame BoxiliesGame;
+
+/* The stone in `slot` of the mover's hand, turned clockwise by `turns` quarter turns. */
+typedef struct BoxiliesMove {
+  int slot, turns, cell;
+} BoxiliesMove;
+
+typedef struct BoxiliesChoice {
+  BoxiliesMove move;
+  float value;     /* For the mover: the chance of a win minus that of a loss. */
+  float margin;    /* The expected final margin. */
+  int simulations; /* Fewer than asked if the search proved its result. */
+} BoxiliesChoice;
+
+typedef struct BoxiliesStone {
+  int owner;     /* A seat; BOXILIES_EMPTY for an empty cell or a played slot; or BOXILIES_HOLE. */
+  int arrows[4]; /* North, east, south, west. */
+} BoxiliesStone;
+
+/* All that is needed to draw a position. */
+typedef struct BoxiliesPosition {
+  int columns, rows;
+  int moves_made;
+  int seat_to_move;
+  int is_over;
+  int margin; /* The first player's score minus the second's. */
+  int hand_sizes[2];
+  BoxiliesStone board[BOXILIES_MAX_CELLS];
+  BoxiliesStone hands[2][BOXILIES_MAX_HAND];
+} BoxiliesPosition;
+
+/* `deal` picks the stones if the game deals them, and is ignored otherwise. */
+BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game);
+BOXILIES_API void boxilies_free_game(BoxiliesGame* game);
+/* Why the last call on this game failed, or "". It is valid until the next call. */
+BOXILIES_API const char* boxilies_error(const BoxiliesGame* game);
+
+/* Starts again with other stones: four numbers for each, north first, and as many stones as each
+ * hand has now. A bot trained on dealt stones takes any official sets. */
+BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
+                                                const int* second_hand);
+/* Goes to the position after moves such as "4@b2 3@a1r90". "" is the start. */
+BOXILIES_API BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves);
+BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move);
+BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game);
+
+BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position);
+/* Sets `total` to the number of legal moves, and writes up to `capacity` of them. */
+BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
+                                                 int capacity, int* total);
+
+/* These choose a move and don't play it. 0 simulations is the bare network. */
+BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
+                                            BoxiliesChoice* choice);
+BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds,
+                                                    BoxiliesChoice* choice);
+
+/* Between text such as "3@b2r90" and a move. Only a legal move is parsed. */
+BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text,
+                                                BoxiliesMove* move);
+BOXILIES_API BoxiliesStatus boxilies_format_move(BoxiliesGame* game, BoxiliesMove move,
+                                                 char text[BOXILIES_MOVE_TEXT_SIZE]);
+
+/* NOLINTEND(modernize-use-using) */
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,89 @@
+/* example [SIMULATIONS [DEAL]]
+ *
+ * Answers each line of standard input, the moves of a position, with the bot's move. An empty line
+ * is the start. A bad line gets its error as the answer, and the exit status is then 2. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "boxilies_bot.h"
+
+enum { LONGEST_LINE = 1 << 16 };
+
+/* The next byte of text. Some shells write UTF-16, which a first byte of 0xfe or 0xff gives away.
+ */
+static int next_byte(void) {
+  static int first = EOF;
+  int byte = getchar();
+  if (first == EOF && (first = byte) >= 0xfe) {
+    getchar();
+    byte = getchar();
+  }
+  if (first >= 0xfe && byte != EOF) {
+    const int second = getchar();
+    const int code = first == 0xff ? second * 256 + byte : byte * 256 + second;
+    if (code == 0xa0) return ' ';
+    return code > 0 && code < 0x80 ? code : '?';
+  }
+  return byte == 0 ? '?' : byte;
+}
+
+/* Returns the line's length, of which at most LONGEST_LINE is kept, or -1 at the end. */
+static long read_line(char line[LONGEST_LINE + 1]) {
+  static int byte = 0;
+  long length = 0;
+  const int after_return = byte == '\r';
+  byte = next_byte();
+  if (after_return && byte == '\n') byte = next_byte();
+  if (byte == EOF) return -1;
+  for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte()) {
+    if (length < LONGEST_LINE) line[length] = (char)byte;
+    ++length;
+  }
+  line[length < LONGEST_LINE ? length : LONGEST_LINE] = '\0';
+  return length;
+}
+
+static long whole_number(const char* text, const char* name, long most) {
+  char* end = NULL;
+  errno = 0;
+  const long number = strtol(text, &end, 10);
+  if (errno == 0 && end != text && *end == '\0' && number >= 0 && number <= most) return number;
+  fprintf(stderr, "error: %s must be a whole number from 0 to %ld, not '%s'\n", name, most, text);
+  exit(2);
+}
+
+int main(int argc, char** argv) {
+  if (argc > 3) {
+    fprintf(stderr, "usage: %s [SIMULATIONS [DEAL]] < positions\n", argv[0]);
+    return 2;
+  }
+  const long simulations =
+      argc > 1 ? whole_number(argv[1], "SIMULATIONS", BOXILIES_MAX_SIMULATIONS) : 256;
+  const long deal = argc > 2 ? whole_number(argv[2], "DEAL", INT32_MAX) : 0;
+  BoxiliesGame* game = NULL;
+  if (boxilies_new_game((uint32_t)deal, &game) != BOXILIES_OK) {
+    fputs("error: the bot can't be loaded\n", stderr);
+    return 1;
+  }
+
+  static char line[LONGEST_LINE + 1];
+  int status = 0;
+  for (long number = 1, length; (length = read_line(line)) >= 0; ++number) {
+    BoxiliesChoice choice;
+    char move[BOXILIES_MOVE_TEXT_SIZE];
+    if (length <= LONGEST_LINE && boxilies_set_moves(game, line) == BOXILIES_OK &&
+        boxilies_choose(game, (int)simulations, &choice) == BOXILIES_OK &&
+        boxilies_format_move(game, choice.move, move) == BOXILIES_OK) {
+      puts(move);
+    } else {
+      printf("error: line %ld: %s\n", number,
+             length > LONGEST_LINE ? "the line is too long" : boxilies_error(game));
+      status = 2;
+    }
+    /* The caller may be waiting for this answer before it sends the next line. */
+    fflush(stdout);
+  }
+  boxilies_free_game(game);
+  return ferror(stdout) ? 1 : status;
+}

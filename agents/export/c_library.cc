@@ -1,0 +1,75 @@
+#include "agents/export/c_library.h"
+
+#include <fmt/format.h>
+
+#include <iterator>
+
+#include "env/embedded_file.h"
+#include "env/file/game_file.h"
+
+namespace boxilies {
+
+std::span<const EmbeddedFile> c_library_files();
+
+namespace {
+
+// Only numbers go in. The stones' names are the user's text, and stay in game.yaml.
+std::string spec_code(const GameSpec& spec) {
+  std::string code = fmt::format(
+      "  GameSpec spec;\n  spec.columns = {};\n  spec.rows = {};\n  spec.holes = {:#x};\n"
+      "  spec.random_stones = {};\n  spec.rotation = Rotation{{{}}};\n"
+      "  spec.scoring = Scoring{{{}}};\n  spec.stone_rule = StoneRule{{{}}};\n  spec.hands = "
+      "{{}};\n",
+      spec.columns, spec.rows, spec.holes, spec.random_stones, fmt::underlying(spec.rotation),
+      fmt::underlying(spec.scoring), fmt::underlying(spec.stone_rule));
+  for (int seat = 0; seat < 2; ++seat) {
+    for (const auto& [stone, name] : spec.hands[seat]) {
+      code += fmt::format("  spec.hands[{}].push_back({{Stone({}, {}, {}, {}), \"\"}});\n", seat,
+                          stone.arrows(kNorth), stone.arrows(kEast), stone.arrows(kSouth),
+                          stone.arrows(kWest));
+    }
+  }
+  return code;
+}
+
+std::string array_code(const std::string& name, const Array& array) {
+  constexpr std::size_t kPerLine = 6;
+  std::string code = "  {\n    static const float kValues[] = {";
+  for (std::size_t i = 0; i < array.values.size(); ++i) {
+    // Nine digits give back every float exactly.
+    fmt::format_to(std::back_inserter(code), "{}{:.8e}F,", i % kPerLine == 0 ? "\n" : "",
+                   array.values[i]);
+  }
+  code += fmt::format("}};\n    weights.arrays[\"{}\"] = {{{{", name);
+  for (const std::int64_t extent : array.shape) code += fmt::format("{},", extent);
+  return code + "}, {std::begin(kValues), std::end(kValues)}};\n  }\n";
+}
+
+std::string bot_data_code(const Weights& weights, const Game& game) {
+  std::string code = fmt::format(
+      "// Written by `boxilies export`.\n#include \"bot_data.h\"\n\nnamespace boxilies {{\n\n"
+      "GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
+      "Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}}}, {{}}}};\n",
+      spec_code(game.spec()), spec_code(weights.game), weights.shape.width, weights.shape.layers);
+  for (const auto& [name, array] : weights.arrays) code += array_code(name, array);
+  return code + "  return weights;\n}\n\n}  // namespace boxilies\n";
+}
+
+// What a user reads or includes goes on top, and the C++ under src/.
+std::string place_of(std::string_view source) {
+  constexpr std::string_view kOwnFolder = "agents/export/c/";
+  if (!source.starts_with(kOwnFolder)) return "src/" + std::string(source);
+  const std::string name(source.substr(kOwnFolder.size()));
+  return name.ends_with(".cc") || name == "bot_data.h" ? "src/" + name : name;
+}
+
+}  // namespace
+
+Files c_library(const Weights& weights, const Game& game) {
+  Files files = {{"game.yaml", game_to_yaml(game.spec())},
+                 {"src/bot_data.cc", bot_data_code(weights, game)}};
+  for (const EmbeddedFile& file : c_library_files()) files[place_of(file.name)] = file.content;
+  return files;
+}
+
+}  // namespace boxilies

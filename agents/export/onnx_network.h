@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "agents/network/weights.h"
+
+namespace boxilies {
+
+// An ONNX model that computes from observations and masks of `game` what predict() does.
+std::string onnx_model(const Weights& weights, const Game& game);
+
+}  // namespace boxilies

@@ -1,0 +1,123 @@
+#include "agents/export/output.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+
+#include "env/error.h"
+#include "env/file/disk.h"
+#include "env/file/text.h"
+
+namespace boxilies {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Lists each exported file as its fingerprint, a space and its path.
+constexpr const char* kManifestName = ".boxilies-export";
+constexpr std::size_t kFingerprintLength = 8;
+
+// A checkout may have changed the line ends, which is no edit.
+std::string fingerprint(std::string bytes) {
+  std::erase(bytes, '\r');
+  return fmt::format("{:08x}", checksum(bytes));
+}
+
+std::string fingerprint_at(const fs::path& path) {
+  if (!fs::is_regular_file(path)) return "no file";
+  return fingerprint(read_file(path, std::numeric_limits<std::size_t>::max()));
+}
+
+// Fingerprints by path.
+Files read_manifest(const fs::path& folder) {
+  Files listed;
+  const std::string text = read_file(folder / kManifestName, 1 << 20);
+  for (const std::string_view line : split_lines(text)) {
+    if (line.size() <= kFingerprintLength) continue;
+    const fs::path path = trimmed(line.substr(kFingerprintLength));
+    const bool is_inside = path.is_relative() && std::ranges::count(path, "..") == 0;
+    if (is_inside) listed[path.string()] = line.substr(0, kFingerprintLength);
+  }
+  return listed;
+}
+
+fs::path nearest_existing(fs::path folder) {
+  while (!fs::exists(folder)) folder = folder.parent_path();
+  if (!fs::is_directory(folder)) throw InputError(folder.string() + " is a file, not a folder");
+  return folder;
+}
+
+}  // namespace
+
+void put_files(const fs::path& folder, const Files& files) {
+  const fs::path target = fs::weakly_canonical(fs::absolute(folder));
+  const fs::path base = nearest_existing(target);
+  const fs::path draft = base / fmt::format(".export-{}{}", ::getpid(), kUnfinishedSuffix);
+  try {
+    const fs::path below = target.lexically_relative(base);
+    for (const auto& [name, bytes] : files) {
+      fs::create_directories((draft / below / name).parent_path());
+      write_file(draft / below / name, bytes);
+    }
+    if (base != target) {
+      fs::rename(draft / *below.begin(), base / *below.begin());
+    } else {
+      // Backwards, so that a manifest comes last and never lists what is yet to come.
+      for (auto file = files.rbegin(); file != files.rend(); ++file) {
+        fs::create_directories((target / file->first).parent_path());
+        fs::rename(draft / file->first, target / file->first);
+      }
+    }
+    fs::remove_all(draft);
+  } catch (const std::system_error& error) {
+    std::error_code ignored;
+    fs::remove_all(draft, ignored);
+    throw std::system_error(error.code(), "the export can't be written in " + target.string());
+  }
+}
+
+void check_replaceable(const fs::path& path, std::string_view signature) {
+  if (!fs::exists(path)) return;
+  if (fs::is_regular_file(path)) {
+    std::string start(64, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (fs::is_empty(path) || start.find(signature) != std::string::npos) return;
+  }
+  throw InputError(path.string() + (fs::is_directory(path)
+                                        ? " is a folder; name the file, such as bot.onnx"
+                                        : " exists and is no earlier export, so it is kept"));
+}
+
+void put_folder(const fs::path& folder, const Files& files) {
+  Files before;
+  if (fs::exists(folder / kManifestName)) {
+    before = read_manifest(folder);
+  } else if (fs::is_directory(folder) && !fs::is_empty(folder)) {
+    throw InputError(folder.string() +
+                     " is not empty and is no earlier export, so it is kept; name a new folder");
+  }
+  // Files that stay the same are not touched, so that they are not compiled again.
+  Files changed = {{kManifestName, ""}};
+  for (const auto& [name, bytes] : files) {
+    const std::string wanted = fingerprint(bytes);
+    changed[kManifestName] += fmt::format("{} {}\n", wanted, name);
+    if (fs::exists(folder / name)) {
+      const std::string found = fingerprint_at(folder / name);
+      if (found == wanted) continue;
+      if (found != before[name]) {
+        throw InputError((folder / name).string() +
+                         " is not as it was exported, so it is kept; move it or name a new folder");
+      }
+    }
+    changed[name] = bytes;
+  }
+  put_files(folder, changed);
+  for (const auto& [name, old] : before) {
+    if (!files.contains(name) && fingerprint_at(folder / name) == old) fs::remove(folder / name);
+  }
+}
+
+}  // namespace boxilies

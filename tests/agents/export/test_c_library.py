@@ -1,0 +1,221 @@
+"""The C export, built as a user would build it. Compiling is slow, so all tests share one build."""
+
+import ctypes
+import json
+import math
+import os
+import shutil
+import subprocess
+import time
+from ctypes import byref, c_double, c_float, c_int
+
+import boxilies
+import pytest
+
+OK, BAD_ARGUMENT, ILLEGAL_MOVE, GAME_OVER = range(4)
+EMPTY, HOLE = -1, -2
+WHOLE_GAME = b"1@a1 1@b1 2@c1 2@a2 3@b2 3@c2 4@a3 4@b3 5@c3"
+
+
+def structure(**fields):
+    return type("Structure", (ctypes.Structure,), {"_fields_": list(fields.items())})
+
+
+Move = structure(slot=c_int, turns=c_int, cell=c_int)
+Choice = structure(move=Move, value=c_float, margin=c_float, simulations=c_int)
+Stone = structure(owner=c_int, arrows=c_int * 4)
+Position = structure(
+    **dict.fromkeys(["columns", "rows", "moves_made", "seat", "is_over", "margin"], c_int),
+    hand_sizes=c_int * 2,
+    board=Stone * 64,
+    hands=Stone * 35 * 2,
+)
+
+
+def succeed(*command):
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def built(cli, bots, tmp_path_factory):
+    """By the bot's name, a folder with the example and the library, static and shared."""
+    top = tmp_path_factory.mktemp("c export")
+    source, build = top / "bot", top / "bot" / "build"
+    for name, bot in bots.items():
+        # Each export renews the last, so only the weights are compiled again.
+        cli("export", bot, "--format", "c", "--out", source)
+        succeed("cmake", "-S", source, "-B", build, "-G", "Ninja")
+        succeed("cmake", "--build", build)
+        (top / name).mkdir()
+        for product in ("example", "libboxilies_bot.a"):
+            shutil.copy(build / product, top / name)
+        shutil.copy(source / "game.yaml", top / name)
+        whole = ["-Wl,--whole-archive", build / "libboxilies_bot.a", "-Wl,--no-whole-archive"]
+        succeed(os.environ.get("CXX", "c++"), "-shared", *whole, "-o", top / name / "bot.so")
+    return {name: top / name for name in bots}
+
+
+class Library:
+    """One game, with the functions of the header as its methods."""
+
+    def __init__(self, folder, deal=0):
+        self.functions = ctypes.CDLL(str(folder / "bot.so"))
+        self.functions.boxilies_error.restype = ctypes.c_char_p
+        self.game = ctypes.c_void_p()
+        assert self.functions.boxilies_new_game(deal, byref(self.game)) == OK
+
+    def __del__(self):
+        self.free_game()
+
+    def __getattr__(self, name):
+        return lambda *arguments: self.functions[f"boxilies_{name}"](self.game, *arguments)
+
+    def cause(self):
+        return self.functions.boxilies_error(self.game).decode()
+
+    def seen(self):
+        position = Position()
+        assert self.position(byref(position)) == OK
+        return position
+
+    def text_of(self, move):
+        text = ctypes.create_string_buffer(12)
+        assert self.format_move(move, text) == OK
+        return text.value.decode()
+
+
+def example(folder, stdin, *arguments):
+    command = [folder / "example", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, check=False)
+
+
+def random_lines(cli, game, count, *deal):
+    """Move lists of every length up to 8."""
+    player = ["random", "--game", game, *deal]
+    lines = latest = [""] * (count // 8)
+    while len(lines) <= count:
+        answers = cli("move", *player, "--stdin", stdin="\n".join(latest) + "\n").stdout
+        latest = [f"{line} {move}" for line, move in zip(latest, answers.split(), strict=True)]
+        lines = lines + latest
+    return lines[count // 8 - 1 :]
+
+
+@pytest.mark.parametrize(
+    ("name", "simulations", "count"),
+    [("standard", 256, 1000), ("standard", 0, 1000), ("odd", 32, 200), ("dealt", 32, 200)],
+)
+def test_the_example_moves_as_the_move_command(cli, bots, built, name, simulations, count):
+    deal = ["--deal", 7] if name == "dealt" else []
+    stdin = "".join(
+        line + "\n" for line in random_lines(cli, built[name] / "game.yaml", count, *deal)
+    )
+    asked = ["move", bots[name], "--simulations", simulations, *deal, "--stdin"]
+    wanted = cli(*asked, stdin=stdin).stdout.split()
+    got = example(built[name], stdin.encode(), simulations, 7).stdout.decode().split()
+    # The two round differently, which can tip a tie.
+    assert sum(a != b for a, b in zip(got, wanted, strict=True)) <= count // 200
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_the_example_reads_lines_as_the_move_command(cli, bots, built, encoding, end):
+    lines = ["", "4@B2  # a comment", "4@b2 4@b2", WHOLE_GAME.decode(), "4@b2\xa01@a1r90"]
+    wanted = cli("move", bots["standard"], "--stdin", stdin="\n".join(lines), status=2).stdout
+    done = example(built["standard"], end.join(lines).encode(encoding))
+    assert (done.returncode, done.stdout.decode()) == (2, wanted)
+
+
+@pytest.mark.parametrize("argument", ["-1", "many", "1000001", ""])
+def test_the_example_refuses_a_bad_argument(built, argument):
+    done = example(built["standard"], b"\n", argument)
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert b"SIMULATIONS" in done.stderr
+
+
+def test_the_library_is_small(built):
+    assert (built["standard"] / "libboxilies_bot.a").stat().st_size < 2_000_000
+
+
+def test_a_whole_game_follows_the_rules(bots, built):
+    library = Library(built["odd"])
+    state = boxilies.Bot.load(bots["odd"]).game.new_state()
+    assert [library.seen().board[cell].owner for cell in (1, 2)] == [EMPTY, HOLE]
+    assert list(library.seen().hand_sizes) == [5, 6]
+    assert list(library.seen().hands[1][1].arrows) == [4, 4, 0, 1]
+
+    def action_of(move):
+        return (move.slot * 4 + move.turns) * 12 + move.cell
+
+    moves, total, choice = (Move * 300)(), c_int(), Choice()
+    while not state.is_over:
+        assert library.legal_moves(moves, len(moves), byref(total)) == OK
+        assert [action_of(move) for move in moves[: total.value]] == list(state.legal_actions())
+        assert library.choose(8, byref(choice)) == OK
+        before = bytes(library.seen())
+        assert (library.play(choice.move), library.undo()) == (OK, OK)
+        assert bytes(library.seen()) == before
+        library.play(choice.move)
+        assert library.seen().board[choice.move.cell].owner == state.ply % 2
+        assert library.seen().hands[state.ply % 2][choice.move.slot].owner == EMPTY
+        state = state.play(action_of(choice.move))
+        assert library.seen().margin == state.margin * (-1) ** state.ply
+    assert library.seen().is_over
+
+
+def test_the_value_is_the_movers_in_both_seats(cli, built):
+    library, choice = Library(built["standard"]), Choice()
+    for plies in (7, 8):
+        moves = b" ".join(WHOLE_GAME.split()[:plies])
+        assert (library.set_moves(moves), library.choose(256, byref(choice))) == (OK, OK)
+        margin = json.loads(cli("solve", "--json", "--moves", moves.decode()).stdout)["margin"]
+        assert (choice.margin, choice.value) == (margin, margin / abs(margin))
+
+
+def test_a_search_by_time_uses_its_time(built):
+    library, choice = Library(built["odd"]), Choice()
+    assert library.choose_in_time(c_double(0), byref(choice)) == OK
+    assert (choice.simulations, library.play(choice.move)) == (0, OK)
+    start = time.monotonic()
+    assert library.choose_in_time(c_double(0.05), byref(choice)) == OK
+    assert time.monotonic() - start >= 0.05
+    assert choice.simulations < 1_000_000
+
+
+def test_a_bot_for_dealt_stones_takes_any_official_set(built):
+    arrows = [0, 1, 0, 0, 2, 0, 0, 0, 1, 1, 1, 0, 0, 0, 4, 0, 0, 3, 2, 0] * 2
+    hand, choice = (c_int * 40)(*arrows), Choice()
+    library = Library(built["dealt"])
+    assert (library.set_stones(hand, hand), library.choose(8, byref(choice))) == (OK, OK)
+    assert list(library.seen().hands[1][4].arrows) == [0, 3, 2, 0]
+    fixed = Library(built["standard"])
+    assert fixed.set_stones(hand, hand) == BAD_ARGUMENT
+    assert "other stones" in fixed.cause()
+
+
+def test_a_failed_call_says_why_and_changes_nothing(built):
+    library, choice, move = Library(built["standard"]), Choice(), Move()
+    assert library.undo() == ILLEGAL_MOVE
+    assert (library.parse_move(b"4@B2r90", byref(move)), library.play(move)) == (OK, OK)
+    assert library.text_of(move) == "4@b2"
+    before = bytes(library.seen())
+    for call, status, cause in [
+        (lambda: library.play(Move(0, 0, 4)), ILLEGAL_MOVE, "b2 is taken"),
+        (lambda: library.play(Move(256, 0, 0)), ILLEGAL_MOVE, "out of range"),
+        (lambda: library.set_moves(b"1@a1 9@b1"), ILLEGAL_MOVE, "move 2"),
+        (lambda: library.set_moves(None), BAD_ARGUMENT, "null"),
+        (lambda: library.parse_move(b"", byref(move)), ILLEGAL_MOVE, "one move"),
+        (lambda: library.choose(-1, byref(choice)), BAD_ARGUMENT, "simulations"),
+        (lambda: library.choose(1, None), BAD_ARGUMENT, "null"),
+        (
+            lambda: library.choose_in_time(c_double(math.nan), byref(choice)),
+            BAD_ARGUMENT,
+            "seconds",
+        ),
+    ]:
+        assert call() == status
+        assert cause in library.cause()
+        assert bytes(library.seen()) == before
+    assert library.functions.boxilies_undo(None) == BAD_ARGUMENT
+    assert library.set_moves(WHOLE_GAME) == OK
+    assert (library.choose(1, byref(choice)), library.play(move)) == (GAME_OVER, GAME_OVER)
