@@ -1,10 +1,11 @@
 #include "train/train.h"
 
-#include <fmt/format.h>
-
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
+#include <system_error>
 
 #include "cli/command.h"
 #include "cli/positions.h"
@@ -15,14 +16,29 @@
 namespace boxilies::cli {
 namespace {
 
-std::atomic<bool> asked_to_stop = false;
+constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGHUP};
+// `timeout` and some terminals send one signal twice, so only a later one insists.
+constexpr std::int64_t kPatienceMilliseconds = 1000;
 
-// The first signal asks the run to save and stop. A second one ends the program at once.
-void stop_on(int signal) {
-  struct sigaction action{};
-  action.sa_handler = [](int) { asked_to_stop = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  ::sigaction(signal, &action, nullptr);
+std::atomic<std::int64_t> asked_to_stop_at = 0;
+
+// The first signal asks the run to save and stop. One that insists ends the program at once.
+void on_stop_signal(int signal) {
+  timespec time{};
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  const std::int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1'000'000 + 1;
+  std::int64_t first = 0;
+  if (asked_to_stop_at.compare_exchange_strong(first, now)) return;
+  if (now - first < kPatienceMilliseconds) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_stop_signals(void (*handler)(int)) {
+  for (const int signal : kStopSignals) {
+    // As nohup leaves it.
+    if (std::signal(signal, handler) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
+  }
 }
 
 TrainRequest request_of(const Arguments& arguments) {
@@ -43,24 +59,27 @@ TrainRequest request_of(const Arguments& arguments) {
 
 int run_train(const Arguments& arguments) {
   TrainRequest request = request_of(arguments);
-  stop_on(SIGINT);
-  stop_on(SIGTERM);
+  handle_stop_signals(on_stop_signal);
   // Then a closed pipe or a limit on file size is a failed write, and not a sudden end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 
   TrainDisplay display(arguments.has("--json"));
   TrainObserver observer = display.observer();
-  observer.should_stop = [] { return asked_to_stop.load(); };
+  observer.should_stop = [] { return asked_to_stop_at != 0; };
   if (const auto address = arguments.text("--ray")) {
     const char* const python = std::getenv("BOXILIES_PYTHON");
     request.make_game_source =
         cluster_games({*address, python != nullptr ? python : BOXILIES_PYTHON, observer.notice});
   }
-  const TrainResult result = train(request, observer);
-  std::signal(SIGINT, SIG_DFL);
-  std::signal(SIGTERM, SIG_DFL);
-  display.summarise(result);
+  TrainResult result;
+  try {
+    result = train(request, observer);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(error.what() + display.advice_after_failure());
+  }
+  if (asked_to_stop_at == 0) handle_stop_signals(SIG_DFL);
+  display.summarise(result, asked_to_stop_at != 0);
   return result.ending == TrainEnding::kStopped ? kFailure : kSuccess;
 }
 

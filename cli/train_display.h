@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <cstdio>
+#include <filesystem>
 #include <string>
 
 #include "train/train.h"
@@ -18,10 +19,15 @@ class TrainDisplay {
 
   // It refers to this object.
   TrainObserver observer();
-  void summarise(const TrainResult& result);
+  // In a hurry it plays no matches.
+  void summarise(const TrainResult& result, bool in_a_hurry);
+  // To follow an error's message. Empty if no run had started.
+  std::string advice_after_failure() const;
 
  private:
+  void start(const std::filesystem::path& folder, const TrainConfig& config, const Totals& totals);
   void show(const MetricsRow& row);
+  void show_bar(const Totals& totals, const std::string& status);
   void print_line(const std::string& line);
   void clear_bar();
 
@@ -29,6 +35,7 @@ class TrainDisplay {
   std::FILE* stream_;
   bool is_terminal_;
   bool bar_shown_ = false;
+  std::filesystem::path folder_;
   TrainConfig config_;
   Totals at_start_;
   double last_line_seconds_ = 0;

@@ -53,11 +53,8 @@ struct TrainConfig {
 // Settings that suit the board and the stones.
 TrainConfig default_config(const Game& game);
 
-// Throws InputError if the settings don't go together, or would not fit in this machine's memory.
+// Throws InputError if the settings don't go together.
 void check_config(const TrainConfig& config);
-
-// An upper estimate, in bytes.
-double memory_needed(const TrainConfig& config);
 
 int thread_count(const TrainConfig& config);
 

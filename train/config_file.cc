@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 #include <filesystem>
+#include <ranges>
 #include <type_traits>
 
 #include "agents/player_names.h"
@@ -131,7 +132,19 @@ void check_keys(const Node& document) {
   }
   Words keys = {kVersionKey, kGameKey};
   for (const auto& [key, text] : settings_as_text({})) keys.push_back(key);
+  for (const char* const key : {"board", "stones"}) {
+    if (const Node* const entry = last_entry({&document, 1}, key)) {
+      entry->refuse(fmt::format(
+          "unknown key '{}'; it belongs in a game file, which is given with --game or `game:`", key));
+    }
+  }
   document.entries(keys);
+}
+
+std::size_t place_of_word(std::string text, const std::string& word) {
+  std::ranges::replace_if(
+      text, [](char letter) { return letter != '_' && (letter < 'a' || letter > 'z'); }, ' ');
+  return (" " + text + " ").find(" " + word + " ");
 }
 
 }  // namespace
@@ -168,6 +181,19 @@ TrainConfig read_config(std::span<const Node> documents,
     }
   });
   return config;
+}
+
+void refuse_at_setting(std::span<const Node> documents, const std::string& cause) {
+  for (const Node& document : std::views::reverse(documents)) {
+    const auto place = [&](const Node& entry) { return place_of_word(cause, entry.key); };
+    const auto first = std::ranges::min_element(document.items, {}, place);
+    if (first != document.items.end() && place(*first) != std::string::npos) first->refuse(cause);
+  }
+  throw InputError(cause);
+}
+
+bool is_run_config(const Node& document) {
+  return last_entry({&document, 1}, kVersionKey) != nullptr;
 }
 
 std::string config_to_yaml(const TrainConfig& config) {

@@ -24,6 +24,12 @@ Node parse_override(const std::string& assignment);
 TrainConfig read_config(std::span<const Node> documents,
                         std::optional<NetworkShape> initial_shape = std::nullopt);
 
+// Throws `cause` as an InputError, with the place of the setting it names that was given last.
+[[noreturn]] void refuse_at_setting(std::span<const Node> documents, const std::string& cause);
+
+// Whether config_to_yaml() made this document, as opposed to a person.
+bool is_run_config(const Node& document);
+
 // Every setting, so that it reads back the same whatever the defaults become.
 std::string config_to_yaml(const TrainConfig& config);
 

@@ -31,6 +31,7 @@ class Trainer {
         state_(std::move(run.state)),
         config_(state_.config),
         observer_(observer),
+        make_learner_(request.make_learner ? request.make_learner : make_learner),
         seconds_before_(state_.totals.seconds),
         saved_(state_.totals),
         pool_(thread_count(config_) - learner_threads(config_) + 1),
@@ -41,6 +42,9 @@ class Trainer {
     if (observer_.started) observer_.started(folder_->path(), config_, state_.totals);
     if (state_.totals.iterations > 0) folder_->publish(state_);
     try {
+      if (state_.is_milestone() && folder_->awaits_strength(state_.totals.iterations)) {
+        folder_->add_strength(grade());
+      }
       while (!state_.is_finished()) iterate();
       record();
     } catch (const Abandoned&) {
@@ -50,8 +54,7 @@ class Trainer {
       throw diverged();
     }
     report_progress();
-    return {folder_->path(), state_.is_finished() ? TrainEnding::kFinished : ending_.load(),
-            config_, state_.totals, state_.learner.weights};
+    return {folder_->path(), ending_.load(), config_, state_.totals, state_.learner.weights};
   }
 
  private:
@@ -68,7 +71,9 @@ class Trainer {
 
   void check_stop() {
     if (observer_.should_stop && observer_.should_stop()) ending_ = TrainEnding::kStopped;
-    if (config_.time_limit > 0 && elapsed() > config_.time_limit) ending_ = TrainEnding::kTimeLimit;
+    if (config_.time_limit > 0 && elapsed() > config_.time_limit && !state_.is_finished()) {
+      ending_ = TrainEnding::kTimeLimit;
+    }
     if (ending_ != TrainEnding::kFinished) throw Abandoned();
   }
 
@@ -95,8 +100,8 @@ class Trainer {
 
   Lesson learn() {
     if (!learner_) {
-      learner_ = make_learner(state_.learner,
-                              {config_.device, learner_threads(config_), config_.weight_decay});
+      learner_ = make_learner_(state_.learner,
+                               {config_.device, learner_threads(config_), config_.weight_decay});
     }
     Lesson lesson;
     if (state_.replay.size() < config_.batch_size) return lesson;
@@ -148,14 +153,18 @@ class Trainer {
   // Grades and saves the iteration that ended last. It runs beside the next one.
   void record() {
     if (!unrecorded_) return;
-    if (state_.is_milestone()) {
-      if (!monitor_) monitor_.emplace(Game(config_.game), monitor_effort(config_));
-      unrecorded_->strength = monitor_->measure(state_.learner.weights);
-    }
+    if (state_.is_milestone()) unrecorded_->strength = grade();
     append_row();
     if (state_.is_milestone() || state_.totals.seconds > saved_.seconds + kSecondsBetweenSaves) {
       save();
     }
+  }
+
+  Strength grade() {
+    if (!monitor_) {
+      monitor_.emplace(Game(config_.game), monitor_effort(config_), [this] { check_stop(); });
+    }
+    return monitor_->measure(state_.learner.weights);
   }
 
   void append_row() {
@@ -187,6 +196,7 @@ class Trainer {
   RunState state_;
   const TrainConfig& config_;
   const TrainObserver& observer_;
+  decltype(TrainRequest::make_learner) make_learner_;
   double seconds_before_;
   Totals saved_;
   ThreadPool pool_;

@@ -27,6 +27,8 @@ struct TrainRequest {
   std::optional<std::filesystem::path> init;
   // Called once the run's folder can be resumed. Without it the run's own threads play.
   std::function<std::unique_ptr<GameSource>(const TrainConfig&)> make_game_source;
+  // Without it LibTorch learns.
+  std::function<std::unique_ptr<Learner>(const LearnerState&, const LearnerOptions&)> make_learner;
 };
 
 // Any of these may be empty. All but should_stop are called on the caller's thread.

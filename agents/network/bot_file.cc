@@ -33,7 +33,7 @@ Weights load_bot(const std::filesystem::path& path) {
   if (is_run && !std::filesystem::exists(file, unreadable)) {
     throw InputError(path.string() + ": this folder has no " + kBotFileName);
   }
-  const std::string bytes = read_file(file, kMaxBotFileBytes);
+  const std::string bytes = read_tensor_bytes(file);
   try {
     return read_weights(parse_tensor_file(bytes));
   } catch (const InputError& error) {

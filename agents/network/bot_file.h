@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -14,7 +13,6 @@ namespace boxilies {
 inline constexpr const char* kBotFileName = "bot.safetensors";
 // A checkpoint is a bot file with more in it. The names of its other tensors start with this.
 inline constexpr std::string_view kTrainingPrefix = "training/";
-inline constexpr std::size_t kMaxBotFileBytes = std::size_t{32} << 30;
 
 // A bot file, a checkpoint, or a run folder. Throws InputError with the file and the cause.
 Weights load_bot(const std::filesystem::path& path);

@@ -19,7 +19,12 @@ constexpr const char* kMetadataKey = "__metadata__";
 constexpr const char* kChecksumKey = "checksum";
 constexpr const char* kFormatName = "boxilies";
 constexpr std::size_t kLengthBytes = 8;
-constexpr std::size_t kMaxHeaderBytes = 4 << 20;
+constexpr std::size_t kMaxHeaderBytes = 1 << 20;
+// Each one costs the parser an allocation.
+constexpr std::ptrdiff_t kMaxHeaderBrackets = 1 << 16;
+// Beyond any real tensor, and small enough that the sum over a header's tensors can't overflow.
+constexpr std::uint64_t kLargestExtent = std::uint64_t{1} << 40;
+constexpr const char* kDamagedHeader = "the header is damaged";
 
 std::uint64_t element_bytes(const std::string& type) {
   if (type == "F32" || type == "U32") return 4;
@@ -48,26 +53,31 @@ std::string checksum_of(const TensorFile& file) {
   return fmt::format("crc32c:{:08x}", sum);
 }
 
-TensorFile::Tensor read_tensor(const nlohmann::json& entry, std::string_view data) {
-  TensorFile::Tensor tensor{entry.at("dtype").get<std::string>()};
+struct Header {
+  TensorFile file;  // Its tensors are without their bytes.
+  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> offsets;
+  std::size_t bytes = 0;  // With the length before it.
+  std::uint64_t data_bytes = 0;
+};
+
+void add_tensor(const std::string& name, const nlohmann::json& entry, Header& header) {
+  TensorFile::Tensor& tensor = header.file.tensors[name] = {entry.at("dtype").get<std::string>()};
   const auto whole = [](const nlohmann::json& number) {
-    if (!number.is_number_unsigned()) throw InputError("the header is damaged");
+    if (!number.is_number_unsigned() || number.get<std::uint64_t>() > kLargestExtent) {
+      throw InputError(kDamagedHeader);
+    }
     return number.get<std::uint64_t>();
   };
   std::uint64_t size = element_bytes(tensor.type);
   for (const nlohmann::json& number : entry.at("shape")) {
-    const std::uint64_t extent = whole(number);
-    if (extent > INT64_MAX || __builtin_mul_overflow(size, extent, &size)) {
-      throw InputError("the header is damaged");
-    }
-    tensor.shape.push_back(static_cast<std::int64_t>(extent));
+    if (__builtin_mul_overflow(size, whole(number), &size)) throw InputError(kDamagedHeader);
+    tensor.shape.push_back(static_cast<std::int64_t>(whole(number)));
   }
   const std::uint64_t begin = whole(entry.at("data_offsets").at(0));
   const std::uint64_t end = whole(entry.at("data_offsets").at(1));
-  if (end < begin || end - begin != size) throw InputError("the header is damaged");
-  if (end > data.size()) throw InputError("the file is cut short");
-  tensor.bytes = data.substr(begin, size);
-  return tensor;
+  if (end < begin || end - begin != size) throw InputError(kDamagedHeader);
+  header.offsets[name] = {begin, end};
+  header.data_bytes += size;
 }
 
 void check_format(const TensorFile& file) {
@@ -81,6 +91,36 @@ void check_format(const TensorFile& file) {
                     "release opens it",
                     version, BOXILIES_VERSION, kFormatVersion));
   }
+}
+
+Header parse_header(std::string_view bytes) {
+  if (bytes.empty()) throw InputError("the file is empty");
+  std::uint64_t length = 0;
+  if (bytes.size() > kLengthBytes) std::memcpy(&length, bytes.data(), kLengthBytes);
+  if (length == 0 || length > kMaxHeaderBytes || bytes[kLengthBytes] != '{') {
+    throw InputError("not a safetensors file, or its start is damaged");
+  }
+  if (length > bytes.size() - kLengthBytes) throw InputError("the file is cut short");
+  const std::string_view text = bytes.substr(kLengthBytes, length);
+  if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMaxHeaderBrackets) {
+    throw InputError(kDamagedHeader);
+  }
+
+  Header header{.bytes = kLengthBytes + length};
+  try {
+    const auto json = nlohmann::json::parse(text);
+    if (json.contains(kMetadataKey)) json[kMetadataKey].get_to(header.file.metadata);
+    check_format(header.file);
+    for (const auto& [name, entry] : json.items()) {
+      if (name != kMetadataKey) add_tensor(name, entry, header);
+    }
+  } catch (const nlohmann::json::exception&) {
+    throw InputError(kDamagedHeader);
+  }
+  for (const auto& [name, offsets] : header.offsets) {
+    if (offsets.second > header.data_bytes) throw InputError(kDamagedHeader);
+  }
+  return header;
 }
 
 }  // namespace
@@ -138,35 +178,37 @@ std::string serialize(const TensorFile& file) {
   return bytes;
 }
 
-TensorFile parse_tensor_file(std::string_view bytes) {
-  if (bytes.empty()) throw InputError("the file is empty");
-  std::uint64_t length = 0;
-  if (bytes.size() > kLengthBytes) std::memcpy(&length, bytes.data(), kLengthBytes);
-  if (length == 0 || length > kMaxHeaderBytes || bytes[kLengthBytes] != '{') {
-    throw InputError("not a safetensors file, or its start is damaged");
+TensorFile parse_tensor_layout(std::string_view bytes) {
+  Header header = parse_header(bytes);
+  const std::string_view data = bytes.substr(header.bytes);
+  if (data.size() < header.data_bytes) throw InputError("the file is cut short");
+  if (data.size() > header.data_bytes) throw InputError("the file is longer than its header says");
+  for (auto& [name, tensor] : header.file.tensors) {
+    const auto [begin, end] = header.offsets.at(name);
+    tensor.bytes = data.substr(begin, end - begin);
   }
-  if (length > bytes.size() - kLengthBytes) throw InputError("the file is cut short");
-  const std::string_view data = bytes.substr(kLengthBytes + length);
+  return std::move(header.file);
+}
 
-  TensorFile file;
-  std::size_t used = 0;
-  try {
-    const auto header = nlohmann::json::parse(bytes.substr(kLengthBytes, length));
-    if (header.contains(kMetadataKey)) header[kMetadataKey].get_to(file.metadata);
-    check_format(file);
-    for (const auto& [name, entry] : header.items()) {
-      if (name == kMetadataKey) continue;
-      file.tensors[name] = read_tensor(entry, data);
-      used += file.tensors[name].bytes.size();
-    }
-  } catch (const nlohmann::json::exception&) {
-    throw InputError("the header is damaged");
-  }
-  if (used != data.size()) throw InputError("the file has another length than its header says");
+TensorFile parse_tensor_file(std::string_view bytes) {
+  TensorFile file = parse_tensor_layout(bytes);
   if (file.text(kChecksumKey) != checksum_of(file)) {
     throw InputError("the checksum is wrong, so the file is damaged");
   }
   return file;
+}
+
+std::string read_tensor_bytes(const std::filesystem::path& path) {
+  std::string start = read_start(path, kLengthBytes + kMaxHeaderBytes);
+  if (start.size() < kLengthBytes + kMaxHeaderBytes) return start;
+  Header header;
+  try {
+    header = parse_header(start);
+  } catch (const InputError&) {
+    return start;
+  }
+  // One more byte shows whether the file is too long.
+  return read_start(path, header.bytes + header.data_bytes + 1);
 }
 
 }  // namespace boxilies

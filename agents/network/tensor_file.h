@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <span>
 #include <string>
@@ -74,5 +75,11 @@ std::string serialize(const TensorFile& file);
 
 // Throws InputError with the cause, or NewerFormatError.
 TensorFile parse_tensor_file(std::string_view bytes);
+// The same without comparing the checksum, which would turn nearly all of a fuzzer's inputs away.
+TensorFile parse_tensor_layout(std::string_view bytes);
+
+// As much of a file as parsing it takes, so that a huge file of another kind is refused at once.
+// Throws InputError only if it can't be read.
+std::string read_tensor_bytes(const std::filesystem::path& path);
 
 }  // namespace boxilies

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -40,6 +41,13 @@ bool write_and_sync(const OpenFile& file, std::string_view bytes) {
   return ::fsync(file.descriptor()) == 0;
 }
 
+// 0 for what has none, such as a pipe.
+std::size_t known_size(const std::filesystem::path& path) {
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  return no_size ? 0 : size;
+}
+
 // kCrcTables[n][b] is the checksum of byte b followed by n zero bytes.
 constexpr auto kCrcTables = [] {
   constexpr std::uint32_t kCastagnoli = 0x82f63b78;
@@ -56,31 +64,32 @@ constexpr auto kCrcTables = [] {
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+std::string read_start(const std::filesystem::path& path, std::size_t most) {
   const auto unreadable = [&] {
     return InputError(fmt::format("{}: can't be read: {}", path.string(),
                                   std::generic_category().message(errno)));
   };
   const OpenFile file(path, O_RDONLY);
   if (file.descriptor() < 0) throw unreadable();
-  // A pipe has no size, so the limit is checked while reading too.
-  std::error_code no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  const auto too_large = [&] {
-    return InputError(fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
-  };
-  if (!no_size && size > limit) throw too_large();
-
   std::string bytes;
-  bytes.reserve(no_size ? 0 : size);
+  bytes.reserve(std::min(known_size(path), most));
   std::array<char, 1 << 16> block;
-  while (true) {
-    const ssize_t got = ::read(file.descriptor(), block.data(), block.size());
-    if (got == 0) return bytes;
+  while (bytes.size() < most) {
+    const ssize_t got =
+        ::read(file.descriptor(), block.data(), std::min(block.size(), most - bytes.size()));
+    if (got == 0) break;
     if (got < 0 && errno != EINTR) throw unreadable();
     if (got > 0) bytes.append(block.data(), got);
-    if (bytes.size() > limit) throw too_large();
   }
+  return bytes;
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  if (known_size(path) <= limit) {
+    std::string bytes = read_start(path, std::max(limit, limit + 1));
+    if (bytes.size() <= limit) return bytes;
+  }
+  throw InputError(fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -10,6 +10,8 @@ namespace boxilies {
 
 // Throws InputError if the file is missing, unreadable, a folder, or larger than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
+// The same for a file of any size, of which it reads no more than the first `most` bytes.
+std::string read_start(const std::filesystem::path& path, std::size_t most);
 
 // After a crash or an error, `path` holds either what it held before or all of `bytes`.
 // Throws std::system_error.

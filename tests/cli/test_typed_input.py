@@ -24,9 +24,9 @@ PAST_A_LIMIT = {
 }
 
 
-def run_capped(*command):
+def run_capped(*command, memory=300 << 20):
     def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
 
     return subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, check=False)
@@ -46,6 +46,41 @@ def test_an_endless_file_is_refused(program):
     result = run_capped(program, "move", "random", "--game", "/dev/zero")
     assert result.returncode == 2
     assert "limit" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("width=2049", "to 2048"),
+        ("layers=17", "to 16"),
+        ("batch_size=1e9", "to 1048576"),
+        ("replay_size=1e12", "to 100000000"),
+        ("replay_size=1e8", "GB of memory, and 1.1 GB are available"),
+        ("width=2048", "GB are for the network"),
+        ("simulations=1e6", "GB are for search trees"),
+    ],
+)
+def test_a_run_past_a_limit_is_refused_in_little_time_and_memory(program, tmp_path, setting, cause):
+    result = run_capped(program, "train", "--set", setting, "--out", tmp_path / "a", memory=1 << 30)
+    assert result.returncode == 2
+    assert cause in result.stderr
+    assert setting in result.stderr
+    assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize("start", ["nothing", "a bot", "open lists"])
+def test_a_huge_file_that_is_no_bot_is_refused_unread(program, smoke_run, tmp_path, start):
+    starts = {
+        "nothing": b"",
+        "a bot": (smoke_run / "bot.safetensors").read_bytes(),
+        "open lists": (1 << 20).to_bytes(8, "little") + b'{"a":' + b"[" * (1 << 20),
+    }
+    with (tmp_path / "huge").open("wb") as file:
+        file.write(starts[start])
+        file.truncate(8 << 30)
+    result = run_capped(program, "move", tmp_path / "huge")
+    assert result.returncode == 2
+    assert "can't be used as a bot" in result.stderr
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kWholeCheckpoints = 2;
 constexpr std::size_t kIterationDigits = 6;
 constexpr const char* kCheckpointExtension = ".safetensors";
+constexpr const char* kDamagedSuffix = ".damaged";
 
 bool is_checkpoint_name(const std::filesystem::path& path) {
   const std::string stem = path.stem().string();
@@ -36,7 +37,7 @@ CheckpointSeries::Newest CheckpointSeries::load_newest() const {
   Newest newest;
   for (const std::filesystem::path& path : files()) {
     // A file that can't be read may be sound, so that is an error and no reason to pass it over.
-    const std::string bytes = read_file(path, kMaxBotFileBytes);
+    const std::string bytes = read_tensor_bytes(path);
     try {
       const TensorFile file = parse_tensor_file(bytes);
       if (!is_whole_checkpoint(file)) continue;
@@ -52,7 +53,14 @@ CheckpointSeries::Newest CheckpointSeries::load_newest() const {
 }
 
 void CheckpointSeries::set_aside(const Damaged& damaged) {
-  std::filesystem::rename(damaged.path, damaged.path.string() + ".damaged");
+  std::filesystem::rename(damaged.path, damaged.path.string() + kDamagedSuffix);
+}
+
+bool CheckpointSeries::has_set_aside() const {
+  return std::filesystem::exists(folder_) &&
+         std::ranges::any_of(std::filesystem::directory_iterator(folder_), [](const auto& entry) {
+           return entry.path().extension() == kDamagedSuffix;
+         });
 }
 
 void CheckpointSeries::save(const RunState& state) const {
@@ -67,7 +75,7 @@ void CheckpointSeries::prune() const {
   // Each save leaves one more to prune. A kill may have left the one before it too.
   for (std::size_t i = kWholeCheckpoints; i < std::min(paths.size(), kWholeCheckpoints + 2); ++i) {
     try {
-      const std::string bytes = read_file(paths[i], kMaxBotFileBytes);
+      const std::string bytes = read_tensor_bytes(paths[i]);
       const TensorFile file = parse_tensor_file(bytes);
       if (!is_whole_checkpoint(file)) continue;
       if (is_milestone(file)) {

@@ -27,6 +27,7 @@ class CheckpointSeries {
   Newest load_newest() const;
   // Keeps the file under a name that no longer counts as a checkpoint.
   static void set_aside(const Damaged& damaged);
+  bool has_set_aside() const;
 
   void save(const RunState& state) const;
   void prune() const;

@@ -6,6 +6,19 @@
 #include "train/report/history.h"
 
 namespace boxilies {
+namespace {
+
+std::string figure_json(const char* key, std::optional<double> value) {
+  return value ? fmt::format(R"(, "{}": {:.6g})", key, *value) : "";
+}
+
+std::string strength_json(const Strength& strength) {
+  return figure_json("keeps_win_bare", strength.keeps_win_bare) +
+         figure_json("keeps_win_search", strength.keeps_win_search) +
+         figure_json("elo", strength.elo);
+}
+
+}  // namespace
 
 std::string to_json(const MetricsRow& row) {
   const Totals& totals = row.totals;
@@ -14,21 +27,14 @@ std::string to_json(const MetricsRow& row) {
       R"("simulations": {}, "simulations_per_second": {:.0f})",
       totals.iterations, totals.seconds, totals.games, totals.positions, row.steps,
       totals.simulations, row.simulations_per_second);
-  const auto add = [&](const char* key, std::optional<double> value) {
-    if (value) json += fmt::format(R"(, "{}": {:.6g})", key, *value);
-  };
   if (row.losses) {
-    add("samples_per_second", row.samples_per_second);
-    add("learning_rate", row.learning_rate);
-    add("policy_loss", row.losses->policy);
-    add("value_loss", row.losses->value);
-    add("margin_error", row.losses->margin_error);
+    json += figure_json("samples_per_second", row.samples_per_second);
+    json += figure_json("learning_rate", row.learning_rate);
+    json += figure_json("policy_loss", row.losses->policy);
+    json += figure_json("value_loss", row.losses->value);
+    json += figure_json("margin_error", row.losses->margin_error);
   }
-  if (row.strength) {
-    add("keeps_win_bare", row.strength->keeps_win_bare);
-    add("keeps_win_search", row.strength->keeps_win_search);
-    add("elo", row.strength->elo);
-  }
+  if (row.strength) json += strength_json(*row.strength);
   return json + "}";
 }
 
@@ -39,6 +45,15 @@ std::string rows_up_to(std::string_view metrics, int last) {
     if (!row.empty() && row[0].at("iteration") <= last) kept.append(line).append("\n");
   }
   return kept;
+}
+
+bool awaits_strength(std::string_view metrics, int iteration) {
+  const History last = parse_history(metrics.empty() ? "" : split_lines(metrics).back());
+  return !last.empty() && last[0].at("iteration") == iteration && !last[0].contains("elo");
+}
+
+std::string with_strength(std::string_view metrics, const Strength& strength) {
+  return std::string(metrics).insert(metrics.rfind('}'), strength_json(strength));
 }
 
 }  // namespace boxilies

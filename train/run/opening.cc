@@ -7,8 +7,10 @@
 
 #include "agents/network/bot_file.h"
 #include "agents/network/transfer.h"
+#include "env/file/disk.h"
 #include "env/file/presets.h"
 #include "train/config_file.h"
+#include "train/run/memory.h"
 
 namespace boxilies {
 namespace {
@@ -16,25 +18,46 @@ namespace {
 constexpr const char* kDefaultPreset = "standard";
 // These make a run what it is. Any other setting may change on the way.
 constexpr std::array<std::string_view, 4> kFixedSettings = {"game", "seed", "width", "layers"};
+// These say how far and where a run goes on, so they may be given for one that has ended too.
+constexpr std::array<std::string_view, 4> kPacingSettings = {"iterations", "time_limit", "threads",
+                                                             "device"};
 
 void notify(const TrainObserver& observer, const std::string& text) {
   if (observer.notice) observer.notice(text);
 }
 
-// With the request's config and overrides on top of `documents`.
-TrainConfig requested_config(const TrainRequest& request, std::vector<Node> documents,
-                             const std::optional<Weights>& initial) {
-  if (request.config || documents.empty()) {
-    documents.push_back(
-        load_document(PresetKind::kTraining, request.config.value_or(kDefaultPreset)));
+Node config_document(const std::string& name) {
+  std::error_code unreadable;
+  if (std::ranges::count(preset_names(PresetKind::kGame), name) > 0 &&
+      std::ranges::count(preset_names(PresetKind::kTraining), name) == 0 &&
+      !std::filesystem::is_regular_file(name, unreadable)) {
+    throw InputError(fmt::format("'{0}' is a game, not a training config; use --game {0}", name));
   }
-  documents.insert(documents.end(), request.overrides.begin(), request.overrides.end());
-  return read_config(documents, initial ? std::optional(initial->shape) : std::nullopt);
+  return load_document(PresetKind::kTraining, name);
 }
 
-void check_can_run(const TrainConfig& config) {
-  check_config(config);
-  check_learner(config.device);
+// The request's config and overrides on top of `documents`.
+std::vector<Node> with_request(std::vector<Node> documents, const TrainRequest& request) {
+  if (request.config || documents.empty()) {
+    documents.push_back(config_document(request.config.value_or(kDefaultPreset)));
+  }
+  documents.insert(documents.end(), request.overrides.begin(), request.overrides.end());
+  return documents;
+}
+
+std::optional<NetworkShape> shape_of(const std::optional<Weights>& bot) {
+  return bot ? std::optional(bot->shape) : std::nullopt;
+}
+
+void check_can_run(const TrainConfig& config, std::span<const Node> documents,
+                   const TrainRequest& request) {
+  try {
+    check_config(config);
+    check_memory(config);
+    if (!request.make_learner) check_learner(config.device);
+  } catch (const InputError& error) {
+    refuse_at_setting(documents, error.what());
+  }
 }
 
 RunState first_state(const TrainConfig& config, const std::optional<Weights>& initial) {
@@ -46,33 +69,44 @@ RunState first_state(const TrainConfig& config, const std::optional<Weights>& in
 
 OpenRun start_run(const TrainRequest& request) {
   const auto initial = request.init ? std::optional(load_bot(*request.init)) : std::nullopt;
-  const TrainConfig config = requested_config(request, {}, initial);
-  check_can_run(config);
+  const std::vector<Node> documents = with_request({}, request);
+  const TrainConfig config = read_config(documents, shape_of(initial));
+  check_can_run(config, documents, request);
   RunState state = first_state(config, initial);
 
   const std::filesystem::path name = request.config.value_or(kDefaultPreset);
   auto folder = std::make_unique<RunFolder>(
       request.out ? *request.out : RunFolder::make_new(name.stem().string()));
-  folder->check_unused();
+  folder->check_unused(initial);
   if (initial) save_bot(folder->path() / kInitialBotFileName, *initial);
-  folder->begin(state);
+  folder->write_config(config);
+  folder->rewind_to(0);
   return {std::move(folder), std::move(state)};
 }
 
-std::optional<Weights> initial_bot_of(const RunFolder& folder, const TrainRequest& request) {
-  const std::filesystem::path path = folder.path() / kInitialBotFileName;
-  auto initial = std::filesystem::exists(path) ? std::optional(load_bot(path)) : std::nullopt;
-  if (request.init && load_bot(*request.init) != initial) {
-    throw InputError("--init can't change when a run is resumed; start a new run for that");
+// The settings that the run has. Its config.yaml may have been edited, cut short or deleted, so
+// those of the checkpoint lie beneath it.
+std::vector<Node> saved_settings(const RunFolder& folder, const std::optional<RunState>& state) {
+  std::vector<Node> documents;
+  if (state) documents.push_back(parse_document(config_to_yaml(state->config), "its checkpoint"));
+  const std::filesystem::path path = folder.path() / kConfigFileName;
+  if (state && !std::filesystem::exists(path)) return documents;
+  documents.push_back(parse_document(read_file(path, kMaxDocumentBytes), path.string()));
+  if (!state && !is_run_config(documents.back())) {
+    throw InputError(path.string() +
+                     " was not written by a run, so there is none to resume; choose another --out");
   }
-  return initial;
+  return documents;
 }
 
 // Starting again loses no more than using the checkpoint before the first would.
 void check_can_start_again(const RunFolder& folder, const CheckpointSeries::Newest& newest) {
   const std::size_t files = folder.checkpoints().files().size();
-  const bool has_bot = std::filesystem::exists(folder.path() / kBotFileName);
-  if (files == 0 ? !has_bot : files == 1 && newest.damaged.size() == 1) return;
+  if (files == 1 && newest.damaged.size() == 1) return;
+  if (files == 0 && (folder.checkpoints().has_set_aside() ||
+                     !std::filesystem::exists(folder.path() / kBotFileName))) {
+    return;
+  }
   std::string message = folder.path().string() + " has no checkpoint to go on from";
   for (const CheckpointSeries::Damaged& damaged : newest.damaged) {
     message += fmt::format("; {} is damaged ({})", damaged.path.string(), damaged.cause);
@@ -81,33 +115,47 @@ void check_can_start_again(const RunFolder& folder, const CheckpointSeries::Newe
 }
 
 void check_changes(const RunState& state, const TrainConfig& config) {
-  for (const auto& [key, before, after] : changes_between(state.config, config)) {
-    if (std::ranges::count(kFixedSettings, key) == 0) continue;
-    throw InputError(
-        fmt::format("{} can't change when a run is resumed (from {} to {}); start a "
-                    "new run for that",
-                    key, before, after));
-  }
   if (config.iterations < state.totals.iterations) {
     throw InputError(fmt::format("iterations can't be {}: the run has already done {}",
                                  config.iterations, state.totals.iterations));
+  }
+  for (const auto& [key, before, after] : changes_between(state.config, config)) {
+    if (std::ranges::count(kFixedSettings, key) > 0) {
+      throw InputError(fmt::format(
+          "{} can't change when a run is resumed (from {} to {}); start a new run for that", key,
+          before, after));
+    }
+    if (config.iterations == state.totals.iterations &&
+        std::ranges::count(kPacingSettings, key) == 0) {
+      throw InputError(fmt::format(
+          "changing {} (from {} to {}) would have no effect, because the run is finished; a "
+          "larger --set iterations=N extends it",
+          key, before, after));
+    }
   }
 }
 
 OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
   auto folder = std::make_unique<RunFolder>(*request.out);
-  const Node saved =
-      load_document(PresetKind::kTraining, (folder->path() / kConfigFileName).string());
-  const TrainConfig saved_config = read_config({&saved, 1});
-  const std::optional<Weights> initial = initial_bot_of(*folder, request);
-  const TrainConfig config = requested_config(request, {saved}, initial);
-
   CheckpointSeries::Newest newest = folder->checkpoints().load_newest();
   if (!newest.state) check_can_start_again(*folder, newest);
+  const std::optional<Weights> initial = folder->initial_bot();
+  if (request.init && load_bot(*request.init) != initial) {
+    throw InputError("--init can't change when a run is resumed; start a new run for that");
+  }
+  const std::vector<Node> saved = saved_settings(*folder, newest.state);
+  const TrainConfig saved_config = read_config(saved, shape_of(initial));
+  const std::vector<Node> documents = with_request(saved, request);
+  const TrainConfig config = read_config(documents, shape_of(initial));
+  check_can_run(config, documents, request);
   RunState state = newest.state ? std::move(*newest.state) : first_state(saved_config, initial);
   check_changes(state, config);
-  check_can_run(config);
 
+  // Left alone if it is right, because it may hold somebody's comments.
+  if (config != saved_config || !is_run_config(saved.back()) ||
+      !std::filesystem::exists(folder->path() / kConfigFileName)) {
+    folder->write_config(config);
+  }
   for (const CheckpointSeries::Damaged& damaged : newest.damaged) {
     CheckpointSeries::set_aside(damaged);
     notify(observer, fmt::format("{} is damaged ({}); going on from iteration {}",
@@ -120,7 +168,7 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
   if (state.is_finished()) {
     notify(observer, "this run is finished; a larger --set iterations=N extends it");
   }
-  folder->begin(state);
+  folder->rewind_to(state.totals.iterations);
   return {std::move(folder), std::move(state)};
 }
 
@@ -130,7 +178,7 @@ OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {
   if (request.out && request.out->empty()) throw InputError("--out names no folder");
   if (!request.resume) return start_run(request);
   if (!request.out) throw InputError("--resume needs --out, the folder of the run");
-  if (std::filesystem::exists(*request.out / kConfigFileName)) return resume_run(request, observer);
+  if (RunFolder::holds_run(*request.out)) return resume_run(request, observer);
   if (!request.config) {
     throw InputError(fmt::format("{} has no {}, so there is no run to resume",
                                  request.out->string(), kConfigFileName));

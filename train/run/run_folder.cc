@@ -21,8 +21,9 @@ namespace {
 
 constexpr const char* kMetricsFileName = "metrics.jsonl";
 constexpr const char* kCheckpointFolderName = "checkpoints";
-constexpr std::array kRunFileNames = {kConfigFileName,     kBotFileName,          kMetricsFileName,
-                                      kInitialBotFileName, kCheckpointFolderName, "report.html"};
+constexpr std::array kRunFileNames = {kConfigFileName, kBotFileName, kMetricsFileName,
+                                      kCheckpointFolderName, "report.html"};
+constexpr std::size_t kMaxMetricsBytes = std::size_t{1} << 30;
 
 // False if it was there.
 bool make_folder(const std::filesystem::path& path) {
@@ -72,7 +73,12 @@ std::filesystem::path RunFolder::make_new(const std::string& label) {
   }
 }
 
-void RunFolder::check_unused() const {
+bool RunFolder::holds_run(const std::filesystem::path& path) {
+  return std::filesystem::exists(path / kConfigFileName) ||
+         !CheckpointSeries(path / kCheckpointFolderName).files().empty();
+}
+
+void RunFolder::check_unused(const std::optional<Weights>& initial) const {
   for (const char* const name : kRunFileNames) {
     if (!std::filesystem::exists(path_ / name)) continue;
     throw InputError(fmt::format(
@@ -80,14 +86,29 @@ void RunFolder::check_unused() const {
         "--resume to go on with that run",
         path_.string(), name));
   }
+  // A run that was killed as it began may have left just this.
+  if (const std::optional<Weights> found = initial_bot(); found && found != initial) {
+    throw InputError(fmt::format("{} already holds another {}; choose another --out",
+                                 path_.string(), kInitialBotFileName));
+  }
 }
 
-void RunFolder::begin(const RunState& state) const {
-  write_file(path_ / kConfigFileName, config_to_yaml(state.config));
-  const std::filesystem::path metrics = path_ / kMetricsFileName;
-  const std::string rows =
-      std::filesystem::exists(metrics) ? read_file(metrics, kMaxBotFileBytes) : "";
-  write_file(metrics, rows_up_to(rows, state.totals.iterations));
+std::optional<Weights> RunFolder::initial_bot() const {
+  const std::filesystem::path path = path_ / kInitialBotFileName;
+  return std::filesystem::exists(path) ? std::optional(load_bot(path)) : std::nullopt;
+}
+
+std::string RunFolder::metrics() const {
+  const std::filesystem::path path = path_ / kMetricsFileName;
+  return std::filesystem::exists(path) ? read_file(path, kMaxMetricsBytes) : "";
+}
+
+void RunFolder::write_config(const TrainConfig& config) const {
+  write_file(path_ / kConfigFileName, config_to_yaml(config));
+}
+
+void RunFolder::rewind_to(int iteration) const {
+  write_file(path_ / kMetricsFileName, rows_up_to(metrics(), iteration));
   // Any other draft is taken up by the next write of its file.
   make_folder(path_ / kCheckpointFolderName);
   for (const auto& entry : std::filesystem::directory_iterator(path_ / kCheckpointFolderName)) {
@@ -96,13 +117,22 @@ void RunFolder::begin(const RunState& state) const {
 }
 
 void RunFolder::append(const MetricsRow& row) const {
-  const std::filesystem::path metrics = path_ / kMetricsFileName;
-  const std::uintmax_t size = std::filesystem::file_size(metrics);
-  if (std::ofstream(metrics, std::ios::app) << to_json(row) + "\n" << std::flush) return;
-  const int cause = errno;
+  const std::filesystem::path path = path_ / kMetricsFileName;
   std::error_code ignored;
-  std::filesystem::resize_file(metrics, size, ignored);
-  throw std::system_error(cause, std::generic_category(), metrics.string() + ": can't be written");
+  const std::uintmax_t size = std::filesystem::file_size(path, ignored);
+  if (std::ofstream(path, std::ios::app) << to_json(row) + "\n" << std::flush) return;
+  const int cause = errno;
+  std::filesystem::resize_file(path, size, ignored);
+  throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
+}
+
+bool RunFolder::awaits_strength(int iteration) const {
+  return boxilies::awaits_strength(metrics(), iteration);
+}
+
+void RunFolder::add_strength(const Strength& strength) const {
+  write_file(path_ / kMetricsFileName, with_strength(metrics(), strength));
+  write_report(path_);
 }
 
 void RunFolder::save(const RunState& state) const {

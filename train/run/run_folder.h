@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "train/run/checkpoint_series.h"
@@ -24,22 +25,31 @@ class RunFolder {
 
   // Makes a folder under runs/ that was not there, named after `label` and the time.
   static std::filesystem::path make_new(const std::string& label);
+  static bool holds_run(const std::filesystem::path& path);
 
   const std::filesystem::path& path() const { return path_; }
   const CheckpointSeries& checkpoints() const { return checkpoints_; }
 
-  // Throws InputError if a new run would replace a file here.
-  void check_unused() const;
+  // Throws InputError if a new run, started from `initial`, would replace a file here.
+  void check_unused(const std::optional<Weights>& initial) const;
 
-  // Writes the config, and removes the rows and drafts that a broken-off run left after `state`.
-  void begin(const RunState& state) const;
+  std::optional<Weights> initial_bot() const;
+
+  void write_config(const TrainConfig& config) const;
+  // Removes the rows and drafts that a broken-off run left after `iteration`.
+  void rewind_to(int iteration) const;
   void append(const MetricsRow& row) const;
+  // A run that is stopped doesn't wait for a grade, so its last row may get one later.
+  bool awaits_strength(int iteration) const;
+  void add_strength(const Strength& strength) const;
   // Writes a checkpoint, then publishes it.
   void save(const RunState& state) const;
   // Brings all that follows from the newest checkpoint up to date: the bot, pruning, the report.
   void publish(const RunState& state) const;
 
  private:
+  std::string metrics() const;
+
   std::filesystem::path path_;
   CheckpointSeries checkpoints_;
   int lock_ = -1;

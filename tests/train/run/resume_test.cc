@@ -1,0 +1,224 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <cmath>
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+#include "agents/network/bot_file.h"
+#include "tests/support/refusal.h"
+#include "tests/train/run/toy_run.h"
+#include "train/run/checkpoint_series.h"
+
+namespace boxilies {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Resume : public testing::Test {
+ protected:
+  std::filesystem::path checkpoint(int age) const {
+    return CheckpointSeries(run / "checkpoints").files().at(age);
+  }
+
+  TemporaryFolder folder;
+  std::filesystem::path run = folder / "run";
+};
+
+TEST_F(Resume, TwoRunsInOneProcessAgreeAndAnotherSeedDiffers) {
+  train(toy_run(run, "threads: 3"));
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+  EXPECT_EQ(uninterrupted().rows.size(), 12);
+  EXPECT_GT(uninterrupted().rows.back().at("steps"), 12);
+  train(toy_run(folder / "other", "seed: 1"));
+  EXPECT_NE(outcome_of(folder / "other").bot_checksum, uninterrupted().bot_checksum);
+}
+
+TEST_F(Resume, AStopAfterEveryIterationChangesNothing) {
+  EXPECT_EQ(train_until(toy_run(run), 0).totals.iterations, 0);
+  for (int done = 0; done < 12;) done = train_until(toy_resume(run), done + 1).totals.iterations;
+  EXPECT_EQ(train(toy_resume(run)).ending, TrainEnding::kFinished);
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, AStopInTheMiddleOfAnIterationChangesNothing) {
+  Random random(1);
+  TrainRequest request = toy_run(run);
+  int stops = 0;
+  for (bool finished = false; !finished; request = toy_resume(run), ++stops) {
+    // The allowance grows, so that the run gets through its longest stretch in the end.
+    std::atomic<int> checks = random.below(50) + 10 * stops;
+    finished = train(request, {.should_stop = [&] { return --checks < 0; }}).ending ==
+               TrainEnding::kFinished;
+  }
+  EXPECT_GT(stops, 3);
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, ATimeLimitSavesAndCanBeLifted) {
+  EXPECT_EQ(train(toy_run(run, "time_limit: 1e-6")).ending, TrainEnding::kTimeLimit);
+  train(toy_resume(run, "time_limit: 0"));
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, AKillBeforeTheFirstCheckpointLeavesEnough) {
+  struct Killed {};
+  EXPECT_THROW(train(toy_run(run), {.progress = [](const MetricsRow&) { throw Killed(); }}),
+               Killed);
+  EXPECT_THAT(names_in(run), ElementsAre("config.yaml", "metrics.jsonl"));
+  train(toy_resume(run));
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, AKillBeforeTheConfigIsWrittenLeavesTheCommandRepeatable) {
+  TrainRequest request = toy_run(run);
+  request.init = train(toy_run(folder / "teacher")).folder;
+  std::filesystem::create_directory(run);
+  save_bot(run / "initial.safetensors", load_bot(*request.init));
+  EXPECT_THAT(refusal_of([&] { train(toy_run(run)); }), HasSubstr("another initial.safetensors"));
+  EXPECT_EQ(train(request).ending, TrainEnding::kFinished);
+}
+
+TEST_F(Resume, TornRowsAndDraftsAreClearedAway) {
+  train_until(toy_run(run), 4);
+  std::ofstream(run / "metrics.jsonl", std::ios::app)
+      << R"({"iteration": 11, "seconds": 1})" << '\n'
+      << R"({"iteration": 12, "sec)";
+  for (const char* const name : {"checkpoints/000007.safetensors", "bot.safetensors"}) {
+    std::ofstream(run / (name + std::string(kUnfinishedSuffix))) << "half";
+  }
+  train(toy_resume(run));
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+  EXPECT_EQ(std::ranges::count(bytes_of(run / "metrics.jsonl"), '\n'), 12);
+  EXPECT_THAT(names_in(run), testing::Not(Contains(HasSubstr(kUnfinishedSuffix))));
+}
+
+TEST_F(Resume, AFullDiskIsReportedWhicheverFileMeetsIt) {
+  for (const std::string name :
+       {"checkpoints/000006.safetensors", "bot.safetensors", "report.html"}) {
+    std::filesystem::remove_all(run);
+    const auto fill_disk = [&](const MetricsRow& row) {
+      if (row.totals.iterations != 4) return;
+      std::filesystem::create_symlink("/dev/full", run / (name + std::string(kUnfinishedSuffix)));
+    };
+    EXPECT_THAT([&] { train(toy_run(run), {.progress = fill_disk}); },
+                ThrowsMessage<std::system_error>(AllOf(HasSubstr(name), HasSubstr("No space"))));
+    EXPECT_NO_THROW(load_bot(run));
+    train(toy_resume(run));
+    EXPECT_EQ(outcome_of(run), uninterrupted()) << name;
+  }
+}
+
+TEST_F(Resume, ARowThatOnlyPartlyFitsOnTheDiskIsTakenBack) {
+  rlimit usual{};
+  ::getrlimit(RLIMIT_FSIZE, &usual);
+  const auto usual_handler = std::signal(SIGXFSZ, SIG_IGN);
+  const auto leave_ten_bytes = [&](const MetricsRow&) {
+    const rlimit tight = {std::filesystem::file_size(run / "metrics.jsonl") + 10, usual.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &tight);
+  };
+  EXPECT_THROW(train(toy_run(run), {.progress = leave_ten_bytes}), std::system_error);
+  ::setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, usual_handler);
+  EXPECT_THAT(bytes_of(run / "metrics.jsonl"), testing::EndsWith("}\n"));
+}
+
+TEST_F(Resume, ADamagedCheckpointIsNamedAndKeptAndTheOneBeforeIsUsed) {
+  train(toy_run(run));
+  const std::filesystem::path newest = checkpoint(0);
+  const std::string sound = bytes_of(newest);
+  std::string flipped = sound;
+  flipped[flipped.size() - 9] ^= 1;
+  for (const std::string& damaged :
+       {std::string(), sound.substr(0, sound.size() / 2), flipped, std::string(sound.size(), 0)}) {
+    write_file(newest, damaged);
+    EXPECT_THAT(train_with_notices(toy_resume(run)),
+                AllOf(HasSubstr(newest.string() + " is damaged"), HasSubstr("from iteration 9")));
+    EXPECT_EQ(outcome_of(run), uninterrupted());
+    EXPECT_EQ(bytes_of(newest.string() + ".damaged"), damaged);
+  }
+}
+
+TEST_F(Resume, AnOnlyCheckpointThatIsDamagedMeansStartingAgain) {
+  train_until(toy_run(run), 1);
+  write_file(checkpoint(0), "");
+  struct Killed {};
+  EXPECT_THROW(train(toy_resume(run), {.progress = [](auto&) { throw Killed(); }}), Killed);
+  train(toy_resume(run));
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, WithNoSoundCheckpointTheRunIsLeftAsItIs) {
+  train(toy_run(run));
+  for (const int age : {0, 1}) write_file(checkpoint(age), "");
+  const auto before = files_in(run);
+  EXPECT_THAT(refusal_of([&] { train(toy_resume(run)); }),
+              AllOf(HasSubstr("000012.safetensors is damaged"), HasSubstr("--init")));
+  EXPECT_EQ(files_in(run), before);
+}
+
+TEST_F(Resume, AMissingOrEmptyConfigComesBackFromTheCheckpoint) {
+  train_until(toy_run(run), 2);
+  const std::string config = bytes_of(run / "config.yaml");
+  std::filesystem::remove(run / "config.yaml");
+  train_until(toy_resume(run), 6);
+  EXPECT_EQ(bytes_of(run / "config.yaml"), config);
+  write_file(run / "config.yaml", "");
+  train(toy_resume(run));
+  EXPECT_EQ(bytes_of(run / "config.yaml"), config);
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, TheNewestTwoCheckpointsStayWholeAndOlderMilestonesKeepTheirBot) {
+  EXPECT_EQ(train_until(toy_run(run), 3).totals.iterations, 4);
+  train(toy_resume(run));
+  EXPECT_THAT(names_in(run / "checkpoints"),
+              ElementsAre("000003.safetensors", "000006.safetensors", "000009.safetensors",
+                          "000012.safetensors"));
+  for (int age = 0; age < 4; ++age) {
+    EXPECT_EQ(is_whole_checkpoint(parse_tensor_file(bytes_of(checkpoint(age)))), age < 2);
+    EXPECT_EQ(load_bot(checkpoint(age)) == load_bot(run), age == 0);
+  }
+}
+
+TEST_F(Resume, ARunThatDivergesStopsAndKeepsItsLastGoodCheckpoint) {
+  class Diverging final : public Learner {
+   public:
+    explicit Diverging(const LearnerState& state) : toy_(state) {}
+    Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
+      return toy_.step(batch, learning_rate * NAN, random);
+    }
+    LearnerState state() const override { return toy_.state(); }
+
+   private:
+    ToyLearner toy_;
+  };
+  const Weights good = train_until(toy_run(run), 4).weights;
+  TrainRequest request = toy_resume(run);
+  request.make_learner = [](const LearnerState& state, const LearnerOptions&) {
+    return std::make_unique<Diverging>(state);
+  };
+  EXPECT_THAT([&] { train(request); }, ThrowsMessage<std::runtime_error>(HasSubstr("diverged")));
+  EXPECT_EQ(load_bot(run), good);
+  train(toy_resume(run));
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, OneThreadMeansTheCallers) {
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int> elsewhere = 0;
+  train(toy_run(run, "threads: 1"), {.should_stop = [&] {
+          elsewhere += std::this_thread::get_id() == caller ? 0 : 1;
+          return false;
+        }});
+  EXPECT_EQ(elsewhere, 0);
+}
+
+}  // namespace
+}  // namespace boxilies

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "env/file/disk.h"
+#include "tests/support/temporary_folder.h"
+#include "train/config_file.h"
+#include "train/report/history.h"
+#include "train/train.h"
+
+// The real loop, self-play and run folder around a learner that needs no LibTorch.
+namespace boxilies {
+
+// Its weights depend on all that a resume must bring back: the samples drawn, the learning rate,
+// the random numbers, the count of steps and a momentum.
+class ToyLearner final : public Learner {
+ public:
+  explicit ToyLearner(LearnerState state) : state_(std::move(state)) {
+    state_.optimiser.insert({"momentum", {{1}, {0}}});
+  }
+
+  Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
+    float& momentum = state_.optimiser.at("momentum").values[0];
+    for (const Sample& sample : batch) {
+      momentum += 0.01F * (static_cast<float>(sample.final_margin + sample.actions[0] % 3) - momentum);
+    }
+    const auto rate = learning_rate * static_cast<float>(1 + ++state_.steps % 3);
+    for (float& weight : state_.weights.arrays.at(kEmbedding).values) {
+      weight += rate * momentum * (random.uniform() - 0.5F);
+    }
+    return {.policy = momentum};
+  }
+  LearnerState state() const override { return state_; }
+
+ private:
+  LearnerState state_;
+};
+
+// Twelve iterations with a milestone at every third, and a replay that fills after a few.
+inline TrainRequest toy_run(const std::filesystem::path& out, const std::string& more = "") {
+  return {.overrides = {parse_document("{game: {board: 2x2}, iterations: 12, checkpoints: 4, "
+                                       "games_per_iteration: 16, simulations: 4, width: 16, "
+                                       "layers: 1, batch_size: 16, replay_size: 150, threads: 2}",
+                                       "toy"),
+                        parse_document(more, "more")},
+          .out = out,
+          .make_learner = [](const LearnerState& state, const LearnerOptions&) {
+            return std::make_unique<ToyLearner>(state);
+          }};
+}
+
+inline TrainRequest toy_resume(const std::filesystem::path& out, const std::string& changes = "") {
+  return {.overrides = {parse_document(changes, "changes")},
+          .out = out,
+          .resume = true,
+          .make_learner = toy_run(out).make_learner};
+}
+
+// Stops the run as soon as it has reported that iteration.
+inline TrainResult train_until(const TrainRequest& request, int iteration) {
+  std::atomic<bool> stop = iteration == 0;
+  return train(request, {.progress = [&](const auto& row) { stop = row.totals.iterations >= iteration; },
+                         .should_stop = [&] { return stop.load(); }});
+}
+
+// Returns the notices, one a line.
+inline std::string train_with_notices(const TrainRequest& request) {
+  std::string notices;
+  train(request, {.notice = [&](const std::string& text) { notices += text + "\n"; }});
+  return notices;
+}
+
+inline std::string bytes_of(const std::filesystem::path& path) { return read_file(path, 1 << 24); }
+
+inline std::map<std::string, std::string> files_in(const std::filesystem::path& folder) {
+  std::map<std::string, std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_directory()) continue;
+    files[entry.path().lexically_relative(folder).string()] = bytes_of(entry.path());
+  }
+  return files;
+}
+
+inline std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  for (const auto& [name, bytes] : files_in(folder)) names.push_back(name);
+  return names;
+}
+
+// What two runs of the same settings must share: the bot, and the metrics without their timings.
+struct Outcome {
+  std::uint32_t bot_checksum;
+  History rows;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+inline Outcome outcome_of(const std::filesystem::path& run) {
+  Outcome outcome{checksum(bytes_of(run / "bot.safetensors")),
+                  parse_history(bytes_of(run / "metrics.jsonl"))};
+  for (HistoryRow& row : outcome.rows) {
+    std::erase_if(row, [](const auto& entry) {
+      return entry.first.find("second") != std::string::npos;
+    });
+  }
+  return outcome;
+}
+
+inline const Outcome& uninterrupted() {
+  static const Outcome outcome = [] {
+    const TemporaryFolder folder;
+    return outcome_of(train(toy_run(folder / "run")).folder);
+  }();
+  return outcome;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,87 @@
+#include "train/run/memory.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "agents/network/encoding.h"
+#include "train/self_play.h"
+
+namespace boxilies {
+namespace {
+
+constexpr double kGigabyte = 1e9;
+// LibTorch, and the solver that grades the run.
+constexpr double kProgramBytes = 4e8;
+
+struct MemoryUse {
+  double bytes;
+  const char* what;
+  const char* settings;
+};
+
+std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
+  const Game game(config.game);
+  double parameters = 0;
+  for (const auto& [name, array] : array_layout(game, config.network)) {
+    parameters +=
+        static_cast<double>(array.shape[0] * (array.shape.size() > 1 ? array.shape[1] : 1));
+  }
+  const double activations =
+      config.network.width * (config.network.layers + 1) + Encoding(game).output_count();
+  const double sample = static_cast<double>(game.state_bytes()) + 5 + 4.0 * kMostPolicyMoves;
+  const double tree = (config.self_play.search.simulations + 1) *
+                      (sizeof(Tree::Node) + sizeof(Tree::Edge) * game.action_count() / 2.0);
+  const double searches =
+      std::min(thread_count(config) * kGamesPerBatch, config.games_per_iteration);
+  return {{
+      // With gradients and the optimiser's state, and copies for self-play and a checkpoint.
+      {24 * parameters * sizeof(float), "the network", "width or layers"},
+      {4 * activations * sizeof(float) * config.batch_size, "a batch", "batch_size or width"},
+      // A checkpoint is written from a copy.
+      {2 * sample * config.replay_size, "the replay", "replay_size"},
+      {4 * sample * config.games_per_iteration * game.length(), "new games", "games_per_iteration"},
+      {tree * searches, "search trees", "simulations or threads"},
+  }};
+}
+
+}  // namespace
+
+double memory_needed(const TrainConfig& config) {
+  double bytes = kProgramBytes;
+  for (const MemoryUse& use : memory_uses(config)) bytes += use.bytes;
+  return bytes;
+}
+
+double memory_available() {
+  double bytes =
+      static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
+  for (const char* const path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (double cap = 0; std::ifstream(path) >> cap) bytes = std::min(bytes, cap);
+  }
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) {
+      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+    }
+  }
+  return bytes;
+}
+
+void check_memory(const TrainConfig& config, double available) {
+  const double needed = memory_needed(config);
+  if (needed <= available) return;
+  const std::string estimate =
+      fmt::format("this run needs up to {:.1f} GB of memory, and {:.1f} GB are available",
+                  needed / kGigabyte, available / kGigabyte);
+  if (available <= kProgramBytes) throw InputError(estimate);
+  const MemoryUse largest = std::ranges::max(memory_uses(config), {}, &MemoryUse::bytes);
+  throw InputError(fmt::format("{}; {:.1f} GB are for {}, so lower {}", estimate,
+                               largest.bytes / kGigabyte, largest.what, largest.settings));
+}
+
+}  // namespace boxilies
