@@ -7,6 +7,7 @@ option(BOXILIES_TESTS "Build the tests" OFF)
 option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch" ${SKBUILD})
 
 include(scripts/cmake/settings.cmake)
+include(scripts/cmake/sanitizers.cmake)
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/layers.cmake)
 include(scripts/cmake/embed.cmake)

@@ -134,15 +134,21 @@ link_product() {
   ln -sf ../../build/bin/boxilies "$venv/bin/boxilies"
 }
 
-# set_up [TOOL LIST...]: the packages, then the product, reachable from .venv/bin/.
-set_up() {
-  local name tests=OFF
+# install_all [TOOL LIST...]: the packages. It leaves the set-up locked.
+install_all() {
+  local name
   lock_setup
   check_venv
   # A build folder holds the compiler and the libraries of the .venv/ that it was made with.
   [[ -e $venv ]] || rm -f "$build/configured"
   if uses_conda; then install_list from_conda_forge "$root/environment.yml"; else install_tools pip; fi
   for name in "$@"; do install_tools "$name"; done
+}
+
+# set_up [TOOL LIST...]: the packages, then the product, reachable from .venv/bin/.
+set_up() {
+  local tests=OFF
+  install_all "$@"
   [[ -e $venv/installed/test.txt ]] && tests=ON
   configure "$build" -DBOXILIES_TESTS=$tests
   build_targets "$build" product

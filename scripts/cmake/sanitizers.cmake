@@ -1,0 +1,11 @@
+# For scripts/sanitize and scripts/fuzz, which build with Clang.
+set(BOXILIES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(BOXILIES_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+  add_compile_options(-fsanitize=${BOXILIES_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -gline-tables-only)
+  add_link_options(-fsanitize=${BOXILIES_SANITIZE})
+  # Checks indices that stay inside a container's memory, where no sanitizer would object.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()

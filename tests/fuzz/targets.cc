@@ -1,0 +1,134 @@
+#include "tests/fuzz/targets.h"
+
+#include <sstream>
+#include <stdexcept>
+
+#include "agents/network/bot.h"
+#include "agents/network/bot_file.h"
+#include "cli/web/site.h"
+#include "env/file/decoder.h"
+#include "env/file/game_file.h"
+#include "env/notation.h"
+#include "env/rules.h"
+#include "train/config_file.h"
+#include "train/loss.h"
+#include "train/run/checkpoint.h"
+#include "train/run/memory.h"
+
+namespace boxilies {
+namespace {
+
+// What was accepted once must not be refused later, so here an InputError is a fault too.
+template <typename Check>
+void require(const char* promise, const Check& holds) {
+  try {
+    if (holds()) return;
+  } catch (const InputError& error) {
+    throw std::logic_error(std::string(promise) + ": " + error.what());
+  }
+  throw std::logic_error(promise);
+}
+
+// The first line names a preset, and each other line is a position in it.
+void fuzz_notation(std::string_view input) {
+  static const web::Lobby presets;
+  std::istringstream stream{std::string(input)};
+  LineReader lines(stream);
+  const Game& game = presets.game(lines.next().value_or(""));
+  while (const std::optional<std::string> text = lines.next()) {
+    const Line line = parse_line(game, game.start(0), *text);
+    require("moves read back", [&] {
+      return parse_line(game, game.start(0), format_moves(game, line.moves)).state == line.state;
+    });
+  }
+}
+
+void fuzz_game(std::string_view input) {
+  const Game game = parse_game(input, "input");
+  for (const auto write : {game_to_yaml, game_to_json}) {
+    require("a game reads back",
+            [&] { return parse_game(write(game.spec()), "copy").spec() == game.spec(); });
+  }
+  Random random(0);
+  State state = game.start(0);
+  while (!state.is_over()) state = after(game, state, random_move(game, state, random));
+}
+
+void fuzz_config(std::string_view input) {
+  Node document = parse_document(input, "input");
+  // A name would send the reader to any file on this disk.
+  for (Node& entry : document.items) {
+    if (entry.key == "game" && entry.kind == Node::Kind::kText) entry.scalar = "ring";
+  }
+  const TrainConfig config = read_config({&document, 1});
+  require("a config reads back", [&] {
+    const Node copy = parse_document(config_to_yaml(config), "copy");
+    return read_config({&copy, 1}) == config;
+  });
+  check_config(config);
+  check_memory(config, 8e9);
+}
+
+void fuzz_bot(std::string_view input) {
+  const Weights weights = read_weights(parse_tensor_layout(input));
+  require("a bot reads back", [&] {
+    return read_weights(parse_tensor_file(serialize(to_tensor_file(weights)))) == weights;
+  });
+  const Game game(weights.game);
+  const Move move = bot_player(weights, game, 4)()->choose_one(game.start(0), 0).move;
+  require("its move is legal", [&] { return is_legal(game, game.start(0), move); });
+}
+
+void fuzz_checkpoint(std::string_view input) {
+  const RunState state = read_checkpoint(parse_tensor_layout(input));
+  require("a checkpoint reads back", [&] {
+    return read_checkpoint(parse_tensor_file(checkpoint_bytes(state))).replay == state.replay;
+  });
+  Loss loss{Game(state.config.game)};
+  std::vector<std::int32_t> features(kMaxActiveFeatures);
+  const std::vector<float> outputs(loss.encoding().output_count());
+  std::vector<float> gradient = outputs;
+  for (int index = 0; index < state.replay.size(); ++index) {
+    loss.write_features(state.replay[index].state, 0, features.data());
+    loss.differentiate(state.replay[index], 0, outputs.data(), 1, gradient.data());
+  }
+}
+
+// The method, the path, the host and the origin, a line each, and then the body.
+void fuzz_request(std::string_view input) {
+  static const web::Site site(web::Lobby({.simulations = 4, .seconds = 0.002}), "127.0.0.1");
+  web::Request request;
+  for (std::string* field : {&request.method, &request.path, &request.host, &request.origin}) {
+    *field = input.substr(0, input.find('\n'));
+    input.remove_prefix(std::min(input.size(), field->size() + 1));
+  }
+  request.body = input;
+  web::Response response;
+  require("no request is the server's fault", [&] {
+    response = site.answer(request);
+    return response.status < 500;
+  });
+  if (response.status >= 400) throw InputError(response.body);
+}
+
+template <void (*Read)(std::string_view)>
+bool is_accepted(std::string_view input) {
+  try {
+    Read(input);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, FuzzTarget>& fuzz_targets() {
+  static const std::map<std::string, FuzzTarget> targets = {
+      {"notation", is_accepted<fuzz_notation>},     {"game", is_accepted<fuzz_game>},
+      {"config", is_accepted<fuzz_config>},         {"bot", is_accepted<fuzz_bot>},
+      {"checkpoint", is_accepted<fuzz_checkpoint>}, {"request", is_accepted<fuzz_request>}};
+  return targets;
+}
+
+}  // namespace boxilies
