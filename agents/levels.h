@@ -28,6 +28,8 @@ inline constexpr std::array<Level, 3> kLevels = {
 // Looks one reply ahead and plays the last moves exactly. It is quick on any board and needs no
 // bot.
 inline constexpr Level kCareful = {"careful", 0.9F, 0.1F, 4, 0};
+// The same, with more of the ending exact.
+inline constexpr Level kFarsighted = {"", kCareful.caution, kCareful.whim, 6, 0};
 
 // Where a position is beyond the solver, to see through it is to play the move of `bot`. That may
 // be null if the level has no insight or first_solvable_ply() is 0. `limits` hold for each move; at

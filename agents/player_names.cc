@@ -21,8 +21,8 @@ namespace {
 constexpr std::string_view kRolloutPrefix = "rollout:";
 
 const std::vector<std::string>& built_in_names() {
-  static const std::vector<std::string> names = {"random", "greedy", "perfect",
-                                                 "easy",   "medium", "hard"};
+  static const std::vector<std::string> names = {"random", "greedy", "perfect", "easy",
+                                                 "medium", "hard",   "careful"};
   return names;
 }
 
@@ -84,6 +84,7 @@ PlayerFactory named_player(const std::string& name, const Game& game,
     }
     return [game, rollouts] { return make_rollout_player(game, static_cast<int>(*rollouts)); };
   }
+  if (name == kCareful.name) return named_level(kCareful, game, options);
   for (const Level& level : kLevels) {
     if (name == level.name) return named_level(level, game, options);
   }

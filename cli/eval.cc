@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/work.h"
+#include "env/quote.h"
 
 namespace boxilies::cli {
 namespace {
@@ -30,15 +31,21 @@ class Evaluation {
                    {"--checkpoints", "--positions", "--mistakes", "--games", "--opening-plies"});
     const Line start =
         parse_line(game_, start_of(arguments_, game_), arguments_.text("--moves").value_or(""));
+    ProofOptions options = {.ignores_covered_sides = true};
+    if (const std::optional<std::string> seat = arguments_.text("--seat")) {
+      if (seat != "first" && seat != "second") {
+        throw InputError("--seat must be first or second, not " + in_quotes(*seat));
+      }
+      options.seat = seat == "first" ? 0 : 1;
+    }
     for (const Entrant& entrant : entrants()) {
-      const Proof proof =
-          prove_player(game_, entrant.factory, start, {.ignores_covered_sides = true}, work_);
+      const Proof proof = prove_player(game_, entrant.factory, start, options, work_);
       print(entrant.name, json_of(game_, proof), text_of(game_, proof));
     }
   }
 
   void compare_run() const {
-    refuse_options(arguments_, "--checkpoints", {"--moves", "--deal", "--mistakes"});
+    refuse_options(arguments_, "--checkpoints", {"--moves", "--deal", "--seat", "--mistakes"});
     if (names_.size() > 1) throw InputError("--checkpoints takes one run folder");
     const Comparison comparison = compare_checkpoints(
         game_, checkpoints_of(names_[0], game_, players_), grading_.positions, matches_, work_);
@@ -47,13 +54,14 @@ class Evaluation {
 
   void grade() const {
     refuse_options(arguments_, "grading one player",
-                   {"--moves", "--deal", "--games", "--opening-plies"});
+                   {"--moves", "--deal", "--seat", "--games", "--opening-plies"});
     const Grade result = grade_player(game_, entrants()[0].factory, grading_, work_);
     print(names_[0], json_of(game_, result), text_of(game_, result));
   }
 
   void play_matches() const {
-    refuse_options(arguments_, "matches", {"--moves", "--deal", "--positions", "--mistakes"});
+    refuse_options(arguments_, "matches",
+                   {"--moves", "--deal", "--seat", "--positions", "--mistakes"});
     const Tournament tournament = play_tournament(game_, entrants(), matches_, work_);
     print_result(arguments_, json_of(tournament), text_of(tournament));
   }
@@ -126,6 +134,7 @@ const bool kEvalAdded = add_command(
        fmt::format("Random moves that start each game of a match (default: {})",
                    MatchOptions().opening_plies)},
       {"--moves", "\"...\"", "The position that --prove starts from (default: the start)"},
+      {"--seat", "first|second", "The only seat that --prove looks at (default: both)"},
       deal_option(),
       seed_option(),
       threads_option(),

@@ -17,8 +17,6 @@ constexpr double kMonitorPositions = 1500;
 constexpr double kMonitorGames = 160;    // Against each opponent, on nine cells.
 constexpr double kMonitorSolving = 2e5;  // Of one position: from the third move on 3×3.
 
-constexpr Level kTopRung = {"", kCareful.caution, kCareful.whim, 6, 0};
-
 int scaled(double amount, double effort, int least) {
   return static_cast<int>(std::clamp(amount * effort, static_cast<double>(least), 1e6));
 }
@@ -38,7 +36,7 @@ Monitor::Monitor(const Game& game, double effort, std::function<void()> poll)
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
       ladder_{[game] { return make_random_player(game); },
               [game] { return make_greedy_player(game); },
-              [game] { return make_level_player(game, kTopRung); }} {
+              [game] { return make_level_player(game, kFarsighted); }} {
   // An error here would shift every rating of the run, so these matches are longer.
   const MatchOptions longer = {4 * match_.games};
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {

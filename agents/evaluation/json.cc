@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "agents/evaluation/design/text.h"
+#include "env/file/game_file.h"
+
 namespace boxilies {
 namespace {
 
@@ -35,7 +38,9 @@ Json exam_json(const Game& game, const ExamResult& result) {
   return json;
 }
 
-Json seat_json(const Game& game, const SeatProof& proof) {
+Json seat_json(const Game& game, const std::optional<SeatProof>& proved) {
+  if (!proved) return nullptr;
+  const SeatProof& proof = *proved;
   Json unpunished = Json::array();
   for (const Opening& opening : proof.openings) {
     if (opening.best_margin > 0 && opening.worst_margin <= 0) {
@@ -49,6 +54,70 @@ Json seat_json(const Game& game, const SeatProof& proof) {
           {"losing_openings", proof.losing_openings()},
           {"punished_openings", proof.punished_openings()},
           {"unpunished", unpunished}};
+}
+
+Json optional_json(std::optional<int> number) { return number ? Json(*number) : Json(); }
+
+Json arrows_json(Stone stone) {
+  return {stone.arrows(kNorth), stone.arrows(kEast), stone.arrows(kSouth), stone.arrows(kWest)};
+}
+
+Json stone_json(const Game& game, int seat, int slot) {
+  const NamedStone& entry = game.spec().hands[seat][slot];
+  return {{"slot", slot + 1}, {"name", entry.name}, {"arrows", arrows_json(entry.stone)}};
+}
+
+Json play_json(const std::string& player, const Outcomes& outcomes) {
+  const Record& record = outcomes.record;
+  return {{"player", player},
+          {"games", record.games()},
+          {"first_wins", json_of(outcomes.share(record.wins))},
+          {"draws", json_of(outcomes.share(record.draws))},
+          {"second_wins", json_of(outcomes.share(record.losses))},
+          {"score", json_of(outcomes.score())},
+          {"margin", json_of(outcomes.margins.mean())}};
+}
+
+Json opening_cell_json(const OpeningCell& cell, bool exact) {
+  if (cell.turns == 0) return nullptr;
+  if (!exact) return {{"turns", cell.turns}, {"score", json_of(cell.score)}};
+  return {{"turns", cell.turns}, {"winning", cell.winning}, {"drawing", cell.drawing}};
+}
+
+Json openings_json(const Game& game, const Openings& openings) {
+  if (openings.boards.empty()) return nullptr;
+  Json json = {{"exact", openings.exact},
+               {"total", openings.total(&OpeningCell::turns)},
+               {"winning", openings.exact ? Json(openings.total(&OpeningCell::winning)) : Json()},
+               {"drawing", openings.exact ? Json(openings.total(&OpeningCell::drawing)) : Json()}};
+  for (const OpeningBoard& board : openings.boards) {
+    Json entry = stone_json(game, 0, board.slot);
+    for (int cell = 0; cell < game.cells(); ++cell) {
+      entry["cells"][cell / game.columns()].push_back(
+          opening_cell_json(board.cells[cell], openings.exact));
+    }
+    json["boards"].push_back(entry);
+  }
+  return json;
+}
+
+Json worth_json(const Game& game, const StoneWorth& stone) {
+  Json json = stone_json(game, stone.seats[0], stone.slot);
+  json["holder"] = stone.holder();
+  json["worth"] = json_of(stone.by_play);
+  const auto& [first, second] = stone.exact;
+  json["exact_worth"] =
+      first || second ? Json{{"first", optional_json(first)}, {"second", optional_json(second)}}
+                      : Json();
+  return json;
+}
+
+Json design_json(const MeasuredDesign& design) {
+  Json json = {{"game", Json::parse(game_to_json(design.spec))},
+               {"margin", optional_json(design.margin)},
+               {"careful_play", play_json("careful", design.careful_play)}};
+  if (!design.file.empty()) json["file"] = design.file.string();
+  return json;
 }
 
 }  // namespace
@@ -112,6 +181,50 @@ Json json_of(const Game& game, const Proof& proof) {
                {"first", seat_json(game, proof.by_seat[0])},
                {"second", seat_json(game, proof.by_seat[1])}};
   if (game.deals_stones()) json["deal"] = proof.start.state.deal;
+  return json;
+}
+
+Json json_of(const Game& game, const Verdict& verdict) {
+  constexpr std::array kWinners = {"second", "draw", "first"};
+  const auto [lower, upper] = verdict.margin;
+  const std::optional<EqualPlay>& estimate = verdict.estimate;
+  Json json = {{"headline", headline_of(verdict)},
+               {"summary", summary_of(game, verdict)},
+               {"exact", !estimate},
+               {"margin", estimate ? Json() : Json(lower)},
+               {"winner", sign(lower) == sign(upper) ? Json(kWinners[sign(lower) + 1]) : Json()},
+               {"bounds", {lower, upper}},
+               {"estimate", estimate ? play_json(estimate->player, estimate->outcomes) : Json()},
+               {"openings", openings_json(game, verdict.openings)},
+               {"imperfect_play", Json::array()},
+               {"stones", Json::array()}};
+  for (const auto& [player, outcomes] : verdict.imperfect_play) {
+    json["imperfect_play"].push_back(play_json(player, outcomes));
+  }
+  for (const StoneWorth& stone : verdict.stones) json["stones"].push_back(worth_json(game, stone));
+  return json;
+}
+
+Json json_of(const Suggestions& suggestions) {
+  Json json = {{"original", design_json(suggestions.original)},
+               {"tried", suggestions.tried},
+               {"suggestions", Json::array()}};
+  for (const MeasuredDesign& design : suggestions.designs) {
+    json["suggestions"].push_back(design_json(design));
+  }
+  return json;
+}
+
+Json json_of(const Census& census) {
+  Json json = {{"sets", census.sets},
+               {"solved", census.solved},
+               {"resumed", census.resumed},
+               {"margins", Json::array()}};
+  for (const auto& [margin, group] : census.by_margin) {
+    Json example;
+    for (const NamedStone& entry : group.example) example.push_back(arrows_json(entry.stone));
+    json["margins"].push_back({{"margin", margin}, {"sets", group.sets}, {"example", example}});
+  }
   return json;
 }
 

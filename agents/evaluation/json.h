@@ -3,11 +3,14 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "agents/evaluation/checkpoints.h"
+#include "agents/evaluation/design/census.h"
+#include "agents/evaluation/design/suggestions.h"
+#include "agents/evaluation/design/verdict.h"
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/ratings.h"
 
-// Results as `eval --json` prints them. docs/evaluation.md lists the keys.
+// Results as `eval` and `design` print them with --json. Their pages in docs/ list the keys.
 namespace boxilies {
 
 // Null without samples.
@@ -18,5 +21,8 @@ nlohmann::ordered_json json_of(const Tournament& tournament);
 nlohmann::ordered_json json_of(const Comparison& comparison);
 nlohmann::ordered_json json_of(const Game& game, const Grade& grade);
 nlohmann::ordered_json json_of(const Game& game, const Proof& proof);
+nlohmann::ordered_json json_of(const Game& game, const Verdict& verdict);
+nlohmann::ordered_json json_of(const Suggestions& suggestions);
+nlohmann::ordered_json json_of(const Census& census);
 
 }  // namespace boxilies

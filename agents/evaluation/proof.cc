@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <climits>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "agents/evaluation/games.h"
 #include "env/placement.h"
@@ -15,6 +17,8 @@ namespace boxilies {
 namespace {
 
 constexpr std::size_t kPositionsPerBatch = 512;
+// With more, trying every line would cost more than asking the player.
+constexpr int kMostEmptiesToBound = 4;
 // About 150 MB. Beyond that, positions are walked again.
 constexpr std::size_t kMostRemembered = 2'000'000;
 
@@ -38,7 +42,36 @@ std::string what_matters(const Game& game, const State& state) {
   return key;
 }
 
-// The player's worst results, by a walk in depth that asks for its moves in batches.
+// Whether any moves at all, by both sides, end with less than `cap` for the player in `seat`.
+// `moves` is scratch space.
+bool may_end_below(const Game& game, const State& state, int seat, int cap,
+                   std::vector<Placement>& moves) {
+  const bool to_move = state.seat() == seat;
+  const int quiet_margin = margin_without_captures(game, state) * (to_move ? 1 : -1);
+  const int empties = count(state.empty);
+  if (empties == 0) return quiet_margin < cap;
+  if (empties == 1 && !to_move) return -margin_after_last_move(game, state) < cap;
+  // Only stones next to an empty cell, and those still to be placed, can be lost.
+  Bits exposed = 0;
+  for (const int cell : Members(state.empty)) exposed |= game.neighbours(cell);
+  const int at_risk =
+      count(exposed & (to_move ? state.mine : state.theirs)) + (empties - (to_move ? 0 : 1)) / 2;
+  if (quiet_margin - 2 * (empties > 1 ? at_risk : 0) >= cap) return false;
+  if (empties > kMostEmptiesToBound) return true;
+
+  const std::size_t first = moves.size();
+  append_distinct_placements(game, state, moves);
+  bool below = false;
+  for (std::size_t i = first; i < moves.size() && !below; ++i) {
+    below = may_end_below(game, after(game, state, moves[i].move), seat, cap, moves);
+  }
+  moves.resize(first);
+  return below;
+}
+
+// The player's worst results, by a walk in depth that asks for its moves in batches. A result is
+// exact if it is below `cap`, and is `cap` otherwise: that spares the lines where nothing that the
+// player could do would matter.
 class Walk {
  public:
   Walk(const Game& game, const PlayerFactory& player, const ProofOptions& options, const Work& work)
@@ -51,61 +84,74 @@ class Walk {
     return checked_choices(game_, players_[0], {&state, 1}, {&seed, 1}).front().move;
   }
 
-  // For states with the player to move, which are all over or all unfinished.
-  std::vector<int> worst_from(std::span<const State> states, int thread) {
-    std::vector<int> worst(states.size());
-    if (states.empty() || states.front().is_over()) {
-      std::ranges::transform(states, worst.begin(), [&](auto& end) { return margin(game_, end); });
-      return worst;
-    }
+  // For states of one ply, with the player to move.
+  std::vector<int> worst_from(std::span<const State> states, int cap, int thread) {
     work_.poll_on(thread);
-
-    std::vector<std::string> keys;
-    for (const State& state : states) keys.push_back(key_of(state));
-    std::unordered_map<std::string, std::size_t> unknown;  // Their places in `asked`.
+    std::vector<int> worst(states.size(), cap);
+    std::unordered_map<std::string, std::size_t> unknown;      // Their places in `asked`.
+    std::vector<std::pair<std::size_t, std::size_t>> waiting;  // In `states`, and in `asked`.
     std::vector<State> asked;
     std::vector<std::uint64_t> seeds;
-    std::unique_lock lock(mutex_);
+    std::vector<Placement> scratch;
     for (std::size_t i = 0; i < states.size(); ++i) {
-      if (const auto found = known_.find(keys[i]); found != known_.end()) {
-        worst[i] = found->second;
-      } else if (unknown.emplace(keys[i], asked.size()).second) {
-        asked.push_back(states[i]);
-        seeds.push_back(seed_of(keys[i]));
+      const State& state = states[i];
+      if (!may_end_below(game_, state, state.seat(), cap, scratch)) continue;
+      if (state.is_over()) {
+        worst[i] = margin(game_, state);
+        continue;
       }
+      const std::string key = key_of(state);
+      if (const std::optional<int> known = recall(key, cap)) {
+        worst[i] = *known;
+        continue;
+      }
+      const auto [entry, is_new] = unknown.emplace(key, asked.size());
+      waiting.emplace_back(i, entry->second);
+      if (!is_new) continue;
+      asked.push_back(state);
+      seeds.push_back(seed_of(key));
     }
-    lock.unlock();
 
     const std::vector<Choice> choices = checked_choices(game_, players_[thread], asked, seeds);
     for (std::size_t i = 0; i < asked.size(); ++i) play(game_, asked[i], choices[i].move);
-    const std::vector<int> results = worst_after_replies(asked, thread);
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      if (const auto found = unknown.find(keys[i]); found != unknown.end()) {
-        worst[i] = results[found->second];
-      }
-    }
-    lock.lock();
+    const std::vector<int> results = worst_after_replies(asked, cap, thread);
+    for (const auto& [index, place] : waiting) worst[index] = results[place];
+    const std::lock_guard lock(mutex_);
     if (known_.size() > kMostRemembered) known_.clear();
-    for (const auto& [key, place] : unknown) known_.emplace(key, results[place]);
+    for (const auto& [key, place] : unknown) known_[key] = {results[place], results[place] < cap};
     return worst;
   }
 
  private:
-  // For states with the opponent to move.
-  std::vector<int> worst_after_replies(std::span<const State> states, int thread) {
-    std::vector<int> worst(states.size(), INT_MAX);
+  struct Known {
+    int worst;
+    bool exact;  // If not, it may be more.
+  };
+
+  std::optional<int> recall(const std::string& key, int cap) {
+    const std::lock_guard lock(mutex_);
+    const auto found = known_.find(key);
+    if (found == known_.end() || (!found->second.exact && found->second.worst < cap)) return {};
+    return std::min(found->second.worst, cap);
+  }
+
+  // For states of one ply, with the opponent to move.
+  std::vector<int> worst_after_replies(std::span<const State> states, int cap, int thread) {
+    std::vector<int> worst(states.size(), cap);
     std::vector<State> batch;
     std::vector<std::size_t> parents;
     for (std::size_t i = 0; i < states.size(); ++i) {
       const State& state = states[i];
       if (count(state.empty) <= 1) {
-        worst[i] = state.is_over() ? -margin(game_, state) : -margin_after_last_move(game_, state);
+        const int theirs =
+            state.is_over() ? margin(game_, state) : margin_after_last_move(game_, state);
+        worst[i] = std::min(cap, -theirs);
         continue;
       }
       for (const Move move : legal_moves(game_, state)) batch.push_back(after(game_, state, move));
       parents.resize(batch.size(), i);
       if (batch.size() < kPositionsPerBatch && i + 1 < states.size()) continue;
-      const std::vector<int> results = worst_from(batch, thread);
+      const std::vector<int> results = worst_from(batch, cap, thread);
       for (std::size_t child = 0; child < batch.size(); ++child) {
         worst[parents[child]] = std::min(worst[parents[child]], results[child]);
       }
@@ -134,11 +180,12 @@ class Walk {
   const Work& work_;
   PerThread<Player> players_;
   std::mutex mutex_;
-  std::unordered_map<std::string, int> known_;
+  std::unordered_map<std::string, Known> known_;
 };
 
-// Goes on from `line` to the end, with the opponent's most harmful moves.
-Line worst_line(const Game& game, Walk& walk, Line line, int seat) {
+// Goes on from `line` to the end, with the opponent's most harmful moves. `cap` is what perfect
+// play gets from there. Where the player can't be held to less, perfect play holds it to that.
+Line worst_line(const Game& game, Walk& walk, Solver& solver, Line line, int seat, int cap) {
   while (!line.state.is_over()) {
     if (line.state.seat() == seat) {
       extend(game, line, walk.choice_at(line.state));
@@ -147,8 +194,12 @@ Line worst_line(const Game& game, Walk& walk, Line line, int seat) {
     const std::vector<Move> moves = legal_moves(game, line.state);
     std::vector<State> states;
     for (const Move move : moves) states.push_back(after(game, line.state, move));
-    const std::vector<int> worst = walk.worst_from(states, 0);
-    extend(game, line, moves[std::ranges::min_element(worst) - worst.begin()]);
+    const std::vector<int> worst = walk.worst_from(states, cap, 0);
+    std::size_t pick = std::ranges::min_element(worst) - worst.begin();
+    if (worst[pick] == cap) {
+      while (solver.reaches(states[pick], cap + 1)) ++pick;
+    }
+    extend(game, line, moves[pick]);
   }
   return line;
 }
@@ -162,16 +213,24 @@ SeatProof prove_seat(const Game& game, Walk& walk, PerThread<Solver>& solvers, L
     proof.best_margin = -proof.best_margin;
   }
   for (const Move move : legal_moves(game, line.state)) proof.openings.push_back({move});
-  run_tasks(work, static_cast<int>(proof.openings.size()), [&](int task, int thread) {
+  const int openings = static_cast<int>(proof.openings.size());
+  run_tasks(work, openings, [&](int task, int thread) {
     Opening& opening = proof.openings[task];
-    const State state = after(game, line.state, opening.move);
-    opening.best_margin = solvers[thread].margin(state);
-    opening.worst_margin = walk.worst_from({&state, 1}, thread).front();
+    opening.best_margin = solvers[thread].margin(after(game, line.state, opening.move));
   });
-  if (!proof.openings.empty()) {
-    extend(game, line, std::ranges::min(proof.openings, {}, &Opening::worst_margin).move);
+  // What is learned under a high cap serves the lower ones.
+  std::vector<Opening*> order;
+  for (Opening& opening : proof.openings) order.push_back(&opening);
+  std::ranges::stable_sort(order, std::greater(), &Opening::best_margin);
+  run_tasks(work, openings, [&](int task, int thread) {
+    const State state = after(game, line.state, order[task]->move);
+    order[task]->worst_margin = walk.worst_from({&state, 1}, order[task]->best_margin, thread)[0];
+  });
+  if (openings > 0) {
+    const Opening worst = std::ranges::min(proof.openings, {}, &Opening::worst_margin);
+    extend(game, line, worst.move);
+    line = worst_line(game, walk, solvers[0], line, seat, worst.best_margin);
   }
-  line = worst_line(game, walk, line, seat);
   proof.worst_margin = margin_for(game, line.state, seat);
   proof.line = line.moves;
   return proof;
@@ -201,6 +260,7 @@ Proof prove_player(const Game& game, const PlayerFactory& player, const Line& st
   PerThread<Solver> solvers = solvers_for(game, work);
   Proof proof = {.start = start, .deterministic = walk.player(0).is_deterministic()};
   for (int seat = 0; seat < 2; ++seat) {
+    if (options.seat && options.seat != seat) continue;
     proof.by_seat[seat] = prove_seat(game, walk, solvers, start, seat, work);
   }
   return proof;

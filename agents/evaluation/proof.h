@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "agents/evaluation/work.h"
@@ -13,6 +14,7 @@ struct ProofOptions {
   // and the owners and arrows of the sides that face empty cells. That holds for every named
   // player, and makes the proof many times quicker.
   bool ignores_covered_sides = false;
+  std::optional<int> seat;  // The only one to prove. The second takes far longer.
 };
 
 // One of the opponent's first moves. The margins are the player's.
@@ -36,7 +38,7 @@ struct SeatProof {
 
 struct Proof {
   Line start;
-  std::array<SeatProof, 2> by_seat;
+  std::array<std::optional<SeatProof>, 2> by_seat;
   // If not, the player's random draws were fixed by the seed, and with others it may do worse.
   bool deterministic = true;
 };

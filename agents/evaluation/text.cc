@@ -12,8 +12,6 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-constexpr const char* kIntervalNote = "Ranges are 95% confidence intervals.\n";
-
 std::size_t letters_in(const std::string& text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
@@ -67,7 +65,8 @@ std::string record_text(const Record& record) {
 }
 
 std::string seat_text(const Game& game, const Proof& proof, int seat) {
-  const SeatProof& result = proof.by_seat[seat];
+  if (!proof.by_seat[seat]) return "";
+  const SeatProof& result = *proof.by_seat[seat];
   const char* const safe = proof.deterministic ? "unbeatable" : "unbeaten";
   std::string text = fmt::format(
       "As {} player it is {}: at worst it {}, where perfect play {}.\n  The worst line: {}\n",

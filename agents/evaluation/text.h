@@ -11,6 +11,8 @@
 // Results as `eval` prints them for people. Each line ends in a newline.
 namespace boxilies {
 
+inline constexpr const char* kIntervalNote = "Ranges are 95% confidence intervals.\n";
+
 std::string text_of(const Tournament& tournament);
 std::string text_of(const Comparison& comparison);
 std::string text_of(const Game& game, const Grade& grade);

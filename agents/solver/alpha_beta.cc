@@ -12,7 +12,7 @@ constexpr std::uint64_t kNodesPerCheck = 4096;
 // Nearer the end, searching again is quicker than a look in the table.
 constexpr int kLeastStoredEmpties = 5;
 // The first move tried nearly always settles it, so near the end moves are listed cell by cell.
-constexpr int kMostEmptiesByCell = 5;
+constexpr int kMostEmptiesByCell = 6;
 // A move's record adds up to 12 to its promise, or takes that off.
 constexpr int kHistoryScale = 256;
 constexpr int kMostHistory = 12 * kHistoryScale;
@@ -105,6 +105,11 @@ bool AlphaBeta::gains(const Position& position, int target) {
     });
   }
   if (++progress_.nodes % kNodesPerCheck == 0) check_limits();
+  const auto guess = [&](const auto& ending) {
+    const Bits distinct = deal_->stones[1 - position.seat].distinct(position.their_hand);
+    return ending.guess_gains_in_four(board_, position, distinct, target);
+  };
+  if (empties == 4 && with_ending(guess)) return true;
 
   const Frontier frontier(board_, deal_->stones, position);
   if (target <= frontier.least_gain) return true;
@@ -129,7 +134,7 @@ std::optional<Move> AlphaBeta::move_gaining(const Position& position, const Fron
   with_ending([&](const auto& ending) {
     for (const int cell : Members(position.empty)) {
       const int threat = 10 * ending.threat(board_, position, cell);
-      appeal[cell] = threat + 3 * count(board_.neighbours(cell) & position.empty);
+      appeal[cell] = threat + 6 * count(board_.neighbours(cell) & position.empty);
       urgency[cell] = threat + 16 * ending.most_captures(board_, position, cell);
     }
   });

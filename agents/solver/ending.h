@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <climits>
+#include <utility>
 
 #include "agents/solver/attacks.h"
 #include "agents/solver/position.h"
 
 namespace boxilies::solving {
 
-// The last three moves, where nearly all of a search's positions are: two in closed form, and the
-// one before them without listing moves.
+// The last moves, where nearly all of a search's positions are: two in closed form, and those
+// before them without listing moves.
 template <int kSlots>
 class Ending {
  public:
@@ -21,7 +23,7 @@ class Ending {
   int most_captures(const Board& board, const Position& position, int cell) const {
     return my_best(board, position, cell).captures;
   }
-  int threat(const Board& board, const Position& position, int cell) const {
+  [[gnu::always_inline]] int threat(const Board& board, const Position& position, int cell) const {
     return their_best(board, position, cell, position.mine).captures;
   }
 
@@ -74,6 +76,25 @@ class Ending {
     return false;
   }
 
+  // Tries just one move, with four cells left. Where any move gains `target` this one nearly always
+  // does, which saves listing them. `distinct` is the opponent's hand without repeated stones.
+  bool guess_gains_in_four(Board& board, const Position& position, Bits distinct,
+                           int target) const {
+    int cell = 0;
+    Options options;
+    int most = INT_MIN;
+    for (const int other : Members(position.empty)) {
+      const Best mine = my_best(board, position, other);
+      const int urgency = 16 * mine.captures + 10 * threat(board, position, other) -
+                          3 * count(board.neighbours(other) & position.empty);
+      cell = urgency > most ? other : cell;
+      options = urgency > most ? mine.options : options;
+      most = std::max(most, urgency);
+    }
+    const auto [next, refuting] = play(board, position, cell, Attacker::take_one(options), target);
+    return !gains_in_three(board, next, distinct, refuting);
+  }
+
  private:
   using Attacker = Attacks<kSlots>;
   using Options = typename Attacker::Options;
@@ -90,15 +111,22 @@ class Ending {
     return they.best(board, they.options_of(position.their_hand), cell, victims);
   }
 
+  // The position after `option` on `cell`, and what the opponent must then gain to deny `target`.
+  [[gnu::always_inline]] std::pair<Position, int> play(Board& board, const Position& position,
+                                                       int cell, int option, int target) const {
+    const Stone stone = attacks_[position.seat].stone(option);
+    const Bits captured = board.beaten_by(stone, cell) & position.theirs;
+    board.place(stone, cell);
+    return {position.after(Attacker::slot(option), cell, captured),
+            target_to_refute(target, captured)};
+  }
+
   bool any_gains(Board& board, const Position& position, int cell, Options options,
                  int target) const {
     while (options.any()) {
-      const int option = Attacker::take_one(options);
-      const Stone stone = attacks_[position.seat].stone(option);
-      const Bits captured = board.beaten_by(stone, cell) & position.theirs;
-      board.place(stone, cell);
-      const Position next = position.after(Attacker::slot(option), cell, captured);
-      if (!gains_in_two(board, next, target_to_refute(target, captured))) return true;
+      const auto [next, refuting] =
+          play(board, position, cell, Attacker::take_one(options), target);
+      if (!gains_in_two(board, next, refuting)) return true;
     }
     return false;
   }

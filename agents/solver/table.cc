@@ -12,7 +12,7 @@ constexpr int kWordBits = 64;
 // The owner, and the arrows plus one: 0 is a side that doesn't matter.
 constexpr int kSideBits = 5;
 // Later on, the images of a position are seldom reached.
-constexpr int kLastSymmetricPly = 4;
+constexpr int kLastSymmetricPly = 3;
 
 constexpr std::size_t kBucketEntries = 4;
 constexpr std::uint64_t kKeyMask = ~lowest_bits(kEntryBits);

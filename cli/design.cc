@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "agents/evaluation/design/text.h"
+#include "agents/evaluation/json.h"
+#include "agents/player_names.h"
+#include "cli/command.h"
+#include "cli/positions.h"
+#include "cli/work.h"
+
+namespace boxilies::cli {
+namespace {
+
+constexpr const char* kSuggestionsFolder = "designs";
+constexpr const char* kCensusFile = "all-sets.csv";
+constexpr double kSecondsPerCensusReport = 5;
+
+double time_limit_of(const Arguments& arguments, double usual) {
+  return arguments.number("--time-limit", 0.01, 1e9).value_or(usual);
+}
+
+int games_of(const Arguments& arguments, int usual) {
+  return arguments.whole_number("--games", 2, kMostDesignGames).value_or(usual);
+}
+
+std::filesystem::path out_of(const Arguments& arguments, const char* usual) {
+  const std::filesystem::path path = arguments.text("--out").value_or(usual);
+  if (path.empty()) throw InputError("--out needs a path");
+  return path;
+}
+
+void print_verdict(const Arguments& arguments, const Game& game) {
+  refuse_options(arguments, "a verdict; it needs --suggest", {"--holes", "--unequal", "--tries"});
+  refuse_options(arguments, "a verdict; it needs --suggest or --all-sets", {"--out"});
+  DesignOptions options;
+  options.seconds = time_limit_of(arguments, options.seconds);
+  options.games = games_of(arguments, options.games);
+  if (arguments.has("--bot")) {
+    options.expert = named_player("hard", game, player_options_of(arguments));
+  } else {
+    refuse_options(arguments, "a verdict without --bot", {"--simulations"});
+  }
+  const Verdict verdict = judge_design(game, options, work_of(arguments));
+  print_result(arguments, json_of(game, verdict), text_of(game, verdict));
+}
+
+void print_suggestions(const Arguments& arguments, const Game& game) {
+  refuse_options(arguments, "--suggest", {"--all-sets", "--bot", "--simulations"});
+  SuggestOptions options = {.holes = arguments.has("--holes"),
+                            .unequal = arguments.has("--unequal")};
+  options.seconds = time_limit_of(arguments, options.seconds);
+  options.games = games_of(arguments, options.games);
+  options.tries = arguments.whole_number("--tries", 1, 1'000'000).value_or(options.tries);
+  const std::filesystem::path folder = out_of(arguments, kSuggestionsFolder);
+  check_suggestions_folder(folder);
+  Suggestions suggestions = suggest_designs(game, options, work_of(arguments));
+  save_suggestions(suggestions, folder);
+  print_result(arguments, json_of(suggestions), text_of(suggestions));
+}
+
+void print_census(const Arguments& arguments, const Game& game) {
+  refuse_options(
+      arguments, "--all-sets",
+      {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
+  CensusOptions options;
+  options.seconds = time_limit_of(arguments, options.seconds);
+  options.progress = [next = Deadline(kSecondsPerCensusReport)](int solved, int sets) mutable {
+    if (next.seconds_left() > 0) return;
+    next = Deadline(kSecondsPerCensusReport);
+    fmt::print(stderr, "{} of {} sets\n", solved, sets);
+  };
+  const std::filesystem::path path = out_of(arguments, kCensusFile);
+  const Census census = take_census(game, path, options, work_of(arguments));
+  Json json = {{"file", path.string()}};
+  json.update(json_of(census));
+  print_result(arguments, json, text_of(census) + "The rows are in " + path.string() + "\n");
+}
+
+int run_design(const Arguments& arguments) {
+  Game game = game_for(arguments.text("--game"), {}, player_options_of(arguments));
+  if (arguments.has("--deal")) game = game.dealt(start_of(arguments, game).deal);
+  if (arguments.has("--suggest")) {
+    print_suggestions(arguments, game);
+  } else if (arguments.has("--all-sets")) {
+    print_census(arguments, game);
+  } else {
+    print_verdict(arguments, game);
+  }
+  return kSuccess;
+}
+
+const bool kDesignAdded = add_command(
+    {"design",
+     "Say whether a board and its stones are fair, or look for fairer ones",
+     {game_option(),
+      {"--suggest", "", "Search for layouts of the stones that make the game more even"},
+      {"--holes", "", "Let --suggest also make, move and fill holes"},
+      {"--unequal", "", "Let --suggest give the players different stones"},
+      {"--tries", "N",
+       fmt::format("Designs that --suggest looks at (default: {})", SuggestOptions().tries)},
+      {"--all-sets", "", "Solve every official set on this board; run it again to resume"},
+      {"--out", "PATH",
+       fmt::format("The folder of --suggest (default: {}) or the file of --all-sets ({})",
+                   kSuggestionsFolder, kCensusFile)},
+      {"--time-limit", "SECONDS",
+       fmt::format("For all of it (default: {}; with --suggest {}; with --all-sets none)",
+                   DesignOptions().seconds, SuggestOptions().seconds)},
+      {"--games", "N",
+       fmt::format("Behind each estimate, time allowing (default: {}; with --suggest {})",
+                   DesignOptions().games, SuggestOptions().games)},
+      {"--bot", "BOT", "A trained bot, for better estimates on a board beyond the solver"},
+      simulations_option(),
+      {"--deal", "N", "Judge one deal of a game with `stones: random` (default: many)"},
+      seed_option(),
+      threads_option(),
+      json_option()},
+     run_design});
+
+}  // namespace
+}  // namespace boxilies::cli
