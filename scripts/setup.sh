@@ -87,7 +87,8 @@ its headers (on Debian: apt install g++ python3-dev python3-venv), or else a con
 
 # in_venv COMMAND...: runs with the tools of .venv/, whatever the caller has set up.
 in_venv() {
-  local unset=(-u PYTHONHOME -u PYTHONPATH)
+  # pip compiles no module ahead, so Python must be free to keep those that it does compile.
+  local unset=(-u PYTHONHOME -u PYTHONPATH -u PYTHONDONTWRITEBYTECODE)
   uses_conda && unset+=(-u CC -u CXX -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS)
   env "${unset[@]}" PYTHONNOUSERSITE=1 PATH="$venv/bin:$PATH" "$@"
 }

@@ -37,6 +37,7 @@ class Node:
             f"--max-worker-port={ports + 99}",
             "--dashboard-agent-listen-port=0",
             "--object-store-memory=100000000",
+            "--include-log-monitor=false",
             "--num-gpus=0",
             *options,
         ]
@@ -78,7 +79,8 @@ class LocalCluster:
 
     def start_head(self) -> Node:
         folder = f"--temp-dir={Path.home() / 'ray'}"
-        return self._start(["--head", "--num-cpus=0", "--include-dashboard=false", folder], {})
+        extras = ["--include-dashboard=false", "--no-monitor"]
+        return self._start(["--head", "--num-cpus=0", folder, *extras], {})
 
     def start_worker(self, **environment: str) -> Node:
         return self._start([f"--address={ADDRESS}", "--num-cpus=1"], environment)
