@@ -54,23 +54,24 @@ HWY_INLINE std::array<Bytes, Size> interleave(const std::array<Bytes, Size>& in,
   return out;
 }
 
-// 16 rows of `column`, followed by the same rows of the column 16 further on, and so on.
+// 16 rows of a plane, followed by the same rows of the plane 16 further on, and so on.
 template <class Tag>
-HWY_INLINE hn::Vec<Tag> gather(Tag tag, const Plane* column, int first) {
+HWY_INLINE hn::Vec<Tag> gather(Tag tag, const std::uint8_t* rows) {
   if constexpr (hn::MaxLanes(Tag()) == kTile) {
-    return hn::Load(tag, &(*column)[first]);
+    return hn::Load(tag, rows);
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, gather(half, column + hn::MaxLanes(half), first),
-                       gather(half, column, first));
+    return hn::Combine(tag, gather(half, rows + hn::MaxLanes(half) * sizeof(Plane)),
+                       gather(half, rows));
   }
 }
 
 // Writes a register's worth of columns to 16 rows.
 HWY_INLINE void write_tile(const Plane* columns, int first, std::uint8_t* out, std::size_t width) {
   std::array<Bytes, kTile> tile;
+  const std::uint8_t* const rows = reinterpret_cast<const std::uint8_t*>(columns) + first;
   HWY_UNROLL(16)
-  for (int i = 0; i < kTile; ++i) tile[i] = gather(kBytes, columns + i, first);
+  for (int i = 0; i < kTile; ++i) tile[i] = gather(kBytes, rows + i * sizeof(Plane));
   tile = interleave<std::uint16_t>(interleave<std::uint8_t>(tile, 16), 8);
   tile = interleave<std::uint64_t>(interleave<std::uint32_t>(tile, 4), 2);
   HWY_UNROLL(16)
@@ -100,8 +101,9 @@ HWY_NOINLINE inline void write_transposed(const Plane* columns, int width,
 }
 
 // Fills `out`, which is whole rows: an entry is 1 where both of its bits are set in the lane's row
-// of `bits`. The cell's bit is in the first 16 bytes.
-HWY_INLINE void write_bit_pairs(const std::uint8_t* bits, int stride, const BitPlaces& cell,
+// of `bits`. The cell's bit is in the first 16 bytes. Unless `kPacked`, each bit has its own byte.
+template <int kStride, bool kPacked>
+HWY_INLINE void write_bit_pairs(const std::uint8_t* bits, const BitPlaces& cell,
                                 const BitPlaces& choice, std::span<std::uint8_t> out) {
   const int width = static_cast<int>(cell.byte.size());
   const int rows = static_cast<int>(out.size()) / width;
@@ -118,21 +120,22 @@ HWY_INLINE void write_bit_pairs(const std::uint8_t* bits, int stride, const BitP
       const Bytes choice_byte =
           hn::Sub(hn::LoadU(kBytes, &choice.byte[column]), hn::Set(kBytes, window));
       const Bytes choice_bit = hn::LoadU(kBytes, &choice.bit[column]);
-      const std::uint8_t* source = bits + row * stride;
+      const std::uint8_t* source = bits + row * kStride;
       std::uint8_t* target = start + column;
-      HWY_UNROLL(4)
-      for (int i = 0; i < kTile; ++i, source += stride, target += width) {
+      HWY_UNROLL(16)
+      for (int i = 0; i < kTile; ++i, source += kStride, target += width) {
         const Bytes cells = hn::TableLookupBytes(hn::LoadDup128(kBytes, source), cell_byte);
         const Bytes choices =
             hn::TableLookupBytes(hn::LoadDup128(kBytes, source + window), choice_byte);
         const Bytes both = hn::Min(hn::And(cells, cell_bit), hn::And(choices, choice_bit));
-        hn::StoreU(hn::Min(both, hn::Set(kBytes, 1)), kBytes, target);
+        hn::StoreU(kPacked ? hn::Min(both, hn::Set(kBytes, 1)) : hn::And(cells, choices), kBytes,
+                   target);
       }
     }
   }
 #endif
   for (; row < rows; ++row) {
-    const std::uint8_t* const source = bits + row * stride;
+    const std::uint8_t* const source = bits + row * kStride;
     for (int i = 0; i < width; ++i) {
       const int both =
           std::min(source[cell.byte[i]] & cell.bit[i], source[choice.byte[i]] & choice.bit[i]);

@@ -5,15 +5,22 @@
 namespace boxilies {
 
 LaneRules::LaneRules(Game rules_of)
-    : game(std::move(rules_of)), layout(game), first_observation(layout.size) {
+    : game(std::move(rules_of)),
+      layout(game),
+      first_observation(layout.size),
+      // A register's worth of actions must find its choices within 16 bytes.
+      packs_mask_rows(game.cells() < 5 || game.cells() > 16 ||
+                      game.cells() + game.slots() * kSides > kMaskRowBytes) {
   write_observation(game, game.start(), first_observation);
   const auto append = [](BitPlaces& places, int number) {
     places.byte.push_back(static_cast<std::uint8_t>(number / 8));
     places.bit.push_back(static_cast<std::uint8_t>(bit(number % 8)));
   };
+  const int spacing = packs_mask_rows ? 1 : 8;
+  const int first_choice = packs_mask_rows ? kMaxCells : game.cells();
   for (int action = 0; action < game.action_count(); ++action) {
-    append(cell_bits, action % game.cells());
-    append(choice_bits, kMaxCells + action / game.cells());
+    append(cell_bits, action % game.cells() * spacing);
+    append(choice_bits, (first_choice + action / game.cells()) * spacing);
   }
 }
 

@@ -35,6 +35,8 @@ struct LaneMoves {
   Bits in_range = 0;  // The other lanes hold no move.
 };
 
+inline constexpr int kMaskRowBytes = 32;
+
 // For each action, one bit in a row of bytes.
 struct BitPlaces {
   std::vector<std::uint8_t> byte;
@@ -71,7 +73,9 @@ struct LaneRules {
   Game game;
   ObservationLayout layout;
   std::vector<std::int8_t> first_observation;
-  // A game's mask is made from a row of bits: 64 for the empty cells, then one for each choice.
+  // A game's mask is made from a row of bits: those of the empty cells, then one for each choice.
+  // They are packed eight to a byte, with 64 for the cells, unless kMaskRowBytes hold one each.
+  bool packs_mask_rows;
   BitPlaces cell_bits;
   BitPlaces choice_bits;
 };

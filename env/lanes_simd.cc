@@ -74,7 +74,7 @@ HWY_INLINE Bytes nth_one(const Plane* planes, int size, Bytes rank, int first) {
 }
 
 // As distinct_turns() has it.
-void find_choices(const LaneRules& rules, const Plane* planes, Bits running, Choices& out) {
+void find_choices(const LaneRules& rules, const Plane* planes, Bits running, Plane* out) {
   const Bits allowed = allowed_turns(rules.game.spec().rotation);
   const Bytes quarter_allowed = splat(contains(allowed, 1) ? 1 : 0);
   const Bytes half_allowed = splat(contains(allowed, 2) ? 1 : 0);
@@ -188,7 +188,7 @@ void decode(const LaneRules& rules, const std::int32_t* actions, LaneMoves& move
 
 Bits legal(const LaneRules& rules, const Plane* planes, const LaneMoves& moves) {
   Choices choices;
-  find_choices(rules, planes, moves.in_range, choices);
+  find_choices(rules, planes, moves.in_range, choices.data());
   Bits found = 0;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     const Bytes playable =
@@ -267,21 +267,35 @@ HWY_INLINE void pack(const Plane* planes, int size, Plane* out) {
   }
 }
 
-// Transposing is the costly part, so only the mask's two factors go through it, as bits.
+// Transposing is the costly part, so only the mask's two factors go through it.
 void write_masks(const LaneRules& rules, const Plane* planes, Bits running,
                  std::span<std::uint8_t> out) {
-  constexpr int kWidth = std::max(32, kByteLanes);
+  constexpr int kWidth = std::max(kMaskRowBytes, kByteLanes);
   static_assert(kMaxCells + kMaxHand * kSides <= kWidth * 8);
-  Choices choices;
-  find_choices(rules, planes, running, choices);
-  std::array<Plane, kWidth> packed{};
-  pack(planes + rules.layout.empty, rules.game.cells(), packed.data());
-  pack(choices.data(), rules.game.slots() * kSides, &packed[kMaxCells / 8]);
+  const Plane* const empty = planes + rules.layout.empty;
+  const int cells = rules.game.cells();
+  const int choice_count = rules.game.slots() * kSides;
+  std::array<Plane, kWidth> factors;
+  if (rules.packs_mask_rows) {
+    Choices choices;
+    find_choices(rules, planes, running, choices.data());
+    factors = {};
+    pack(empty, cells, factors.data());
+    pack(choices.data(), choice_count, &factors[kMaxCells / 8]);
+  } else {
+    std::copy_n(empty, cells, factors.begin());
+    find_choices(rules, planes, running, &factors[cells]);
+    std::fill(factors.begin() + cells + choice_count, factors.end(), Plane{});
+  }
   // One row more, because the last row's choices are read 16 bytes at a time.
   HWY_ALIGN std::array<std::uint8_t, std::size_t{kLanes + 1} * kWidth> rows;
   const std::size_t games = out.size() / rules.game.action_count();
-  write_transposed(packed.data(), kWidth, std::span(rows).first(games * kWidth));
-  write_bit_pairs(rows.data(), kWidth, rules.cell_bits, rules.choice_bits, out);
+  write_transposed(factors.data(), kWidth, std::span(rows).first(games * kWidth));
+  if (rules.packs_mask_rows) {
+    write_bit_pairs<kWidth, true>(rows.data(), rules.cell_bits, rules.choice_bits, out);
+  } else {
+    write_bit_pairs<kWidth, false>(rows.data(), rules.cell_bits, rules.choice_bits, out);
+  }
 }
 
 // Replaces two counts in each lane with a random number below each. The generator is a Weyl
@@ -305,7 +319,7 @@ void draw_ranks(PerLane<std::uint32_t>& counters, std::array<Plane, 2>& counts) 
 void sample(const LaneRules& rules, const Plane* planes, Bits running,
             PerLane<std::uint32_t>& counters, std::int32_t* actions) {
   Choices choices;
-  find_choices(rules, planes, running, choices);
+  find_choices(rules, planes, running, choices.data());
   const std::array<const Plane*, 2> sets = {choices.data(), planes + rules.layout.empty};
   const std::array<int, 2> sizes = {rules.game.slots() * kSides, rules.game.cells()};
   std::array<Plane, 2> parts;
