@@ -1,7 +1,8 @@
 add_library(boxilies_python MODULE)
 boxilies_sources(boxilies_python)
 # Headers only: pybind11's own targets add link-time optimisation, which triples the build time.
-target_link_libraries(boxilies_python PRIVATE boxilies_train pybind11::headers Python::Module)
+target_link_libraries(boxilies_python PRIVATE
+  boxilies_export boxilies_train pybind11::headers Python::Module)
 # The bindings only translate, so a quick build matters more here than quick code.
 target_compile_options(boxilies_python PRIVATE -O0)
 # The learner is looked for beside the module.

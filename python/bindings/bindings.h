@@ -60,7 +60,7 @@ void check_interrupt();
 bool poll_solver(const SolverProgress& progress);
 
 std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
-py::dict arrays_of(const Arrays& arrays);
+std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make);
 
 // Throws InputError, with the index, unless each is an unfinished position of `game`.
 std::vector<State> unfinished_states(const Game& game, const std::vector<Position>& positions);
@@ -84,6 +84,7 @@ std::span<T> span_of(py::array array) {
 void bind_game(py::module_& module);
 void bind_state(py::module_& module);
 void bind_players(py::module_& module);
+void bind_network(py::module_& module);
 void bind_environment(py::module_& module);
 void bind_search(py::module_& module);
 void bind_judging(py::module_& module);

@@ -46,6 +46,7 @@ PYBIND11_MODULE(_core, module) {
   python::bind_game(module);
   python::bind_state(module);
   python::bind_players(module);
+  python::bind_network(module);
   python::bind_environment(module);
   python::bind_search(module);
   python::bind_judging(module);

@@ -1,5 +1,3 @@
-#include "agents/network/bot.h"
-#include "agents/network/bot_file.h"
 #include "agents/player_names.h"
 #include "python/bindings/bindings.h"
 
@@ -35,13 +33,6 @@ class FunctionPlayer final : public Player {
   SharedGame game_;
   std::shared_ptr<py::object> function_;
 };
-
-std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make) {
-  auto handle = std::make_unique<PlayerHandle>();
-  handle->game = game;
-  handle->make = std::move(make);
-  return handle;
-}
 
 std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
                                              int simulations,
@@ -86,12 +77,11 @@ std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count) 
   return seeds;
 }
 
-py::dict arrays_of(const Arrays& arrays) {
-  py::dict converted;
-  for (const auto& [name, array] : arrays) {
-    converted[name.c_str()] = py::array_t<float>(array.shape, array.values.data());
-  }
-  return converted;
+std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make) {
+  auto handle = std::make_unique<PlayerHandle>();
+  handle->game = game;
+  handle->make = std::move(make);
+  return handle;
 }
 
 void bind_players(py::module_& module) {
@@ -103,18 +93,6 @@ void bind_players(py::module_& module) {
   module.def("own_game", [](const std::string& name, const std::optional<std::string>& bot) {
     return std::make_shared<Game>(game_for(std::nullopt, {&name, 1}, {.bot = bot}));
   });
-
-  py::class_<Weights>(module, "Weights")
-      .def_static("load", [](const std::string& path) { return load_bot(path); })
-      .def_static("from_bytes",
-                  [](const std::string& bytes) { return read_weights(parse_tensor_file(bytes)); })
-      .def("to_bytes",
-           [](const Weights& self) { return py::bytes(serialize(to_tensor_file(self))); })
-      .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
-      .def("arrays", [](const Weights& self) { return arrays_of(self.arrays); })
-      .def("player", [](const Weights& self, const SharedGame& game, int simulations) {
-        return handle_of(game, bot_player(self, *game, simulations));
-      });
 }
 
 }  // namespace boxilies::python

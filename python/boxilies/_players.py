@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boxilies import _core
-from boxilies._arguments import GameLike, PathLike, to_integer, to_seed
+from boxilies._arguments import GameLike, PathLike, to_choice, to_integer, to_seed
 from boxilies._core import Game, State
 
 if TYPE_CHECKING:
@@ -158,6 +158,14 @@ class Bot:
 
     def predict(self, states: Sequence[State]) -> Prediction:
         return Prediction(*_core.predict(self._weights, game_of(states), states))
+
+    def export(
+        self, path: PathLike, format: Literal["onnx", "c"], game: GameLike | None = None
+    ) -> None:
+        """Writes what `boxilies export` writes."""
+        as_c = to_choice("format", format, ("onnx", "c")) == 1
+        played = self.game if game is None else Game.load(game)
+        self._weights.export(played, as_c, os.fsencode(path))
 
     def to_torch(self) -> torch.nn.Module:
         """The network as a module from observations to (logits, value, margin)."""

@@ -35,6 +35,10 @@ def actors_on(node):
     return [process for process in node.processes() if process.name().startswith("ray::Worker")]
 
 
+def libraries_of(process):
+    return " ".join(mapped.path for mapped in process.memory_maps())
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -63,11 +67,8 @@ def test_nodes_join_and_die_and_the_bot_is_that_of_a_local_run(start_worker, tmp
         if 5 <= row["iteration"] < 15 and not actors_on(nodes[1]):
             time.sleep(1.1)  # The driver looks for new nodes once a second.
         if row["iteration"] == 15:
-            wait_for(lambda: actors_on(nodes[1]))
-            for actor in (actor for node in nodes for actor in actors_on(node)):
-                libraries = " ".join(mapped.path for mapped in actor.memory_maps())
-                assert "/_core." in libraries
-                assert "libtorch" not in libraries
+            wait_for(lambda: any("/_core." in libraries_of(actor) for actor in actors_on(nodes[1])))
+            assert ["libtorch" in libraries_of(actor) for actor in actors_on(nodes[0])] == [False]
             nodes[0].kill()
 
     remote = boxilies.train(

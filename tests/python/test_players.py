@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+import torch
 
 import boxilies
 from boxilies import BatchPolicy, Bot, Game, Player
@@ -49,6 +50,61 @@ def test_a_bot_refuses_what_it_cannot_play(bot, tmp_path):
     (tmp_path / "bot.safetensors").write_text("no bot")
     with pytest.raises(ValueError, match=r"bot\.safetensors"):
         Bot.load(tmp_path)
+
+
+def assert_same_outputs(bot, states):
+    network, expected = bot.to_torch(), bot.predict(states)
+    observations, masks = boxilies.observe(states)
+    for size in (1, len(states)):
+        with torch.no_grad():
+            parts = [
+                network(observations[first : first + size], masks[first : first + size])
+                for first in range(0, len(states), size)
+            ]
+        logits, value, margin = map(torch.cat, zip(*parts, strict=True))
+        for ours, theirs in zip((logits.softmax(1), value, margin), expected, strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_the_torch_module_gives_the_bots_outputs_singly_and_batched(bot):
+    assert_same_outputs(bot, positions("standard", 112, range(9)))
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        "any-stones",
+        {
+            "board": ["...x", ".x..", "x..."],
+            "stones": {"first": [[9, 0, 1, 0]] * 3 + [[0] * 4] * 3, "second": [[2, 3, 4, 5]] * 4},
+            "stone_rule": "free",
+            "rotation": "half",
+            "score": "board_and_hand",
+        },
+    ],
+    ids=["dealt", "odd"],
+)
+def test_the_torch_module_serves_any_game(game, tmp_path):
+    few = {"iterations": 3, "games_per_iteration": 64, "batch_size": 64, "checkpoints": 1}
+    bot = Bot.load(boxilies.train(out=tmp_path, game=game, width=16, layers=1, **few))
+    assert_same_outputs(bot, positions(game, 8, range(9)))
+
+
+def test_the_torch_module_can_be_trained_and_searched_with(bot):
+    network, states = bot.to_torch(), positions("standard", 4, [3])
+    logits, value, _ = network(boxilies.observe(states)[0])
+    (logits.sum() + value.sum()).backward()
+    assert all(parameter.grad.any() for parameter in network.parameters())
+    ours, theirs = (boxilies.search(model, states, simulations=16) for model in (network, bot))
+    assert ours.value == pytest.approx(theirs.value, abs=1e-3)
+
+
+def test_a_bot_exports_what_the_command_does(bot, smoke_run, cli, tmp_path):
+    bot.export(tmp_path / "ours.onnx", "onnx")
+    cli("export", smoke_run, "--format", "onnx", "--out", tmp_path / "theirs.onnx")
+    assert (tmp_path / "ours.onnx").read_bytes() == (tmp_path / "theirs.onnx").read_bytes()
+    bot.export(tmp_path / "library", "c")
+    assert (tmp_path / "library/CMakeLists.txt").exists()
 
 
 def test_a_seed_fixes_a_random_players_moves():
