@@ -21,9 +21,9 @@ int scaled(double amount, double effort, int least) {
   return static_cast<int>(std::clamp(amount * effort, static_cast<double>(least), 1e6));
 }
 
-std::vector<Line> monitor_positions(const Game& game, double effort) {
+std::vector<Line> monitor_positions(const Game& game, double effort, const Work& work) {
   const int first_ply = first_solvable_ply(game, kMonitorSolving * std::min(effort, 1.0));
-  return random_positions(game, first_ply, scaled(kMonitorPositions, effort, 50), 0);
+  return random_positions(game, first_ply, scaled(kMonitorPositions, effort, 50), work);
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ std::vector<Line> monitor_positions(const Game& game, double effort) {
 Monitor::Monitor(const Game& game, double effort, std::function<void()> poll)
     : game_(game),
       work_{.poll = std::move(poll)},
-      exam_(game, monitor_positions(game, effort)),
+      exam_(game, monitor_positions(game, effort, work_)),
       // A game costs its moves times their choices.
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
       ladder_{[game] { return make_random_player(game); },

@@ -33,7 +33,7 @@ std::vector<Entrant> checkpoints_of(const std::filesystem::path& run, const Game
 Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkpoints,
                                int positions, const MatchOptions& matches, const Work& work) {
   Comparison result = {.first_ply = first_solvable_ply(game)};
-  Exam exam(game, random_positions(game, result.first_ply, positions, work.seed));
+  Exam exam(game, random_positions(game, result.first_ply, positions, work));
   std::vector<Entrant> entrants(checkpoints.begin(), checkpoints.end());
   entrants.push_back({"random", [&] { return make_random_player(game); }});
   result.tournament = play_tournament(game, entrants, matches, work);

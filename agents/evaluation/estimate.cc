@@ -4,12 +4,22 @@
 #include <cmath>
 
 namespace boxilies {
+namespace {
+
+// Student's 97.5% quantile, by its Cornish-Fisher series, which is within 1% from 2 degrees on.
+double student_errors(int degrees) {
+  if (degrees < 2) return 12.71;
+  const double x = 1.0 / degrees;
+  return kConfidenceErrors + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.590)));
+}
+
+}  // namespace
 
 Estimate Tally::mean() const {
   if (samples_ == 0) return {};
   const double mean = sum_ / samples_;
   const double variance = std::max(0.0, squares_ - sum_ * mean) / std::max(1, samples_ - 1);
-  const double reach = kConfidenceErrors * std::sqrt(variance / samples_);
+  const double reach = student_errors(samples_ - 1) * std::sqrt(variance / samples_);
   return {mean, mean - reach, mean + reach, samples_};
 }
 

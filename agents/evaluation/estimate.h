@@ -22,7 +22,7 @@ class Tally {
     squares_ += sample * sample;
   }
 
-  // By the normal approximation.
+  // With Student's interval.
   Estimate mean() const;
   // For samples from 0 to 1.
   Estimate share() const;

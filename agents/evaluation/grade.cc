@@ -61,6 +61,7 @@ std::vector<Line> own_positions(const Game& game, const PlayerFactory& player, i
              derive_seed(work.seed, task), [&] { work.poll_on(thread); });
   });
   for (int i = 0; i < size; ++i) {
+    work.poll_on(0);
     for (int ply = i % openings; ply < game.length(); ++ply) {
       if (sample.wants(ply)) sample.offer(start_of_line(game, games[i], ply));
     }
@@ -71,11 +72,12 @@ std::vector<Line> own_positions(const Game& game, const PlayerFactory& player, i
 }  // namespace
 
 std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
-                                   std::uint64_t seed) {
+                                   const Work& work) {
   Sample sample(game, first_ply, positions);
-  Random random(seed);
+  Random random(work.seed);
   // Each comes from a game of its own, so that they are independent.
   for (int round = 0; round < sample.per_ply(); ++round) {
+    work.poll_on(0);
     for (int ply = 0; ply < game.length(); ++ply) {
       if (sample.wants(ply)) sample.offer(random_line(game, ply, random));
     }
@@ -86,9 +88,8 @@ std::vector<Line> random_positions(const Game& game, int first_ply, int position
 Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOptions& options,
                    const Work& work) {
   Grade grade = {.first_ply = first_solvable_ply(game)};
-  grade.random_play =
-      Exam(game, random_positions(game, grade.first_ply, options.positions, work.seed))
-          .grade(player, options.mistakes, work);
+  grade.random_play = Exam(game, random_positions(game, grade.first_ply, options.positions, work))
+                          .grade(player, options.mistakes, work);
   try {
     grade.own_games =
         Exam(game, own_positions(game, player, grade.first_ply, options.positions, work))

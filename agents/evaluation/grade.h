@@ -26,6 +26,6 @@ Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOpt
 
 // At most about `positions` different ones that random play reaches, from `first_ply` on.
 std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
-                                   std::uint64_t seed);
+                                   const Work& work);
 
 }  // namespace boxilies

@@ -75,7 +75,7 @@ Json play_json(const std::string& player, const Outcomes& outcomes) {
           {"draws", json_of(outcomes.share(record.draws))},
           {"second_wins", json_of(outcomes.share(record.losses))},
           {"score", json_of(outcomes.score())},
-          {"margin", json_of(outcomes.margins.mean())}};
+          {"margin", json_of(outcomes.mean_margin())}};
 }
 
 Json opening_cell_json(const OpeningCell& cell, bool exact) {

@@ -19,10 +19,12 @@ std::vector<std::uint32_t> identity_of(const Game& game, const Line& line) {
   return identity;
 }
 
-std::vector<Line> varied_openings(const Game& game, int number, int plies, Random& random) {
+std::vector<Line> varied_openings(const Game& game, int number, int plies, const Work& work) {
+  Random random(work.seed);
   std::vector<Line> openings(number);
   std::set<std::vector<std::uint32_t>> seen;
   for (Line& opening : openings) {
+    work.poll_on(0);
     for (int draw = 0; draw < kDrawsPerOpening; ++draw) {
       opening = random_line(game, plies, random);
       if (seen.insert(identity_of(game, opening)).second) break;
@@ -52,8 +54,7 @@ Match play_match(const Game& game, const PlayerFactory& player, const PlayerFact
   // Each player gets a move of its own.
   Match match = {.opening_plies = std::min(options.opening_plies, std::max(0, game.length() - 2))};
   const int pairs = (options.games - 1) / 2 + 1;
-  Random random(work.seed);
-  const std::vector<Line> openings = varied_openings(game, pairs, match.opening_plies, random);
+  const std::vector<Line> openings = varied_openings(game, pairs, match.opening_plies, work);
 
   std::array<std::vector<Line>, 2> games = {openings, openings};  // By the player's seat.
   PerThread<Player> players(work, player);
@@ -71,6 +72,7 @@ Match play_match(const Game& game, const PlayerFactory& player, const PlayerFact
   std::set<std::vector<std::uint32_t>> distinct;
   for (int seat = 0; seat < 2; ++seat) {
     for (const Line& line : games[seat]) {
+      work.poll_on(0);
       match.by_seat[seat].add(margin_for(game, line.state, seat));
       distinct.insert(identity_of(game, line));
     }

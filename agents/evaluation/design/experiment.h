@@ -39,6 +39,8 @@ struct Outcomes {
     margins.add(margin);
   }
   Estimate share(int games) const { return share_of(games, record.games()); }
+  // One game has no spread to make an interval from.
+  Estimate mean_margin() const { return record.games() > 1 ? margins.mean() : Estimate(); }
   // A draw counts half.
   Estimate score() const { return share_of(record.points(), record.games()); }
 };

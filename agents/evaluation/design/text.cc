@@ -14,6 +14,9 @@
 namespace boxilies {
 namespace {
 
+// Fewer leave an interval of more than 10 points each way.
+constexpr int kEnoughGames = 100;
+
 using Rows = std::vector<std::vector<std::string>>;
 
 std::string winner_text(int margin) {
@@ -40,8 +43,9 @@ std::string stone_text(const Game& game, int seat, int slot) {
 
 std::string wins_text(const Outcomes& outcomes) {
   const Record& record = outcomes.record;
-  std::string text = fmt::format("the first player wins {} of {} games",
-                                 percent_text(outcomes.share(record.wins)), record.games());
+  std::string text = fmt::format("the first player wins {} of {} game{}",
+                                 percent_text(outcomes.share(record.wins)), record.games(),
+                                 record.games() == 1 ? "" : "s");
   if (record.draws > 0) text += " and draws " + percent_text(outcomes.share(record.draws));
   return text;
 }
@@ -49,8 +53,10 @@ std::string wins_text(const Outcomes& outcomes) {
 std::string estimate_text(const Game& game, const Verdict& verdict) {
   const auto& [player, outcomes] = *verdict.estimate;
   if (outcomes.record.games() == 0) return "Not one game ended within the time limit.";
-  const std::string result = fmt::format("{}, with a mean margin of {}.", wins_text(outcomes),
-                                         mean_text(outcomes.margins.mean()));
+  const Estimate mean = outcomes.mean_margin();
+  const std::string result =
+      wins_text(outcomes) + (mean.samples > 0 ? ", with a mean margin of " + mean_text(mean) : "") +
+      ".";
   if (player == "perfect") return "This is an estimate from random deals, each solved: " + result;
   const bool proved = verdict.margin != Bounds{-largest_margin(game), largest_margin(game)};
   return fmt::format(
@@ -79,6 +85,12 @@ std::string openings_text(const Game& game, const Openings& openings) {
   std::string text;
   bool mixed = false;
   for (const OpeningBoard& board : openings.boards) {
+    const auto is_measured = [](const OpeningCell& cell) { return cell.score.samples > 0; };
+    if (!openings.exact && std::ranges::none_of(board.cells, is_measured)) {
+      text += fmt::format("\nStone {}: no games in the time allowed\n",
+                          stone_text(game, 0, board.slot));
+      continue;
+    }
     Rows rows(game.rows() + 1, {""});
     for (int cell = 0; cell < game.cells(); ++cell) {
       const int row = cell / game.columns() + 1;
@@ -144,6 +156,7 @@ std::string headline_of(const Verdict& verdict) {
   if (score.samples == 0) return "No estimate in the time allowed";
   if (score.low > 0.5) return "Estimate: the first player has the edge";
   if (score.high < 0.5) return "Estimate: the second player has the edge";
+  if (score.samples < kEnoughGames) return "Estimate: too few games to show an edge";
   return "Estimate: no edge that these games can show";
 }
 
@@ -172,7 +185,8 @@ std::string text_of(const Game& game, const Verdict& verdict) {
   text += imperfect_play_text(verdict.imperfect_play);
   text += game.deals_stones() ? "\nOpenings and stones depend on the deal: pick one with --deal.\n"
                               : stones_text(game, verdict);
-  return text + "\n" + kIntervalNote;
+  text += std::string("\n") + kIntervalNote;
+  return verdict.estimate ? text + "A longer --time-limit and more --games narrow them.\n" : text;
 }
 
 std::string text_of(const Suggestions& suggestions) {

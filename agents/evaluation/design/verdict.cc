@@ -58,9 +58,9 @@ Game with_blank_stone(const Game& game, int seat, int slot) {
   return Game(std::move(spec));
 }
 
-// (one - other) * scale, for independent means. One game has no spread to make an interval from.
+// (one - other) * scale, for independent means.
 Estimate scaled_difference(const Estimate& one, const Estimate& other, double scale) {
-  if (one.samples < 2 || other.samples < 2) return {};
+  if (one.samples == 0 || other.samples == 0) return {};
   const double value = (one.value - other.value) * scale;
   const double reach = std::hypot(one.high - one.value, other.high - other.value) * scale;
   return {value, value - reach, value + reach, one.samples + other.samples};
@@ -144,11 +144,13 @@ class Judge {
   }
 
   void play_imperfectly(double share) {
-    const std::vector<Outcomes> outcomes =
-        run({self_play_experiment(game_, [this] { return make_random_player(game_); }),
-             self_play_experiment(game_, [this] { return make_greedy_player(game_); }),
-             careful_experiment(game_)},
-            share);
+    // The first two are about ten times as quick.
+    std::vector<Experiment> experiments = {
+        self_play_experiment(game_, [this] { return make_random_player(game_); }),
+        self_play_experiment(game_, [this] { return make_greedy_player(game_); }),
+        careful_experiment(game_)};
+    experiments[0].batch = experiments[1].batch = std::min(50, 10 * experiments[2].batch);
+    const std::vector<Outcomes> outcomes = run(experiments, share);
     verdict_.imperfect_play = {
         {"random", outcomes[0]}, {"greedy", outcomes[1]}, {"careful", outcomes[2]}};
   }
@@ -184,11 +186,11 @@ class Judge {
       }
     }
     const std::vector<Outcomes> outcomes = run(experiments, share);
-    const Estimate usual = verdict_.imperfect_play.back().outcomes.margins.mean();
+    const Estimate usual = verdict_.imperfect_play.back().outcomes.mean_margin();
     auto next = outcomes.begin();
     for (StoneWorth& stone : verdict_.stones) {
       std::array<Estimate, 2> blank_for = {usual, usual};
-      for (const int seat : stone.seats) blank_for[seat] = next++->margins.mean();
+      for (const int seat : stone.seats) blank_for[seat] = next++->mean_margin();
       stone.by_play = scaled_difference(blank_for[1], blank_for[0],
                                         1 / static_cast<double>(stone.seats.size()));
     }

@@ -111,7 +111,7 @@ class CensusTest : public testing::Test {
   const std::filesystem::path path = folder / "sets.csv";
 };
 
-TEST_F(CensusTest, HasEachOfficialSetOnceWithItsMargin) {
+TEST_F(CensusTest, ThreadsWriteEachOfficialSetOnceWithItsMargin) {
   const Census census = take_census(game, path, {}, {.threads = 2});
   EXPECT_EQ(census.solved, 2100);
   const OfficialSets sets(game);

@@ -25,7 +25,7 @@ TEST(Estimate, IntervalsMatchTheTextbook) {
   Tally tally;
   for (const int sample : {1, 2, 3, 6}) tally.add(sample);
   EXPECT_EQ(tally.mean().value, 3);
-  EXPECT_NEAR(tally.mean().high - 3, 1.96 * 1.0801, 1e-3);
+  EXPECT_NEAR(tally.mean().high - 3, 3.182 * 1.0801, 0.01);
 }
 
 TEST(Estimate, AFewMissesAreNotRoundedToAPerfectScore) {
@@ -92,7 +92,7 @@ TEST(Grade, MistakesAreRealAndDoNotDependOnTheThreads) {
 
 TEST(Grade, APollStopsItAndTheExamStaysSound) {
   const Game game;
-  const std::vector<Line> positions = random_positions(game, 4, 100, 1);
+  const std::vector<Line> positions = random_positions(game, 4, 100, {});
   Exam exam(game, positions);
   const Work stopping = {.poll = [polls = 0]() mutable {
     if (++polls == 30) throw std::logic_error("stop");

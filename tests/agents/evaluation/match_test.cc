@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <stdexcept>
 
 #include "agents/evaluation/ratings.h"
 #include "agents/player_names.h"
@@ -52,6 +53,17 @@ TEST(Match, ResultsAreThePlayersAndDoNotDependOnTheThreads) {
   EXPECT_EQ(match.by_seat[0], (Record{105, 0, 0}));
   EXPECT_GT(match.by_seat[1].wins, 40);
   EXPECT_EQ(play_with(3).by_seat, match.by_seat);
+}
+
+TEST(Match, APollComesBeforeAnyLongWork) {
+  const Game game;
+  const PlayerFactory never_made = []() -> std::unique_ptr<Player> {
+    throw std::runtime_error("late");
+  };
+  const Work stopping = {.poll = [polls = 0]() mutable {
+    if (++polls == 10) throw std::logic_error("stop");
+  }};
+  EXPECT_THROW(play_match(game, never_made, never_made, {1000}, stopping), std::logic_error);
 }
 
 TEST(Ratings, RecoverTheStrengthsBehindTheResults) {

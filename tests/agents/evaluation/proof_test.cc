@@ -44,7 +44,7 @@ void expect_brute_force_proof(const Game& game, const PlayerFactory& factory, co
   }
 }
 
-TEST(Proof, EqualsABruteForceWalkInRandomGames) {
+TEST(Proof, OnTwoThreadsEqualsABruteForceWalkInRandomGames) {
   Random random(1);
   for (int round = 0; round < 40; ++round) {
     const Game game = random_game(random, 9);

@@ -14,7 +14,7 @@ namespace {
 
 TEST(Levels, EachKeepsClearlyMoreWinsThanTheOneBelow) {
   const Game game;
-  Exam exam(game, random_positions(game, 3, 1500, 1));
+  Exam exam(game, random_positions(game, 3, 1500, {}));
   double below = 0;
   for (const char* const name : {"random", "easy", "medium", "hard"}) {
     const Estimate kept = exam.grade(named_player(name, game), 0, {}).overall.keeps_win;
