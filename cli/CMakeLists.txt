@@ -8,6 +8,4 @@ target_compile_definitions(boxilies PRIVATE
   BOXILIES_PYTHON="$<IF:$<BOOL:${BOXILIES_PYTHON}>,${Python_EXECUTABLE},python3>")
 add_dependencies(product boxilies)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/web/CMakeLists.txt)
-  add_subdirectory(web)
-endif()
+add_subdirectory(web)

@@ -10,6 +10,9 @@
 namespace boxilies {
 namespace {
 
+// With fixed stones, a game of up to this many moves is learned in a minute.
+constexpr int kLongestQuickGame = 10;
+
 // Random openings leave at least this many.
 int fewest_samples_of_game(const TrainConfig& config) {
   return std::max(1, Game(config.game).length() - config.self_play.random_openings);
@@ -19,7 +22,21 @@ int fewest_samples_of_game(const TrainConfig& config) {
 
 TrainConfig default_config(const Game& game) {
   TrainConfig config{.game = game.spec()};
-  config.self_play.random_openings = game.length() * 5 / 9;
+  const int length = game.length();
+  config.self_play.random_openings = length * 2 / 3;
+  if (length <= kLongestQuickGame && !game.deals_stones()) return config;
+
+  // There is far more to learn, so the run is some seven times as long, whatever the board.
+  SearchSettings& search = config.self_play.search;
+  search.simulations = std::clamp(length * 5 / 4, search.simulations, 48);
+  search.candidates = std::min(search.simulations / 2, 16);
+  config.iterations = 5400 / std::max(length, 9);
+  config.games_per_iteration = 9216 / std::max(length, 9);
+  config.network.width = length <= 16 ? 160 : 192;
+  config.batch_size = 1024;
+  config.replay_size = 60'000;
+  // Then learning takes about as long as playing.
+  config.reuse = static_cast<float>(search.simulations) / 10;
   return config;
 }
 
@@ -44,7 +61,7 @@ int thread_count(const TrainConfig& config) {
 }
 
 double monitor_effort(const TrainConfig& config) {
-  constexpr double kSimulationsBetweenGradesAtEffortOne = 5e6;
+  constexpr double kSimulationsBetweenGradesAtEffortOne = 1.5e6;
   const double simulations = 1.0 * config.iterations * config.games_per_iteration *
                              fewest_samples_of_game(config) * config.self_play.search.simulations;
   return std::min(4.0, simulations / config.checkpoints / kSimulationsBetweenGradesAtEffortOne);
@@ -52,8 +69,9 @@ double monitor_effort(const TrainConfig& config) {
 
 float learning_rate_at(const TrainConfig& config, double progress) {
   constexpr double kWarmUp = 0.02;
+  constexpr double kCoolDown = 0.75;
   return config.learning_rate *
-         static_cast<float>(std::min({progress / kWarmUp, 1.0, 2 * (1 - progress)}));
+         static_cast<float>(std::min({progress / kWarmUp, 1.0, (1 - progress) / kCoolDown}));
 }
 
 }  // namespace boxilies

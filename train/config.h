@@ -16,16 +16,23 @@ inline constexpr std::uint64_t kWeightStream = 0;
 inline constexpr std::uint64_t kGameStream = 1;
 inline constexpr std::uint64_t kStepStream = 2;
 
+// The optimiser finds the axes of a matrix's side in cubic time, so a longer side keeps its own.
+inline constexpr std::int64_t kLongestTurnedSide = 640;
+
 struct SelfPlaySettings {
-  SearchSettings search = {.explores = true};
+  SearchSettings search = {.simulations = 16,
+                           .explores = true,
+                           .prior_temperature = 1.6F,
+                           .candidates = 8,
+                           .c_scale = 1};
   // A game starts with up to this many random moves, which are not learned from. Without them
   // self-play narrows to a few openings.
-  int random_openings = 5;
+  int random_openings = 6;
 
   bool operator==(const SelfPlaySettings&) const = default;
 };
 
-// Every setting of a run. configs/train/standard.yaml explains them.
+// Every setting of a run. docs/training.md explains them.
 struct TrainConfig {
   GameSpec game;
   std::int64_t seed = 0;
@@ -33,19 +40,19 @@ struct TrainConfig {
   Device device = Device::kAuto;
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
-  int iterations = 300;
-  int games_per_iteration = 1024;
+  int iterations = 280;
+  int games_per_iteration = 512;
   float time_limit = 0;  // Seconds; 0: none.
   int checkpoints = 10;
 
   SelfPlaySettings self_play;
   NetworkShape network;
 
-  int batch_size = 1024;
-  float learning_rate = 4e-3F;
+  int batch_size = 512;
+  float learning_rate = 5e-3F;
   float weight_decay = 0.01F;
-  float reuse = 3;
-  int replay_size = 200'000;
+  float reuse = 1.7F;
+  int replay_size = 20'000;
 
   bool operator==(const TrainConfig&) const = default;
 };
@@ -61,7 +68,8 @@ int thread_count(const TrainConfig& config);
 // For Monitor, so that grading stays a small share of a run of any length.
 double monitor_effort(const TrainConfig& config);
 
-// It rises quickly, holds, and falls to nothing over the second half. `progress` is from 0 to 1.
+// It rises quickly, holds, and falls to nothing over the last three quarters. `progress` is from 0
+// to 1.
 float learning_rate_at(const TrainConfig& config, double progress);
 
 }  // namespace boxilies

@@ -45,6 +45,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("search", search.selection, Words{"gumbel", "puct"});
   visit("simulations", search.simulations, Range{2, kMaxSimulations});
   visit("margin_weight", search.margin_weight, Range{0, 10});
+  visit("prior_temperature", search.prior_temperature, Range{0.01, 100});
   visit("candidates", search.candidates, Range{2, 1024});
   visit("c_scale", search.c_scale, Range{0.001, 100});
   visit("c_puct", search.c_puct, Range{0.001, 100});
@@ -135,7 +136,8 @@ void check_keys(const Node& document) {
   for (const char* const key : {"board", "stones"}) {
     if (const Node* const entry = last_entry({&document, 1}, key)) {
       entry->refuse(fmt::format(
-          "unknown key '{}'; it belongs in a game file, which is given with --game or `game:`", key));
+          "unknown key '{}'; it belongs in a game file, which is given with --game or `game:`",
+          key));
     }
   }
   document.entries(keys);

@@ -29,16 +29,28 @@ void Replay::add(Samples samples, int capacity) {
   }
 }
 
-Sample Replay::operator[](int index) const {
+std::pair<const Samples*, int> Replay::find(int index) const {
   const int stored = index + ends_.back() - size_;
   const auto part = std::ranges::upper_bound(ends_, stored) - ends_.begin();
-  return parts_[part][stored - (ends_[part] - parts_[part].size())];
+  return {&parts_[part], stored - (ends_[part] - parts_[part].size())};
+}
+
+Sample Replay::operator[](int index) const {
+  const auto [part, place] = find(index);
+  return (*part)[place];
 }
 
 std::vector<Sample> Replay::draw(int count, Random& random) const {
+  // Of a sample with no surprise, which must still be seen now and then or it would be forgotten.
+  constexpr int kDullWeight = 8;
   std::vector<Sample> samples;
   samples.reserve(count);
-  for (int i = 0; i < count; ++i) samples.push_back((*this)[random.below(size_)]);
+  while (std::ssize(samples) < count) {
+    const auto [part, place] = find(random.below(size_));
+    if (random.below(kDullWeight + kMostSurprise) < kDullWeight + part->surprise(place)) {
+      samples.push_back((*part)[place]);
+    }
+  }
   return samples;
 }
 

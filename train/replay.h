@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "env/random.h"
@@ -17,6 +18,7 @@ class Replay {
   int size() const { return size_; }
   // 0 is the oldest.
   Sample operator[](int index) const;
+  // Favours the surprising samples: the network has little to learn from most positions.
   std::vector<Sample> draw(int count, Random& random) const;
 
   void add_to(TensorFile& file, const std::string& prefix) const;
@@ -26,6 +28,9 @@ class Replay {
   bool operator==(const Replay&) const = default;
 
  private:
+  // The part that holds a sample, and its place there.
+  std::pair<const Samples*, int> find(int index) const;
+
   std::deque<Samples> parts_;
   std::vector<int> ends_;  // The samples in each part and those before it.
   int size_ = 0;           // The oldest part may hold more, which no longer count.

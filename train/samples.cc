@@ -17,7 +17,11 @@ Sample Samples::operator[](int index) const {
   return sample;
 }
 
-void Samples::add(const Game& game, const State& state, std::vector<MoveReport> policy) {
+void Samples::add(const Game& game, const State& state, const Search& search) {
+  std::vector<MoveReport> policy = search.report();
+  surprises_.push_back(
+      static_cast<std::uint8_t>(std::min(1.0F, search.surprise(policy)) * kMostSurprise));
+
   constexpr float kNegligible = 0.002F;
   const float largest = std::ranges::max(policy, {}, &MoveReport::probability).probability;
   std::erase_if(policy,
@@ -45,6 +49,7 @@ void Samples::append(const Samples& other) {
   }
   extend(states_, other.states_);
   extend(margins_, other.margins_);
+  extend(surprises_, other.surprises_);
   extend(actions_, other.actions_);
   extend(weights_, other.weights_);
 }
@@ -52,6 +57,7 @@ void Samples::append(const Samples& other) {
 void Samples::add_to(TensorFile& file, const std::string& prefix) const {
   file.add(prefix + "states", states_, {size(), static_cast<std::int64_t>(state_bytes_)});
   file.add(prefix + "margins", margins_);
+  file.add(prefix + "surprises", surprises_);
   file.add(prefix + "policy_starts", policy_starts_);
   file.add(prefix + "actions", actions_);
   file.add(prefix + "weights", weights_);
@@ -61,6 +67,7 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
   Samples samples(game);
   samples.states_ = file.values<std::uint8_t>(prefix + "states");
   samples.margins_ = file.values<std::int8_t>(prefix + "margins");
+  samples.surprises_ = file.values<std::uint8_t>(prefix + "surprises");
   samples.policy_starts_ = file.values<std::uint32_t>(prefix + "policy_starts");
   samples.actions_ = file.values<std::uint16_t>(prefix + "actions");
   samples.weights_ = file.values<std::uint16_t>(prefix + "weights");
@@ -68,7 +75,8 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
   const std::size_t size = samples.margins_.size();
   const std::vector<std::uint32_t>& starts = samples.policy_starts_;
   bool sound = samples.states_.size() == size * samples.state_bytes_ && starts.size() == size + 1 &&
-               starts.front() == 0 && starts.back() == samples.actions_.size() &&
+               samples.surprises_.size() == size && starts.front() == 0 &&
+               starts.back() == samples.actions_.size() &&
                std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
                samples.weights_.size() == samples.actions_.size() &&
                std::ranges::count(samples.weights_, 0) == 0;

@@ -13,6 +13,7 @@ namespace boxilies {
 
 // A sample keeps no more moves of its policy than this.
 inline constexpr int kMostPolicyMoves = 32;
+inline constexpr int kMostSurprise = 255;
 
 // One position of self-play with what the network should learn of it.
 struct Sample {
@@ -33,8 +34,11 @@ class Samples {
   // Its spans are valid until this changes.
   Sample operator[](int index) const;
 
-  // The final margin is set once the game has ended.
-  void add(const Game& game, const State& state, std::vector<MoveReport> policy);
+  // How much there was to learn from it when it was played, from 0 to kMostSurprise.
+  int surprise(int index) const { return surprises_[index]; }
+
+  // Adds the position that `search` has searched. The final margin is set once the game has ended.
+  void add(const Game& game, const State& state, const Search& search);
   void set_final_margin(int index, int margin) {
     margins_[index] = static_cast<std::int8_t>(margin);
   }
@@ -50,6 +54,7 @@ class Samples {
   std::size_t state_bytes_;
   std::vector<std::uint8_t> states_;
   std::vector<std::int8_t> margins_;
+  std::vector<std::uint8_t> surprises_;
   std::vector<std::uint32_t> policy_starts_ = {0};  // One more than there are samples.
   std::vector<std::uint16_t> actions_;
   std::vector<std::uint16_t> weights_;

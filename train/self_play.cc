@@ -45,7 +45,7 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
     const std::span<Search> searches = searches_.run(states, seeds, evaluator);
     for (std::size_t k = 0; k < searches.size(); ++k) {
       actions[searching[k]] = game_.action_of(searches[k].choice().move);
-      records[searching[k]].add(game_, states[k], searches[k].report());
+      records[searching[k]].add(game_, states[k], searches[k]);
       played.simulations += searches[k].simulations();
     }
     env.step(actions, {});

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "agents/network/row_ops.h"
 #include "env/game.h"
 
 namespace boxilies {
 
-inline constexpr int kMaxWidth = 2048;
 inline constexpr int kMaxLayers = 16;
 
 struct NetworkShape {

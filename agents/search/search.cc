@@ -19,7 +19,7 @@ Search::Search(const Game& game, const SearchSettings& settings)
                                                      : make_puct_rule(settings)) {}
 
 void Search::start(const State& state, std::uint64_t seed) {
-  tree_.reset(*game_, settings_.margin_weight);
+  tree_.reset(*game_, settings_);
   random_ = Random(seed);
   awaited_ = Awaited::kRoot;
   root_state_ = state_ = state;
@@ -93,6 +93,17 @@ Choice Search::choice() {
   if (root.tried == 0) return {tree_.edges(root)[0].move, root.value};
   const Tree::Edge& edge = tree_.edges(root)[rule_->choose(tree_, random_)];
   return {edge.move, -tree_.node(edge.child).value};
+}
+
+float Search::surprise(std::span<const MoveReport> moves) const {
+  float moved = 0;
+  float utility = 0;
+  const float first = tree_.utility(tree_.root().first_value);
+  for (const MoveReport& move : moves) {
+    moved += std::max(0.0F, move.probability - move.prior);
+    utility += move.probability * (move.value ? tree_.utility(*move.value) : first);
+  }
+  return moved + std::abs(utility - first);
 }
 
 std::vector<MoveReport> Search::report() const {

@@ -49,6 +49,8 @@ class Search {
   int simulations() const { return tree_.root().visits - 1; }
   Choice choice();
   std::vector<MoveReport> report() const;
+  // How much the search changed the evaluator's mind, from 0 up. `moves` is the report().
+  float surprise(std::span<const MoveReport> moves) const;
 
  private:
   enum class Awaited : std::uint8_t { kRoot, kPriors, kValue };

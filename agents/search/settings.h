@@ -14,6 +14,8 @@ struct SearchSettings {
   bool explores = false;
   // What the margin counts for beside winning.
   float margin_weight = 0.3F;
+  // Logits are divided by this. Above 1, a move that the network has written off still gets a look.
+  float prior_temperature = 1;
 
   // Gumbel: the moves considered at the root, and how much values count against priors.
   int candidates = 16;
@@ -31,7 +33,11 @@ struct SearchSettings {
 
 // How a bot searches when it plays to win.
 constexpr SearchSettings playing_settings(int simulations) {
-  return {.selection = Selection::kPuct, .simulations = simulations};
+  return {.selection = Selection::kPuct,
+          .simulations = simulations,
+          .margin_weight = 0.1F,
+          .prior_temperature = 2.5F,
+          .c_puct = 1};
 }
 
 }  // namespace boxilies

@@ -11,11 +11,13 @@ constexpr float kLeastLogit = -30;
 
 }  // namespace
 
-void Tree::reset(const Game& game, float margin_weight) {
+void Tree::reset(const Game& game, const SearchSettings& settings) {
   nodes_.clear();
   edges_.clear();
-  outcome_scale_ = 1 / (1 + margin_weight);
-  margin_scale_ = margin_weight * outcome_scale_ / std::sqrt(static_cast<float>(game.length()));
+  outcome_scale_ = 1 / (1 + settings.margin_weight);
+  margin_scale_ =
+      settings.margin_weight * outcome_scale_ / std::sqrt(static_cast<float>(game.length()));
+  logit_scale_ = 1 / settings.prior_temperature;
 }
 
 float Tree::untried_utility(const Node& node) const {
@@ -49,7 +51,7 @@ void Tree::expand(int index, std::span<const Placement> moves, std::span<const f
   const float largest = std::ranges::max(logits);
   float total = 0;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    const float logit = std::max(kLeastLogit, logits[i] - largest);
+    const float logit = std::max(kLeastLogit, logit_scale_ * (logits[i] - largest));
     added[i] = {moves[i].move, kNone, logit, std::exp(logit)};
     total += added[i].prior;
   }

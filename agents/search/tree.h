@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "agents/search/settings.h"
 #include "agents/value.h"
 #include "env/placement.h"
 
@@ -20,7 +21,7 @@ class Tree {
   struct Edge {
     Move move;
     int child = kNone;
-    float logit = 0;  // The logarithm of the network's prior.
+    float logit = 0;  // The logarithm of the evaluator's prior, at prior_temperature.
     float prior = 0;
     float rank = 0;  // Untried moves are taken from the highest rank down.
   };
@@ -36,8 +37,8 @@ class Tree {
     int tried = 0;
   };
 
-  // Empties the tree. The margin counts for `margin_weight` at a typical margin on such a board.
-  void reset(const Game& game, float margin_weight);
+  // Empties the tree. The margin counts for margin_weight at a typical margin on such a board.
+  void reset(const Game& game, const SearchSettings& settings);
 
   const Node& node(int index) const { return nodes_[index]; }
   const Node& root() const { return nodes_[kRoot]; }
@@ -75,6 +76,7 @@ class Tree {
   std::vector<Edge> edges_;
   float outcome_scale_ = 1;
   float margin_scale_ = 0;
+  float logit_scale_ = 1;
 };
 
 }  // namespace boxilies

@@ -5,4 +5,4 @@ games_per_iteration: 256
 checkpoints: 3
 width: 64
 batch_size: 256
-replay_size: 20_000
+replay_size: 8_000

@@ -44,11 +44,13 @@ class PartRun {
   }
 
   void network() {
-    const auto with = [&](RowOps ops) {
-      return evaluations(config_, weights_, Kernel(weights_, game_, ops).evaluator());
+    const auto with = [&](RowOps ops, Precision precision) {
+      return evaluations(config_, weights_, Kernel(weights_, game_, ops, precision).evaluator());
     };
-    std::vector<Contender> contenders = {{"kernel", with(simd_row_ops())},
-                                         {"plain kernel", with(plain_row_ops())}};
+    std::vector<Contender> contenders = {
+        {"kernel", with(simd_row_ops(), Precision::kFixed)},
+        {"float kernel", with(simd_row_ops(), Precision::kFloat)},
+        {"plain kernel", with(plain_row_ops(), Precision::kFloat)}};
     if (has_libtorch()) {
       contenders.push_back(
           {"LibTorch",
@@ -144,8 +146,9 @@ class PartRun {
   void compare(const std::string& unit, Timer timer,
                const std::vector<Contender>& contenders) const {
     std::vector<Workload> workloads;
-    for (const Contender& contender : contenders)
+    for (const Contender& contender : contenders) {
       workloads.emplace_back(std::ref(contender.workload));
+    }
     const std::vector<Rounds> rates = race(workloads, settings_.seconds, timer);
     for (std::size_t i = 0; i < rates.size(); ++i) report(contenders[i].name, rates[i], unit);
     for (std::size_t i = 1; i < rates.size(); ++i) {

@@ -62,7 +62,7 @@ class QueryRecorder final : public Evaluator {
 };
 
 std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Weights& weights) {
-  return Kernel(weights, Game(config.game), simd_row_ops()).evaluator();
+  return Kernel(weights, Game(config.game), simd_row_ops(), Precision::kFixed).evaluator();
 }
 
 Samples some_samples(const TrainConfig& config, const Weights& weights) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "train/learner/tensors.h"
 
 namespace boxilies {
 
-// AdamW. Its state is kept by the parameters' names, so it can be saved and checked.
+// SOAP (Vyas et al., 2024): AdamW, run for each matrix along the principal axes of its gradients.
+// Its state is kept by the parameters' names, so it can be saved and checked.
 class Optimiser {
  public:
   // Throws InputError unless `saved` is empty or the state() of an optimiser of such parameters.
@@ -17,6 +19,12 @@ class Optimiser {
   Arrays state() const;
 
  private:
+  // `side` is 0 for a matrix's rows and 1 for its columns.
+  void follow_axes(const std::string& name, int side, const at::Tensor& gradient,
+                   std::int64_t number);
+  at::Tensor along_axes(const std::string& name, at::Tensor tensor) const;
+  at::Tensor from_axes(const std::string& name, at::Tensor tensor) const;
+
   Tensors state_;
   float weight_decay_;
 };

@@ -1,7 +1,7 @@
 #include "train/learner/sparse_embedding.h"
 
 #include <ATen/ops/constant_pad_nd.h>
-#include <ATen/ops/zeros.h>
+#include <ATen/ops/empty.h>
 
 #include <numeric>
 
@@ -15,7 +15,6 @@ void SparseEmbedding::clear() {
 void SparseEmbedding::add_position(std::span<const std::int32_t> features) {
   features_.members.insert(features_.members.end(), features.begin(), features.end());
   features_.starts.push_back(static_cast<std::int32_t>(features_.members.size()));
-  if (ones_.size() < features_.members.size()) ones_.resize(2 * features_.members.size(), 1.0F);
 }
 
 at::Tensor SparseEmbedding::forward(const at::Tensor& table) const {
@@ -42,11 +41,11 @@ at::Tensor SparseEmbedding::sum_rows(const at::Tensor& matrix, const Lists& list
   const int width = padded(columns);
   const at::Tensor rows =
       width == columns ? matrix.contiguous() : at::constant_pad_nd(matrix, {0, width - columns});
-  const at::Tensor sums = at::zeros({std::ssize(lists.starts) - 1, width}, at::kFloat);
+  const at::Tensor sums = at::empty({std::ssize(lists.starts) - 1, width}, at::kFloat);
   const float* const in = rows.data_ptr<float>();
   float* out = sums.data_ptr<float>();
   for (std::size_t i = 0; i + 1 < lists.starts.size(); ++i, out += width) {
-    ops_.add_rows(in, width, lists.members.data() + lists.starts[i], ones_.data(),
+    ops_.sum_rows(in, width, lists.members.data() + lists.starts[i],
                   lists.starts[i + 1] - lists.starts[i], out);
   }
   return sums.narrow(1, 0, columns).contiguous();

@@ -30,10 +30,9 @@ class SparseEmbedding {
 
   at::Tensor sum_rows(const at::Tensor& matrix, const Lists& lists) const;
 
-  RowOps ops_ = simd_row_ops();
+  RowOpsOf<float> ops_ = simd_row_ops().floats;
   Lists features_;   // Of each position.
   Lists positions_;  // Of each feature.
-  std::vector<float> ones_;
 };
 
 }  // namespace boxilies

@@ -30,10 +30,14 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
   for (const auto& [name, array] : array_layout(game, config.network)) {
     parameters +=
         static_cast<double>(array.shape[0] * (array.shape.size() > 1 ? array.shape[1] : 1));
+    // The optimiser keeps square matrices for the shorter sides.
+    for (const std::int64_t side : array.shape) {
+      if (side <= kLongestTurnedSide) parameters += static_cast<double>(side * side) / 2;
+    }
   }
   const double activations =
       config.network.width * (config.network.layers + 1) + Encoding(game).output_count();
-  const double sample = static_cast<double>(game.state_bytes()) + 5 + 4.0 * kMostPolicyMoves;
+  const double sample = static_cast<double>(game.state_bytes()) + 6 + 4.0 * kMostPolicyMoves;
   const double tree = (config.self_play.search.simulations + 1) *
                       (sizeof(Tree::Node) + sizeof(Tree::Edge) * game.action_count() / 2.0);
   const double searches =
