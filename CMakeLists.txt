@@ -4,6 +4,7 @@ project(boxilies VERSION 0.1.0 LANGUAGES CXX)
 option(BOXILIES_LEARNER "Build the LibTorch learner; without it all but training works" ON)
 option(BOXILIES_PYTHON "Build the Python module" ON)
 option(BOXILIES_TESTS "Build the tests" OFF)
+option(BOXILIES_LARGE_UNITS "One unit for each library and one for the tests: quicker from nothing" OFF)
 option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch" ${SKBUILD})
 
 include(scripts/cmake/settings.cmake)

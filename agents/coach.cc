@@ -14,7 +14,7 @@ namespace boxilies {
 namespace {
 
 // Beyond this the solver won't finish while a person waits, so it isn't started.
-constexpr double kHopelessEffort = 50 * kQuickEffort;
+constexpr double kEffortBeyondHints = 50 * kQuickEffort;
 // For all the moves of one position together.
 constexpr int kCoachSimulations = 16'000;
 constexpr int kCoachPlayoutMoves = 1'000'000;
@@ -82,7 +82,7 @@ std::vector<RatedMove> estimated_moves(const Game& game, const State& state, con
 // Empty unless the solver settles every move.
 std::vector<RatedMove> exact_moves(const Game& game, const State& state,
                                    const CoachOptions& options) {
-  if (solving_effort(game, state) > kHopelessEffort) return {};
+  if (solving_effort(game, state) > kEffortBeyondHints) return {};
   Solver solver(game, options.solver_bytes);
   // The last move takes no time, and leaves nothing to estimate.
   if (count(state.empty) > 1) solver.limit({.seconds = options.solver_seconds});

@@ -1,6 +1,9 @@
 add_library(boxilies_train STATIC)
 boxilies_sources(boxilies_train EXCLUDE "^learner/")
 target_link_libraries(boxilies_train PUBLIC boxilies_agents PRIVATE ${CMAKE_DL_LIBS})
+if(BOXILIES_SANITIZE)
+  target_compile_options(boxilies_train PRIVATE -O0)
+endif()
 include(report/assets.cmake)
 
 if(BOXILIES_LEARNER)

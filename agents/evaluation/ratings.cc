@@ -13,10 +13,10 @@ namespace {
 constexpr int kLargestRoundRobin = 8;
 constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 
-using Matrix = std::vector<std::vector<double>>;
+using Square = std::vector<std::vector<double>>;
 
 // Gauss-Jordan in place. A positive definite matrix needs no pivoting.
-void invert(Matrix& matrix) {
+void invert(Square& matrix) {
   for (std::size_t pivot = 0; pivot < matrix.size(); ++pivot) {
     const double scale = 1 / std::exchange(matrix[pivot][pivot], 1.0);
     for (double& entry : matrix[pivot]) entry *= scale;
@@ -33,13 +33,13 @@ void invert(Matrix& matrix) {
 // Of the log likelihood, with the anchor held still.
 struct Derivatives {
   std::vector<double> slope;
-  Matrix curvature;
+  Square curvature;
 };
 
 Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pairing> pairings,
                            int anchor) {
   const std::vector<double> zeros(logits.size());
-  Derivatives result = {zeros, Matrix(logits.size(), zeros)};
+  Derivatives result = {zeros, Square(logits.size(), zeros)};
   for (const Pairing& pairing : pairings) {
     const Estimate score = pairing.match.score();
     const double games = score.samples + 1;
@@ -64,7 +64,7 @@ Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pa
 std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor) {
   constexpr int kMostSteps = 200;
   std::vector<double> logits(players);
-  Matrix covariance;
+  Square covariance;
   for (int round = 0; round < kMostSteps; ++round) {
     Derivatives at = derivatives_at(logits, pairings, anchor);
     covariance = std::move(at.curvature);

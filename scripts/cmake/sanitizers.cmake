@@ -2,7 +2,12 @@
 set(BOXILIES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(BOXILIES_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+  # Optimising doubles the time to compile. The few threaded tests don't win that back.
+  if(BOXILIES_SANITIZE STREQUAL thread)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+  else()
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+  endif()
   add_compile_options(-fsanitize=${BOXILIES_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -gline-tables-only)
   add_link_options(-fsanitize=${BOXILIES_SANITIZE})

@@ -158,7 +158,7 @@ void expect_plain_results(const Game& game, int size, const VectorEnvOptions& op
   }
 }
 
-TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSet) {
+TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSetAndAnyThreads) {
   Random random(1);
   const Game widest = parse_game("{board: 8x8, stones: random}", "test");
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {

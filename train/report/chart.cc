@@ -20,11 +20,11 @@ constexpr double kPlotBottom = 222;
 constexpr std::size_t kMostPoints = 240;
 constexpr std::size_t kMostDots = 40;
 
-struct Sample {
+struct CurvePoint {
   double seconds = 0;
   double value = 0;
 };
-using Curve = std::vector<Sample>;
+using Curve = std::vector<CurvePoint>;
 
 // Round ticks that enclose a range.
 class Axis {
@@ -115,7 +115,7 @@ std::string grid_svg(const Plot& plot, Unit unit) {
 std::string curve_svg(const Plot& plot, const Curve& curve, Unit unit, std::size_t series) {
   std::string points;
   std::string dots;
-  for (const Sample& sample : curve) {
+  for (const CurvePoint& sample : curve) {
     const double x = plot.x(sample.seconds);
     const double y = plot.y(sample.value);
     points += fmt::format("{:.1f},{:.1f} ", x, y);
@@ -148,7 +148,7 @@ std::string chart_figure(const Chart& chart, const History& history) {
   double least = chart.unit == Unit::kCount ? 0 : std::numeric_limits<double>::max();
   double most = std::numeric_limits<double>::lowest();
   for (const ChartSeries& series : chart.series) {
-    for (const Sample& sample : curves.emplace_back(curve_of(history, series.key))) {
+    for (const CurvePoint& sample : curves.emplace_back(curve_of(history, series.key))) {
       least = std::min(least, sample.value);
       most = std::max(most, sample.value);
     }

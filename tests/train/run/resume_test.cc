@@ -31,7 +31,7 @@ class Resume : public testing::Test {
   std::filesystem::path run = folder / "run";
 };
 
-TEST_F(Resume, TwoRunsInOneProcessAgreeAndAnotherSeedDiffers) {
+TEST_F(Resume, RunsInOneProcessAgreeOnAnyThreadsAndAnotherSeedDiffers) {
   train(toy_run(run, "threads: 3"));
   EXPECT_EQ(outcome_of(run), uninterrupted());
   EXPECT_EQ(uninterrupted().rows.size(), 12);
@@ -47,7 +47,7 @@ TEST_F(Resume, AStopAfterEveryIterationChangesNothing) {
   EXPECT_EQ(outcome_of(run), uninterrupted());
 }
 
-TEST_F(Resume, AStopInTheMiddleOfAnIterationChangesNothing) {
+TEST_F(Resume, AStopOnAnyThreadInTheMiddleOfAnIterationChangesNothing) {
   Random random(1);
   TrainRequest request = toy_run(run);
   int stops = 0;
