@@ -35,12 +35,15 @@ def obey_permissions():
     ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0)
 
 
-def test_killed_runs_resume_to_the_same_bot(program):
-    script = Path(__file__).with_name("kill_runs.py")
-    command = [sys.executable, script, program, "--kills", "4", "--seed", "5"]
+def run_script(name, *arguments):
+    command = [sys.executable, Path(__file__).with_name(name), *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    assert "1 inside a save" in done.stdout
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_killed_runs_resume_to_the_same_bot(program):
+    assert "1 inside a save" in run_script("kill_runs.py", program, "--kills", "4", "--seed", "5")
 
 
 def test_a_run_that_meets_every_fault_ends_with_the_same_bot(program, cli, tmp_path):
@@ -111,3 +114,9 @@ def test_a_learning_rate_that_blows_up_stops_the_run_and_saves_no_nan(cli, tmp_p
     assert "learning_rate" in done.stderr
     assert "nan" not in (tmp_path / "metrics.jsonl").read_text()
     assert not (tmp_path / "bot.safetensors").exists()
+
+
+def test_memory_is_flat_once_the_replay_is_full(program):
+    # Kept whole, these games would take over 20 MB.
+    longer = ["--set=iterations=120", "--set=games_per_iteration=256", "--set=reuse=0.02"]
+    assert "with a full replay" in run_script("watch_memory.py", program, *TINY, *longer)
