@@ -1,8 +1,9 @@
 """Bots for games that differ from the standard one in all that an export depends on."""
 
-import boxilies
 import numpy as np
 import pytest
+
+import boxilies
 
 # Names that would end a C string or a comment, were they pasted into the source.
 ODD_GAME = """

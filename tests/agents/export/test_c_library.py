@@ -9,8 +9,9 @@ import subprocess
 import time
 from ctypes import byref, c_double, c_float, c_int
 
-import boxilies
 import pytest
+
+import boxilies
 
 OK, BAD_ARGUMENT, ILLEGAL_MOVE, GAME_OVER = range(4)
 EMPTY, HOLE = -1, -2

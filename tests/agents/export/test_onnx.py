@@ -3,10 +3,11 @@
 import json
 import os
 
-import boxilies
 import numpy as np
 import onnx
 import pytest
+
+import boxilies
 
 OUTPUTS = ["policy", "value", "margin"]
 
