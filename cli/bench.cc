@@ -51,6 +51,7 @@ int run_bench(const Arguments& arguments) {
   std::vector<std::string> parts = arguments.texts("PART");
   if (arguments.has("--scale")) parts.emplace_back("growth");
   const NetworkShape shape = settings.weights.shape;
+  const SearchSettings& search = settings.config.self_play.search;
   const bool trained = arguments.has("--bot");
 
   std::string last_part;
@@ -82,6 +83,8 @@ int run_bench(const Arguments& arguments) {
                 {"instruction_set", simd_instruction_set()},
                 {"width", shape.width},
                 {"layers", shape.layers},
+                {"simulations", search.simulations},
+                {"candidates", search.candidates},
                 {"trained", trained}});
     std::fflush(stdout);
   };

@@ -1,0 +1,150 @@
+"""The peers' work. Each function returns one that does a piece of it and says how much that was."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import jax_boxilies as rules
+import mctx
+import numpy as np
+import pgx
+import pyspiel
+
+import boxilies
+
+Workload = Callable[[], int]
+
+# A whole game runs inside one compiled loop, so Python costs JAX next to nothing.
+STEPS_PER_CALL = rules.CELLS
+
+
+def repeated(part: jax.Array, games: int) -> jax.Array:
+    return jnp.broadcast_to(part, (games, *part.shape))
+
+
+def starts(games: int) -> rules.State:
+    return rules.State(*(repeated(part, games) for part in rules.init()))
+
+
+def check_jax_rules(games: int = 1000) -> None:
+    """Plays the JAX sampler's games in both environments, and compares all that they give."""
+    env = boxilies.VectorEnv("standard", games, illegal_action="raise")
+    env.reset(seed=0)
+    state = starts(games)
+    observe, masks_of, sample, step = (
+        jax.jit(jax.vmap(function))
+        for function in (rules.observe, rules.legal_action_mask, rules.sample_action, rules.step)
+    )
+    for key in jax.random.split(jax.random.key(0), rules.CELLS):
+        np.testing.assert_array_equal(masks_of(state), env.action_masks())
+        actions = sample(state, jax.random.bits(key, (games,)))
+        state, jax_rewards, over = step(state, actions)
+        observations, rewards, terminated, _, _ = env.step(np.asarray(actions))
+        np.testing.assert_array_equal(observe(state), observations)
+        np.testing.assert_array_equal(jax_rewards, rewards)
+        np.testing.assert_array_equal(over, terminated)
+
+
+def looped(step: Callable[[Any, jax.Array], Any], carried: Any, work_per_step: int) -> Workload:
+    """`step(carried, key)` returns the next `carried`, all of which every step has to write."""
+
+    def loop(carried: Any, key: jax.Array) -> tuple[Any, jax.Array]:
+        keys = jax.random.split(key, STEPS_PER_CALL + 1)
+        return jax.lax.scan(lambda old, one: (step(old, one), None), carried, keys[1:])[0], keys[0]
+
+    compiled, key = jax.jit(loop), jax.random.key(0)
+
+    def work() -> int:
+        nonlocal carried, key
+        carried, key = jax.block_until_ready(compiled(carried, key))
+        return STEPS_PER_CALL * work_per_step
+
+    return work
+
+
+def jax_steps(games: int) -> Workload:
+    def step_one(state: rules.State, bits: jax.Array) -> tuple[Any, ...]:
+        state, reward, over = rules.step(state, rules.sample_action(state, bits))
+        state = rules.restart_if(over, state)
+        return state, rules.observe(state), rules.legal_action_mask(state), reward, over
+
+    def step(carried: tuple[Any, ...], key: jax.Array) -> Any:
+        return jax.vmap(step_one)(carried[0], jax.random.bits(key, (games,)))
+
+    return looped(step, jax.jit(step)((starts(games),), jax.random.key(1)), games)
+
+
+def pgx_tic_tac_toe_steps(games: int) -> Workload:
+    env = pgx.make("tic_tac_toe")
+    start = env.init(jax.random.key(0))
+
+    def step_one(state: Any, bits: jax.Array) -> Any:
+        state = env.step(state, rules.draw_from(state.legal_action_mask, bits))
+        return jax.tree.map(lambda new, old: jnp.where(state.terminated, new, old), start, state)
+
+    def step(states: Any, key: jax.Array) -> Any:
+        return jax.vmap(step_one)(states, jax.random.bits(key, (games,)))
+
+    return looped(step, jax.tree.map(lambda part: repeated(part, games), start), games)
+
+
+def open_spiel_tic_tac_toe_steps() -> Workload:
+    game, choose = pyspiel.load_game("tic_tac_toe"), random.Random(0).choice
+
+    def work() -> int:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.observation_tensor()
+            state.legal_actions_mask()
+            state.apply_action(choose(state.legal_actions()))
+        return int(state.move_number())
+
+    return work
+
+
+def mctx_simulations(games: int, settings: dict[str, Any]) -> Workload:
+    """Gumbel self-play with the width, layers, simulations and candidates of `settings`."""
+    width, generator = settings["width"], np.random.default_rng(0)
+    inputs, actions = len(rules.observe(rules.init())), len(rules.legal_action_mask(rules.init()))
+    shapes = [(inputs, width), *[(width, width)] * settings["layers"], (width, actions + 1)]
+    first, *layers, head = (
+        jnp.asarray(generator.normal(0, shape[0] ** -0.5, shape), jnp.float32) for shape in shapes
+    )
+
+    def evaluate(states: rules.State) -> tuple[jax.Array, jax.Array]:
+        hidden = jax.vmap(rules.observe)(states).astype(jnp.float32) @ first
+        for layer in layers:
+            hidden += jax.nn.relu(hidden) @ layer
+        outputs = jax.nn.relu(hidden) @ head
+        logits = jnp.where(jax.vmap(rules.legal_action_mask)(states), outputs[:, 1:], -1e9)
+        return logits, jnp.tanh(outputs[:, 0])
+
+    def expand(_: None, key: jax.Array, action: jax.Array, states: rules.State) -> tuple[Any, Any]:
+        states, reward, over = jax.vmap(rules.step)(states, action)
+        logits, value = evaluate(states)
+        discount = jnp.where(over, 0.0, -1.0)
+        output = mctx.RecurrentFnOutput(
+            reward=reward, discount=discount, prior_logits=logits, value=jnp.where(over, 0, value)
+        )
+        return output, states
+
+    def step(carried: tuple[rules.State, jax.Array], key: jax.Array) -> Any:
+        states = carried[0]
+        logits, value = evaluate(states)
+        found = mctx.gumbel_muzero_policy(
+            None,
+            key,
+            mctx.RootFnOutput(prior_logits=logits, value=value, embedding=states),
+            expand,
+            settings["simulations"],
+            invalid_actions=~jax.vmap(rules.legal_action_mask)(states),
+            max_depth=rules.CELLS,
+            max_num_considered_actions=settings["candidates"],
+        )
+        states, _, over = jax.vmap(rules.step)(states, found.action)
+        return jax.vmap(rules.restart_if)(over, states), found.action_weights
+
+    carried = starts(games), jnp.zeros((games, actions))
+    return looped(step, carried, games * settings["simulations"])
