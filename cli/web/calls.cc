@@ -4,6 +4,7 @@
 #include <climits>
 #include <nlohmann/json.hpp>
 
+#include "agents/evaluation/json.h"
 #include "cli/web/position_json.h"
 #include "env/file/game_file.h"
 #include "env/notation.h"
@@ -18,7 +19,8 @@ class Question {
   Question(const Lobby& lobby, const std::string& body) : lobby_(lobby) {
     without_place([&] {
       fields_ = parse_document(body, kSource);
-      fields_.entries(std::vector<std::string>{"game", "deal", "moves", "opponent", "seed"});
+      fields_.entries(
+          std::vector<std::string>{"game", "deal", "moves", "opponent", "seed", "editor"});
     });
   }
 
@@ -117,6 +119,12 @@ Json answer_review(const Lobby& lobby, const std::string& body) {
           {"best_margin", advice.moves.front().margin}};
 }
 
+Json answer_verdict(const Lobby& lobby, const std::string& body) {
+  const Question question(lobby, body);
+  const Game game = question.game();
+  return json_of(game, lobby.verdict(game, question.number("editor")));
+}
+
 Json game_json(const Game& game) {
   return {{"game", Json::parse(game_to_json(game.spec()))}, {"file", game_to_yaml(game.spec())}};
 }
@@ -136,7 +144,8 @@ std::span<const Call> calls() {
   static constexpr std::array kCalls = {
       Call{"position", false, answer_position}, Call{"game", false, answer_game},
       Call{"load", false, answer_load},         Call{"move", true, answer_move},
-      Call{"hints", true, answer_hints},        Call{"review", true, answer_review}};
+      Call{"hints", true, answer_hints},        Call{"review", true, answer_review},
+      Call{"verdict", true, answer_verdict}};
   return kCalls;
 }
 

@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* kServedBot = "bot";
 constexpr const char* kServedGame = "your-game";
+// Fewer than `design` plays, because somebody is waiting.
+constexpr int kVerdictGames = 300;
 
 void check_rollouts(const std::string& player) {
   const std::size_t colon = player.find(':');
@@ -119,6 +121,22 @@ std::unique_ptr<Player> Lobby::opponent(const std::string& name, const Game& gam
 
 Advice Lobby::advice(const Game& game, const State& state) const {
   return advise(game, state, {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)});
+}
+
+Verdict Lobby::verdict(const Game& game, std::uint32_t editor) const {
+  const std::uint64_t ticket = std::uint64_t{editor} << 32 | ((*latest_verdict_ + 1) & UINT32_MAX);
+  *latest_verdict_ = ticket;
+  const auto check_wanted = [&] {
+    const std::uint64_t latest = *latest_verdict_;
+    if (editor != 0 && latest >> 32 == editor && latest != ticket) {
+      throw InputError("a newer design has taken this one's place");
+    }
+  };
+  return judge_design(game,
+                      {.seconds = limits_.solver_limits.seconds,
+                       .solver_bytes = limits_.solver_bytes,
+                       .games = kVerdictGames},
+                      {.poll = check_wanted});
 }
 
 const Weights* Lobby::bot_for(const Game& game) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "agents/coach.h"
+#include "agents/evaluation/design/verdict.h"
 #include "agents/player_names.h"
 
 namespace boxilies::web {
@@ -38,6 +40,8 @@ class Lobby {
   std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
 
   Advice advice(const Game& game, const State& state) const;
+  // A later call from the same `editor`, unless that is 0, stops this one: its design is gone.
+  Verdict verdict(const Game& game, std::uint32_t editor) const;
 
  private:
   // Null unless there is a bot that can play it.
@@ -47,6 +51,9 @@ class Lobby {
   std::string player_;  // As the page calls it; empty if none was asked for.
   std::optional<Weights> bot_;
   PlayerOptions limits_;
+  // Of the latest verdict: its editor in the upper half, and its number in the lower.
+  std::unique_ptr<std::atomic<std::uint64_t>> latest_verdict_ =
+      std::make_unique<std::atomic<std::uint64_t>>();
 };
 
 }  // namespace boxilies::web

@@ -122,3 +122,33 @@ def test_names_stay_text(server, visit):
     page.click("#draft-0-0-fewer-north")
     expect(page.locator("#verdict")).to_contain_text(name)
     expect(page.locator("#injected")).to_have_count(0)
+
+
+def test_the_editor_judges_a_design_saves_it_and_plays_it(server, visit, cli, tmp_path):
+    page = visit(f"{server}/#view=design&game={quote(json.dumps({'board': '3x2'}))}")
+    page.get_by_label("Hole at c2").click()
+    page.click("#draft-0-0-more-east")
+    expect(page.locator("#verdict")).to_contain_text("breaks a rule")
+    expect(page.locator("#download")).to_be_disabled()
+    page.click("#draft-0-0-fewer-north")
+    expect(page.locator("#verdict h2")).to_contain_text("With perfect play")
+
+    with page.expect_download() as download:
+        page.click("#download")
+    download.value.save_as(tmp_path / "design.yaml")
+    verdict = json.loads(cli("design", "--game", tmp_path / "design.yaml", "--json").stdout)
+    assert verdict["stones"][0]["arrows"] == [0, 1, 0, 0]
+    expect(page.locator("#verdict h2")).to_have_text(verdict["headline"])
+    cells = [
+        cell for board in verdict["openings"]["boards"] for row in board["cells"] for cell in row
+    ]
+    shown = page.locator(".map > *").evaluate_all(
+        "cells => cells.map(cell => cell.matches('.win'))"
+    )
+    assert shown == [bool(cell and cell["winning"]) for cell in cells]
+
+    page.get_by_label("Rows").select_option("1")
+    page.set_input_files("#file", tmp_path / "design.yaml")
+    expect(page.get_by_label("Rows")).to_have_value("2")
+    page.click("#play-design")
+    expect(page.locator("#board button.cell")).to_have_count(5)

@@ -136,10 +136,11 @@ BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate
 
 }  // namespace
 
-// A function with C linkage is the same function in any namespace.
+// A function with C linkage is the same function in any namespace, but it doesn't inherit
+// the header's visibility.
 extern "C" {
 
-BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game) {
+BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game) {
   if (game == nullptr) return BOXILIES_BAD_ARGUMENT;
   *game = nullptr;
   try {
@@ -152,14 +153,14 @@ BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game) {
   }
 }
 
-void boxilies_free_game(BoxiliesGame* game) { delete game; }
+BOXILIES_API void boxilies_free_game(BoxiliesGame* game) { delete game; }
 
-const char* boxilies_error(const BoxiliesGame* game) {
+BOXILIES_API const char* boxilies_error(const BoxiliesGame* game) {
   return game != nullptr ? game->error.data() : "there is no game";
 }
 
-BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
-                                   const int* second_hand) {
+BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
+                                                const int* second_hand) {
   return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
     GameSpec spec = game->rules.spec();
     spec.random_stones = false;
@@ -169,14 +170,14 @@ BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
   });
 }
 
-BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves) {
+BOXILIES_API BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves) {
   return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
     require_pointer(moves);
     game->line = parse_line(game->rules, game->rules.start(game->line.state.deal), moves);
   });
 }
 
-BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move) {
+BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move) {
   return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
     require_unfinished(*game);
     Line& line = game->line;
@@ -186,7 +187,7 @@ BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move) {
   });
 }
 
-BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
+BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
   return guarded(game, BOXILIES_FAILED, [&] {
     Line& line = game->line;
     require(!line.moves.empty(), "no move has been made", BOXILIES_ILLEGAL_MOVE);
@@ -196,15 +197,15 @@ BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
   });
 }
 
-BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position) {
+BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(position);
     *position = position_of(game->rules, game->line.state);
   });
 }
 
-BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves, int capacity,
-                                    int* total) {
+BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
+                                                 int capacity, int* total) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(total);
     require(capacity >= 0, "the capacity is negative");
@@ -215,7 +216,8 @@ BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves, int
   });
 }
 
-BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations, BoxiliesChoice* choice) {
+BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
+                                            BoxiliesChoice* choice) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(choice);
     require(simulations >= 0 && simulations <= BOXILIES_MAX_SIMULATIONS,
@@ -224,7 +226,8 @@ BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations, BoxiliesChoi
   });
 }
 
-BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds, BoxiliesChoice* choice) {
+BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds,
+                                                    BoxiliesChoice* choice) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(choice);
     require(seconds >= 0, "the seconds must be 0 or more");
@@ -235,7 +238,8 @@ BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds, Boxil
   });
 }
 
-BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text, BoxiliesMove* move) {
+BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text,
+                                                BoxiliesMove* move) {
   return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
     require_pointer(text);
     require_pointer(move);
@@ -246,8 +250,8 @@ BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text, Boxilie
   });
 }
 
-BoxiliesStatus boxilies_format_move(BoxiliesGame* game, BoxiliesMove move,
-                                    char text[BOXILIES_MOVE_TEXT_SIZE]) {
+BOXILIES_API BoxiliesStatus boxilies_format_move(BoxiliesGame* game, BoxiliesMove move,
+                                                 char text[BOXILIES_MOVE_TEXT_SIZE]) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(text);
     std::snprintf(text, BOXILIES_MOVE_TEXT_SIZE, "%s", text_of(game->rules, move).c_str());

@@ -13,6 +13,7 @@ const RULES = ['rotation', 'score', 'stone_rule'];
 const STANDARD_SET = [[1, 0, 0, 0], [1, 0, 1, 0], [2, 1, 0, 0], [1, 1, 1, 1], [2, 1, 1, 1]];
 
 const checking = new Latest();
+const editor = 1 + Math.floor(Math.random() * 2 ** 31);  // Tells the server whose verdicts to drop.
 let design = null;
 let hands = [];  // Lists of { name, arrows }: none if dealt, one if shared, else two.
 let fileText = '';
@@ -61,7 +62,7 @@ async function check() {
   drawWaiting();
   // Judging takes seconds, so it waits for a break in the clicking.
   await pause(400, signal);
-  drawVerdict(await ask('verdict', {game}, signal), hands[0], design.board);
+  drawVerdict(await ask('verdict', {game, editor}, signal));
 }
 
 // An event handler that makes a change and shows what it does.

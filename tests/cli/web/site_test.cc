@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "agents/network/bot_file.h"
@@ -185,6 +186,17 @@ TEST(Site, ADesignThatBreaksARuleNamesTheStoneOrRow) {
                  "stone 2 has 6 arrows");
   expect_refused(post("game", R"({"game": {"board": ["...", ".."]}})"), 400, "row 2");
   expect_refused(post("load", "board: 3x3\nrotation: often\n"), 400, "file:2");
+}
+
+TEST(Site, AnEditorsNewVerdictStopsTheThreadOfItsLast) {
+  // Left alone, this would take the whole time limit.
+  auto stale = std::async(std::launch::async, [] {
+    return post("verdict", R"({"game": "five-by-five", "editor": 7})");
+  });
+  do {
+    post("verdict", R"({"game": {"board": "1x1"}, "editor": 7})");
+  } while (stale.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready);
+  expect_refused(stale.get(), 400, "a newer design");
 }
 
 TEST(Site, ADownloadedFileLoadsAsTheSameGame) {
