@@ -52,8 +52,8 @@ class Lobby {
   std::optional<Weights> bot_;
   PlayerOptions limits_;
   // Of the latest verdict: its editor in the upper half, and its number in the lower.
-  std::unique_ptr<std::atomic<std::uint64_t>> latest_verdict_ =
-      std::make_unique<std::atomic<std::uint64_t>>();
+  std::shared_ptr<std::atomic<std::uint64_t>> latest_verdict_ =
+      std::make_shared<std::atomic<std::uint64_t>>();
 };
 
 }  // namespace boxilies::web

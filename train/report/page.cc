@@ -6,6 +6,7 @@
 #include <array>
 
 #include "env/embedded_file.h"
+#include "train/monitor.h"
 #include "train/report/chart.h"
 
 namespace boxilies {
@@ -24,7 +25,7 @@ struct Headline {
 constexpr std::array<Headline, 5> kHeadlines = {{
     {"keeps_win_search", "Keeps the win, with search", Unit::kShare},
     {"keeps_win_bare", "Keeps the win, bare network", Unit::kShare},
-    {"elo", "Elo above random play", Unit::kPlain},
+    {"elo", "Elo above random play, bare", Unit::kPlain},
     {"games", "Games of self-play", Unit::kCount},
     {"simulations", "Simulations", Unit::kCount},
 }};
@@ -80,15 +81,16 @@ std::string grades_table(const History& history) {
 }
 
 std::string strength_section(const History& history) {
+  const std::string searching = fmt::format("with {} simulations", kMonitorSimulations);
   const Chart keeps_win = {
       "Keeps the win",
       "Where there are both winning and losing moves, how often the bot picks a winning one. The "
-      "exact solver is the judge.",
+      "exact solver judges, so on a board beyond it these are positions of the late game.",
       Unit::kShare,
-      {{"keeps_win_search", "with search"}, {"keeps_win_bare", "bare network"}}};
+      {{"keeps_win_search", searching.c_str()}, {"keeps_win_bare", "bare network"}}};
   const Chart rating = {"Rating",
-                        "From matches with varied openings, played from both seats. Random play "
-                        "stands at 0.",
+                        "Of the bare network, from matches with varied openings and from both "
+                        "seats. Random play stands at 0.",
                         Unit::kPlain,
                         {{"elo", "Elo"}}};
   return chart_section("Strength", {keeps_win, rating}, history) + grades_table(history);
