@@ -81,13 +81,13 @@ std::string grades_table(const History& history) {
 }
 
 std::string strength_section(const History& history) {
-  const std::string searching = fmt::format("with {} simulations", kMonitorSimulations);
   const Chart keeps_win = {
       "Keeps the win",
       "Where there are both winning and losing moves, how often the bot picks a winning one. The "
       "exact solver judges, so on a board beyond it these are positions of the late game.",
       Unit::kShare,
-      {{"keeps_win_search", searching.c_str()}, {"keeps_win_bare", "bare network"}}};
+      {{"keeps_win_search", fmt::format("with {} simulations", kMonitorSimulations)},
+       {"keeps_win_bare", "bare network"}}};
   const Chart rating = {"Rating",
                         "Of the bare network, from matches with varied openings and from both "
                         "seats. Random play stands at 0.",
