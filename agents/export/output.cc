@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <limits>
 
@@ -53,9 +54,11 @@ fs::path nearest_existing(fs::path folder) {
 }  // namespace
 
 void put_files(const fs::path& folder, const Files& files) {
+  static std::atomic<int> drafts = 0;  // Threads may export side by side.
   const fs::path target = fs::weakly_canonical(fs::absolute(folder));
   const fs::path base = nearest_existing(target);
-  const fs::path draft = base / fmt::format(".export-{}{}", ::getpid(), kUnfinishedSuffix);
+  const fs::path draft =
+      base / fmt::format(".export-{}-{}{}", ::getpid(), ++drafts, kUnfinishedSuffix);
   try {
     const fs::path below = target.lexically_relative(base);
     for (const auto& [name, bytes] : files) {

@@ -85,7 +85,7 @@ std::vector<std::string> Lobby::opponents(const Game& game) const {
   for (const Level& level : kLevels) {
     if (solvable || has_bot || level.insight == 0) names.emplace_back(level.name);
   }
-  if (!solvable && !has_bot) names.emplace_back(kCareful.name);
+  if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
   if (solvable) names.emplace_back("perfect");
   if (has_bot) names.emplace_back(kServedBot);
   if (player_.starts_with("rollout:")) names.push_back(player_);

@@ -129,7 +129,12 @@ std::string curve_svg(const Plot& plot, const Curve& curve, Unit unit, std::size
 }  // namespace
 
 std::string format_figure(double value, Unit unit) {
-  if (unit == Unit::kShare) return fmt::format("{:.1f}%", value * 100);
+  if (unit == Unit::kShare) {
+    // A bot that still errs must not read as 100%.
+    const bool is_nearly_all = value > 0.999 && value < 1;
+    return is_nearly_all ? fmt::format("{:.2f}%", std::min(value * 100, 99.99))
+                         : fmt::format("{:.1f}%", value * 100);
+  }
   const double size = std::abs(value);
   if (unit == Unit::kCount && size >= 999.5e6) return fmt::format("{:.3g} G", value / 1e9);
   if (unit == Unit::kCount && size >= 999.5e3) return fmt::format("{:.3g} M", value / 1e6);

@@ -155,6 +155,11 @@ TEST(Site, OffersAServedBotWhereItCanPlay) {
   EXPECT_THAT(elsewhere, Not(Contains("bot")));
 }
 
+TEST(Site, TheServedPlayerIsTheFirstOpponent) {
+  const Site site(Lobby({.player = "careful"}), "localhost");
+  EXPECT_EQ(ask("position", json::object(), site)["opponent"], "careful");
+}
+
 TEST(Site, EveryOfferedOpponentCanMove) {
   const TemporaryFolder folder;
   save_bot(folder / "bot.safetensors",

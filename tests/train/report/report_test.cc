@@ -106,6 +106,7 @@ TEST(ReportChart, PutsPointsWhereItsAxesSay) {
 }
 
 TEST(ReportChart, WritesFiguresShort) {
+  EXPECT_EQ(format_figure(0.99996, Unit::kShare), "99.99%");
   EXPECT_EQ(format_figure(999'700, Unit::kCount), "1 M");
   EXPECT_EQ(format_figure(12'345, Unit::kCount), "12.3 k");
   EXPECT_EQ(format_figure(0.03125, Unit::kPlain), "0.0312");
