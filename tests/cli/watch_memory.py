@@ -31,16 +31,20 @@ def main() -> None:
         run = Path(name)
         command = [arguments.program, "train", "--out", name, *settings]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as trainer:
-            # From one save to the next, so that each stretch holds the same kinds of work.
-            last_save = None
+            # From one milestone to the next, so that each stretch holds the same kinds of work.
+            last_save, milestones = None, 0
             while trainer.poll() is None:
                 time.sleep(0.01)
                 report = run / "report.html"
                 save = report.stat().st_mtime_ns if report.exists() else None
-                if save == last_save or (peak := take_peak(trainer.pid)) is None:
+                if save == last_save:
                     continue
                 last_save = save
-                row = json.loads((run / "metrics.jsonl").read_text().split("\n")[-2])
+                rows = (run / "metrics.jsonl").read_text().split("\n")[:-1]
+                graded = [row for row in rows if '"elo"' in row]
+                if len(graded) == milestones or (peak := take_peak(trainer.pid)) is None:
+                    continue
+                milestones, row = len(graded), json.loads(graded[-1])
                 print(f"iteration {row['iteration']:6}: peak {peak:.1f} MB", flush=True)
                 peaks.append((row["positions"], peak))
         if trainer.returncode != 0:
@@ -48,7 +52,7 @@ def main() -> None:
         replay_size = int(re.findall(r"replay_size: (\d+)", (run / "config.yaml").read_text())[0])
     full = [peak for positions, peak in peaks if positions >= replay_size]
     if len(full) < 3:
-        sys.exit("the run is too short: it saved fewer than three times with a full replay")
+        sys.exit("the run is too short: it has fewer than three milestones with a full replay")
     # The first of them may have filled it.
     spread = max(full[1:]) / min(full[1:]) - 1
     print(f"with a full replay: {min(full[1:]):.1f} to {max(full[1:]):.1f} MB, {spread:.1%} apart")
