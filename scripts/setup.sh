@@ -111,7 +111,7 @@ configure() {
 build_targets() {
   local folder=$1 jobs
   shift
-  jobs=$(getconf _NPROCESSORS_ONLN)
+  jobs=$(env -u OMP_NUM_THREADS nproc)
   in_venv ninja -C "$folder" -j "$jobs" "$@" </dev/null 9>&- |
     sed -u -e '/^ninja: \(no work\|Entering\)/d' -e '/Re-checking globbed/d' >&2
 }

@@ -4,7 +4,8 @@ include(FetchContent)
 # boxilies_fetch(NAME GITHUB_REPOSITORY TAG [OPTION=VALUE...])
 function(boxilies_fetch name repository tag)
   message(NOTICE "${name} was not found; fetching ${repository} ${tag}. To build without a network,"
-                 " install the libraries that docs/python.md lists.")
+                 " install the libraries first. On Debian: apt install pkg-config libcli11-dev"
+                 " libcpp-httplib-dev libfmt-dev libhwy-dev libyaml-cpp-dev nlohmann-json3-dev")
   foreach(option IN LISTS ARGN)
     string(REPLACE "=" ";" option ${option})
     list(POP_FRONT option key)
@@ -78,7 +79,7 @@ endif()
 
 if(BOXILIES_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-  find_package(pybind11 2.12 REQUIRED CONFIG)
+  find_package(pybind11 2.12 REQUIRED CONFIG HINTS ${Python_SITELIB})
 endif()
 
 if(BOXILIES_LEARNER)
