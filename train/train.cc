@@ -95,7 +95,17 @@ class Trainer {
       }
     });
     report_progress();
-    advance(std::move(lesson), games_->collect(stop_check), began);
+    advance(std::move(lesson), collect(stop_check), began);
+  }
+
+  // The run is still sound when its cluster fails, so it loses no finished iteration.
+  PlayedGames collect(const StopCheck& stop_check) {
+    try {
+      return games_->collect(stop_check);
+    } catch (const std::exception&) {
+      if (saved_.iterations != state_.totals.iterations) save();
+      throw;
+    }
   }
 
   Lesson learn() {

@@ -52,7 +52,7 @@ def cost_per_sample(
 
     with tempfile.TemporaryDirectory() as run, contextlib.suppress(MeasuredError):
         # So long a run grades no checkpoint meanwhile.
-        endless = {"iterations": 100_000, "checkpoints": 1, "threads": 1}
+        endless: dict[str, Any] = {"iterations": 100_000, "checkpoints": 1, "threads": 1}
         boxilies.train(preset, out=run, progress=read, **endless, **settings)
     (first, before), (last, after) = readings[:2]
     return {name: (after[name] - before[name]) / (last - first) for name in meters}

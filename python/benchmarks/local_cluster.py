@@ -31,7 +31,8 @@ class Node:
         self._log = Path.home() / f"node-{number}.log"
         ports = 20000 + 100 * number
         command = [
-            *(Path(sys.executable).with_name("ray"), "start", "--block", "--disable-usage-stats"),
+            str(Path(sys.executable).with_name("ray")),
+            *("start", "--block", "--disable-usage-stats"),
             f"--node-ip-address={HOST}",
             f"--min-worker-port={ports}",
             f"--max-worker-port={ports + 99}",
@@ -44,7 +45,7 @@ class Node:
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 command,
-                env=os.environ | {"PYTHONUNBUFFERED": "1"} | environment,
+                env={**os.environ, "PYTHONUNBUFFERED": "1", **environment},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -137,7 +137,7 @@ class Pool:
         if not awaited:
             time.sleep(POLL_SECONDS)
             return []
-        return ray.wait(awaited, timeout=POLL_SECONDS)[0]
+        return list(ray.wait(awaited, timeout=POLL_SECONDS)[0])
 
     def _lose(self, worker: Any, part: range) -> None:
         ray.kill(worker)

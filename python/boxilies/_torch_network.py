@@ -90,7 +90,7 @@ class Network(nn.Module):
         arrays = {name: torch.from_numpy(array) for name, array in weights.arrays().items()}
 
         def linear(name: str) -> nn.Linear:
-            layer = nn.Linear(*arrays[f"{name}.weight"].shape, device="meta")  # type: ignore[misc]
+            layer = nn.Linear(*arrays[f"{name}.weight"].shape, device="meta")
             layer.weight = nn.Parameter(arrays[f"{name}.weight"].T.contiguous())
             layer.bias = nn.Parameter(arrays[f"{name}.bias"])
             return layer

@@ -34,7 +34,8 @@ def train(
     `ray_address`, HOST:PORT or 'auto', the games are played on that Ray cluster.
     """
     if isinstance(config, Mapping):
-        config, settings = None, {**config, **settings}
+        settings = {**config, **settings}
+        config = None
     if torch_libraries() is not None:
         # The learner then shares this LibTorch, wherever the package is installed.
         importlib.import_module("torch")

@@ -128,10 +128,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None:
             return [None] * self.num_envs
-        if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
+        if not isinstance(seed, Sequence | np.ndarray):
             first = to_integer("a seed", seed, 0, MAX_SEED)
             return [(first + index) & MAX_SEED for index in range(self.num_envs)]
-        seeds = [None if one is None else to_seed(one) for one in seed]  # type: ignore[union-attr]
+        seeds = [None if one is None else to_seed(one) for one in seed]
         if len(seeds) != self.num_envs:
             raise ValueError(f"{len(seeds)} seeds were given for {self.num_envs} games")
         return seeds

@@ -133,6 +133,20 @@ def test_a_wrong_token_is_refused(tmp_path, monkeypatch):
         boxilies.train("smoke", out=tmp_path, ray_address=ADDRESS)
 
 
+def test_a_run_that_loses_its_driver_keeps_every_finished_iteration(start_worker, tmp_path):
+    def kill_the_driver(row):
+        for child in psutil.Process().children():
+            if row["iteration"] == 2 and "boxilies._ray_driver" in child.cmdline():
+                child.kill()
+
+    start_worker()
+    with pytest.raises(RuntimeError, match=r"connection to the Ray cluster .* ended"):
+        boxilies.train("smoke", out=tmp_path, ray_address=ADDRESS, progress=kill_the_driver)
+    done, rows = len(counts(tmp_path)), []
+    boxilies.train(out=tmp_path, resume=True, iterations=done + 1, progress=rows.append)
+    assert [row["iteration"] for row in rows] == [done + 1]
+
+
 def test_without_ray_it_says_what_to_install(cli, tmp_path, monkeypatch):
     (tmp_path / "ray.py").write_text("raise ModuleNotFoundError(\"No module named 'ray'\")")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
