@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cstdio>
-
 #include "agents/evaluation/design/text.h"
 #include "agents/evaluation/json.h"
 #include "agents/player_names.h"
@@ -14,7 +12,6 @@ namespace {
 
 constexpr const char* kSuggestionsFolder = "designs";
 constexpr const char* kCensusFile = "all-sets.csv";
-constexpr double kSecondsPerCensusReport = 5;
 
 double time_limit_of(const Arguments& arguments, double usual) {
   return arguments.number("--time-limit", 0.01, 1e9).value_or(usual);
@@ -65,10 +62,8 @@ void print_census(const Arguments& arguments, const Game& game) {
       {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
   CensusOptions options;
   options.seconds = time_limit_of(arguments, options.seconds);
-  options.progress = [next = Deadline(kSecondsPerCensusReport)](int solved, int sets) mutable {
-    if (next.seconds_left() > 0) return;
-    next = Deadline(kSecondsPerCensusReport);
-    fmt::print(stderr, "{} of {} sets\n", solved, sets);
+  options.progress = [reporter = Reporter()](int solved, int sets) mutable {
+    reporter.report(fmt::format("{} of {} sets", solved, sets));
   };
   const std::filesystem::path path = out_of(arguments, kCensusFile);
   const Census census = take_census(game, path, options, work_of(arguments));

@@ -32,6 +32,10 @@ class Evaluation {
     const Line start =
         parse_line(game_, start_of(arguments_, game_), arguments_.text("--moves").value_or(""));
     ProofOptions options = {.ignores_covered_sides = true};
+    options.progress = [reporter = Reporter()](int seat, int walked, int openings) mutable {
+      reporter.report(fmt::format("As {} player: {} of {} openings walked",
+                                  seat == 0 ? "first" : "second", walked, openings));
+    };
     if (const std::optional<std::string> seat = arguments_.text("--seat")) {
       if (seat != "first" && seat != "second") {
         throw InputError("--seat must be first or second, not " + in_quotes(*seat));

@@ -21,6 +21,13 @@ void refuse_options(const Arguments& arguments, const std::string& mode,
   }
 }
 
+void Reporter::report(const std::string& text) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_ < std::chrono::seconds(5)) return;
+  last_ = now;
+  fmt::print(stderr, "{}\n", text);
+}
+
 void print_result(const Arguments& arguments, const Json& json, const std::string& text) {
   arguments.has("--json") ? print_json(json) : fmt::print("{}", text);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <initializer_list>
 #include <string>
 
@@ -17,6 +18,15 @@ Work work_of(const Arguments& arguments);
 // Throws InputError if one of `options` is given, since `mode` would ignore it.
 void refuse_options(const Arguments& arguments, const std::string& mode,
                     std::initializer_list<const char*> options);
+
+// Tells standard error how long work is going, every few seconds.
+class Reporter {
+ public:
+  void report(const std::string& text);
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
 
 // The one or the other, by --json.
 void print_result(const Arguments& arguments, const Json& json, const std::string& text);

@@ -43,7 +43,7 @@ Json seat_json(const Game& game, const std::optional<SeatProof>& proved) {
   const SeatProof& proof = *proved;
   Json unpunished = Json::array();
   for (const Opening& opening : proof.openings) {
-    if (opening.best_margin > 0 && opening.worst_margin <= 0) {
+    if (opening.best_margin > 0 && !opening.punished) {
       unpunished.push_back(format_move(game, opening.move));
     }
   }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kPositionsPerBatch = 512;
 // With more, trying every line would cost more than asking the player.
-constexpr int kMostEmptiesToBound = 4;
+constexpr int kMostEmptiesToBound = 3;
 // About 150 MB. Beyond that, positions are walked again.
 constexpr std::size_t kMostRemembered = 2'000'000;
 
@@ -148,7 +148,7 @@ class Walk {
         worst[i] = std::min(cap, -theirs);
         continue;
       }
-      for (const Move move : legal_moves(game_, state)) batch.push_back(after(game_, state, move));
+      append_replies(state, batch);
       parents.resize(batch.size(), i);
       if (batch.size() < kPositionsPerBatch && i + 1 < states.size()) continue;
       const std::vector<int> results = worst_from(batch, cap, thread);
@@ -159,6 +159,26 @@ class Walk {
       parents.clear();
     }
     return worst;
+  }
+
+  // Turns that differ only in covered sides are one reply, if the player can't tell them apart.
+  void append_replies(const State& state, std::vector<State>& out) const {
+    for (const int slot : Members(state.my_hand)) {
+      const Bits turns = game_.turns_of(game_.my_stone(state, slot));
+      for (const int cell : Members(state.empty)) {
+        std::array<std::pair<int, Stone>, kSides> effects;
+        auto end = effects.begin();
+        for (const int turn : Members(turns)) {
+          const Placement reply = placement_of(game_, state, {slot, turn, cell});
+          *end = {reply.captures, reply.exposed};
+          if (options_.ignores_covered_sides && std::find(effects.begin(), end, *end) != end) {
+            continue;
+          }
+          ++end;
+          out.push_back(after(game_, state, reply.move));
+        }
+      }
+    }
   }
 
   std::string key_of(const State& state) const {
@@ -183,29 +203,62 @@ class Walk {
   std::unordered_map<std::string, Known> known_;
 };
 
-// Goes on from `line` to the end, with the opponent's most harmful moves. `cap` is what perfect
-// play gets from there. Where the player can't be held to less, perfect play holds it to that.
-Line worst_line(const Game& game, Walk& walk, Solver& solver, Line line, int seat, int cap) {
+// Goes on from `line` to the end, with moves of the opponent that hold the player to `margin`.
+Line worst_line(const Game& game, Walk& walk, Solver& solver, Line line, int seat, int margin) {
   while (!line.state.is_over()) {
     if (line.state.seat() == seat) {
       extend(game, line, walk.choice_at(line.state));
       continue;
     }
     const std::vector<Move> moves = legal_moves(game, line.state);
-    std::vector<State> states;
-    for (const Move move : moves) states.push_back(after(game, line.state, move));
-    const std::vector<int> worst = walk.worst_from(states, cap, 0);
-    std::size_t pick = std::ranges::min_element(worst) - worst.begin();
-    if (worst[pick] == cap) {
-      while (solver.reaches(states[pick], cap + 1)) ++pick;
+    auto found = std::ranges::find_if(moves, [&](Move move) {
+      return !solver.reaches(after(game, line.state, move), margin + 1);
+    });
+    // If none holds perfect play to that, it takes a mistake of the player's.
+    if (found == moves.end()) {
+      found = std::ranges::find_if(moves, [&](Move move) {
+        const State next = after(game, line.state, move);
+        return walk.worst_from({&next, 1}, margin + 1, 0).front() <= margin;
+      });
     }
-    extend(game, line, moves[pick]);
+    if (found == moves.end()) {
+      throw InputError("the player's moves change, so nothing can be proved");
+    }
+    extend(game, line, *found);
   }
   return line;
 }
 
+// Marks those that are punished, and returns the most harmful with the player's margin after it.
+// Each is walked under the lowest cap that settles these two things.
+std::pair<Move, int> walk_openings(const Game& game, Walk& walk, const State& state,
+                                   std::vector<Opening>& openings, const ProofOptions& options,
+                                   const Work& work) {
+  const int size = static_cast<int>(openings.size());
+  const Opening soundest = std::ranges::min(openings, {}, &Opening::best_margin);
+  std::pair<Move, int> worst = {soundest.move, soundest.best_margin};
+  std::mutex mutex;
+  int walked = 0;
+  for (const bool losing : {true, false}) {
+    const int cap = losing ? std::max(worst.second, 1) : worst.second;
+    std::vector<int> margins(size, cap);
+    run_tasks(work, size, [&](int task, int thread) {
+      Opening& opening = openings[task];
+      if ((opening.best_margin > 0) != losing) return;
+      const State next = after(game, state, opening.move);
+      margins[task] = walk.worst_from({&next, 1}, cap, thread).front();
+      opening.punished = losing && margins[task] > 0;
+      const std::lock_guard lock(mutex);
+      if (options.progress) options.progress(next.seat(), ++walked, size);
+    });
+    const auto least = std::ranges::min_element(margins);
+    if (*least < worst.second) worst = {openings[least - margins.begin()].move, *least};
+  }
+  return worst;
+}
+
 SeatProof prove_seat(const Game& game, Walk& walk, PerThread<Solver>& solvers, Line line, int seat,
-                     const Work& work) {
+                     const ProofOptions& options, const Work& work) {
   SeatProof proof = {.best_margin = solvers[0].margin(line.state)};
   if (line.state.seat() == seat) {
     extend(game, line, walk.choice_at(line.state));
@@ -218,18 +271,10 @@ SeatProof prove_seat(const Game& game, Walk& walk, PerThread<Solver>& solvers, L
     Opening& opening = proof.openings[task];
     opening.best_margin = solvers[thread].margin(after(game, line.state, opening.move));
   });
-  // What is learned under a high cap serves the lower ones.
-  std::vector<Opening*> order;
-  for (Opening& opening : proof.openings) order.push_back(&opening);
-  std::ranges::stable_sort(order, std::greater(), &Opening::best_margin);
-  run_tasks(work, openings, [&](int task, int thread) {
-    const State state = after(game, line.state, order[task]->move);
-    order[task]->worst_margin = walk.worst_from({&state, 1}, order[task]->best_margin, thread)[0];
-  });
   if (openings > 0) {
-    const Opening worst = std::ranges::min(proof.openings, {}, &Opening::worst_margin);
-    extend(game, line, worst.move);
-    line = worst_line(game, walk, solvers[0], line, seat, worst.best_margin);
+    const auto [move, worst] = walk_openings(game, walk, line.state, proof.openings, options, work);
+    extend(game, line, move);
+    line = worst_line(game, walk, solvers[0], line, seat, worst);
   }
   proof.worst_margin = margin_for(game, line.state, seat);
   proof.line = line.moves;
@@ -244,8 +289,7 @@ int SeatProof::losing_openings() const {
 }
 
 int SeatProof::punished_openings() const {
-  return static_cast<int>(std::ranges::count_if(
-      openings, [](const Opening& opening) { return opening.worst_margin > 0; }));
+  return static_cast<int>(std::ranges::count_if(openings, &Opening::punished));
 }
 
 Proof prove_player(const Game& game, const PlayerFactory& player, const Line& start,
@@ -261,7 +305,7 @@ Proof prove_player(const Game& game, const PlayerFactory& player, const Line& st
   Proof proof = {.start = start, .deterministic = walk.player(0).is_deterministic()};
   for (int seat = 0; seat < 2; ++seat) {
     if (options.seat && options.seat != seat) continue;
-    proof.by_seat[seat] = prove_seat(game, walk, solvers, start, seat, work);
+    proof.by_seat[seat] = prove_seat(game, walk, solvers, start, seat, options, work);
   }
   return proof;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -15,13 +16,15 @@ struct ProofOptions {
   // player, and makes the proof many times quicker.
   bool ignores_covered_sides = false;
   std::optional<int> seat;  // The only one to prove. The second takes far longer.
+  // Called after each of the opponent's first moves, by one thread at a time.
+  std::function<void(int seat, int walked, int openings)> progress;
 };
 
-// One of the opponent's first moves. The margins are the player's.
+// One of the opponent's first moves.
 struct Opening {
   Move move;
-  int best_margin = 0;   // What perfect play gets after it.
-  int worst_margin = 0;  // The least that the player gets after it.
+  int best_margin = 0;    // What the player would get after it with perfect play.
+  bool punished = false;  // The player wins after it, whatever follows.
 };
 
 // The margins are the player's.

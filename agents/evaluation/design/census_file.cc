@@ -64,8 +64,9 @@ std::pair<int, CensusRow> parse_census_row(const OfficialSets& sets, const Field
   for (int slot = 0; slot < kSetSize; ++slot) {
     const std::vector<Stone>& layouts = sets.layouts(slot);
     const auto found = std::ranges::find(layouts, fields[slot], arrows_field);
-    if (found == layouts.end())
+    if (found == layouts.end()) {
       throw InputError(in_quotes(fields[slot]) + " is not a listed stone");
+    }
     set = static_cast<int>(set * std::ssize(layouts) + (found - layouts.begin()));
   }
   const std::optional<std::int64_t> margin = parse_whole_number(fields[kMarginColumn]);

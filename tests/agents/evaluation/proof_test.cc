@@ -38,8 +38,8 @@ void expect_brute_force_proof(const Game& game, const PlayerFactory& factory, co
     State state = start.state;
     if (state.seat() == seat) play(game, state, player->choose_one(state).move);
     for (const Opening& opening : result.openings) {
-      ASSERT_EQ(opening.worst_margin,
-                worst_by_brute_force(game, after(game, state, opening.move), *player, seat));
+      ASSERT_EQ(opening.punished,
+                worst_by_brute_force(game, after(game, state, opening.move), *player, seat) > 0);
     }
   }
 }
