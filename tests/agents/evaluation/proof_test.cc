@@ -15,7 +15,7 @@
 namespace boxilies {
 namespace {
 
-constexpr ProofOptions kQuickProof = {.ignores_covered_sides = true};
+const ProofOptions kQuickProof = {.ignores_covered_sides = true};
 
 int worst_by_brute_force(const Game& game, const State& state, Player& player, int seat) {
   if (state.is_over()) return margin_for(game, state, seat);
