@@ -18,6 +18,9 @@ Workload = Callable[[], int]
 
 # A whole game runs inside one compiled loop, so Python costs JAX next to nothing.
 STEPS_PER_CALL = rules.CELLS
+# Between stages. Without it XLA fuses them, works out a stage again for each number that depends
+# on it, and steps at a third of the speed.
+settled = jax.lax.optimization_barrier
 
 
 def repeated(part: jax.Array, games: int) -> jax.Array:
@@ -66,12 +69,12 @@ def looped(step: Callable[[Any, jax.Array], Any], carried: Any, work_per_step: i
 
 def jax_steps(games: int) -> Workload:
     def step_one(state: rules.State, bits: jax.Array) -> tuple[Any, ...]:
-        state, reward, over = rules.step(state, rules.sample_action(state, bits))
-        state = rules.restart_if(over, state)
+        state, reward, over = settled(rules.step(state, settled(rules.sample_action(state, bits))))
+        state = settled(rules.restart_if(over, state))
         return state, rules.observe(state), rules.legal_action_mask(state), reward, over
 
     def step(carried: tuple[Any, ...], key: jax.Array) -> Any:
-        return jax.vmap(step_one)(carried[0], jax.random.bits(key, (games,)))
+        return jax.vmap(step_one)(carried[0], settled(jax.random.bits(key, (games,))))
 
     return looped(step, jax.jit(step)((starts(games),), jax.random.key(1)), games)
 
@@ -81,11 +84,11 @@ def pgx_tic_tac_toe_steps(games: int) -> Workload:
     start = env.init(jax.random.key(0))
 
     def step_one(state: Any, bits: jax.Array) -> Any:
-        state = env.step(state, rules.draw_from(state.legal_action_mask, bits))
+        state = settled(env.step(state, settled(rules.draw_from(state.legal_action_mask, bits))))
         return jax.tree.map(lambda new, old: jnp.where(state.terminated, new, old), start, state)
 
     def step(states: Any, key: jax.Array) -> Any:
-        return jax.vmap(step_one)(states, jax.random.bits(key, (games,)))
+        return jax.vmap(step_one)(states, settled(jax.random.bits(key, (games,))))
 
     return looped(step, jax.tree.map(lambda part: repeated(part, games), start), games)
 
@@ -114,7 +117,7 @@ def mctx_simulations(games: int, settings: dict[str, Any]) -> Workload:
     )
 
     def evaluate(states: rules.State) -> tuple[jax.Array, jax.Array]:
-        hidden = jax.vmap(rules.observe)(states).astype(jnp.float32) @ first
+        hidden = settled(jax.vmap(rules.observe)(states)).astype(jnp.float32) @ first
         for layer in layers:
             hidden += jax.nn.relu(hidden) @ layer
         outputs = jax.nn.relu(hidden) @ head
@@ -122,7 +125,7 @@ def mctx_simulations(games: int, settings: dict[str, Any]) -> Workload:
         return logits, jnp.tanh(outputs[:, 0])
 
     def expand(_: None, key: jax.Array, action: jax.Array, states: rules.State) -> tuple[Any, Any]:
-        states, reward, over = jax.vmap(rules.step)(states, action)
+        states, reward, over = settled(jax.vmap(rules.step)(states, action))
         logits, value = evaluate(states)
         discount = jnp.where(over, 0.0, -1.0)
         output = mctx.RecurrentFnOutput(

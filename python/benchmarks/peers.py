@@ -15,8 +15,7 @@ from vector_env import stepping
 
 ROUNDS = 5
 ENV_GAMES = 4096
-# The batch sizes at which the peers are fastest.
-JAX_GAMES = 1024
+# Larger batches make mctx no faster.
 MCTX_GAMES = 32
 
 Measure = Callable[[], float]
@@ -90,8 +89,8 @@ class Benchmark:
                 "Python": self.timed(stepping("standard", ENV_GAMES, samples=True)),
             },
             {
-                "Boxilies in JAX": self.timed(peers.jax_steps(JAX_GAMES)),
-                "Pgx tic-tac-toe": self.timed(peers.pgx_tic_tac_toe_steps(JAX_GAMES)),
+                "Boxilies in JAX": self.timed(peers.jax_steps(ENV_GAMES)),
+                "Pgx tic-tac-toe": self.timed(peers.pgx_tic_tac_toe_steps(ENV_GAMES)),
                 "OpenSpiel tic-tac-toe from Python": self.timed(
                     peers.open_spiel_tic_tac_toe_steps()
                 ),

@@ -127,7 +127,9 @@ def test_names_stay_text(server, visit):
 def test_the_editor_judges_a_design_saves_it_and_plays_it(server, visit, cli, tmp_path):
     page = visit(f"{server}/#view=design&game={quote(json.dumps({'board': '3x2'}))}")
     page.get_by_label("Hole at c2").click()
-    page.click("#draft-0-0-more-east")
+    side = page.locator("#draft-0-0-more-east")
+    size = side.bounding_box()["width"]
+    side.click(position={"x": 0.85 * size, "y": 0.5 * size})
     expect(page.locator("#verdict")).to_contain_text("breaks a rule")
     expect(page.locator("#download")).to_be_disabled()
     page.click("#draft-0-0-fewer-north")
