@@ -149,8 +149,7 @@ std::string format_duration(double seconds) {
 
 std::string chart_figure(const Chart& chart, const History& history) {
   std::vector<Curve> curves;
-  // A rate that doesn't start from zero makes noise look like change.
-  double least = chart.unit == Unit::kCount ? 0 : std::numeric_limits<double>::max();
+  double least = chart.from_zero ? 0 : std::numeric_limits<double>::max();
   double most = std::numeric_limits<double>::lowest();
   for (const ChartSeries& series : chart.series) {
     for (const CurvePoint& sample : curves.emplace_back(curve_of(history, series.key))) {

@@ -25,6 +25,7 @@ struct Chart {
   std::string caption;
   Unit unit = Unit::kPlain;
   std::vector<ChartSeries> series;
+  bool from_zero = false;  // Else the noise of a steady figure would look like change.
 };
 
 // An HTML figure that plots the series over the time of training; empty if no row has any of them.

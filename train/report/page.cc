@@ -92,7 +92,8 @@ std::string strength_section(const History& history) {
                         "Of the bare network, from matches with varied openings and from both "
                         "seats. Random play stands at 0.",
                         Unit::kPlain,
-                        {{"elo", "Elo"}}};
+                        {{"elo", "Elo"}},
+                        true};
   return chart_section("Strength", {keeps_win, rating}, history) + grades_table(history);
 }
 
@@ -111,7 +112,7 @@ std::string learning_section(const History& history) {
 
 std::string throughput_section(const History& history) {
   const auto rate = [](const char* key, const char* title, const char* caption) {
-    return Chart{title, caption, Unit::kCount, {{key, "latest"}}};
+    return Chart{title, caption, Unit::kCount, {{key, "latest"}}, true};
   };
   return chart_section("Throughput",
                        {rate("simulations_per_second", "Self-play", "Simulations a second."),

@@ -56,7 +56,8 @@ function drawStoneRow({slot, holder, arrows, name, worth}, openings) {
 }
 
 export function drawVerdict({headline, summary, imperfect_play: plays, openings, stones}) {
-  say('verdict', headline, summary.join(' '));
+  // The rest of the summary is drawn below.
+  say('verdict', headline, summary[0]);
   const played = plays.filter((play) => play.games > 0);
   const maps = openings?.exact ?
       'Each map shows how opening there ends with perfect play; 2/4 means two of four turns win.' :
@@ -66,7 +67,7 @@ export function drawVerdict({headline, summary, imperfect_play: plays, openings,
   byId('findings').replaceChildren(
       ...section(
           played.length > 0, 'Who wins between equal players',
-          element('div', {class: 'shares'}, ...played.flatMap(drawShares))),
+          element('div', {class: 'shares'}, ...played.flatMap(drawShares)), element('p', {}, 'From the left: the first player, draws, the second player.')),
       ...section(
           stones.length > 0, 'Stones and openings', element('p', {}, `${maps} ${worth}`),
           ...stones.map((stone) => drawStoneRow(stone, openings))),
