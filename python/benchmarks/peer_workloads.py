@@ -6,13 +6,13 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import jax_boxilies as rules
 import mctx
 import numpy as np
 import pgx
 import pyspiel
 
 import boxilies
+import jax_boxilies as rules
 
 Workload = Callable[[], int]
 
