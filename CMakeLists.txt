@@ -5,7 +5,7 @@ option(BOXILIES_LEARNER "Build the LibTorch learner; without it all but training
 option(BOXILIES_PYTHON "Build the Python module" ON)
 option(BOXILIES_TESTS "Build the tests" OFF)
 option(BOXILIES_LARGE_UNITS "One unit for each library and one for the tests: quicker from nothing" OFF)
-option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch" ${SKBUILD})
+option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch, as a wheel does" OFF)
 
 include(scripts/cmake/settings.cmake)
 include(scripts/cmake/sanitizers.cmake)

@@ -1,6 +1,6 @@
 # The target `libtorch`. It is linked directly, because find_package(Torch) fails on a CUDA build
 # without a CUDA toolkit, even for code that compiles no kernel.
-if(BOXILIES_TORCH_PACKAGE)
+if(SKBUILD OR BOXILIES_TORCH_PACKAGE)
   execute_process(
     COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/python/install/torch_dependency.py
     OUTPUT_VARIABLE torch_package OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
