@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cstdio>
+
 #include "agents/evaluation/json.h"
 #include "agents/evaluation/text.h"
 #include "agents/player_names.h"
@@ -42,10 +44,7 @@ class Evaluation {
       }
       options.seat = seat == "first" ? 0 : 1;
     }
-    for (const Entrant& entrant : entrants()) {
-      const Proof proof = prove_player(game_, entrant.factory, start, options, work_);
-      print(entrant.name, json_of(game_, proof), text_of(game_, proof));
-    }
+    for (const Entrant& entrant : entrants()) prove_one(entrant, start, options);
   }
 
   void compare_run() const {
@@ -73,6 +72,18 @@ class Evaluation {
  private:
   void read(const std::string& option, int least, int most, int& value) const {
     value = arguments_.whole_number(option, least, most).value_or(value);
+  }
+
+  // People get the first seat's result at once, as the second takes ten times as long.
+  void prove_one(const Entrant& entrant, const Line& start, ProofOptions options) const {
+    const bool by_seat = !options.seat && !arguments_.has("--json") && start.moves.empty();
+    if (by_seat) options.seat = 0;
+    const Proof proof = prove_player(game_, entrant.factory, start, options, work_);
+    print(entrant.name, json_of(game_, proof), text_of(game_, proof));
+    std::fflush(stdout);
+    if (!by_seat) return;
+    options.seat = 1;
+    fmt::print("{}", text_of(game_, prove_player(game_, entrant.factory, start, options, work_)));
   }
 
   std::vector<Entrant> entrants() const {

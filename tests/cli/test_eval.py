@@ -57,6 +57,16 @@ def test_a_proof_can_be_of_one_seat(cli):
     assert second == {**both, "first": None}
 
 
+def test_a_proof_in_words_has_both_seats(cli, tmp_path):
+    game = tmp_path / "game.yaml"
+    game.write_text("board: 3x1")
+    text = cli("eval", "perfect", "--prove", "--game", game).stdout
+    assert re.findall(r"As (\w+) player it is (\w+)", text) == [
+        ("first", "unbeatable"),
+        ("second", "beatable"),
+    ]
+
+
 def test_a_proof_of_a_random_player_claims_less(cli):
     text = cli("eval", "greedy", "--prove", "--moves", "4@b2 3@a1 1@c3 1@b1").stdout
     assert "unbeatable" not in text
