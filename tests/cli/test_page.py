@@ -149,8 +149,8 @@ def test_the_editor_judges_a_design_saves_it_and_plays_it(server, visit, cli, tm
     )
     assert shown == [bool(cell and cell["winning"]) for cell in cells]
 
-    page.get_by_label("Rows").select_option("1")
+    page.get_by_label("Rows", exact=True).select_option("1")
     page.set_input_files("#file", tmp_path / "design.yaml")
-    expect(page.get_by_label("Rows")).to_have_value("2")
+    expect(page.get_by_label("Rows", exact=True)).to_have_value("2")
     page.click("#play-design")
     expect(page.locator("#board button.cell")).to_have_count(5)
