@@ -124,9 +124,7 @@ Json summary_json(const TrainResult& result, const std::vector<BaselineMatch>& m
 }  // namespace
 
 TrainDisplay::TrainDisplay(bool json)
-    : json_(json),
-      stream_(json ? stderr : stdout),
-      is_terminal_(can_redraw(stream_)) {}
+    : json_(json), stream_(json ? stderr : stdout), is_terminal_(can_redraw(stream_)) {}
 
 TrainObserver TrainDisplay::observer() {
   return {.notice =
@@ -177,8 +175,9 @@ void TrainDisplay::show(const MetricsRow& row) {
 
 void TrainDisplay::show_bar(const Totals& totals, const std::string& status) {
   const int percent = percent_done(totals, config_);
-  const std::string bar = fmt::format("[{:<{}}] {:3}%  {}", std::string(percent * kBarCells / 100, '#'),
-                                      kBarCells, percent, status);
+  const std::string bar =
+      fmt::format("[{:<{}}] {:3}%  {}", std::string(percent * kBarCells / 100, '#'), kBarCells,
+                  percent, status);
   std::fputs(("\r" + bar.substr(0, columns_of(stream_) - 1) + "\x1b[K").c_str(), stream_);
   std::fflush(stream_);
   bar_shown_ = true;

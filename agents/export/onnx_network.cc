@@ -204,8 +204,9 @@ class NetworkGraph {
         } else {
           terms.add(read_.neighbour(cell, side), [&](int value) {
             const Neighbour other = read_.neighbour_of(value);
-            if (other.kind == Neighbour::kEmpty)
+            if (other.kind == Neighbour::kEmpty) {
               return encoding_.exposed_output(cell, side, arrows);
+            }
             const bool captures = other.kind == Neighbour::kTheirs && arrows > other.arrows;
             return captures ? encoding_.capture_output(cell, side) : encoding_.no_output();
           });

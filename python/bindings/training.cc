@@ -60,8 +60,9 @@ py::bytes run_training(const std::optional<std::string>& config, const std::stri
           [&](const std::string& text) { interruption.guard([&] { on_notice(py::bytes(text)); }); },
       .progress = [&](const MetricsRow& row) { interruption.guard([&] { on_row(to_json(row)); }); },
       .should_stop = [&] { return interruption.should_stop(); }};
-  if (ray_address)
+  if (ray_address) {
     request.make_game_source = cluster_games({*ray_address, python, observer.notice});
+  }
   const TrainResult result = without_gil([&] { return train(request, observer); });
   interruption.rethrow();
   return result.folder.string();

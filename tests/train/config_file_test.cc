@@ -32,12 +32,13 @@ TEST(ConfigFile, ReadsTheSameHoweverItIsTyped) {
       typed_config("replay_size: 1000000\niterations: 10\nsearch: puct\nlearning_rate: 0.001\n");
   EXPECT_EQ(plain.replay_size, 1'000'000);
   EXPECT_EQ(plain.learning_rate, 0.001F);
-  for (const char* const typed : {
-           "\xEF\xBB\xBF# Zoë\r\nReplay_Size: 1e6 \r\nITERATIONS: 010\r\nsearch: PUCT  # x\r\n"
-           "learning_rate: 1E-3",
-           "---\nreplay_size: 1_000_000\niterations:\t'10'\nsearch: \"puct\"\nlearning_rate: .001\n",
-           R"({"replay_size": 1.0e+6, "iterations": 10.0, "search": "puct", "learning_rate": 1e-3})",
-       }) {
+  for (
+      const char* const typed : {
+          "\xEF\xBB\xBF# Zoë\r\nReplay_Size: 1e6 \r\nITERATIONS: 010\r\nsearch: PUCT  # x\r\n"
+          "learning_rate: 1E-3",
+          "---\nreplay_size: 1_000_000\niterations:\t'10'\nsearch: \"puct\"\nlearning_rate: .001\n",
+          R"({"replay_size": 1.0e+6, "iterations": 10.0, "search": "puct", "learning_rate": 1e-3})",
+      }) {
     EXPECT_EQ(typed_config(typed), plain) << typed;
   }
   EXPECT_EQ(typed_config("iterations: 5", {"Replay_Size = 1e6", "iterations=3", "iterations=010",
@@ -46,12 +47,14 @@ TEST(ConfigFile, ReadsTheSameHoweverItIsTyped) {
 }
 
 TEST(ConfigFile, AutoTakesBackASetting) {
-  EXPECT_EQ(typed_config("threads: 3\nwidth: 16", {"threads=auto", "width=Auto"}), typed_config(""));
+  EXPECT_EQ(typed_config("threads: 3\nwidth: 16", {"threads=auto", "width=Auto"}),
+            typed_config(""));
 }
 
 TEST(ConfigFile, AFaultIsRefusedWithItsPlaceAndCause) {
   const std::pair<const char*, const char*> faults[] = {
-      {"seed: 1\nlearning_rat: 1", "mine.yaml:2: unknown key 'learning_rat'; did you mean 'learning_rate'?"},
+      {"seed: 1\nlearning_rat: 1",
+       "mine.yaml:2: unknown key 'learning_rat'; did you mean 'learning_rate'?"},
       {"width: 8\nWidth: 9", "mine.yaml:2: the key 'width' is repeated"},
       {"learning_rate: 0,5", "mine.yaml:1: 'learning_rate' must be a number"},
       {"learning_rate: .nan", "mine.yaml:1: 'learning_rate' must be a number"},

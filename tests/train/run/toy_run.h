@@ -26,7 +26,8 @@ class ToyLearner final : public Learner {
   Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
     float& momentum = state_.optimiser.at("momentum").values[0];
     for (const Sample& sample : batch) {
-      momentum += 0.01F * (static_cast<float>(sample.final_margin + sample.actions[0] % 3) - momentum);
+      momentum +=
+          0.01F * (static_cast<float>(sample.final_margin + sample.actions[0] % 3) - momentum);
     }
     const auto rate = learning_rate * static_cast<float>(1 + ++state_.steps % 3);
     for (float& weight : state_.weights.arrays.at(kEmbedding).values) {
@@ -63,8 +64,9 @@ inline TrainRequest toy_resume(const std::filesystem::path& out, const std::stri
 // Stops the run as soon as it has reported that iteration.
 inline TrainResult train_until(const TrainRequest& request, int iteration) {
   std::atomic<bool> stop = iteration == 0;
-  return train(request, {.progress = [&](const auto& row) { stop = row.totals.iterations >= iteration; },
-                         .should_stop = [&] { return stop.load(); }});
+  return train(request,
+               {.progress = [&](const auto& row) { stop = row.totals.iterations >= iteration; },
+                .should_stop = [&] { return stop.load(); }});
 }
 
 // Returns the notices, one a line.
@@ -103,9 +105,8 @@ inline Outcome outcome_of(const std::filesystem::path& run) {
   Outcome outcome{checksum(bytes_of(run / "bot.safetensors")),
                   parse_history(bytes_of(run / "metrics.jsonl"))};
   for (HistoryRow& row : outcome.rows) {
-    std::erase_if(row, [](const auto& entry) {
-      return entry.first.find("second") != std::string::npos;
-    });
+    std::erase_if(
+        row, [](const auto& entry) { return entry.first.find("second") != std::string::npos; });
   }
   return outcome;
 }
