@@ -7,6 +7,7 @@
 #include <atomic>
 #include <fstream>
 #include <limits>
+#include <ranges>
 
 #include "env/error.h"
 #include "env/file/disk.h"
@@ -69,9 +70,9 @@ void put_files(const fs::path& folder, const Files& files) {
       fs::rename(draft / *below.begin(), base / *below.begin());
     } else {
       // Backwards, so that a manifest comes last and never lists what is yet to come.
-      for (auto file = files.rbegin(); file != files.rend(); ++file) {
-        fs::create_directories((target / file->first).parent_path());
-        fs::rename(draft / file->first, target / file->first);
+      for (const auto& [name, bytes] : std::views::reverse(files)) {
+        fs::create_directories((target / name).parent_path());
+        fs::rename(draft / name, target / name);
       }
     }
     fs::remove_all(draft);
