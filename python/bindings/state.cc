@@ -89,8 +89,9 @@ std::vector<State> unfinished_states(const Game& game, const std::vector<Positio
 py::tuple observe(const Game& game, std::span<const State> states) {
   const std::size_t width = ObservationLayout(game).size;
   const std::size_t actions = game.action_count();
-  const auto observations = new_array<std::int8_t>({std::ssize(states), py::ssize_t(width)});
-  const auto masks = new_array<bool>({std::ssize(states), py::ssize_t(actions)});
+  const auto observations =
+      new_array<std::int8_t>({std::ssize(states), static_cast<py::ssize_t>(width)});
+  const auto masks = new_array<bool>({std::ssize(states), static_cast<py::ssize_t>(actions)});
   const std::span observation_rows = span_of<std::int8_t>(observations);
   const std::span mask_rows = span_of<std::uint8_t>(masks);
   for (std::size_t i = 0; i < states.size(); ++i) {
