@@ -1,6 +1,7 @@
 """Fixtures for every pytest file: the built program, a way to run it, and a trained bot."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -14,6 +15,9 @@ BUILD = Path(os.environ.get("BOXILIES_BUILD", ROOT / "build"))
 # The package is that of this tree's build, also in the processes that tests start.
 sys.path.insert(0, str(BUILD / "package"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (sys.path[0], os.getenv("PYTHONPATH"))))
+
+# A shell's background job ignores Ctrl-C, and so would every process that a test sends it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 Cli = Callable[..., subprocess.CompletedProcess[str]]
 
