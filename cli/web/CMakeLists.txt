@@ -1,5 +1,10 @@
 add_library(boxilies_web STATIC)
-boxilies_sources(boxilies_web APART server.cc)
+if(BOXILIES_SANITIZE)
+  # No C++ test opens a socket, and the HTTP library is slow to compile.
+  boxilies_sources(boxilies_web EXCLUDE "^server\\.cc$")
+else()
+  boxilies_sources(boxilies_web APART server.cc)
+endif()
 target_link_libraries(boxilies_web PUBLIC boxilies_agents)
 target_compile_options(boxilies_web PRIVATE -O0)
 target_link_libraries(boxilies PRIVATE boxilies_web)

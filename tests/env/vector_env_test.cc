@@ -158,7 +158,7 @@ void expect_plain_results(const Game& game, int size, const VectorEnvOptions& op
   }
 }
 
-TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSetAndAnyThreads) {
+TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSet) {
   Random random(1);
   const Game widest = parse_game("{board: 8x8, stones: random}", "test");
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
@@ -179,6 +179,17 @@ TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSetAndAnyThreads) {
     }
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+// Light enough for ThreadSanitizer.
+TEST(VectorEnv, ThreadsGiveThePlainResults) {
+  const Game game = load_game("any-stones");
+  expect_plain_results(game, 200, {.threads = 3, .illegal_action = IllegalAction::kLoses});
+  expect_plain_results(game, 200,
+                       {.threads = 2,
+                        .autoreset = Autoreset::kSameStep,
+                        .illegal_action = IllegalAction::kLoses,
+                        .opponent = random_opponent(game)});
 }
 
 TEST(VectorEnv, SamplesEachLegalActionAsOften) {

@@ -43,7 +43,7 @@ TEST(Match, EachOpeningIsPlayedFromBothSeats) {
   EXPECT_EQ(match.score().value, 0.5);
 }
 
-TEST(Match, ResultsAreThePlayersAndDoNotDependOnTheThreads) {
+TEST(Match, ResultsAreThePlayersHoweverTheWorkIsShared) {
   const Game game = small_game();
   const auto play_with = [&](int threads) {
     return play_match(game, named_player("perfect", game), named_player("random", game),
@@ -53,6 +53,16 @@ TEST(Match, ResultsAreThePlayersAndDoNotDependOnTheThreads) {
   EXPECT_EQ(match.by_seat[0], (Record{105, 0, 0}));
   EXPECT_GT(match.by_seat[1].wins, 40);
   EXPECT_EQ(play_with(3).by_seat, match.by_seat);
+}
+
+// Light enough for ThreadSanitizer.
+TEST(Match, ThreadsPlayTheSameGames) {
+  const Game game = small_game();
+  const auto play_with = [&](int threads) {
+    return play_match(game, named_player("greedy", game), named_player("random", game),
+                      {.games = 210}, {.seed = 1, .threads = threads});
+  };
+  EXPECT_EQ(play_with(3).by_seat, play_with(1).by_seat);
 }
 
 TEST(Match, APollComesBeforeAnyLongWork) {
