@@ -26,7 +26,7 @@ TrainConfig default_config(const Game& game) {
   config.self_play.random_openings = length * 2 / 3;
   if (length <= kLongestQuickGame && !game.deals_stones()) return config;
 
-  // There is far more to learn, so the run is some seven times as long, whatever the board.
+  // There is far more to learn, so the run is some six times as long, whatever the board.
   SearchSettings& search = config.self_play.search;
   search.simulations = std::clamp(length * 5 / 4, search.simulations, 48);
   search.candidates = std::min(search.simulations / 2, 16);

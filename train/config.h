@@ -40,7 +40,7 @@ struct TrainConfig {
   Device device = Device::kAuto;
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
-  int iterations = 280;
+  int iterations = 210;
   int games_per_iteration = 512;
   float time_limit = 0;  // Seconds; 0: none.
   int checkpoints = 10;
