@@ -40,7 +40,8 @@ Game::Game(GameSpec spec) : spec_(std::move(spec)) {
     for (int side = 0; side < kSides; ++side) {
       const bool open = next[side] != kNoCell && contains(open_cells_, next[side]);
       neighbour_[cell][side] = static_cast<std::int16_t>(open ? next[side] : kNoCell);
-      if (open) neighbours_[cell] |= bit(next[side]);
+      neighbour_sets_[cell][side] = open ? bit(next[side]) : 0;
+      neighbours_[cell] |= neighbour_sets_[cell][side];
     }
   }
 

@@ -47,6 +47,12 @@ class Game {
   int length() const { return count(open_cells_); }
   // kNoCell towards a rim or a hole.
   int neighbour(int cell, int side) const { return neighbour_[cell][side]; }
+  // The same as a set, which is then empty.
+  Bits neighbour_set(int cell, int side) const { return neighbour_sets_[cell][side]; }
+  // The arrows that the neighbour shows `cell`. Without a neighbour they mean nothing.
+  int facing(const State& state, int cell, int side) const {
+    return state.stones[neighbour(cell, side) & (kMaxCells - 1)].arrows(opposite(side));
+  }
   Bits neighbours(int cell) const { return neighbours_[cell]; }
 
   int hand_size(int seat) const { return hand_size_[seat]; }
@@ -93,6 +99,7 @@ class Game {
   std::array<std::array<Stone, kMaxHand>, 2> stones_{};
   std::array<std::vector<Stone>, kSetSize> pools_;
   std::array<std::array<std::int16_t, kSides>, kMaxCells> neighbour_{};
+  std::array<std::array<Bits, kSides>, kMaxCells> neighbour_sets_{};
   std::array<Bits, kMaxCells> neighbours_{};
 };
 

@@ -1,12 +1,7 @@
 #include <algorithm>
 
 #include "env/lanes.h"
-
-// Later instruction sets add nothing that byte shuffles can use, and registers of no fixed size
-// can't be kept in arrays.
-#undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS \
-  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
+#include "env/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "env/lanes_simd.cc"

@@ -12,12 +12,14 @@ namespace {
 class Surroundings {
  public:
   Surroundings(const Game& game, const State& state, int cell) {
+#pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
-      const int other = game.neighbour(cell, side);
-      if (other == kNoCell) continue;
-      const auto to_beat = static_cast<std::uint32_t>(state.stones[other].arrows(opposite(side)));
-      head_start_ |= (contains(state.theirs, other) ? 0x7fU - to_beat : 0U) << (8 * side);
-      open_sides_ |= (contains(state.empty, other) ? 0xfU : 0U) << (4 * side);
+      // Masks in place of branches, which couldn't be foreseen.
+      const auto if_among = [&](Bits cells, std::uint32_t value) {
+        return value & -static_cast<std::uint32_t>((game.neighbour_set(cell, side) & cells) != 0);
+      };
+      head_start_ |= if_among(state.theirs, 0x7f - game.facing(state, cell, side)) << (8 * side);
+      open_sides_ |= if_among(state.empty, kMaxArrows) << (4 * side);
     }
   }
 
@@ -51,7 +53,7 @@ Placement placement_of(const Game& game, const State& state, Move move) {
   return {move, around.captures(stone.bytes()), around.exposed(stone)};
 }
 
-void append_distinct_placements(const Game& game, const State& state, std::vector<Placement>& out) {
+int write_distinct_placements(const Game& game, const State& state, Placement* out) {
   std::array<TurnedStone, std::size_t{kMaxHand} * kSides> choices;
   int choice_count = 0;
   for (const int slot : Members(state.my_hand)) {
@@ -67,9 +69,7 @@ void append_distinct_placements(const Game& game, const State& state, std::vecto
     }
   }
 
-  std::size_t size = out.size();
-  out.resize(size + static_cast<std::size_t>(choice_count) * count(state.empty));
-  Placement* const placements = out.data();
+  int size = 0;
   for (const int cell : Members(state.empty)) {
     const Surroundings around(game, state, cell);
     // The effects of the last three choices: a stone's other turns are among them.
@@ -79,13 +79,19 @@ void append_distinct_placements(const Game& game, const State& state, std::vecto
       const std::uint8_t captures = around.captures(choice.bytes);
       const Stone exposed = around.exposed(choice.stone);
       const std::uint32_t effect = choice.slot << 24 | captures << 16 | exposed.bits();
-      placements[size] = {{choice.slot, choice.turns, cell}, captures, exposed};
+      out[size] = {{choice.slot, choice.turns, cell}, captures, exposed};
       size += static_cast<int>(effect != recent[0]) & static_cast<int>(effect != recent[1]) &
               static_cast<int>(effect != recent[2]);
       recent = {effect, recent[0], recent[1]};
     }
   }
-  out.resize(size);
+  return size;
+}
+
+void append_distinct_placements(const Game& game, const State& state, std::vector<Placement>& out) {
+  const std::size_t first = out.size();
+  out.resize(first + most_placements(state));
+  out.resize(first + write_distinct_placements(game, state, out.data() + first));
 }
 
 int margin_after_last_move(const Game& game, const State& state) {

@@ -17,8 +17,15 @@ struct Placement {
 
 Placement placement_of(const Game& game, const State& state, Move move);
 
-// Appends one move of each group that leads to the same future: the same kind of stone on the same
-// cell, with the same captures and exposed arrows. It is the group's lowest action.
+// No position has more distinct placements than this.
+inline int most_placements(const State& state) {
+  return count(state.my_hand) * kSides * count(state.empty);
+}
+
+// Writes one move of each group that leads to the same future: the same kind of stone on the same
+// cell, with the same captures and exposed arrows. It is the group's lowest action. Returns their
+// number; `out` has room for most_placements().
+int write_distinct_placements(const Game& game, const State& state, Placement* out);
 void append_distinct_placements(const Game& game, const State& state, std::vector<Placement>& out);
 
 // With one empty cell left the game is as good as over: the result of its best filling.

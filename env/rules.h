@@ -15,11 +15,10 @@ constexpr int sign(int margin) { return static_cast<int>(margin > 0) - (margin <
 // The opponent's stones that `stone`, already turned, captures from `cell`.
 inline Bits captured_by(const Game& game, const State& state, Stone stone, int cell) {
   Bits captured = 0;
+#pragma GCC unroll 4
   for (int side = 0; side < kSides; ++side) {
-    const int other = game.neighbour(cell, side);
-    if (other == kNoCell) continue;
-    const bool stronger = stone.arrows(side) > state.stones[other].arrows(opposite(side));
-    captured |= static_cast<Bits>(stronger) << other;
+    const bool stronger = stone.arrows(side) > game.facing(state, cell, side);
+    captured |= game.neighbour_set(cell, side) & -static_cast<Bits>(stronger);
   }
   return captured & state.theirs;
 }

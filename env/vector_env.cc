@@ -206,7 +206,10 @@ void VectorEnv::step_block(Block& block, const Buffers& out, int thread) const {
   Bits full = 0;
   Bits illegal = 0;
   if (block.running != 0) {
-    illegal = block.running & ~rules_.legal(block.lanes, block.moves);
+    // Otherwise check_actions() has seen to it.
+    if (options_.illegal_action == IllegalAction::kLoses) {
+      illegal = block.running & ~rules_.legal(block.lanes, block.moves);
+    }
     const Bits moving = block.running & ~illegal;
     full = rules_.play(block.lanes, block.moves, moving);
     if (options_.opponent) {

@@ -110,8 +110,7 @@ void ClusterWorker::take(std::string_view order) {
     config_text_ = file.text("config");
   }
   seed_ = std::stoull(file.text("seed"));
-  const Kernel kernel(read_weights(file), *game_, simd_row_ops(), Precision::kFixed);
-  evaluator_ = std::make_unique<ValueCache>(*game_, kernel.evaluator());
+  evaluator_ = std::make_unique<ValueCache>(*game_, fastest_kernel(read_weights(file), *game_).evaluator());
   order_ = order;
 }
 

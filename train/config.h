@@ -9,6 +9,7 @@
 namespace boxilies {
 
 enum class Device : std::uint8_t { kAuto, kCpu, kCuda };
+enum class Precision : std::uint8_t { kAuto, kFloat32, kBfloat16 };
 enum class EvaluatorKind : std::uint8_t { kKernel, kLibTorch };
 
 // The independent streams of random numbers under a run's seed: see derive_seed().
@@ -38,6 +39,7 @@ struct TrainConfig {
   std::int64_t seed = 0;
   int threads = 0;  // 0: all cores.
   Device device = Device::kAuto;
+  Precision precision = Precision::kAuto;  // Of the learner's products.
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
   int iterations = 210;

@@ -34,6 +34,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("seed", config.seed, Range{0, 0x1p63 - 1024});
   visit("threads", config.threads, Range{1, kMaxThreads});
   visit("device", config.device, Words{"auto", "cpu", "cuda"});
+  visit("precision", config.precision, Words{"auto", "float32", "bfloat16"});
   visit("evaluator", config.evaluator, Words{"kernel", "libtorch"});
   visit("iterations", config.iterations, Range{2, 999'999});
   visit("games_per_iteration", config.games_per_iteration, Range{1, 1e6});

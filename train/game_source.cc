@@ -33,9 +33,7 @@ class LocalGames final : public GameSource {
     weights_ = &weights;
     settings_ = settings;
     games_ = games;
-    if (kind_ == EvaluatorKind::kKernel) {
-      kernel_.emplace(weights, game_, simd_row_ops(), Precision::kFixed);
-    }
+    if (kind_ == EvaluatorKind::kKernel) kernel_ = fastest_kernel(weights, game_);
     for (Worker& worker : workers_) worker.evaluator.reset();
     batches_.assign((games.count + kGamesPerBatch - 1) / kGamesPerBatch, {Samples(game_)});
     return static_cast<int>(batches_.size());

@@ -45,6 +45,7 @@ class Learner {
 
 struct LearnerOptions {
   Device device = Device::kCpu;
+  Precision precision = Precision::kFloat32;
   int threads = 1;
   float weight_decay = 0;
 };
@@ -55,7 +56,10 @@ std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOp
 std::unique_ptr<Evaluator> make_libtorch_evaluator(const Weights& weights, const Game& game,
                                                    Device device);
 
-// Throws as the two above would for this device. Loads LibTorch only if that is the way to know.
+// Whether this CPU has instructions that multiply bfloat16 numbers.
+bool cpu_has_bfloat16();
+
+// Throws as the two makers would for this device. Loads LibTorch only if that is the way to know.
 void check_learner(Device device);
 
 // What the plug-in exports, under the name `boxilies_learner_plugin`.

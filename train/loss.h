@@ -4,14 +4,16 @@
 #include <vector>
 
 #include "agents/network/encoding.h"
-#include "agents/network/row_ops.h"
 #include "train/learner.h"
 
 namespace boxilies {
 
+// What the value's loss counts for beside the policy's.
+inline constexpr float kValueWeight = 0.5F;
+
 // What a network should output for a sample, seen through one of the game's symmetries.
 //
-// The loss is the cross-entropy of the policy plus that of the flips to come. Its gradient is
+// The loss is the cross-entropy of the policy plus kValueWeight times that of the flips to come. Its gradient is
 // written out, prediction minus target, because a position has few legal moves: tensor operators
 // would spend most of their time on masked ones.
 class Loss {
@@ -25,18 +27,17 @@ class Loss {
   int write_features(const State& state, int symmetry, std::int32_t* out) const;
 
   // `outputs` are the network's for those features. Writes the gradient for each, times `scale`.
+  // `gradient` may be `outputs`.
   Losses differentiate(const Sample& sample, int symmetry, const float* outputs, float scale,
                        float* gradient);
 
  private:
   double differentiate_policy(const Sample& sample);
   Losses differentiate_flips(const Sample& sample);
-  // Turns the first `size` logits of weights_ into probabilities. Returns their log-sum-exp.
-  float normalise(int size);
 
   Game game_;
   Encoding encoding_;
-  RowOps ops_;
+  LogitOps ops_;
   std::vector<std::vector<std::int32_t>> feature_images_;
   std::vector<std::vector<std::int32_t>> output_images_;
 
@@ -45,7 +46,9 @@ class Loss {
   std::vector<float> gradient_;
   std::vector<Placement> moves_;
   std::vector<Encoding::Terms> terms_;
-  std::vector<float> weights_;
+  std::vector<float> logits_;
+  std::vector<float> chances_;
+  std::vector<float> targets_;  // By action. All 0 between samples.
 };
 
 }  // namespace boxilies

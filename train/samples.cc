@@ -1,11 +1,20 @@
 #include "train/samples.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "env/rules.h"
 
 namespace boxilies {
+namespace {
+
+template <typename Values, typename More>
+void extend(Values& values, const More& more) {
+  values.insert(values.end(), more.begin(), more.end());
+}
+
+}  // namespace
 
 Sample Samples::operator[](int index) const {
   const std::size_t first = policy_starts_[index];
@@ -17,33 +26,45 @@ Sample Samples::operator[](int index) const {
   return sample;
 }
 
-void Samples::add(const Game& game, const State& state, const Search& search) {
-  std::vector<MoveReport> policy = search.report();
+void Samples::add(const Game& game, const State& state, Search& search) {
+  const std::span<const float> policy = search.policy();
   surprises_.push_back(
       static_cast<std::uint8_t>(std::min(1.0F, search.surprise(policy)) * kMostSurprise));
 
   constexpr float kNegligible = 0.002F;
-  const float largest = std::ranges::max(policy, {}, &MoveReport::probability).probability;
-  std::erase_if(policy,
-                [&](const MoveReport& move) { return move.probability < kNegligible * largest; });
-  if (policy.size() > kMostPolicyMoves) {
-    std::ranges::stable_sort(policy, std::greater(), &MoveReport::probability);
-    policy.resize(kMostPolicyMoves);
+  const float largest = std::ranges::max(policy);
+  std::array<std::uint16_t, std::size_t{kMaxHand} * kSides * kMaxCells> kept;
+  int size = 0;
+  for (std::size_t move = 0; move < policy.size(); ++move) {
+    kept[size] = static_cast<std::uint16_t>(move);
+    size += static_cast<int>(policy[move] >= kNegligible * largest);
   }
-  for (const MoveReport& move : policy) {
-    actions_.push_back(static_cast<std::uint16_t>(game.action_of(move.move)));
-    weights_.push_back(static_cast<std::uint16_t>(move.probability / largest * UINT16_MAX));
+  if (size > kMostPolicyMoves) {
+    std::nth_element(kept.begin(), kept.begin() + kMostPolicyMoves, kept.begin() + size,
+                     [&](int one, int other) { return policy[one] > policy[other]; });
+    size = kMostPolicyMoves;
+  }
+  for (const int move : std::span(kept).first(size)) {
+    actions_.push_back(static_cast<std::uint16_t>(game.action_of(search.moves()[move].move)));
+    weights_.push_back(static_cast<std::uint16_t>(policy[move] / largest * UINT16_MAX));
   }
   policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(&state);
-  states_.insert(states_.end(), bytes, bytes + state_bytes_);
+  extend(states_, std::span(reinterpret_cast<const std::uint8_t*>(&state), state_bytes_));
   margins_.push_back(0);
 }
 
+void Samples::add(const Samples& other, int index, int final_margin) {
+  const std::size_t first = other.policy_starts_[index];
+  const std::size_t moves = other.policy_starts_[index + 1] - first;
+  extend(states_, std::span(other.states_).subspan(index * state_bytes_, state_bytes_));
+  extend(actions_, std::span(other.actions_).subspan(first, moves));
+  extend(weights_, std::span(other.weights_).subspan(first, moves));
+  policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
+  surprises_.push_back(other.surprises_[index]);
+  margins_.push_back(static_cast<std::int8_t>(final_margin));
+}
+
 void Samples::append(const Samples& other) {
-  const auto extend = [](auto& values, const auto& more) {
-    values.insert(values.end(), more.begin(), more.end());
-  };
   for (const std::uint32_t start : std::span(other.policy_starts_).subspan(1)) {
     policy_starts_.push_back(start + static_cast<std::uint32_t>(actions_.size()));
   }

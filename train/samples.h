@@ -37,11 +37,10 @@ class Samples {
   // How much there was to learn from it when it was played, from 0 to kMostSurprise.
   int surprise(int index) const { return surprises_[index]; }
 
-  // Adds the position that `search` has searched. The final margin is set once the game has ended.
-  void add(const Game& game, const State& state, const Search& search);
-  void set_final_margin(int index, int margin) {
-    margins_[index] = static_cast<std::int8_t>(margin);
-  }
+  // Adds the position that `search` has searched, with no final margin yet.
+  void add(const Game& game, const State& state, Search& search);
+  // Adds a sample of `other`, now that its game has ended.
+  void add(const Samples& other, int index, int final_margin);
   void append(const Samples& other);
 
   // As tensors whose names start with `prefix`. Reading throws InputError unless all is sound.

@@ -24,7 +24,8 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
   env.reset(seeds, {});
 
   PlayedGames played{Samples(game_)};
-  std::vector<Samples> records(games.count, played.samples);
+  Samples by_ply(game_);
+  std::vector<int> places(static_cast<std::size_t>(games.count) * game_.length());  // In by_ply.
   std::vector<std::int32_t> actions(games.count);
   std::vector<int> searching;
   std::vector<State> states;
@@ -45,19 +46,19 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
     const std::span<Search> searches = searches_.run(states, seeds, evaluator);
     for (std::size_t k = 0; k < searches.size(); ++k) {
       actions[searching[k]] = game_.action_of(searches[k].choice().move);
-      records[searching[k]].add(game_, states[k], searches[k]);
+      places[searching[k] * game_.length() + ply] = by_ply.size();
+      by_ply.add(game_, states[k], searches[k]);
       played.simulations += searches[k].simulations();
     }
     env.step(actions, {});
   }
 
   for (int i = 0; i < games.count; ++i) {
-    int result = margin(game_, env.state(i));
-    for (int index = records[i].size() - 1; index >= 0; --index) {
-      result = -result;
-      records[i].set_final_margin(index, result);
+    const int result = margin(game_, env.state(i));
+    for (int ply = openings[i]; ply < game_.length(); ++ply) {
+      const bool same_seat = (game_.length() - ply) % 2 == 0;
+      played.samples.add(by_ply, places[i * game_.length() + ply], same_seat ? result : -result);
     }
-    played.samples.append(records[i]);
   }
   return played;
 }

@@ -111,7 +111,7 @@ class Trainer {
   Lesson learn() {
     if (!learner_) {
       learner_ = make_learner_(state_.learner,
-                               {config_.device, learner_threads(config_), config_.weight_decay});
+                               {config_.device, config_.precision, learner_threads(config_), config_.weight_decay});
     }
     Lesson lesson;
     if (state_.replay.size() < config_.batch_size) return lesson;

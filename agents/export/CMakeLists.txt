@@ -6,9 +6,9 @@ target_compile_options(boxilies_export PRIVATE -O0)
 
 # The sources of the exported library. They may use nothing but the standard library.
 set(patterns
-  agents/export/c/* agents/evaluator.h agents/player.h agents/value.h agents/search/*
-  agents/network/encoding.* agents/network/kernel.* agents/network/matrix.h
-  agents/network/row_ops.* agents/network/weights.*
+  agents/export/c/* agents/evaluator.h agents/logit_ops.* agents/player.h agents/value.h
+  agents/search/* agents/network/byte_ops.h agents/network/encoding.* agents/network/kernel*
+  agents/network/matrix.h agents/network/row_ops.* agents/network/weights.*
   env/bits.h env/error.h env/game.* env/game_spec.* env/notation.* env/placement.* env/quote.h
   env/random.h env/rules.* env/state.h env/stone.h env/symmetry.*)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)

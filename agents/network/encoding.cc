@@ -62,7 +62,7 @@ void Encoding::list_kinds(const Game& game) {
   }
 }
 
-int Encoding::write_features(const Game& game, const State& state, std::int32_t* out) const {
+int Encoding::write_features(const Game& game, const State& state, std::int32_t* __restrict out) const {
   int size = 0;
   const Bits filled = state.mine | state.theirs;
   for (const int cell : Members(state.empty)) {
@@ -70,10 +70,10 @@ int Encoding::write_features(const Game& game, const State& state, std::int32_t*
 #pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
       // Written either way and then kept or not, which spares a branch that can't be foreseen.
-      const int other = link_[cell][side] == kUnknown ? cell : game.neighbour(cell, side);
-      out[size] = facing_feature(cell, side, static_cast<int>(contains(state.theirs, other)),
-                                 state.stones[other].arrows(opposite(side)));
-      size += static_cast<int>(contains(filled, other));
+      const Bits other = game.neighbour_set(cell, side);
+      out[size] = facing_feature(cell, side, static_cast<int>((other & state.theirs) != 0),
+                                 game.facing(state, cell, side));
+      size += static_cast<int>((other & filled) != 0);
     }
   }
   for (const int slot : Members(state.my_hand)) {
@@ -96,18 +96,13 @@ Encoding::SlotGroups Encoding::slot_groups(const Game& game, const State& state)
   return groups;
 }
 
-Value Encoding::value_of(const Game& game, const State& state, const float* flip_weights) const {
-  const int base = margin_without_captures(game, state);
-  float total = 0;
-  Value sum;
-  for (int flips = -most_flips_; flips <= most_flips_; ++flips) {
-    const float weight = flip_weights[flip_output(flips)];
-    const Value result = Value::exact(base + 2 * flips);
-    total += weight;
-    sum.outcome += weight * result.outcome;
-    sum.margin += weight * result.margin;
-  }
-  return {sum.outcome / total, sum.margin / total};
+void Encoding::answer(const Game& game, const float* outputs, const LogitOps& ops,
+                      Query& query) const {
+  query.value = value_of(game, *query.state, outputs, ops);
+  if (query.moves.empty()) return;
+  const SlotGroups groups = slot_groups(game, *query.state);
+  float* logit = query.logits.data();
+  for (const Placement& move : query.moves) *logit++ = logit_of(terms_of(groups, move), outputs);
 }
 
 std::vector<std::int32_t> Encoding::feature_images(const Symmetry& symmetry) const {

@@ -5,7 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "agents/value.h"
+#include "agents/evaluator.h"
+#include "agents/logit_ops.h"
 #include "env/game.h"
 #include "env/placement.h"
 #include "env/symmetry.h"
@@ -13,7 +14,8 @@
 namespace boxilies {
 
 // Cells, then sides that face an empty cell, then both hands, then the ply and the margin.
-inline constexpr int kMaxActiveFeatures = kMaxCells + 2 * kMaxCells + 2 * kMaxHand + 2;
+constexpr int most_active_features(int cells, int slots) { return cells + 2 * cells + 2 * slots + 2; }
+inline constexpr int kMaxActiveFeatures = most_active_features(kMaxCells, kMaxHand);
 
 // What a network's inputs and outputs stand for, in the game that it was made for.
 //
@@ -72,7 +74,7 @@ class Encoding {
   // Below, `game` is the one being played: any that check_can_play() accepts.
 
   // Returns how many features it wrote, at most kMaxActiveFeatures.
-  int write_features(const Game& game, const State& state, std::int32_t* out) const;
+  int write_features(const Game& game, const State& state, std::int32_t* __restrict out) const;
 
   // For each slot in the mover's hand, its stone's group.
   using SlotGroups = std::array<std::uint8_t, kMaxHand>;
@@ -95,8 +97,14 @@ class Encoding {
            (outputs[terms[3]] + outputs[terms[4]]);
   }
 
-  // From numbers proportional to the chance of each count of flips.
-  Value value_of(const Game& game, const State& state, const float* flip_weights) const;
+  // From a network's outputs for the position. They are read up to padded(flip_outputs()).
+  Value value_of(const Game& game, const State& state, const float* outputs,
+                 const LogitOps& ops) const {
+    return ops.expected_value(outputs, flip_outputs(),
+                              margin_without_captures(game, state) - 2 * most_flips_);
+  }
+  // The value, and the logits of the query's moves.
+  void answer(const Game& game, const float* outputs, const LogitOps& ops, Query& query) const;
 
   // Where a symmetry of the game takes each feature, and each output with no_output().
   std::vector<std::int32_t> feature_images(const Symmetry& symmetry) const;

@@ -1,8 +1,6 @@
 #include "agents/network/prediction.h"
 
-#include <numeric>
-
-#include "agents/network/row_ops.h"
+#include "agents/logit_ops.h"
 
 namespace boxilies {
 
@@ -22,11 +20,12 @@ std::vector<Prediction> predict(const Game& game, Evaluator& evaluator,
 
   std::vector<Prediction> predictions;
   for (const Query& query : queries) {
-    plain_row_ops().exponentiate(query.logits.data(), static_cast<int>(query.logits.size()));
-    const float total = std::accumulate(query.logits.begin(), query.logits.end(), 0.0F);
+    const int size = static_cast<int>(query.logits.size());
+    std::vector<float> chances(size);
+    plain_logit_ops().softmax(query.logits.data(), size, 1, chances.data());
     predictions.push_back({std::vector<float>(game.action_count()), query.value});
     for (std::size_t i = 0; i < query.moves.size(); ++i) {
-      predictions.back().policy[game.action_of(query.moves[i].move)] = query.logits[i] / total;
+      predictions.back().policy[game.action_of(query.moves[i].move)] = chances[i];
     }
   }
   return predictions;

@@ -2,43 +2,26 @@
 
 #include <cstdint>
 
-// The arithmetic of the network. After ReLU most inputs of a layer are zero, so a layer is a sum of
-// the few rows of its matrix that are left, just as the embedding is.
+#include "agents/logit_ops.h"
+
+// The arithmetic of the network. Every width is a multiple of kRowAlignment.
 namespace boxilies {
 
-// Every width is a multiple of this many numbers.
-inline constexpr int kRowAlignment = 16;
 inline constexpr int kMaxWidth = 2048;
-constexpr int padded(int width) {
-  return (width + kRowAlignment - 1) / kRowAlignment * kRowAlignment;
-}
 
-// A fixed-point number. Sums saturate, and a product is rounded and divided by 2^15.
-using Fixed = std::int16_t;
-
-template <typename Number>
 struct Linear {
-  const Number* rows = nullptr;  // One for each input, then the bias.
-  int inputs = 0;                // At most kMaxWidth.
+  const float* rows = nullptr;  // One for each input, then the bias.
+  int inputs = 0;               // At most kMaxWidth.
   int width = 0;
-  // Fixed weights must be below 1, so they are stored divided by this, and inputs multiplied by it.
-  Number gain = 1;
-};
-
-template <typename Number>
-struct RowOpsOf {
-  // out = the sum of the `size` listed rows of `matrix`, in that order.
-  void (*sum_rows)(const Number* matrix, int width, const std::int32_t* rows, int size,
-                   Number* out);
-  // out += bias + relu(input) @ weights. `input` may be `out`.
-  void (*add_product)(const Linear<Number>& linear, const Number* input, Number* out);
 };
 
 struct RowOps {
-  RowOpsOf<float> floats;
-  RowOpsOf<Fixed> fixed;  // Gives the same bits on every instruction set.
-  // Replaces each of `size` logits by exp(logit - the largest). May write up to padded(size).
-  void (*exponentiate)(float* logits, int size);
+  // out = the sum of the `size` listed rows of `matrix`, in that order.
+  void (*sum_rows)(const float* matrix, int width, const std::int32_t* rows, int size, float* out);
+  // In the first `columns` columns: out += bias + relu(input) @ weights. `input` may be `out`.
+  // After ReLU most inputs are zero, so this too is a sum of a few rows.
+  void (*add_product)(const Linear& linear, int columns, const float* input, float* out);
+  LogitOps logits;
 };
 
 // Portable loops.

@@ -8,15 +8,6 @@ namespace {
 // Small enough to leave the weights their place in the CPU's cache.
 constexpr std::size_t kCachedValues = 1 << 14;
 
-// By a set of sides, the bits of a stone that hold their arrows.
-constexpr auto kArrowsOfSides = [] {
-  std::array<std::uint16_t, 1 << kSides> masks{};
-  for (std::size_t sides = 0; sides < masks.size(); ++sides) {
-    for (const int side : Members(sides)) masks[sides] |= kMaxArrows << (4 * side);
-  }
-  return masks;
-}();
-
 }  // namespace
 
 ValueCache::ValueCache(Game game, std::unique_ptr<Evaluator> network)
@@ -27,17 +18,16 @@ std::uint64_t ValueCache::key_of(const State& state) const {
   const auto base = static_cast<std::uint32_t>(margin_without_captures(game_, state));
   std::uint64_t key = derive_seed(state.empty, std::uint64_t{state.deal} << 32 | base) +
                       derive_seed(state.my_hand | bit(63), state.their_hand);
-  for (const int cell : Members(state.mine | state.theirs)) {
-    unsigned open_sides = 0;
+  for (const int cell : Members(state.empty)) {
+    std::uint64_t around = cell;
 #pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
-      const int other = game_.neighbour(cell, side);
-      open_sides |= static_cast<unsigned>(contains(state.empty, other == kNoCell ? cell : other))
-                    << side;
+      const Bits other = game_.neighbour_set(cell, side);
+      // An empty cell shows no arrows, and nor does a rim once it is masked.
+      const int arrows = game_.facing(state, cell, side) & -static_cast<int>(other != 0);
+      around = around << 5 | arrows << 1 | static_cast<int>((other & state.mine) != 0);
     }
-    const std::uint64_t exposed = state.stones[cell].bits() & kArrowsOfSides[open_sides];
-    const std::uint64_t owner = contains(state.mine, cell) ? 1 : 2;
-    key += open_sides == 0 ? 0 : scramble(((exposed << 2 | owner) << 6 | cell) * kGoldenGamma);
+    key += scramble((around + 1) * kGoldenGamma);
   }
   return key;
 }

@@ -72,6 +72,12 @@ std::string difference(const GameSpec& trained, const GameSpec& spec) {
 
 std::string layer_name(int layer) { return "layers." + std::to_string(layer); }
 
+std::vector<std::string> linear_names(NetworkShape shape) {
+  std::vector<std::string> names(shape.layers + 1, kHead);
+  for (int layer = 0; layer < shape.layers; ++layer) names[layer] = layer_name(layer);
+  return names;
+}
+
 Arrays array_layout(const Game& game, NetworkShape shape) {
   const Encoding encoding(game);
   Arrays arrays;

@@ -44,6 +44,8 @@ struct Weights {
 inline constexpr const char* kEmbedding = "embedding";
 inline constexpr const char* kHead = "head";
 std::string layer_name(int layer);
+// Those of the layers, then the head's.
+std::vector<std::string> linear_names(NetworkShape shape);
 
 // The names and shapes of a network's arrays, without values.
 Arrays array_layout(const Game& game, NetworkShape shape);

@@ -16,16 +16,16 @@ class GumbelRule final : public SelectionRule {
   // The moves of highest gumbel + logit are a sample of the prior without replacement.
   void begin(Tree& tree, Random& random) override {
     if (settings_.explores) {
-      for (Tree::Edge& edge : tree.edges(tree.root())) {
-        edge.rank -= std::log(-std::log(random.uniform()));
-      }
+      tree.ops().add_gumbel_noise(tree.root_ranks().data(), tree.root().moves,
+                                  static_cast<std::uint32_t>(random()));
       tree.rank_untried(Tree::kRoot);
     }
-    const int candidates = std::min(settings_.candidates, tree.root().edges);
+    const int candidates = std::min(settings_.candidates, tree.root().moves);
     survivors_.resize(candidates);
     std::iota(survivors_.begin(), survivors_.end(), 0);
     phases_ = std::max(1, static_cast<int>(std::bit_width(candidates - 1U)));
     turn_ = 0;
+    start_phase();
   }
 
   // Sequential halving: the survivors take turns, and after each phase the worse half leaves.
@@ -35,10 +35,10 @@ class GumbelRule final : public SelectionRule {
       return move >= tree.root().tried || !tree.is_exact(edges[move]);
     };
     while (std::ranges::any_of(survivors_, is_open)) {
-      const int size = static_cast<int>(survivors_.size());
-      if (turn_ == size * std::max(1, settings_.simulations / (phases_ * size))) {
-        halve(tree);
-      } else if (const int move = survivors_[turn_++ % size]; is_open(move)) {
+      if (turn_ == std::ssize(survivors_)) {
+        turn_ = 0;
+        if (--rounds_left_ == 0) halve(tree);
+      } else if (const int move = survivors_[turn_++]; is_open(move)) {
         return move;
       }
     }
@@ -51,8 +51,8 @@ class GumbelRule final : public SelectionRule {
     const std::span<const Tree::Edge> edges = tree.edges(node);
     const float scale = value_scale(tree, node);
     // A proved move needs no visits, so the policy is over the others.
-    const float untried = node.tried < node.edges ? scale * tree.untried_utility(node) : -INFINITY;
-    float largest = node.tried < node.edges ? edges[node.tried].logit + untried : -INFINITY;
+    const float untried = node.tried < node.moves ? scale * tree.untried_utility(node) : -INFINITY;
+    float largest = node.tried < node.moves ? edges[node.tried].logit + untried : -INFINITY;
     float untried_prior = 1;
     float visits = 1;
     for (const Tree::Edge& edge : tree.tried_edges(node)) {
@@ -62,7 +62,7 @@ class GumbelRule final : public SelectionRule {
       visits += static_cast<float>(tree.visits(edge));
     }
 
-    weights_.resize(node.tried);
+    if (std::ssize(weights_) < node.tried) weights_.resize(node.tried);
     float total = 0;
     for (int move = 0; move < node.tried; ++move) {
       const Tree::Edge& edge = edges[move];
@@ -71,11 +71,11 @@ class GumbelRule final : public SelectionRule {
     }
     int best = Tree::kNone;
     float best_lag = -INFINITY;
-    if (node.tried < node.edges) {
+    if (node.tried < node.moves) {
       const Tree::Edge& next = edges[node.tried];
       const float weight = std::exp(next.logit + untried - largest);
       // Rounding can push the untried priors' sum out of its bounds.
-      const auto left = static_cast<float>(node.edges - node.tried);
+      const auto left = static_cast<float>(node.moves - node.tried);
       total += weight * std::clamp(untried_prior / next.prior, 1.0F, left);
       best = node.tried;
       best_lag = weight / total;
@@ -117,18 +117,16 @@ class GumbelRule final : public SelectionRule {
   }
 
   // softmax(logit + sigma), with no noise.
-  void write_policy(const Tree& tree, std::span<float> out) const override {
+  void write_policy(const Tree& tree, float* out) const override {
     const Tree::Node& root = tree.root();
     const float scale = value_scale(tree, root);
     const float untried = tree.untried_utility(root);
-    for (int move = 0; move < root.edges; ++move) {
-      const Tree::Edge& edge = tree.edges(root)[move];
-      out[move] = edge.logit + scale * (move < root.tried ? tree.utility(edge) : untried);
+    weights_.resize(padded(root.moves));
+    std::ranges::copy(tree.logits(root), weights_.begin());
+    for (const Tree::Edge& edge : tree.tried_edges(root)) {
+      weights_[edge.move] += scale * (tree.utility(edge) - untried);
     }
-    const float largest = std::ranges::max(out);
-    float total = 0;
-    for (float& weight : out) total += weight = std::exp(std::max(weight - largest, -60.0F));
-    for (float& weight : out) weight /= total;
+    tree.ops().softmax(weights_.data(), root.moves, 1, out);
   }
 
  private:
@@ -148,13 +146,19 @@ class GumbelRule final : public SelectionRule {
       return std::pair(-edges[move].rank - scale * tree.utility(edges[move]), move);
     });
     if (survivors_.size() > 2) survivors_.resize(std::max<std::size_t>(2, survivors_.size() / 2));
-    turn_ = 0;
+    start_phase();
+  }
+
+  void start_phase() {
+    const int size = static_cast<int>(survivors_.size());
+    rounds_left_ = std::max(1, settings_.simulations / (phases_ * size));
   }
 
   SearchSettings settings_;
   std::vector<int> survivors_;
   int phases_ = 1;
-  int turn_ = 0;  // In this phase.
+  int rounds_left_ = 0;  // In this phase.
+  int turn_ = 0;  // In this round.
   mutable std::vector<float> weights_;
 };
 

@@ -29,18 +29,16 @@ class PuctRule final : public SelectionRule {
 
   void begin(Tree& tree, Random& random) override {
     if (!settings_.explores) return;
-    const std::span<Tree::Edge> edges = tree.edges(tree.root());
+    const std::span<float> priors = tree.root_priors();
+    const std::span<float> ranks = tree.root_ranks();
+    const int size = tree.root().moves;
     // A Dirichlet variate is a softmax of such logarithms. The ranks hold them meanwhile.
-    const float shape = settings_.noise_concentration / static_cast<float>(edges.size());
-    for (Tree::Edge& edge : edges) edge.rank = log_gamma_variate(shape, random);
-    const float largest = std::ranges::max(edges, {}, &Tree::Edge::rank).rank;
-    float total = 0;
-    for (Tree::Edge& edge : edges) {
-      total += edge.rank = std::exp(std::max(edge.rank - largest, -30.0F));
-    }
-    for (Tree::Edge& edge : edges) {
-      edge.prior = std::lerp(edge.prior, edge.rank / total, settings_.noise_share);
-      edge.rank = edge.prior;
+    const float shape = settings_.noise_concentration / static_cast<float>(size);
+    for (float& rank : ranks) rank = log_gamma_variate(shape, random);
+    std::vector<float> noise(padded(size));
+    tree.ops().softmax(ranks.data(), size, 1, noise.data());
+    for (int move = 0; move < size; ++move) {
+      ranks[move] = priors[move] = std::lerp(priors[move], noise[move], settings_.noise_share);
     }
     tree.rank_untried(Tree::kRoot);
   }
@@ -53,7 +51,7 @@ class PuctRule final : public SelectionRule {
     const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
     int best = Tree::kNone;
     float best_bound = -INFINITY;
-    if (node.tried < node.edges) {
+    if (node.tried < node.moves) {
       best = node.tried;
       best_bound = tree.untried_utility(node) + boldness * edges[best].prior;
     }
@@ -90,11 +88,13 @@ class PuctRule final : public SelectionRule {
     return best;
   }
 
-  void write_policy(const Tree& tree, std::span<float> out) const override {
+  void write_policy(const Tree& tree, float* out) const override {
     const std::vector<float> visits = earned_visits(tree);
     float total = 0;
     for (const float earned : visits) total += earned;
-    std::ranges::transform(visits, out.begin(), [&](float earned) { return earned / total; });
+    std::fill_n(out, tree.root().moves, 0.0F);
+    const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
+    for (std::size_t i = 0; i < edges.size(); ++i) out[edges[i].move] = visits[i] / total;
   }
 
  private:
@@ -111,7 +111,7 @@ class PuctRule final : public SelectionRule {
         favourite = std::max(favourite, {tree.visits(edge), tree.utility(edge)});
       }
     }
-    std::vector<float> visits(tree.root().edges);
+    std::vector<float> visits(edges.size());
     for (std::size_t move = 0; move < edges.size(); ++move) {
       const bool exact = tree.is_exact(edges[move]);
       if (proved >= favourite.second) {

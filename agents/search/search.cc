@@ -1,5 +1,7 @@
 #include "agents/search/search.h"
 
+#include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace boxilies {
@@ -12,22 +14,26 @@ bool is_plausible(Value value) {
 
 }  // namespace
 
-Search::Search(const Game& game, const SearchSettings& settings)
+Search::Search(const Game& game, const SearchSettings& settings, LogitOps ops)
     : game_(&game),
       settings_(settings),
       rule_(settings.selection == Selection::kGumbel ? make_gumbel_rule(settings)
-                                                     : make_puct_rule(settings)) {}
+                                                     : make_puct_rule(settings)),
+      tree_(ops) {}
 
 void Search::start(const State& state, std::uint64_t seed) {
   tree_.reset(*game_, settings_);
   random_ = Random(seed);
   awaited_ = Awaited::kRoot;
-  root_state_ = state_ = state;
+  root_state_ = state;
   path_.clear();
 }
 
 bool Search::next(Query& query) {
-  if (awaited_ == Awaited::kRoot) return ask_for_priors(query, Awaited::kRoot);
+  if (awaited_ == Awaited::kRoot) {
+    query = tree_.list_moves(Tree::kRoot, *game_, root_state_);
+    return true;
+  }
   while (true) {
     if (path_.empty()) {
       if (simulations() >= settings_.simulations || tree_.root().exact) return false;
@@ -35,13 +41,17 @@ bool Search::next(Query& query) {
       path_.push_back(Tree::kRoot);
     }
     const Tree::Node& node = tree_.node(path_.back());
-    if (node.edges == 0) return ask_for_priors(query, Awaited::kPriors);
+    if (node.moves == 0) {
+      awaited_ = Awaited::kPriors;
+      query = tree_.list_moves(path_.back(), *game_, state_);
+      return true;
+    }
     const int move =
         path_.size() == 1 ? rule_->select_at_root(tree_) : rule_->select_below_root(tree_, node);
     if (move == Tree::kNone) return false;
 
     const Tree::Edge& edge = tree_.edges(node)[move];
-    play(*game_, state_, edge.move);
+    play(*game_, state_, tree_.moves(node)[edge.move].move);
     if (edge.child != Tree::kNone) {
       path_.push_back(edge.child);
     } else if (state_.is_over()) {
@@ -56,15 +66,6 @@ bool Search::next(Query& query) {
   }
 }
 
-bool Search::ask_for_priors(Query& query, Awaited awaited) {
-  awaited_ = awaited;
-  moves_.clear();
-  append_distinct_placements(*game_, state_, moves_);
-  logits_.resize(moves_.size());
-  query = {&state_, moves_, logits_};
-  return true;
-}
-
 void Search::resume(const Query& answered) {
   if (!is_plausible(answered.value)) {
     throw EvaluatorError(
@@ -74,10 +75,10 @@ void Search::resume(const Query& answered) {
   if (awaited_ == Awaited::kValue) {
     add_leaf(answered.value, false);
   } else if (awaited_ == Awaited::kPriors) {
-    tree_.expand(path_.back(), moves_, logits_);
+    tree_.expand(path_.back());
   } else {
-    tree_.add_node(Tree::kNone, answered.value, false);
-    tree_.expand(Tree::kRoot, moves_, logits_);
+    tree_.set_root_value(answered.value);
+    tree_.expand(Tree::kRoot);
     rule_->begin(tree_, random_);
     awaited_ = Awaited::kValue;
   }
@@ -90,36 +91,48 @@ void Search::add_leaf(Value value, bool exact) {
 
 Choice Search::choice() {
   const Tree::Node& root = tree_.root();
-  if (root.tried == 0) return {tree_.edges(root)[0].move, root.value};
-  const Tree::Edge& edge = tree_.edges(root)[rule_->choose(tree_, random_)];
-  return {edge.move, -tree_.node(edge.child).value};
+  const Tree::Edge& edge = tree_.edges(root)[root.tried > 0 ? rule_->choose(tree_, random_) : 0];
+  return {moves()[edge.move].move, root.tried > 0 ? -tree_.node(edge.child).value : root.value};
 }
 
-float Search::surprise(std::span<const MoveReport> moves) const {
-  float moved = 0;
-  float utility = 0;
-  const float first = tree_.utility(tree_.root().first_value);
-  for (const MoveReport& move : moves) {
-    moved += std::max(0.0F, move.probability - move.prior);
-    utility += move.probability * (move.value ? tree_.utility(*move.value) : first);
-  }
-  return moved + std::abs(utility - first);
-}
-
-std::vector<MoveReport> Search::report() const {
+std::span<const float> Search::policy() {
   const Tree::Node& root = tree_.root();
-  std::vector<float> policy(root.edges);
-  if (root.tried > 0) rule_->write_policy(tree_, policy);
-  std::vector<MoveReport> moves(root.edges);
-  for (int move = 0; move < root.edges; ++move) {
-    const Tree::Edge& edge = tree_.edges(root)[move];
-    moves[move] = {edge.move, edge.prior, root.tried > 0 ? policy[move] : edge.prior};
-    if (edge.child == Tree::kNone) continue;
-    moves[move].visits = tree_.visits(edge);
-    moves[move].value = -tree_.node(edge.child).value;
-    moves[move].exact = tree_.is_exact(edge);
+  if (root.tried == 0) return tree_.priors(root);
+  policy_.resize(padded(root.moves));
+  rule_->write_policy(tree_, policy_.data());
+  return std::span(policy_).first(root.moves);
+}
+
+// What the evaluator's own policy loses against the improved one, and how far off its value was.
+float Search::surprise(std::span<const float> improved) const {
+  const Tree::Node& root = tree_.root();
+  if (root.tried == 0) return 0;
+  const float first = tree_.utility(root.first_value);
+  float utility = first;
+  float own_utility = 0;
+  float own_weight = FLT_MIN;
+  for (const Tree::Edge& edge : tree_.tried_edges(root)) {
+    utility += improved[edge.move] * (tree_.utility(edge) - first);
+    const float weight = std::exp(edge.logit * settings_.prior_temperature);
+    own_utility += weight * tree_.utility(edge);
+    own_weight += weight;
   }
-  return moves;
+  return 2 * std::max(0.0F, utility - own_utility / own_weight) + std::abs(utility - first) / 2;
+}
+
+std::vector<MoveReport> Search::report() {
+  const Tree::Node& root = tree_.root();
+  const std::span<const float> improved = policy();
+  std::vector<MoveReport> reports(root.moves);
+  for (int i = 0; i < root.moves; ++i) {
+    reports[i] = {moves()[i].move, tree_.priors(root)[i], improved[i]};
+  }
+  for (const Tree::Edge& edge : tree_.tried_edges(root)) {
+    reports[edge.move].visits = tree_.visits(edge);
+    reports[edge.move].value = -tree_.node(edge.child).value;
+    reports[edge.move].exact = tree_.is_exact(edge);
+  }
+  return reports;
 }
 
 }  // namespace boxilies

@@ -12,7 +12,7 @@
 namespace boxilies {
 
 // What a search found out about one move. Moves that lead to the same future are listed once: see
-// append_distinct_placements().
+// write_distinct_placements().
 struct MoveReport {
   Move move;
   float prior = 0;
@@ -36,7 +36,7 @@ struct MoveReport {
 class Search {
  public:
   // `game` must outlive the search.
-  Search(const Game& game, const SearchSettings& settings);
+  Search(const Game& game, const SearchSettings& settings, LogitOps ops = simd_logit_ops());
 
   // `state` must be unfinished.
   void start(const State& state, std::uint64_t seed);
@@ -48,14 +48,16 @@ class Search {
   // These may be called after any resume(), so a search can be cut short.
   int simulations() const { return tree_.root().visits - 1; }
   Choice choice();
-  std::vector<MoveReport> report() const;
-  // How much the search changed the evaluator's mind, from 0 up. `moves` is the report().
-  float surprise(std::span<const MoveReport> moves) const;
+  std::vector<MoveReport> report();
+  // The root's moves, and the improved policy over them. It is valid until the next call.
+  std::span<const Placement> moves() const { return tree_.moves(tree_.root()); }
+  std::span<const float> policy();
+  // How much the search changed the evaluator's mind, from 0 up. It takes the policy().
+  float surprise(std::span<const float> improved) const;
 
  private:
   enum class Awaited : std::uint8_t { kRoot, kPriors, kValue };
 
-  bool ask_for_priors(Query& query, Awaited awaited);
   void add_leaf(Value value, bool exact);
 
   const Game* game_;
@@ -67,8 +69,7 @@ class Search {
   State root_state_;
   State state_;            // Where the running simulation stands,
   std::vector<int> path_;  // and the nodes on its way. Empty between simulations.
-  std::vector<Placement> moves_;
-  std::vector<float> logits_;
+  std::vector<float> policy_;
 };
 
 }  // namespace boxilies

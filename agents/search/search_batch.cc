@@ -4,12 +4,12 @@
 
 namespace boxilies {
 
-SearchBatch::SearchBatch(Game game, const SearchSettings& settings)
-    : game_(std::move(game)), settings_(settings) {}
+SearchBatch::SearchBatch(Game game, const SearchSettings& settings, LogitOps ops)
+    : game_(std::move(game)), settings_(settings), ops_(ops) {}
 
 std::span<Search> SearchBatch::run(std::span<const State> states,
                                    std::span<const std::uint64_t> seeds, Evaluator& evaluator) {
-  while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_);
+  while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_, ops_);
   running_.clear();
   for (std::size_t i = 0; i < states.size(); ++i) {
     searches_[i].start(states[i], seeds[i]);

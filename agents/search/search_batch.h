@@ -12,7 +12,7 @@ namespace boxilies {
 // them at once. Each search ends just as it would alone.
 class SearchBatch {
  public:
-  SearchBatch(Game game, const SearchSettings& settings);
+  SearchBatch(Game game, const SearchSettings& settings, LogitOps ops = simd_logit_ops());
   // Its searches point at its game.
   SearchBatch(const SearchBatch&) = delete;
   SearchBatch& operator=(const SearchBatch&) = delete;
@@ -24,6 +24,7 @@ class SearchBatch {
  private:
   Game game_;
   SearchSettings settings_;
+  LogitOps ops_;
   std::vector<Search> searches_;
   std::vector<Search*> running_;
   std::vector<Query> queries_;

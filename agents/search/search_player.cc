@@ -13,9 +13,9 @@ constexpr int kMostSearchesInBatch = 256;
 }  // namespace
 
 SearchPlayer::SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluator,
-                           const SearchSettings& settings)
+                           const SearchSettings& settings, LogitOps ops)
     : evaluator_(std::move(evaluator)),
-      batch_(game, settings),
+      batch_(game, settings, ops),
       batch_size_(std::clamp(kNodesInBatch / (settings.simulations + 1), 1, kMostSearchesInBatch)),
       explores_(settings.explores) {}
 

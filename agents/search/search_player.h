@@ -11,7 +11,7 @@ namespace boxilies {
 class SearchPlayer final : public Player {
  public:
   SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluator,
-               const SearchSettings& settings);
+               const SearchSettings& settings, LogitOps ops = simd_logit_ops());
 
   std::vector<Choice> choose(std::span<const State> states,
                              std::span<const std::uint64_t> seeds) override;

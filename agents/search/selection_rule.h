@@ -9,7 +9,7 @@
 
 namespace boxilies {
 
-// Says where a tree grows and what to make of it. Moves are indices among their node's edges. A
+// Says where a tree grows and what to make of it. Results are indices among a node's edges. A
 // rule selects a tried move that is not yet exact, or the best untried one.
 class SelectionRule {
  public:
@@ -23,8 +23,9 @@ class SelectionRule {
 
   // The move to play, once at least one has been tried.
   virtual int choose(const Tree& tree, Random& random) const = 0;
-  // The policy to learn, one probability for each of the root's moves.
-  virtual void write_policy(const Tree& tree, std::span<float> out) const = 0;
+  // The policy to learn, one probability for each of the root's moves. `out` has room for
+  // padded(moves).
+  virtual void write_policy(const Tree& tree, float* out) const = 0;
 };
 
 // Danihelka et al., "Policy improvement by planning with Gumbel" (2022).

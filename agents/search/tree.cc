@@ -4,16 +4,10 @@
 #include <cmath>
 
 namespace boxilies {
-namespace {
-
-// No prior is smaller than e to this power, so sums of priors can be divided by.
-constexpr float kLeastLogit = -30;
-
-}  // namespace
 
 void Tree::reset(const Game& game, const SearchSettings& settings) {
-  nodes_.clear();
-  edges_.clear();
+  nodes_.assign(1, {});
+  moves_end_ = 0;
   outcome_scale_ = 1 / (1 + settings.margin_weight);
   margin_scale_ =
       settings.margin_weight * outcome_scale_ / std::sqrt(static_cast<float>(game.length()));
@@ -33,48 +27,49 @@ float Tree::untried_utility(const Node& node) const {
   return (first + (visits - 1) * weighted / priors) / visits;
 }
 
-void Tree::add_node(int parent, Value value, bool exact) {
-  if (parent != kNone) {
-    edges(nodes_[parent])[nodes_[parent].tried++].child = static_cast<int>(nodes_.size());
-    rank_untried(parent);
+Query Tree::list_moves(int index, const Game& game, const State& state) {
+  const std::size_t room = moves_end_ + padded(most_placements(state));
+  if (room > moves_.size()) {
+    moves_.resize(room);
+    edges_.resize(room);
+    for (std::vector<float>* const list : {&logits_, &priors_, &ranks_}) list->resize(room);
   }
-  nodes_.push_back({value, value, utility(value), exact});
+  Node& node = nodes_[index];
+  node.first_move = moves_end_;
+  node.moves = write_distinct_placements(game, state, &moves_[moves_end_]);
+  moves_end_ += padded(node.moves);
+  return {&state, moves(node), std::span(logits_).subspan(node.first_move, node.moves)};
 }
 
-void Tree::expand(int index, std::span<const Placement> moves, std::span<const float> logits) {
-  Node& node = nodes_[index];
-  node.first_edge = static_cast<int>(edges_.size());
-  node.edges = static_cast<int>(moves.size());
-  edges_.resize(edges_.size() + moves.size());
-  const std::span<Edge> added = edges(node);
-
-  const float largest = std::ranges::max(logits);
-  float total = 0;
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const float logit = std::max(kLeastLogit, logit_scale_ * (logits[i] - largest));
-    added[i] = {moves[i].move, kNone, logit, std::exp(logit)};
-    total += added[i].prior;
-  }
-  const float log_total = std::log(total);
-  const float share = 1 / total;
-  for (Edge& edge : added) {
-    edge.prior *= share;
-    edge.logit -= log_total;
-    edge.rank = edge.logit;
-  }
+void Tree::expand(int index) {
+  const Node& node = nodes_[index];
+  float* const logits = &logits_[node.first_move];
+  ops_.softmax(logits, node.moves, logit_scale_, &priors_[node.first_move]);
+  std::copy_n(logits, padded(node.moves), &ranks_[node.first_move]);
   rank_untried(index);
 }
 
+void Tree::set_root_value(Value value) {
+  Node& node = nodes_[kRoot];
+  node.first_value = node.value = value;
+  node.utility = utility(value);
+}
+
+void Tree::add_node(int parent, Value value, bool exact) {
+  Node& node = nodes_[parent];
+  Edge& edge = edges_[node.first_move + node.tried++];
+  edge.child = static_cast<int>(nodes_.size());
+  ranks_[node.first_move + edge.move] = -INFINITY;
+  rank_untried(parent);
+  nodes_.push_back({value, value, utility(value), exact});
+}
+
 void Tree::rank_untried(int index) {
-  const std::span<Edge> untried = edges(nodes_[index]).subspan(nodes_[index].tried);
-  if (untried.empty()) return;
-  std::size_t best = 0;
-  float highest = untried[0].rank;
-  for (std::size_t i = 1; i < untried.size(); ++i) {
-    best = untried[i].rank > highest ? i : best;
-    highest = std::max(highest, untried[i].rank);
-  }
-  std::swap(untried[0], untried[best]);
+  const Node& node = nodes_[index];
+  if (node.tried == node.moves) return;
+  const int move = ops_.largest(&ranks_[node.first_move], node.moves);
+  const int at = node.first_move + move;
+  edges_[node.first_move + node.tried] = {move, kNone, logits_[at], priors_[at], ranks_[at]};
 }
 
 void Tree::update(int index) {
@@ -95,7 +90,7 @@ void Tree::update(int index) {
     sum.margin -= weight * child.value.margin;
     visits += weight;
   }
-  node.exact = node.tried == node.edges && visits == 1;
+  node.exact = node.tried == node.moves && visits == 1;
   node.value = {sum.outcome / visits, sum.margin / visits};
   if (proved != nullptr && (node.exact || -proved->utility > utility(node.value))) {
     node.value = -proved->value;

@@ -1,25 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
+#include "agents/evaluator.h"
+#include "agents/logit_ops.h"
 #include "agents/search/settings.h"
-#include "agents/value.h"
-#include "env/placement.h"
 
 namespace boxilies {
 
 // A search tree, with no say in where it grows.
 //
-// A node's tried moves come first, and the best untried one follows them. All untried moves have
-// the same estimated value, so no rule would take another, and selection never scans them.
+// An expanded node lists its moves in plain arrays, for vector arithmetic. Only the tried moves and
+// then the best untried one are edges: all untried moves have the same estimated value, so no rule
+// would take another.
 class Tree {
  public:
   static constexpr int kRoot = 0;
   static constexpr int kNone = -1;
 
   struct Edge {
-    Move move;
+    int move = 0;  // Its place among the node's moves.
     int child = kNone;
     float logit = 0;  // The logarithm of the evaluator's prior, at prior_temperature.
     float prior = 0;
@@ -32,24 +34,36 @@ class Tree {
     float utility = 0;  // Of `value`: about -1 to 1.
     bool exact = false;
     int visits = 1;
-    int first_edge = 0;
-    int edges = 0;  // 0 until it is expanded.
+    int first_move = 0;
+    int moves = 0;  // 0 until they are listed.
     int tried = 0;
   };
 
-  // Empties the tree. The margin counts for margin_weight at a typical margin on such a board.
+  static constexpr int kBytesOfMove = sizeof(Placement) + 3 * sizeof(float) + sizeof(Edge);
+
+  explicit Tree(LogitOps ops) : ops_(ops) {}
+  const LogitOps& ops() const { return ops_; }
+
+  // Leaves a root without a value. The margin counts for margin_weight at a typical margin on such
+  // a board.
   void reset(const Game& game, const SearchSettings& settings);
 
   const Node& node(int index) const { return nodes_[index]; }
   const Node& root() const { return nodes_[kRoot]; }
-  std::span<Edge> edges(const Node& node) {
-    return std::span(edges_).subspan(node.first_edge, node.edges);
-  }
+
+  // One for each of a node's moves. The floats have room up to padded(moves).
+  std::span<const Placement> moves(const Node& node) const { return part(moves_, node); }
+  std::span<const float> logits(const Node& node) const { return part(logits_, node); }
+  std::span<const float> priors(const Node& node) const { return part(priors_, node); }
+  // Whoever changes these calls rank_untried() next.
+  std::span<float> root_priors() { return std::span(priors_).first(root().moves); }
+  std::span<float> root_ranks() { return std::span(ranks_).first(root().moves); }
+
   std::span<const Edge> edges(const Node& node) const {
-    return std::span(edges_).subspan(node.first_edge, node.edges);
+    return part(edges_, node).first(std::min(node.tried + 1, node.moves));
   }
   std::span<const Edge> tried_edges(const Node& node) const {
-    return edges(node).first(node.tried);
+    return part(edges_, node).first(node.tried);
   }
 
   // Of a tried move, for the player who makes it.
@@ -63,17 +77,33 @@ class Tree {
   // prior-weighted mean of the tried moves.
   float untried_utility(const Node& node) const;
 
-  // Adds the root if `parent` is kNone, else the result of the parent's best untried move.
+  // Lists the moves of a node, whose position is `state`. The answer to the query goes straight
+  // into the tree, and expand() comes next.
+  Query list_moves(int index, const Game& game, const State& state);
+  void expand(int index);
+  void set_root_value(Value value);
+  // Adds the result of the parent's best untried move.
   void add_node(int parent, Value value, bool exact);
-  void expand(int index, std::span<const Placement> moves, std::span<const float> logits);
-  // Brings the best untried move forward. Only needed after ranks were changed.
+  // Makes an edge of the best untried move.
   void rank_untried(int index);
   // Counts a visit and takes the value anew from the children.
   void update(int index);
 
  private:
+  template <typename T>
+  static std::span<const T> part(const std::vector<T>& all, const Node& node) {
+    return std::span(all).subspan(node.first_move, node.moves);
+  }
+
+  LogitOps ops_;
   std::vector<Node> nodes_;
+  // These never shrink, so that a search seldom has to allocate or clear anything.
+  std::vector<Placement> moves_;
+  std::vector<float> logits_;
+  std::vector<float> priors_;
+  std::vector<float> ranks_;  // Minus infinity once a move is tried.
   std::vector<Edge> edges_;
+  int moves_end_ = 0;
   float outcome_scale_ = 1;
   float margin_scale_ = 0;
   float logit_scale_ = 1;

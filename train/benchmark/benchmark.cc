@@ -44,13 +44,13 @@ class PartRun {
   }
 
   void network() {
-    const auto with = [&](RowOps ops, Precision precision) {
-      return evaluations(config_, weights_, Kernel(weights_, game_, ops, precision).evaluator());
+    const auto with = [&](const Kernel& kernel) {
+      return evaluations(config_, weights_, kernel.evaluator());
     };
     std::vector<Contender> contenders = {
-        {"kernel", with(simd_row_ops(), Precision::kFixed)},
-        {"float kernel", with(simd_row_ops(), Precision::kFloat)},
-        {"plain kernel", with(plain_row_ops(), Precision::kFloat)}};
+        {"kernel", with(fastest_kernel(weights_, game_))},
+        {"float kernel", with({weights_, game_, simd_row_ops()})},
+        {"plain kernel", with({weights_, game_, plain_row_ops()})}};
     if (has_libtorch()) {
       contenders.push_back(
           {"LibTorch",
@@ -66,7 +66,9 @@ class PartRun {
 
   void learner() {
     if (!has_libtorch()) return;
-    compare("samples/s", Timer::kCpu, {{"learner", learner_samples(config_, weights_)}});
+    compare("samples/s", Timer::kCpu,
+            {{"learner in float32", learner_samples(config_, weights_, Precision::kFloat32)},
+             {"learner in bfloat16", learner_samples(config_, weights_, Precision::kBfloat16)}});
   }
 
   void threads() {

@@ -62,7 +62,7 @@ class QueryRecorder final : public Evaluator {
 };
 
 std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Weights& weights) {
-  return Kernel(weights, Game(config.game), simd_row_ops(), Precision::kFixed).evaluator();
+  return fastest_kernel(weights, Game(config.game)).evaluator();
 }
 
 Samples some_samples(const TrainConfig& config, const Weights& weights) {
@@ -171,10 +171,11 @@ Workload batch_simulations(const TrainConfig& config, const Weights& weights, in
   };
 }
 
-Workload learner_samples(const TrainConfig& config, const Weights& weights) {
+Workload learner_samples(const TrainConfig& config, const Weights& weights, Precision precision) {
   Replay replay;
   replay.add(some_samples(config, weights), config.replay_size);
-  return [learner = std::shared_ptr(make_learner({weights}, {.weight_decay = config.weight_decay})),
+  const LearnerOptions options{.precision = precision, .weight_decay = config.weight_decay};
+  return [learner = std::shared_ptr(make_learner({weights}, options)),
           replay = std::move(replay), config, random = Random()]() mutable {
     // So slowly that the network stays as it was given.
     learner->step(replay.draw(config.batch_size, random), config.learning_rate / 1000, random);

@@ -27,7 +27,7 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games);
 
 // Samples: one step of the learner, on one thread.
-Workload learner_samples(const TrainConfig& config, const Weights& weights);
+Workload learner_samples(const TrainConfig& config, const Weights& weights, Precision precision);
 // Samples: fills a replay of config.replay_size and draws as many.
 Workload replay_samples(const TrainConfig& config, const Weights& weights);
 // Iterations: a whole run in a temporary folder, on one thread.

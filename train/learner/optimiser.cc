@@ -1,6 +1,5 @@
 #include "train/learner/optimiser.h"
 
-#include <ATen/core/grad_mode.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/eye.h>
 #include <ATen/ops/full.h>
@@ -13,8 +12,8 @@
 namespace boxilies {
 namespace {
 
-constexpr std::int64_t kStepsBetweenSamples = 2;
-constexpr std::int64_t kStepsBetweenTurns = 32;
+constexpr std::int64_t kStepsBetweenSamples = 4;
+constexpr std::int64_t kStepsBetweenTurns = 64;
 // A row of the embedding is active in few samples.
 constexpr float kEmbeddingHaste = 2;
 
@@ -34,7 +33,8 @@ Optimiser::Optimiser(const Tensors& parameters, const Arrays& saved, float weigh
     state_[name + "/square"] = at::zeros_like(parameter);
     for (int side = 0; parameter.dim() == 2 && side < 2; ++side) {
       const std::int64_t size = parameter.size(side);
-      if (size > kLongestTurnedSide) continue;
+      // Turning the embedding's rows too costs more than it gains.
+      if (size > kLongestTurnedSide || (name == kEmbedding && side == 0)) continue;
       state_[axes_key(name, side)] = at::eye(size, parameter.options());
       state_[spread_key(name, side)] = at::zeros({size, size}, parameter.options());
     }
@@ -49,20 +49,18 @@ Optimiser::Optimiser(const Tensors& parameters, const Arrays& saved, float weigh
   }
 }
 
-void Optimiser::step(const Tensors& parameters, float learning_rate, std::int64_t number) {
-  const at::NoGradGuard no_grad;
+void Optimiser::step(const Tensors& parameters, const Tensors& gradients, float learning_rate, std::int64_t number) {
   for (const auto& [name, parameter] : parameters) {
     const at::Tensor change = at::zeros_like(parameter);
     const float rate = learning_rate * (name == kEmbedding ? kEmbeddingHaste : 1);
-    at::_fused_adamw_({change}, {along_axes(name, parameter.grad())}, {state_.at(name + "/mean")},
+    at::_fused_adamw_({change}, {along_axes(name, gradients.at(name))}, {state_.at(name + "/mean")},
                       {state_.at(name + "/square")}, {},
                       {at::full({}, number, parameter.options())}, rate, 0.9, 0.99, 0, 1e-8, false,
                       false);
-    parameter.mul_(1 - learning_rate * weight_decay_).add_(from_axes(name, change));
+    add_from_axes(name, change, 1 - learning_rate * weight_decay_, parameter);
     for (int side = 0; side < 2; ++side) {
-      if (state_.contains(axes_key(name, side))) follow_axes(name, side, parameter.grad(), number);
+      if (state_.contains(axes_key(name, side))) follow_axes(name, side, gradients.at(name), number);
     }
-    parameter.mutable_grad().reset();
   }
 }
 
@@ -99,10 +97,14 @@ at::Tensor Optimiser::along_axes(const std::string& name, at::Tensor tensor) con
   return tensor;
 }
 
-at::Tensor Optimiser::from_axes(const std::string& name, at::Tensor tensor) const {
-  if (state_.contains(axes_key(name, 0))) tensor = state_.at(axes_key(name, 0)).mm(tensor);
-  if (state_.contains(axes_key(name, 1))) tensor = tensor.mm(state_.at(axes_key(name, 1)).t());
-  return tensor;
+void Optimiser::add_from_axes(const std::string& name, at::Tensor change, float kept,
+                              const at::Tensor& parameter) const {
+  if (state_.contains(axes_key(name, 0))) change = state_.at(axes_key(name, 0)).mm(change);
+  if (state_.contains(axes_key(name, 1))) {
+    parameter.addmm_(change, state_.at(axes_key(name, 1)).t(), kept);
+  } else {
+    parameter.mul_(kept).add_(change);
+  }
 }
 
 Arrays Optimiser::state() const {

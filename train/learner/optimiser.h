@@ -15,7 +15,7 @@ class Optimiser {
   Optimiser(const Tensors& parameters, const Arrays& saved, float weight_decay);
 
   // `number` counts from 1.
-  void step(const Tensors& parameters, float learning_rate, std::int64_t number);
+  void step(const Tensors& parameters, const Tensors& gradients, float learning_rate, std::int64_t number);
   Arrays state() const;
 
  private:
@@ -23,7 +23,9 @@ class Optimiser {
   void follow_axes(const std::string& name, int side, const at::Tensor& gradient,
                    std::int64_t number);
   at::Tensor along_axes(const std::string& name, at::Tensor tensor) const;
-  at::Tensor from_axes(const std::string& name, at::Tensor tensor) const;
+  // parameter = kept * parameter + change, which is along the axes.
+  void add_from_axes(const std::string& name, at::Tensor change, float kept,
+                     const at::Tensor& parameter) const;
 
   Tensors state_;
   float weight_decay_;

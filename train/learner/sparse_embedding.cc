@@ -18,7 +18,7 @@ void SparseEmbedding::add_position(std::span<const std::int32_t> features) {
 }
 
 at::Tensor SparseEmbedding::forward(const at::Tensor& table) const {
-  return sum_rows(table.detach(), features_);
+  return sum_rows(table, features_);
 }
 
 at::Tensor SparseEmbedding::backward(const at::Tensor& gradient, std::int64_t feature_count) {

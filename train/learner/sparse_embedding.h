@@ -30,7 +30,7 @@ class SparseEmbedding {
 
   at::Tensor sum_rows(const at::Tensor& matrix, const Lists& lists) const;
 
-  RowOpsOf<float> ops_ = simd_row_ops().floats;
+  RowOps ops_ = simd_row_ops();
   Lists features_;   // Of each position.
   Lists positions_;  // Of each feature.
 };

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "train/learner.h"
+
 namespace boxilies {
 
 at::Device torch_device(Device device) {
@@ -15,6 +17,11 @@ at::Device torch_device(Device device) {
   throw InputError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto");
 }
 
+at::ScalarType torch_type(Precision precision, at::Device device) {
+  const bool automatic = precision == Precision::kAuto && device.is_cpu() && cpu_has_bfloat16();
+  return automatic || precision == Precision::kBfloat16 ? at::kBFloat16 : at::kFloat;
+}
+
 at::Tensor to_tensor(const Array& array, at::Device device) {
   const at::Tensor tensor = at::empty(array.shape, at::kFloat);
   std::ranges::copy(array.values, tensor.data_ptr<float>());
@@ -22,7 +29,7 @@ at::Tensor to_tensor(const Array& array, at::Device device) {
 }
 
 Array to_array(const at::Tensor& tensor) {
-  const at::Tensor dense = tensor.detach().cpu().contiguous();
+  const at::Tensor dense = tensor.cpu().contiguous();
   const float* const values = dense.data_ptr<float>();
   return {dense.sizes().vec(), {values, values + dense.numel()}};
 }

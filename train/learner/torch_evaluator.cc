@@ -12,7 +12,7 @@ namespace {
 class TorchEvaluator final : public Evaluator {
  public:
   TorchEvaluator(const Weights& weights, const Game& game, at::Device device)
-      : game_(game), encoding_(Game(weights.game)), layers_(weights.shape.layers), device_(device) {
+      : game_(game), encoding_(Game(weights.game)), model_(weights.shape, at::kFloat), device_(device) {
     for (const auto& [name, array] : weights.arrays) parameters_[name] = to_tensor(array, device);
   }
 
@@ -20,20 +20,11 @@ class TorchEvaluator final : public Evaluator {
     if (batch.empty()) return;
     use_threads(1);
     const c10::InferenceMode inference;
-    const at::Tensor outputs = forward_layers(parameters_, layers_, embed(batch)).cpu();
-    const at::Tensor flips = outputs.narrow(1, 0, encoding_.flip_outputs()).softmax(1);
-    std::vector<float> terms(encoding_.no_output() + 1);
+    const at::Tensor outputs = model_.forward(parameters_, embed(batch)).cpu();
+    std::vector<float> row(padded(encoding_.no_output() + 1));
     for (std::int64_t i = 0; i < std::ssize(batch); ++i) {
-      Query& query = batch[i];
-      query.value =
-          encoding_.value_of(game_, *query.state, flips.data_ptr<float>() + i * flips.size(1));
-      if (query.moves.empty()) continue;
-      std::copy_n(outputs.data_ptr<float>() + i * outputs.size(1), outputs.size(1), terms.begin());
-      const Encoding::SlotGroups groups = encoding_.slot_groups(game_, *query.state);
-      for (std::size_t move = 0; move < query.moves.size(); ++move) {
-        query.logits[move] =
-            Encoding::logit_of(encoding_.terms_of(groups, query.moves[move]), terms.data());
-      }
+      std::copy_n(outputs.data_ptr<float>() + i * outputs.size(1), outputs.size(1), row.begin());
+      encoding_.answer(game_, row.data(), ops_, batch[i]);
     }
   }
 
@@ -53,7 +44,8 @@ class TorchEvaluator final : public Evaluator {
 
   Game game_;
   Encoding encoding_;
-  int layers_;
+  LogitOps ops_ = simd_logit_ops();
+  Model model_;
   at::Device device_;
   Tensors parameters_;
   std::vector<std::int32_t> features_;

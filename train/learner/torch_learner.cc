@@ -1,7 +1,6 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <ATen/core/grad_mode.h>
-#include <ATen/ops/empty_like.h>
+#include <c10/core/InferenceMode.h>
 
 #include "train/learner/model.h"
 #include "train/learner/optimiser.h"
@@ -29,14 +28,14 @@ class StepSettings {
 
  private:
   int callers_threads_;
-  at::AutoGradMode gradients_{true};
+  c10::InferenceMode without_autograd_;
 };
 
 // The embedding stays on the CPU, where SparseEmbedding works.
 Tensors to_parameters(const Arrays& arrays, at::Device device) {
   Tensors parameters;
   for (const auto& [name, array] : arrays) {
-    parameters[name] = to_tensor(array, name == kEmbedding ? at::kCPU : device).requires_grad_();
+    parameters[name] = to_tensor(array, name == kEmbedding ? at::kCPU : device);
   }
   return parameters;
 }
@@ -51,6 +50,7 @@ class TorchLearner final : public Learner {
         steps_(state.steps),
         loss_(Game(game_)),
         parameters_(to_parameters(state.weights.arrays, device_)),
+        model_(shape_, torch_type(options.precision, device_)),
         optimiser_(parameters_, state.optimiser, options.weight_decay) {}
 
   Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
@@ -65,12 +65,13 @@ class TorchLearner final : public Learner {
     }
 
     const at::Tensor& table = parameters_.at(kEmbedding);
-    const at::Tensor hidden = embedding_.forward(table).to(device_).requires_grad_();
-    const at::Tensor outputs = forward_layers(parameters_, shape_.layers, hidden);
-    const auto [losses, gradient] = differentiate(batch, outputs.detach().cpu());
-    outputs.backward(gradient.to(device_));
-    table.mutable_grad() = embedding_.backward(hidden.grad().cpu(), table.size(0));
-    optimiser_.step(parameters_, learning_rate, ++steps_);
+    const at::Tensor outputs =
+        model_.forward(parameters_, embedding_.forward(table).to(device_)).cpu();
+    const Losses losses = replace_by_gradient(batch, outputs);
+    Tensors gradients;
+    const at::Tensor embedded_gradient = model_.backward(outputs.to(device_), gradients).cpu();
+    gradients[kEmbedding] = embedding_.backward(embedded_gradient, table.size(0));
+    optimiser_.step(parameters_, gradients, learning_rate, ++steps_);
     return losses;
   }
 
@@ -84,20 +85,14 @@ class TorchLearner final : public Learner {
   }
 
  private:
-  std::pair<Losses, at::Tensor> differentiate(std::span<const Sample> batch,
-                                              const at::Tensor& outputs) {
-    const at::Tensor gradient = at::empty_like(outputs);
-    const float* const in = outputs.data_ptr<float>();
-    float* const out = gradient.data_ptr<float>();
-    const std::size_t width = loss_.encoding().output_count();
+  Losses replace_by_gradient(std::span<const Sample> batch, const at::Tensor& outputs) {
+    float* row = outputs.data_ptr<float>();
     const float share = 1 / static_cast<float>(batch.size());
     Losses mean;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      mean.add(
-          loss_.differentiate(batch[i], symmetries_[i], in + i * width, share, out + i * width),
-          share);
+    for (std::size_t i = 0; i < batch.size(); ++i, row += loss_.encoding().output_count()) {
+      mean.add(loss_.differentiate(batch[i], symmetries_[i], row, share, row), share);
     }
-    return {mean, gradient};
+    return mean;
   }
 
   GameSpec game_;
@@ -107,6 +102,7 @@ class TorchLearner final : public Learner {
   std::int64_t steps_;
   Loss loss_;
   Tensors parameters_;
+  Model model_;
   Optimiser optimiser_;
   SparseEmbedding embedding_;
   std::vector<int> symmetries_;

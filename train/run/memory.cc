@@ -39,7 +39,7 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
       config.network.width * (config.network.layers + 1) + Encoding(game).output_count();
   const double sample = static_cast<double>(game.state_bytes()) + 6 + 4.0 * kMostPolicyMoves;
   const double tree = (config.self_play.search.simulations + 1) *
-                      (sizeof(Tree::Node) + sizeof(Tree::Edge) * game.action_count() / 2.0);
+                      (sizeof(Tree::Node) + Tree::kBytesOfMove * game.action_count() / 2.0);
   const double searches =
       std::min(thread_count(config) * kGamesPerBatch, config.games_per_iteration);
   return {{

@@ -123,7 +123,7 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
 template <typename Predicate>
 BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate& goes_on) {
   require_unfinished(game);
-  Search search(game.rules, playing_settings(simulations));
+  Search search(game.rules, playing_settings(simulations), plain_logit_ops());
   search.start(game.line.state, 0);
   for (Query query; search.next(query);) {
     game.evaluator->evaluate({&query, 1});
