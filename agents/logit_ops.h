@@ -10,7 +10,9 @@ namespace boxilies {
 
 // The most floats in a vector register.
 inline constexpr int kRowAlignment = 16;
-constexpr int padded(int size) { return (size + kRowAlignment - 1) / kRowAlignment * kRowAlignment; }
+constexpr int padded(int size) {
+  return (size + kRowAlignment - 1) / kRowAlignment * kRowAlignment;
+}
 
 // No logit counts as further below the largest than this, so chances can be divided by.
 inline constexpr float kLeastLogit = -30;

@@ -84,7 +84,8 @@ void add_gumbel_noise(float* logits, int size, std::uint32_t seed) {
   constexpr hn::RebindToUnsigned<decltype(kFloats)> kWords;
   constexpr hn::RebindToSigned<decltype(kFloats)> kIntegers;
   for (int i = 0; i < size; i += kLanes) {
-    auto bits = hn::MulAdd(hn::Iota(kWords, i), hn::Set(kWords, 0x9e3779b9U), hn::Set(kWords, seed));
+    auto bits =
+        hn::MulAdd(hn::Iota(kWords, i), hn::Set(kWords, 0x9e3779b9U), hn::Set(kWords, seed));
     bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), hn::Set(kWords, 0x85ebca6bU));
     bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<13>(bits)), hn::Set(kWords, 0xc2b2ae35U));
     const Floats whole = hn::ConvertTo(kFloats, hn::BitCast(kIntegers, hn::ShiftRight<9>(bits)));
@@ -102,7 +103,8 @@ Value expected_value(const float* logits, int size, int lowest_margin) {
   for (int i = 0; i < size; i += kLanes) {
     const Floats below = hn::Sub(hn::LoadU(kFloats, logits + i), largest);
     // What is not a number stays so, for the search to notice.
-    const Floats logit = hn::IfThenElse(hn::Lt(below, splat(kLeastLogit)), splat(kLeastLogit), below);
+    const Floats logit =
+        hn::IfThenElse(hn::Lt(below, splat(kLeastLogit)), splat(kLeastLogit), below);
     const Floats weight = hn::IfThenElseZero(hn::FirstN(kFloats, size - i), exponential(logit));
     const Floats margins =
         hn::MulAdd(hn::Iota(kFloats, i), splat(2), splat(static_cast<float>(lowest_margin)));

@@ -25,6 +25,29 @@ void await(std::mutex& mutex, std::condition_variable& signal, const Condition& 
   }
 }
 
+int current_core() {
+#ifdef __linux__
+  return sched_getcpu();
+#else
+  return -1;
+#endif
+}
+
+// Linux may wake a thread on the core of its waker, and leave the two there beside an idle core.
+void leave_core([[maybe_unused]] int core) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (core < 0 || core != current_core() || sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    return;
+  }
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) {
+    sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+#endif
+}
+
 }  // namespace
 
 int available_cores() {
@@ -35,7 +58,7 @@ int available_cores() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads) : fits_cores_(threads > 1 && threads <= available_cores()) {
   try {
     for (int thread = 1; thread < threads; ++thread) {
       workers_.emplace_back([this, thread] { serve(thread); });
@@ -63,6 +86,7 @@ void ThreadPool::run(int tasks, const Task& task) {
     task_ = &task;
     tasks_ = tasks;
     next_ = 1;
+    callers_core_ = current_core();
     busy_ = static_cast<int>(workers_.size());
     ++round_;
   }
@@ -76,6 +100,7 @@ void ThreadPool::serve(int thread) {
   for (std::uint64_t served = 0;; ++served) {
     await(mutex_, started_, [&] { return closing_ || round_ != served; });
     if (closing_) return;
+    if (fits_cores_) leave_core(callers_core_);
     work(next_++, thread);
     if (--busy_ == 0) {
       const std::scoped_lock lock(mutex_);

@@ -38,12 +38,14 @@ class ThreadPool {
   void work(int task, int thread);
   void shut_down();
 
+  bool fits_cores_;  // Whether each thread can have a core of its own.
   std::vector<std::thread> workers_;
   std::mutex mutex_;
   std::condition_variable started_;
   std::condition_variable finished_;
   const Task* task_ = nullptr;
   int tasks_ = 0;
+  int callers_core_ = -1;
   std::atomic<int> next_ = 0;
   std::atomic<std::uint64_t> round_ = 0;
   std::atomic<int> busy_ = 0;

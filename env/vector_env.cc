@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "env/notation.h"
@@ -124,28 +125,33 @@ void VectorEnv::check_count(std::size_t given, const char* what) const {
   }
 }
 
-// Leaves the decoded moves in the blocks.
+// Leaves the decoded moves in the blocks. Each is checked by the thread whose cache holds it.
 void VectorEnv::check_actions(std::span<const std::int32_t> actions) {
   check_count(actions.size(), "actions");
-  for (Block& block : blocks_) {
+  std::atomic<bool> any_refused = false;
+  for_each_block([&](Block& block, int) {
     block.moves = rules_.decode(block.rows_in(actions));
-    const auto first_of = [&](Bits lanes) { return block.first + std::countr_zero(lanes); };
-    if (options_.autoreset == Autoreset::kDisabled && block.finished() != 0) {
-      throw InputError(fmt::format("game {} is over: reset it before the next step",
-                                   first_of(block.finished())));
+    block.refused = block.running & ~block.moves.in_range;
+    if (options_.autoreset == Autoreset::kDisabled) block.refused |= block.finished();
+    if (block.refused == 0 && options_.illegal_action != IllegalAction::kLoses) {
+      block.refused = block.running & ~rules_.legal(block.lanes, block.moves);
     }
-    if (const Bits outside = block.running & ~block.moves.in_range) {
-      const int index = first_of(outside);
-      throw InputError(fmt::format("game {}: action {} is out of range; actions are 0 to {}", index,
-                                   actions[index], game().action_count() - 1));
-    }
-    if (options_.illegal_action == IllegalAction::kLoses) continue;
-    if (const Bits illegal = block.running & ~rules_.legal(block.lanes, block.moves)) {
-      const int index = first_of(illegal);
-      throw InputError(fmt::format("game {}: action {} ({}) is not legal", index, actions[index],
-                                   format_move(game(), game().move_of(actions[index]))));
-    }
+    if (block.refused != 0) any_refused = true;
+  });
+  if (!any_refused) return;
+
+  const Block& block = *std::ranges::find_if(blocks_, &Block::refused);
+  const int lane = std::countr_zero(block.refused);
+  const int index = block.first + lane;
+  if (!contains(block.running, lane)) {
+    throw InputError(fmt::format("game {} is over: reset it before the next step", index));
   }
+  if (!contains(block.moves.in_range, lane)) {
+    throw InputError(fmt::format("game {}: action {} is out of range; actions are 0 to {}", index,
+                                 actions[index], game().action_count() - 1));
+  }
+  throw InputError(fmt::format("game {}: action {} ({}) is not legal", index, actions[index],
+                               format_move(game(), game().move_of(actions[index]))));
 }
 
 // Each thread takes one stretch of blocks, so that its games tend to stay in its own cache.

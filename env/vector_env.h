@@ -101,6 +101,7 @@ class VectorEnv {
     Bits running = 0;
     Lanes lanes;
     LaneMoves moves;
+    Bits refused = 0;  // The lanes whose action is an error.
     PerLane<std::uint32_t> samplers{};
     std::vector<Random> randoms;
 

@@ -110,7 +110,8 @@ void ClusterWorker::take(std::string_view order) {
     config_text_ = file.text("config");
   }
   seed_ = std::stoull(file.text("seed"));
-  evaluator_ = std::make_unique<ValueCache>(*game_, fastest_kernel(read_weights(file), *game_).evaluator());
+  evaluator_ =
+      std::make_unique<ValueCache>(*game_, fastest_kernel(read_weights(file), *game_).evaluator());
   order_ = order;
 }
 

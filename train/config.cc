@@ -23,7 +23,7 @@ int fewest_samples_of_game(const TrainConfig& config) {
 TrainConfig default_config(const Game& game) {
   TrainConfig config{.game = game.spec()};
   const int length = game.length();
-  config.self_play.random_openings = length * 2 / 3;
+  config.self_play.random_openings = length * 5 / 9;
   if (length <= kLongestQuickGame && !game.deals_stones()) return config;
 
   // There is far more to learn, so the run is some six times as long, whatever the board.

@@ -23,12 +23,13 @@ inline constexpr std::int64_t kLongestTurnedSide = 640;
 struct SelfPlaySettings {
   SearchSettings search = {.simulations = 16,
                            .explores = true,
-                           .prior_temperature = 1.6F,
+                           .margin_weight = 1,
+                           .prior_temperature = 1.3F,
                            .candidates = 8,
-                           .c_scale = 1};
+                           .c_scale = 0.4F};
   // A game starts with up to this many random moves, which are not learned from. Without them
   // self-play narrows to a few openings.
-  int random_openings = 6;
+  int random_openings = 5;
 
   bool operator==(const SelfPlaySettings&) const = default;
 };
@@ -42,8 +43,8 @@ struct TrainConfig {
   Precision precision = Precision::kAuto;  // Of the learner's products.
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
-  int iterations = 210;
-  int games_per_iteration = 512;
+  int iterations = 700;
+  int games_per_iteration = 640;
   float time_limit = 0;  // Seconds; 0: none.
   int checkpoints = 10;
 
@@ -52,8 +53,8 @@ struct TrainConfig {
 
   int batch_size = 512;
   float learning_rate = 5e-3F;
-  float weight_decay = 0.01F;
-  float reuse = 1.7F;
+  float weight_decay = 0.1F;
+  float reuse = 1.4F;
   int replay_size = 20'000;
 
   bool operator==(const TrainConfig&) const = default;

@@ -13,9 +13,9 @@ inline constexpr float kValueWeight = 0.5F;
 
 // What a network should output for a sample, seen through one of the game's symmetries.
 //
-// The loss is the cross-entropy of the policy plus kValueWeight times that of the flips to come. Its gradient is
-// written out, prediction minus target, because a position has few legal moves: tensor operators
-// would spend most of their time on masked ones.
+// The loss is the cross-entropy of the policy plus kValueWeight times that of the flips to come.
+// Its gradient is written out, prediction minus target, because a position has few legal moves:
+// tensor operators would spend most of their time on masked ones.
 class Loss {
  public:
   explicit Loss(const Game& game);

@@ -18,7 +18,9 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
   for (int i = 0; i < games.count; ++i) {
     Random& random = randoms.emplace_back(derive_seed(games.seed, games.first + i));
     seeds.push_back(random());
-    openings.push_back(random.below(random_openings_ + 1));
+    // There are few early positions, so they need fewer games than the later ones.
+    const int one_draw = random.below(random_openings_ + 1);
+    openings.push_back(std::max(one_draw, random.below(random_openings_ + 1)));
   }
   VectorEnv env(game_, games.count);
   env.reset(seeds, {});

@@ -110,8 +110,8 @@ class Trainer {
 
   Lesson learn() {
     if (!learner_) {
-      learner_ = make_learner_(state_.learner,
-                               {config_.device, config_.precision, learner_threads(config_), config_.weight_decay});
+      learner_ = make_learner_(state_.learner, {config_.device, config_.precision,
+                                                learner_threads(config_), config_.weight_decay});
     }
     Lesson lesson;
     if (state_.replay.size() < config_.batch_size) return lesson;

@@ -94,9 +94,9 @@ class ByteLayers {
     std::array<ByteRow, kMostPassages> rows;
     const int width = embedding_.width();
     for (std::size_t i = 0; i < passages.size(); ++i) {
-      std::uint8_t* const bytes = &inputs[i * width];
-      rows[i] = {bytes, ops_.round_inputs(passages[i].hidden, width, bytes), passages[i].out};
+      rows[i] = {passages[i].hidden, passages[i].out, &inputs[i * width]};
     }
+    ops_.round_inputs(width, std::span(rows).first(passages.size()));
     ops_.add_products(linears_[layer].view(), columns, std::span(rows).first(passages.size()));
   }
 

@@ -65,26 +65,34 @@ inline void sum_short_rows(const std::int16_t* matrix, int width, const std::int
       RowSum<std::int16_t, ScaledRow>{matrix, width, rows, size, {unit, out}}, width);
 }
 
-inline float round_inputs(const float* input, int width, std::uint8_t* out) {
-  constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kBytes;
-  const auto relu = [&](int i) HWY_ATTR {
-    return hn::Max(hn::LoadU(kFloats, input + i), hn::Zero(kFloats));
-  };
-  float longest = FLT_MIN;
-  for (int first = 0; first < width; first += kStretch) {
-    auto squares = hn::Zero(kFloats);
-    for (int i = first; i < HWY_MIN(width, first + kStretch); i += kFloatLanes) {
-      squares = hn::MulAdd(relu(i), relu(i), squares);
+HWY_INLINE auto relu_at(const float* input) {
+  return hn::ZeroIfNegative(hn::LoadU(kFloats, input));
+}
+
+// In two passes, so that no row waits for its own square root.
+inline void round_inputs(int width, std::span<ByteRow> rows) {
+  for (ByteRow& row : rows) {
+    float longest = FLT_MIN;
+    for (int first = 0; first < width; first += kStretch) {
+      auto squares = hn::Zero(kFloats);
+      for (int i = first; i < HWY_MIN(width, first + kStretch); i += kFloatLanes) {
+        const auto input = relu_at(row.hidden + i);
+        squares = hn::MulAdd(input, input, squares);
+      }
+      longest = HWY_MAX(longest, hn::ReduceSum(kFloats, squares));
     }
-    longest = HWY_MAX(longest, hn::ReduceSum(kFloats, squares));
+    row.unit = std::sqrt(longest) * (1 / kLongestInputs);
   }
-  const float unit = std::sqrt(longest) * (1 / kLongestInputs);
-  const auto scale = hn::Set(kFloats, 1 / unit);
-  for (int i = 0; i < width; i += kFloatLanes) {
-    const auto rounded = hn::NearestInt(hn::Mul(relu(i), scale));
-    hn::StoreU(hn::DemoteTo(kBytes, rounded), kBytes, out + i);
+  constexpr hn::RebindToUnsigned<decltype(kFloats)> kBits;
+  constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kBytes;
+  for (const ByteRow row : rows) {
+    const auto scale = hn::Set(kFloats, 1 / row.unit);
+    for (int i = 0; i < width; i += kFloatLanes) {
+      // Adding 2^23 leaves the nearest whole number in a float's lowest bits.
+      const auto sum = hn::MulAdd(relu_at(row.hidden + i), scale, hn::Set(kFloats, 0x1p23F));
+      hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(kBits, sum)), kBytes, row.inputs + i);
+    }
   }
-  return unit;
 }
 
 struct ByteProducts {
@@ -97,7 +105,8 @@ struct ByteProducts {
     constexpr int kRows = 4;
     for (int first = 0; first < linear.inputs; first += kStretch) {
       std::size_t row = 0;
-      for (; row + kRows <= rows.size(); row += kRows) add<kRows, kVectors>(&rows[row], first, column);
+      for (; row + kRows <= rows.size(); row += kRows)
+        add<kRows, kVectors>(&rows[row], first, column);
       for (; row < rows.size(); ++row) add<1, kVectors>(&rows[row], first, column);
     }
   }
@@ -107,7 +116,8 @@ struct ByteProducts {
   HWY_INLINE void add(const ByteRow* tile, int first, int column) const {
     QuadSums sums[kRows][kVectors];
 #pragma GCC unroll 16
-    for (int i = 0; i < kRows * kVectors; ++i) sums[i / kVectors][i % kVectors] = hn::Zero(hn::DFromV<QuadSums>());
+    for (int i = 0; i < kRows * kVectors; ++i)
+      sums[i / kVectors][i % kVectors] = hn::Zero(hn::DFromV<QuadSums>());
     const std::ptrdiff_t end = HWY_MIN(linear.inputs, first + kStretch);
     const std::int8_t* quads = linear.quads + quad_index(linear.width, first, column);
     for (std::ptrdiff_t input = first; input < end; input += kQuad, quads += linear.width * kQuad) {

@@ -16,17 +16,20 @@ void sum_short_rows(const std::int16_t* matrix, int width, const std::int32_t* r
   }
 }
 
-float round_inputs(const float* input, int width, std::uint8_t* out) {
-  const auto relu = [&](int i) { return std::max(0.0F, input[i]); };
-  float longest = FLT_MIN;
-  for (int first = 0; first < width; first += kStretch) {
-    float squares = 0;
-    for (int i = first; i < std::min(width, first + kStretch); ++i) squares += relu(i) * relu(i);
-    longest = std::max(squares, longest);
+void round_inputs(int width, std::span<ByteRow> rows) {
+  for (ByteRow& row : rows) {
+    const auto relu = [&](int i) { return std::max(0.0F, row.hidden[i]); };
+    float longest = FLT_MIN;
+    for (int first = 0; first < width; first += kStretch) {
+      float squares = 0;
+      for (int i = first; i < std::min(width, first + kStretch); ++i) squares += relu(i) * relu(i);
+      longest = std::max(squares, longest);
+    }
+    row.unit = std::sqrt(longest) / kLongestInputs;
+    for (int i = 0; i < width; ++i) {
+      row.inputs[i] = static_cast<std::uint8_t>(std::lrint(relu(i) / row.unit));
+    }
   }
-  const float unit = std::sqrt(longest) / kLongestInputs;
-  for (int i = 0; i < width; ++i) out[i] = static_cast<std::uint8_t>(std::lrint(relu(i) / unit));
-  return unit;
 }
 
 void add_byte_products(const ByteLinear& linear, int columns, std::span<const ByteRow> rows) {

@@ -62,7 +62,8 @@ void Encoding::list_kinds(const Game& game) {
   }
 }
 
-int Encoding::write_features(const Game& game, const State& state, std::int32_t* __restrict out) const {
+int Encoding::write_features(const Game& game, const State& state,
+                             std::int32_t* __restrict out) const {
   int size = 0;
   const Bits filled = state.mine | state.theirs;
   for (const int cell : Members(state.empty)) {

@@ -14,7 +14,9 @@
 namespace boxilies {
 
 // Cells, then sides that face an empty cell, then both hands, then the ply and the margin.
-constexpr int most_active_features(int cells, int slots) { return cells + 2 * cells + 2 * slots + 2; }
+constexpr int most_active_features(int cells, int slots) {
+  return cells + 2 * cells + 2 * slots + 2;
+}
 inline constexpr int kMaxActiveFeatures = most_active_features(kMaxCells, kMaxHand);
 
 // What a network's inputs and outputs stand for, in the game that it was made for.

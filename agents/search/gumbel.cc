@@ -158,7 +158,7 @@ class GumbelRule final : public SelectionRule {
   std::vector<int> survivors_;
   int phases_ = 1;
   int rounds_left_ = 0;  // In this phase.
-  int turn_ = 0;  // In this round.
+  int turn_ = 0;         // In this round.
   mutable std::vector<float> weights_;
 };
 

@@ -16,6 +16,9 @@ struct SearchSettings {
   float margin_weight = 0.3F;
   // Logits are divided by this. Above 1, a move that the network has written off still gets a look.
   float prior_temperature = 1;
+  // A position's value is a mean over the visits to its moves, each weighted by exp(optimism * its
+  // outcome). Above 0 it leans to the best moves, as minimax would.
+  float optimism = 0;
 
   // Gumbel: the moves considered at the root, and how much values count against priors.
   int candidates = 16;
@@ -35,9 +38,10 @@ struct SearchSettings {
 constexpr SearchSettings playing_settings(int simulations) {
   return {.selection = Selection::kPuct,
           .simulations = simulations,
-          .margin_weight = 0.1F,
-          .prior_temperature = 2.5F,
-          .c_puct = 1};
+          .margin_weight = 0.3F,
+          .prior_temperature = 3,
+          .optimism = 2,
+          .c_puct = 1.25F};
 }
 
 }  // namespace boxilies

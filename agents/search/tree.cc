@@ -12,6 +12,7 @@ void Tree::reset(const Game& game, const SearchSettings& settings) {
   margin_scale_ =
       settings.margin_weight * outcome_scale_ / std::sqrt(static_cast<float>(game.length()));
   logit_scale_ = 1 / settings.prior_temperature;
+  optimism_ = settings.optimism;
 }
 
 float Tree::untried_utility(const Node& node) const {
@@ -61,7 +62,7 @@ void Tree::add_node(int parent, Value value, bool exact) {
   edge.child = static_cast<int>(nodes_.size());
   ranks_[node.first_move + edge.move] = -INFINITY;
   rank_untried(parent);
-  nodes_.push_back({value, value, utility(value), exact});
+  nodes_.push_back({value, value, utility(value), appeal_of(-value), exact});
 }
 
 void Tree::rank_untried(int index) {
@@ -76,8 +77,9 @@ void Tree::update(int index) {
   Node& node = nodes_[index];
   ++node.visits;
   // The mean over all visits, leaving out those of proved moves: of these only the best can matter.
-  Value sum = node.first_value;
-  float visits = 1;
+  float weights = appeal_of(node.first_value);
+  Value sum = {weights * node.first_value.outcome, weights * node.first_value.margin};
+  bool is_open = node.tried < node.moves;
   const Node* proved = nullptr;
   for (const Edge& edge : tried_edges(node)) {
     const Node& child = nodes_[edge.child];
@@ -85,17 +87,19 @@ void Tree::update(int index) {
       if (proved == nullptr || child.value.margin < proved->value.margin) proved = &child;
       continue;
     }
-    const auto weight = static_cast<float>(child.visits);
+    const float weight = static_cast<float>(child.visits) * child.appeal;
     sum.outcome -= weight * child.value.outcome;
     sum.margin -= weight * child.value.margin;
-    visits += weight;
+    weights += weight;
+    is_open = true;
   }
-  node.exact = node.tried == node.moves && visits == 1;
-  node.value = {sum.outcome / visits, sum.margin / visits};
+  node.exact = !is_open;
+  node.value = {sum.outcome / weights, sum.margin / weights};
   if (proved != nullptr && (node.exact || -proved->utility > utility(node.value))) {
     node.value = -proved->value;
   }
   node.utility = utility(node.value);
+  node.appeal = appeal_of(-node.value);
 }
 
 }  // namespace boxilies

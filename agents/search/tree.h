@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,7 @@ class Tree {
     Value first_value;  // The evaluator's.
     Value value;        // With all that the search has found below.
     float utility = 0;  // Of `value`: about -1 to 1.
+    float appeal = 1;   // What each visit weighs in its parent's value.
     bool exact = false;
     int visits = 1;
     int first_move = 0;
@@ -95,6 +97,10 @@ class Tree {
     return std::span(all).subspan(node.first_move, node.moves);
   }
 
+  float appeal_of(Value value) const {
+    return optimism_ == 0 ? 1 : std::exp(optimism_ * value.outcome);
+  }
+
   LogitOps ops_;
   std::vector<Node> nodes_;
   // These never shrink, so that a search seldom has to allocate or clear anything.
@@ -107,6 +113,7 @@ class Tree {
   float outcome_scale_ = 1;
   float margin_scale_ = 0;
   float logit_scale_ = 1;
+  float optimism_ = 0;
 };
 
 }  // namespace boxilies

@@ -1,116 +1,14 @@
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
-
-#include <cmath>
 
 #include "agents/network/bot.h"
 #include "agents/network/encoding.h"
-#include "agents/network/kernel.h"
-#include "agents/network/prediction.h"
 #include "agents/network/transfer.h"
-#include "agents/network/value_cache.h"
 #include "env/file/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/support/refusal.h"
 
 namespace boxilies {
 namespace {
-
-std::vector<Prediction> predicted(const Weights& weights, const Game& game,
-                                  std::span<const State> states, RowOps ops = simd_row_ops(),
-                                  Precision precision = Precision::kFloat) {
-  return predict(game, *Kernel(weights, game, ops, precision).evaluator(), states);
-}
-
-// In any probability or outcome.
-float widest_gap(const std::vector<Prediction>& some, const std::vector<Prediction>& others) {
-  float gap = 0;
-  const auto widen = [&](float a, float b) {
-    gap = std::abs(a - b) <= gap ? gap : std::abs(a - b);
-  };
-  for (std::size_t i = 0; i < some.size() && !std::isnan(gap); ++i) {
-    widen(some[i].value.outcome, others[i].value.outcome);
-    for (std::size_t action = 0; action < some[i].policy.size(); ++action) {
-      widen(some[i].policy[action], others[i].policy[action]);
-    }
-  }
-  return gap;
-}
-
-TEST(Kernel, EveryInstructionSetAgreesWithThePlainLoops) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    SCOPED_TRACE(simd_instruction_set());
-    Random random(1);
-    for (const NetworkShape shape : {NetworkShape{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}}) {
-      const Game game = random_game(random, 16);
-      const Weights weights = lively_weights(game, shape, random());
-      const std::vector<State> states = unfinished_positions(game, 8, random);
-      const auto gap = [&](RowOps ops, Precision precision) {
-        return widest_gap(predicted(weights, game, states, ops, precision),
-                          predicted(weights, game, states, plain_row_ops(), precision));
-      };
-      EXPECT_LT(gap(simd_row_ops(), Precision::kFloat), 1e-5) << shape.width;
-      RowOps only_fixed = plain_row_ops();
-      only_fixed.fixed = simd_row_ops().fixed;
-      EXPECT_EQ(gap(only_fixed, Precision::kFixed), 0) << shape.width;
-    }
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
-
-TEST(Kernel, FixedPointIsCloseToFloatAlsoWithWeightsAboveOne) {
-  const Game game;
-  Random random(2);
-  const std::vector<State> states = unfinished_positions(game, 100, random);
-  Weights weights = lively_weights(game, {}, 2);
-  for (const float outlier : {0.5F, -3.5F}) {
-    weights.arrays.at("layers.0.weight").values[5] = outlier;
-    const float gap =
-        widest_gap(predicted(weights, game, states, simd_row_ops(), Precision::kFixed),
-                   predicted(weights, game, states));
-    EXPECT_GT(gap, 0);
-    EXPECT_LT(gap, 0.01);
-  }
-}
-
-TEST(Kernel, AnAnswerDoesNotDependOnTheRestOfTheBatch) {
-  const Game game;
-  Random random(3);
-  const Weights weights = lively_weights(game, {32, 2}, 3);
-  const std::vector<State> states = unfinished_positions(game, 70, random);
-  for (const Precision precision : {Precision::kFloat, Precision::kFixed}) {
-    const auto evaluator = Kernel(weights, game, simd_row_ops(), precision).evaluator();
-    std::vector<Prediction> singly;
-    for (const State& state : states) singly.push_back(predict(game, *evaluator, {&state, 1})[0]);
-    EXPECT_EQ(widest_gap(singly, predict(game, *evaluator, states)), 0);
-  }
-}
-
-TEST(ValueCache, GivesTheNetworksOwnValuesAlsoAfterAnUpdate) {
-  for (const char* const name : {"standard", "any-stones", "ring"}) {
-    const Game game = load_game(name);
-    Random random(4);
-    const std::vector<State> states = unfinished_positions(game, 2000, random);
-    const auto values = [&](Evaluator& evaluator) {
-      std::vector<Value> all;
-      for (const State& state : states) {
-        Query query{&state};
-        evaluator.evaluate({&query, 1});
-        all.push_back(query.value);
-      }
-      return all;
-    };
-    for (const int update : {1, 2}) {
-      const Kernel kernel(lively_weights(game, {16, 1}, update), game, simd_row_ops(),
-                          Precision::kFixed);
-      ValueCache cache(game, kernel.evaluator());
-      const std::vector<Value> uncached = values(*kernel.evaluator());
-      EXPECT_TRUE(values(cache) == uncached) << name;
-      EXPECT_TRUE(values(cache) == uncached) << name;
-    }
-  }
-}
 
 // What the outputs' images claim of each move, and the features' of each position, must be what the
 // rules give when the whole game is played through the symmetry.

@@ -145,6 +145,28 @@ TEST(Search, TheTemperatureDividesTheLogits) {
   EXPECT_NEAR(most.prior / least.prior, std::exp(1.0F), 1e-4);
 }
 
+TEST(Search, OptimismLeansAValueToTheBestReply) {
+  // The first player is thought to win while a1 is empty, and to lose once it is not.
+  class CornerJudge final : public Evaluator {
+    void evaluate(std::span<Query> batch) override {
+      for (Query& query : batch) {
+        const bool first_wins = contains(query.state->empty, 0);
+        query.value.outcome = first_wins == (query.state->seat() == 0) ? 0.9F : -0.9F;
+        std::ranges::fill(query.logits, 0.0F);
+      }
+    }
+  } judge;
+  const Game game;
+  const auto outcome = [&](float optimism) {
+    const SearchSettings settings{
+        .selection = Selection::kPuct, .simulations = 3000, .optimism = optimism, .c_puct = 100};
+    return searched(game, game.start(), settings, judge).choice().value.value_or(Value()).outcome;
+  };
+  // The second player can always take a1, but so bold a search visits all replies alike.
+  EXPECT_GT(outcome(0), 0);
+  EXPECT_LT(outcome(2), outcome(0) - 0.5F);
+}
+
 TEST(Search, AValueThatIsNoNumberStopsIt) {
   const Game game;
   Search search(game, {});

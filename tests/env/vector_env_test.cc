@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <map>
@@ -12,6 +11,7 @@
 #include "env/observation.h"
 #include "env/rules.h"
 #include "tests/support/games.h"
+#include "tests/support/instruction_sets.h"
 
 namespace boxilies {
 namespace {
@@ -161,9 +161,7 @@ void expect_plain_results(const Game& game, int size, const VectorEnvOptions& op
 TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSet) {
   Random random(1);
   const Game widest = parse_game("{board: 8x8, stones: random}", "test");
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  on_every_instruction_set([&] {
     std::vector<Game> games = {Game(), load_game("ring"), load_game("any-stones"), widest};
     while (games.size() < 24) games.push_back(random_game(random, games.size() % 8 == 0 ? 36 : 12));
     for (const Game& game : games) {
@@ -177,8 +175,7 @@ TEST(VectorEnv, EqualsThePlainRulesOnEveryInstructionSet) {
                             .opponent = alone ? nullptr : random_opponent(game),
                             .seat = static_cast<Seat>(random.below(3))});
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 // Light enough for ThreadSanitizer.

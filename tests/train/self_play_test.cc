@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <set>
 
 #include "tests/agents/evaluators.h"
@@ -34,10 +35,8 @@ TEST(SelfPlay, GamesDifferWithinABatchAcrossBatchesAndAcrossSeeds) {
 TEST(SelfPlay, TheMarginIsThatOfThePlayerToMove) {
   const Game game;
   const Samples samples = blind_games({.count = 30});
-  std::set<int> first_plies;
   for (int i = 0; i < samples.size(); ++i) {
     const Sample sample = samples[i];
-    if (i == 0 || samples[i - 1].state.ply == 8) first_plies.insert(sample.state.ply);
     if (sample.state.ply < 8) {
       EXPECT_EQ(sample.final_margin, -samples[i + 1].final_margin);
     } else {
@@ -46,7 +45,19 @@ TEST(SelfPlay, TheMarginIsThatOfThePlayerToMove) {
       EXPECT_GE(sample.final_margin, margin_without_captures(game, sample.state));
     }
   }
-  EXPECT_EQ(first_plies, (std::set{0, 1, 2, 3, 4, 5, 6}));
+}
+
+TEST(SelfPlay, AnOpeningIsAsLongAsTheLargerOfTwoDraws) {
+  constexpr int kGames = 490;
+  const Samples samples = blind_games({.count = kGames}, 6);
+  std::array<int, 9> games_by_opening{};
+  for (int i = 0; i < samples.size(); ++i) {
+    if (i == 0 || samples[i - 1].state.ply == 8) ++games_by_opening[samples[i].state.ply];
+  }
+  for (int moves = 0; moves < 9; ++moves) {
+    const double expected = moves <= 6 ? kGames * (2 * moves + 1) / 49.0 : 0;
+    EXPECT_NEAR(games_by_opening[moves], expected, 3 * std::sqrt(expected)) << moves;
+  }
 }
 
 TEST(Replay, KeepsTheNewestSamplesInOrder) {
@@ -112,7 +123,7 @@ TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
         changed[output] += step;
         const Losses losses =
             loss.differentiate(samples[i], symmetry, changed.data(), 1, unused.data());
-        return losses.policy + losses.value;
+        return losses.policy + kValueWeight * losses.value;
       };
       ASSERT_NEAR(gradient[output], (nudged(0.01F) - nudged(-0.01F)) / 0.02, 1e-3);
     }

@@ -175,8 +175,8 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights, Prec
   Replay replay;
   replay.add(some_samples(config, weights), config.replay_size);
   const LearnerOptions options{.precision = precision, .weight_decay = config.weight_decay};
-  return [learner = std::shared_ptr(make_learner({weights}, options)),
-          replay = std::move(replay), config, random = Random()]() mutable {
+  return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
+          config, random = Random()]() mutable {
     // So slowly that the network stays as it was given.
     learner->step(replay.draw(config.batch_size, random), config.learning_rate / 1000, random);
     return config.batch_size;

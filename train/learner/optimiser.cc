@@ -49,7 +49,8 @@ Optimiser::Optimiser(const Tensors& parameters, const Arrays& saved, float weigh
   }
 }
 
-void Optimiser::step(const Tensors& parameters, const Tensors& gradients, float learning_rate, std::int64_t number) {
+void Optimiser::step(const Tensors& parameters, const Tensors& gradients, float learning_rate,
+                     std::int64_t number) {
   for (const auto& [name, parameter] : parameters) {
     const at::Tensor change = at::zeros_like(parameter);
     const float rate = learning_rate * (name == kEmbedding ? kEmbeddingHaste : 1);
@@ -59,7 +60,8 @@ void Optimiser::step(const Tensors& parameters, const Tensors& gradients, float 
                       false);
     add_from_axes(name, change, 1 - learning_rate * weight_decay_, parameter);
     for (int side = 0; side < 2; ++side) {
-      if (state_.contains(axes_key(name, side))) follow_axes(name, side, gradients.at(name), number);
+      if (state_.contains(axes_key(name, side)))
+        follow_axes(name, side, gradients.at(name), number);
     }
   }
 }

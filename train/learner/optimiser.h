@@ -15,7 +15,8 @@ class Optimiser {
   Optimiser(const Tensors& parameters, const Arrays& saved, float weight_decay);
 
   // `number` counts from 1.
-  void step(const Tensors& parameters, const Tensors& gradients, float learning_rate, std::int64_t number);
+  void step(const Tensors& parameters, const Tensors& gradients, float learning_rate,
+            std::int64_t number);
   Arrays state() const;
 
  private:

@@ -12,7 +12,10 @@ namespace {
 class TorchEvaluator final : public Evaluator {
  public:
   TorchEvaluator(const Weights& weights, const Game& game, at::Device device)
-      : game_(game), encoding_(Game(weights.game)), model_(weights.shape, at::kFloat), device_(device) {
+      : game_(game),
+        encoding_(Game(weights.game)),
+        model_(weights.shape, at::kFloat),
+        device_(device) {
     for (const auto& [name, array] : weights.arrays) parameters_[name] = to_tensor(array, device);
   }
 

@@ -2,10 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+#include <numeric>
+
 #include "agents/network/kernel.h"
 #include "agents/network/prediction.h"
 #include "env/file/game_file.h"
 #include "tests/agents/evaluators.h"
+#include "train/loss.h"
 #include "train/self_play.h"
 
 namespace boxilies {
@@ -41,7 +45,7 @@ class Learning : public testing::Test {
   LearnerState untrained() const { return {initial_weights(game_, {24, 1}, 2)}; }
 
   LearnerState after_steps(const LearnerState& state, int steps) {
-    const auto learner = make_learner(state, {.weight_decay = 0.01F});
+    const auto learner = make_learner(state, {.precision = precision_, .weight_decay = 0.01F});
     for (int step = 0; step < steps; ++step) {
       Random random(state.steps + step);
       losses_ = learner->step(batch_, 0.02F, random);
@@ -52,6 +56,7 @@ class Learning : public testing::Test {
   Game game_;
   Samples samples_;
   std::vector<Sample> batch_;
+  Precision precision_ = Precision::kFloat32;
   Losses losses_;
 };
 
@@ -61,6 +66,48 @@ TEST_F(Learning, AFewSamplesAreLearnedByHeart) {
   after_steps(untrained(), 150);
   EXPECT_LT(losses_.value, first.value / 10);
   EXPECT_LT(losses_.policy, first.policy - 0.1);
+}
+
+// After one step the optimiser's mean of a bias's gradients is a tenth of the gradient. A matrix's
+// is kept along turned axes, which leave its length as it is.
+TEST_F(Learning, TheBackwardPassEqualsFiniteDifferences) {
+  const Weights weights = lively_weights(game_, {3, 2}, 3);
+  const Arrays means = after_steps({weights}, 1).optimiser;
+  const auto loss_at = [&](const std::string& name, std::size_t index, float nudge) {
+    Weights nudged = weights;
+    nudged.arrays.at(name).values[index] += nudge;
+    Random random(0);
+    const Losses losses = make_learner({nudged}, {})->step(batch_, 0, random);
+    return losses.policy + kValueWeight * losses.value;
+  };
+  const auto length = [](const std::vector<float>& values) {
+    return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+  };
+  for (const std::string name : {"layers.0.weight", "layers.0.bias", "layers.1.weight"}) {
+    std::vector<float> gradient = means.at(name + "/mean").values;
+    for (float& value : gradient) value *= 10;
+    std::vector<float> slopes;
+    for (std::size_t i = 0; i < gradient.size(); ++i) {
+      slopes.push_back(
+          static_cast<float>((loss_at(name, i, 1e-3F) - loss_at(name, i, -1e-3F)) / 2e-3));
+      if (name.ends_with("bias")) {
+        EXPECT_NEAR(gradient[i], slopes[i], 2e-3) << name;
+      }
+    }
+    EXPECT_NEAR(length(gradient) / length(slopes), 1, 0.02) << name;
+  }
+}
+
+TEST_F(Learning, InBfloat16ItFollowsFloat32Closely) {
+  const LearnerState start{lively_weights(game_, {24, 2}, 2)};
+  const LearnerState exact = after_steps(start, 10);
+  const Losses exact_losses = losses_;
+  precision_ = Precision::kBfloat16;
+  const LearnerState rounded = after_steps(start, 10);
+  EXPECT_FALSE(rounded == exact);
+  EXPECT_NEAR(losses_.policy, exact_losses.policy, 0.05);
+  EXPECT_NEAR(losses_.value, exact_losses.value, 0.05);
+  EXPECT_TRUE(after_steps(after_steps(start, 3), 7) == rounded);
 }
 
 TEST_F(Learning, ItGoesOnFromItsStateToTheSameBits) {
