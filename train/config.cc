@@ -32,7 +32,7 @@ TrainConfig default_config(const Game& game) {
   search.candidates = std::min(search.simulations / 2, 16);
   config.iterations = 5400 / std::max(length, 9);
   config.games_per_iteration = 9216 / std::max(length, 9);
-  config.network.width = length <= 16 ? 160 : 192;
+  if (length > 16) config.network.width = 192;
   config.batch_size = 1024;
   config.replay_size = 60'000;
   // Then learning takes about as long as playing.

@@ -43,13 +43,13 @@ struct TrainConfig {
   Precision precision = Precision::kAuto;  // Of the learner's products.
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
-  int iterations = 700;
+  int iterations = 720;
   int games_per_iteration = 640;
   float time_limit = 0;  // Seconds; 0: none.
   int checkpoints = 10;
 
   SelfPlaySettings self_play;
-  NetworkShape network;
+  NetworkShape network = {.width = 160};
 
   int batch_size = 512;
   float learning_rate = 5e-3F;

@@ -43,29 +43,11 @@ class PuctRule final : public SelectionRule {
     tree.rank_untried(Tree::kRoot);
   }
 
-  int select_at_root(const Tree& tree) override { return select_below_root(tree, tree.root()); }
-
-  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
+  int select_at_root(const Tree& tree) override {
+    return select(tree, tree.root(), settings_.curiosity);
+  }
   int select_below_root(const Tree& tree, const Tree::Node& node) const override {
-    const std::span<const Tree::Edge> edges = tree.edges(node);
-    const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
-    int best = Tree::kNone;
-    float best_bound = -INFINITY;
-    if (node.tried < node.moves) {
-      best = node.tried;
-      best_bound = tree.untried_utility(node) + boldness * edges[best].prior;
-    }
-    for (int move = 0; move < node.tried; ++move) {
-      const Tree::Edge& edge = edges[move];
-      if (tree.is_exact(edge)) continue;
-      const float bound =
-          tree.utility(edge) + boldness * edge.prior / static_cast<float>(1 + tree.visits(edge));
-      if (bound > best_bound) {
-        best = move;
-        best_bound = bound;
-      }
-    }
-    return best;
+    return select(tree, node, 0);
   }
 
   int choose(const Tree& tree, Random& random) const override {
@@ -98,17 +80,40 @@ class PuctRule final : public SelectionRule {
   }
 
  private:
+  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
+  int select(const Tree& tree, const Tree::Node& node, float untried_bonus) const {
+    const std::span<const Tree::Edge> edges = tree.edges(node);
+    const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
+    int best = Tree::kNone;
+    float best_bound = -INFINITY;
+    if (node.tried < node.moves) {
+      best = node.tried;
+      best_bound = tree.untried_utility(node) + untried_bonus + boldness * edges[best].prior;
+    }
+    for (int move = 0; move < node.tried; ++move) {
+      const Tree::Edge& edge = edges[move];
+      if (tree.is_exact(edge)) continue;
+      const float bound =
+          tree.utility(edge) + boldness * edge.prior / static_cast<float>(1 + tree.visits(edge));
+      if (bound > best_bound) {
+        best = move;
+        best_bound = bound;
+      }
+    }
+    return best;
+  }
+
   // A proved move gets no more visits, so counting them would wrong it. If the best proved moves
   // are as good as the most visited open one, they have earned all; if not, no proved move has any.
   static std::vector<float> earned_visits(const Tree& tree) {
     const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
     float proved = -INFINITY;
-    std::pair<int, float> favourite = {0, -INFINITY};
+    std::pair<float, float> favourite = {0, -INFINITY};
     for (const Tree::Edge& edge : edges) {
       if (tree.is_exact(edge)) {
         proved = std::max(proved, tree.utility(edge));
       } else {
-        favourite = std::max(favourite, {tree.visits(edge), tree.utility(edge)});
+        favourite = std::max(favourite, {tree.weight(edge), tree.utility(edge)});
       }
     }
     std::vector<float> visits(edges.size());
@@ -117,7 +122,7 @@ class PuctRule final : public SelectionRule {
       if (proved >= favourite.second) {
         visits[move] = exact && tree.utility(edges[move]) == proved ? 1 : 0;
       } else if (!exact) {
-        visits[move] = static_cast<float>(tree.visits(edges[move]));
+        visits[move] = tree.weight(edges[move]);
       }
     }
     return visits;

@@ -17,7 +17,7 @@ struct SearchSettings {
   // Logits are divided by this. Above 1, a move that the network has written off still gets a look.
   float prior_temperature = 1;
   // A position's value is a mean over the visits to its moves, each weighted by exp(optimism * its
-  // outcome). Above 0 it leans to the best moves, as minimax would.
+  // utility). Above 0 it leans to the best moves, as minimax would.
   float optimism = 0;
 
   // Gumbel: the moves considered at the root, and how much values count against priors.
@@ -30,6 +30,9 @@ struct SearchSettings {
   float noise_share = 0.25F;
   float noise_concentration = 10.0F;
   float temperature = 0.5F;
+  // PUCT: added to the utility of the root's untried moves. The one winning move of a position
+  // that looks lost is often among those that the network ranks last.
+  float curiosity = 0;
 
   bool operator==(const SearchSettings&) const = default;
 };
@@ -38,10 +41,11 @@ struct SearchSettings {
 constexpr SearchSettings playing_settings(int simulations) {
   return {.selection = Selection::kPuct,
           .simulations = simulations,
-          .margin_weight = 0.3F,
+          .margin_weight = 0.2F,
           .prior_temperature = 3,
           .optimism = 2,
-          .c_puct = 1.25F};
+          .c_puct = 1,
+          .curiosity = 0.3F};
 }
 
 }  // namespace boxilies

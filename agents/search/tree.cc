@@ -54,6 +54,7 @@ void Tree::set_root_value(Value value) {
   Node& node = nodes_[kRoot];
   node.first_value = node.value = value;
   node.utility = utility(value);
+  node.appeal = appeal_of(node.utility);
 }
 
 void Tree::add_node(int parent, Value value, bool exact) {
@@ -62,7 +63,7 @@ void Tree::add_node(int parent, Value value, bool exact) {
   edge.child = static_cast<int>(nodes_.size());
   ranks_[node.first_move + edge.move] = -INFINITY;
   rank_untried(parent);
-  nodes_.push_back({value, value, utility(value), appeal_of(-value), exact});
+  nodes_.push_back({value, value, utility(value), appeal_of(utility(value)), exact});
 }
 
 void Tree::rank_untried(int index) {
@@ -76,22 +77,21 @@ void Tree::rank_untried(int index) {
 void Tree::update(int index) {
   Node& node = nodes_[index];
   ++node.visits;
-  // The mean over all visits, leaving out those of proved moves: of these only the best can matter.
-  float weights = appeal_of(node.first_value);
+  // The mean over all visits. The evaluator's own value weighs as one visit to a move of the node's
+  // value so far.
+  float weights = 1 / node.appeal;
   Value sum = {weights * node.first_value.outcome, weights * node.first_value.margin};
   bool is_open = node.tried < node.moves;
   const Node* proved = nullptr;
   for (const Edge& edge : tried_edges(node)) {
     const Node& child = nodes_[edge.child];
-    if (child.exact) {
-      if (proved == nullptr || child.value.margin < proved->value.margin) proved = &child;
-      continue;
+    is_open |= !child.exact;
+    if (child.exact && (proved == nullptr || child.value.margin < proved->value.margin)) {
+      proved = &child;
     }
-    const float weight = static_cast<float>(child.visits) * child.appeal;
-    sum.outcome -= weight * child.value.outcome;
-    sum.margin -= weight * child.value.margin;
-    weights += weight;
-    is_open = true;
+    sum.outcome -= weight(edge) * child.value.outcome;
+    sum.margin -= weight(edge) * child.value.margin;
+    weights += weight(edge);
   }
   node.exact = !is_open;
   node.value = {sum.outcome / weights, sum.margin / weights};
@@ -99,7 +99,7 @@ void Tree::update(int index) {
     node.value = -proved->value;
   }
   node.utility = utility(node.value);
-  node.appeal = appeal_of(-node.value);
+  node.appeal = appeal_of(node.utility);
 }
 
 }  // namespace boxilies

@@ -71,6 +71,10 @@ class Tree {
   // Of a tried move, for the player who makes it.
   float utility(const Edge& edge) const { return -nodes_[edge.child].utility; }
   int visits(const Edge& edge) const { return nodes_[edge.child].visits; }
+  // Its visits, as they count for its parent's value.
+  float weight(const Edge& edge) const {
+    return static_cast<float>(visits(edge)) * nodes_[edge.child].appeal;
+  }
   bool is_exact(const Edge& edge) const { return nodes_[edge.child].exact; }
   float utility(Value value) const {
     return outcome_scale_ * value.outcome + margin_scale_ * value.margin;
@@ -97,8 +101,9 @@ class Tree {
     return std::span(all).subspan(node.first_move, node.moves);
   }
 
-  float appeal_of(Value value) const {
-    return optimism_ == 0 ? 1 : std::exp(optimism_ * value.outcome);
+  // A position appeals to the player who moved there as much as it is bad for the one to move.
+  float appeal_of(float utility) const {
+    return optimism_ == 0 ? 1 : std::exp(-optimism_ * utility);
   }
 
   LogitOps ops_;
