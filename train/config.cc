@@ -26,11 +26,11 @@ TrainConfig default_config(const Game& game) {
   config.self_play.random_openings = length * 5 / 9;
   if (length <= kLongestQuickGame && !game.deals_stones()) return config;
 
-  // There is far more to learn, so the run is some six times as long, whatever the board.
+  // There is far more to learn, so the run takes two or three times as long, whatever the board.
   SearchSettings& search = config.self_play.search;
   search.simulations = std::clamp(length * 5 / 4, search.simulations, 48);
   search.candidates = std::min(search.simulations / 2, 16);
-  config.iterations = 5400 / std::max(length, 9);
+  config.iterations = 9000 / std::max(length, 9);
   config.games_per_iteration = 9216 / std::max(length, 9);
   if (length > 16) config.network.width = 192;
   config.batch_size = 1024;

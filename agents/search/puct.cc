@@ -43,11 +43,29 @@ class PuctRule final : public SelectionRule {
     tree.rank_untried(Tree::kRoot);
   }
 
-  int select_at_root(const Tree& tree) override {
-    return select(tree, tree.root(), settings_.curiosity);
-  }
+  int select_at_root(const Tree& tree) override { return select_below_root(tree, tree.root()); }
+
+  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
   int select_below_root(const Tree& tree, const Tree::Node& node) const override {
-    return select(tree, node, 0);
+    const std::span<const Tree::Edge> edges = tree.edges(node);
+    const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
+    int best = Tree::kNone;
+    float best_bound = -INFINITY;
+    if (node.tried < node.moves) {
+      best = node.tried;
+      best_bound = tree.untried_utility(node) + boldness * edges[best].prior;
+    }
+    for (int move = 0; move < node.tried; ++move) {
+      const Tree::Edge& edge = edges[move];
+      if (tree.is_exact(edge)) continue;
+      const float bound =
+          tree.utility(edge) + boldness * edge.prior / static_cast<float>(1 + tree.visits(edge));
+      if (bound > best_bound) {
+        best = move;
+        best_bound = bound;
+      }
+    }
+    return best;
   }
 
   int choose(const Tree& tree, Random& random) const override {
@@ -80,29 +98,6 @@ class PuctRule final : public SelectionRule {
   }
 
  private:
-  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
-  int select(const Tree& tree, const Tree::Node& node, float untried_bonus) const {
-    const std::span<const Tree::Edge> edges = tree.edges(node);
-    const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
-    int best = Tree::kNone;
-    float best_bound = -INFINITY;
-    if (node.tried < node.moves) {
-      best = node.tried;
-      best_bound = tree.untried_utility(node) + untried_bonus + boldness * edges[best].prior;
-    }
-    for (int move = 0; move < node.tried; ++move) {
-      const Tree::Edge& edge = edges[move];
-      if (tree.is_exact(edge)) continue;
-      const float bound =
-          tree.utility(edge) + boldness * edge.prior / static_cast<float>(1 + tree.visits(edge));
-      if (bound > best_bound) {
-        best = move;
-        best_bound = bound;
-      }
-    }
-    return best;
-  }
-
   // A proved move gets no more visits, so counting them would wrong it. If the best proved moves
   // are as good as the most visited open one, they have earned all; if not, no proved move has any.
   static std::vector<float> earned_visits(const Tree& tree) {

@@ -30,9 +30,6 @@ struct SearchSettings {
   float noise_share = 0.25F;
   float noise_concentration = 10.0F;
   float temperature = 0.5F;
-  // PUCT: added to the utility of the root's untried moves. The one winning move of a position
-  // that looks lost is often among those that the network ranks last.
-  float curiosity = 0;
 
   bool operator==(const SearchSettings&) const = default;
 };
@@ -42,10 +39,9 @@ constexpr SearchSettings playing_settings(int simulations) {
   return {.selection = Selection::kPuct,
           .simulations = simulations,
           .margin_weight = 0.2F,
-          .prior_temperature = 3,
+          .prior_temperature = 4,
           .optimism = 2,
-          .c_puct = 1,
-          .curiosity = 0.3F};
+          .c_puct = 1};
 }
 
 }  // namespace boxilies

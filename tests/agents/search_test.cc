@@ -167,19 +167,6 @@ TEST(Search, OptimismLeansAValueToTheBestReply) {
   EXPECT_LT(outcome(2), outcome(0) - 0.5F);
 }
 
-TEST(Search, CuriosityTriesMoreMovesAtTheRoot) {
-  const Game game;
-  const Kernel kernel(lively_weights(game, {32, 1}, 4), game, simd_row_ops());
-  const auto tried = [&](float curiosity) {
-    const SearchSettings settings{.selection = Selection::kPuct, .curiosity = curiosity};
-    return std::ranges::count_if(
-        searched(game, game.start(), settings, *kernel.evaluator()).report(),
-        [](const MoveReport& move) { return move.visits > 0; });
-  };
-  EXPECT_EQ(tried(100), SearchSettings().simulations);
-  EXPECT_LT(tried(0), tried(100));
-}
-
 TEST(Search, AMoveProvedToLoseLowersAValueAtOnce) {
   const Game game;
   const State start = game.start();
