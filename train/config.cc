@@ -30,8 +30,8 @@ TrainConfig default_config(const Game& game) {
   SearchSettings& search = config.self_play.search;
   search.simulations = std::clamp(length * 5 / 4, search.simulations, 48);
   search.candidates = std::min(search.simulations / 2, 16);
-  config.iterations = 9000 / std::max(length, 9);
-  config.games_per_iteration = 9216 / std::max(length, 9);
+  config.iterations = 4500 / std::max(length, 9);
+  config.games_per_iteration = 18432 / std::max(length, 9);
   if (length > 16) config.network.width = 192;
   config.batch_size = 1024;
   config.replay_size = 60'000;

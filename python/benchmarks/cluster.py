@@ -7,7 +7,9 @@ import argparse
 import contextlib
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
+from statistics import median
 from typing import Any
 
 import psutil
@@ -15,7 +17,9 @@ import psutil
 import boxilies
 from local_cluster import ADDRESS, Node, local_cluster
 
+ROUNDS = 5
 WARM_UP_ITERATIONS = 2
+LOCAL = "a local self-play thread"
 # The least that a config allows, so that a run is all but pure self-play.
 HARDLY_LEARNING = {"reuse": 0.01}
 
@@ -66,24 +70,28 @@ def compare(preset: str, iterations: int, head: Node, worker: Node) -> None:
         "worker": lambda: cpu_seconds(worker.processes()),
         "bytes": loopback_bytes,
     }
-    local = cost_per_sample(preset, iterations, meters, **HARDLY_LEARNING)
-    remote = cost_per_sample(preset, iterations, meters, ray_address=ADDRESS, **HARDLY_LEARNING)
-    learning = cost_per_sample(preset, iterations, meters, ray_address=ADDRESS)
-    print(f"{preset}, samples per CPU second:")
-    for name, cost in {
-        "a local self-play thread": local["own"],
-        "a Ray worker, with its node's daemons": remote["worker"],
-        "Ray's driver and head": remote["driver and head"],
-        "the learner": learning["own"],
-    }.items():
-        print(f"  {name:40}{1 / cost:10,.0f}{local['own'] / cost:7.2f}x")
+    rates: dict[str, list[float]] = defaultdict(list)
+    # The sides take turns, since a machine's speed drifts.
+    for _ in range(ROUNDS):
+        local = cost_per_sample(preset, iterations, meters, **HARDLY_LEARNING)
+        remote = cost_per_sample(preset, iterations, meters, ray_address=ADDRESS, **HARDLY_LEARNING)
+        learning = cost_per_sample(preset, iterations, meters, ray_address=ADDRESS)
+        rates[LOCAL].append(1 / local["own"])
+        rates["a Ray worker, with its node's daemons"].append(1 / remote["worker"])
+        rates["Ray's driver and head"].append(1 / remote["driver and head"])
+        rates["the learner"].append(1 / learning["own"])
+    print(f"{preset}, samples per CPU second, as medians of {ROUNDS} rounds:")
+    for name, rounds in rates.items():
+        ratios = [rate / beside for rate, beside in zip(rounds, rates[LOCAL], strict=True)]
+        spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
+        print(f"  {name:40}{median(rounds):10,.0f}{median(ratios):7.2f}x {spread}")
     print(f"  {remote['bytes']:.0f} bytes on the network for each sample, weights included")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("presets", nargs="*", default=["four-by-four"], metavar="PRESET")
-    parser.add_argument("--iterations", type=int, default=10)
+    parser.add_argument("--iterations", type=int, default=20)
     options = parser.parse_args()
     with local_cluster() as cluster:
         head, worker = cluster.start_head(), cluster.start_worker()

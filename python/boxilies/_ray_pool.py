@@ -125,7 +125,8 @@ class Pool:
         while self._idle and unplayed:
             games = unplayed.pop()
             workers = len(self._idle) + len(self._playing)
-            size = max(1, len(games) // (2 * workers * self._batch)) * self._batch
+            # A worker at half the speed of the others still ends its part in time.
+            size = max(1, -(-len(games) // self._batch) // (2 * workers - 1)) * self._batch
             part, rest = games[:size], games[size:]
             if rest:
                 unplayed.append(rest)
