@@ -2,6 +2,7 @@ format_version: 1
 seed: 0
 threads: 1
 device: auto
+precision: auto
 evaluator: kernel
 iterations: 6
 games_per_iteration: 16
