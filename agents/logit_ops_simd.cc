@@ -21,6 +21,7 @@ constexpr int kLanes = hn::MaxLanes(kFloats);
 using Floats = hn::Vec<decltype(kFloats)>;
 
 HWY_INLINE Floats splat(float value) { return hn::Set(kFloats, value); }
+HWY_INLINE float sum_of(Floats lanes) { return hn::GetLane(hn::SumOfLanes(kFloats, lanes)); }
 
 // exp(x) = 2^n * exp(rest) for the nearest n, and the rest is small enough for Taylor's series.
 // Unlike Highway's Exp(), it needn't mind the ends of a float's range.
@@ -85,7 +86,7 @@ void add_gumbel_noise(float* logits, int size, std::uint32_t seed) {
   constexpr hn::RebindToSigned<decltype(kFloats)> kIntegers;
   for (int i = 0; i < size; i += kLanes) {
     auto bits =
-        hn::MulAdd(hn::Iota(kWords, i), hn::Set(kWords, 0x9e3779b9U), hn::Set(kWords, seed));
+        hn::Add(hn::Mul(hn::Iota(kWords, i), hn::Set(kWords, 0x9e3779b9U)), hn::Set(kWords, seed));
     bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), hn::Set(kWords, 0x85ebca6bU));
     bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<13>(bits)), hn::Set(kWords, 0xc2b2ae35U));
     const Floats whole = hn::ConvertTo(kFloats, hn::BitCast(kIntegers, hn::ShiftRight<9>(bits)));
@@ -112,8 +113,8 @@ Value expected_value(const float* logits, int size, int lowest_margin) {
     outcome = hn::MulAdd(weight, hn::Clamp(margins, splat(-1), splat(1)), outcome);
     margin = hn::MulAdd(weight, margins, margin);
   }
-  const float share = 1 / hn::ReduceSum(kFloats, total);
-  return {share * hn::ReduceSum(kFloats, outcome), share * hn::ReduceSum(kFloats, margin)};
+  const float share = 1 / sum_of(total);
+  return {share * sum_of(outcome), share * sum_of(margin)};
 }
 
 }  // namespace

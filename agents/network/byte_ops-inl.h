@@ -18,8 +18,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace boxilies::HWY_NAMESPACE {
 
-// Elsewhere Highway only imitates the instruction that multiplies pairs of bytes.
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+// Elsewhere Highway only imitates the instruction that multiplies pairs of bytes, and before
+// release 1.1 it lacks it.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4 && (HWY_MAJOR > 1 || HWY_MINOR >= 1)
 constexpr hn::Repartition<std::int32_t, decltype(kFloats)> kWords;
 constexpr hn::Repartition<std::int16_t, decltype(kFloats)> kShorts;
 constexpr hn::Repartition<std::int8_t, decltype(kFloats)> kWeights;
