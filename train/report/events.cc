@@ -38,22 +38,22 @@ std::string scalar_tag(const std::string& key) {
 
 }  // namespace
 
-std::string tensorboard_events(const History& history) {
-  std::string file = event_record(protobuf::bytes(kEventFileVersion, "brain.Event:2"));
-  for (const HistoryRow& row : history) {
-    std::string summary;
-    for (const auto& [key, value] : row) {
-      if (key == "iteration") continue;
-      summary += protobuf::bytes(kSummaryValue,
-                                 protobuf::bytes(kValueTag, scalar_tag(key)) +
-                                     protobuf::real(kValueScalar, static_cast<float>(value)));
-    }
-    const auto step = static_cast<std::int64_t>(row.at("iteration"));
-    file +=
-        event_record(protobuf::real(kEventWallTime, row.at("seconds")) +
-                     protobuf::integer(kEventStep, step) + protobuf::bytes(kEventSummary, summary));
+std::string events_header() {
+  return event_record(protobuf::bytes(kEventFileVersion, "brain.Event:2"));
+}
+
+std::string event_of(const HistoryRow& row) {
+  std::string summary;
+  for (const auto& [key, value] : row) {
+    if (key == "iteration") continue;
+    summary +=
+        protobuf::bytes(kSummaryValue, protobuf::bytes(kValueTag, scalar_tag(key)) +
+                                           protobuf::real(kValueScalar, static_cast<float>(value)));
   }
-  return file;
+  const auto step = static_cast<std::int64_t>(row.at("iteration"));
+  return event_record(protobuf::real(kEventWallTime, row.at("seconds")) +
+                      protobuf::integer(kEventStep, step) +
+                      protobuf::bytes(kEventSummary, summary));
 }
 
 }  // namespace boxilies

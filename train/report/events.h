@@ -6,8 +6,9 @@
 
 namespace boxilies {
 
-// A whole TensorBoard event file with one scalar for each number. The step is the iteration, and
-// the clock counts seconds of training. More rows only add bytes at the end.
-std::string tensorboard_events(const History& history);
+// A TensorBoard event file is this, and then an event for each row.
+std::string events_header();
+// One scalar for each number. The step is the iteration, and the clock counts seconds of training.
+std::string event_of(const HistoryRow& row);
 
 }  // namespace boxilies

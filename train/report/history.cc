@@ -2,9 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "env/error.h"
+
 namespace boxilies {
+namespace {
+
+constexpr std::size_t kCondensedRows = 480;
+
+class RowMean {
+ public:
+  std::size_t rows() const { return rows_; }
+  void add(const HistoryRow& row) {
+    ++rows_;
+    for (const auto& [key, value] : row) mean_[key] += (value - mean_[key]) / ++counts_[key];
+  }
+  void move_to(History& history) {
+    if (rows_ > 0) history.push_back(std::move(mean_));
+    *this = {};
+  }
+
+ private:
+  std::size_t rows_ = 0;
+  HistoryRow mean_;
+  HistoryRow counts_;
+};
+
+}  // namespace
 
 History parse_history(std::string_view metrics) {
   // Far above any real figure, and safe to turn into a whole number or a float.
@@ -21,6 +47,31 @@ History parse_history(std::string_view metrics) {
     }
     if (row.contains("iteration") && row.contains("seconds")) history.push_back(std::move(row));
   }
+  return history;
+}
+
+void for_each_row(const std::filesystem::path& metrics,
+                  const std::function<void(const HistoryRow&)>& visit) {
+  if (!std::filesystem::exists(metrics)) return;
+  std::ifstream file(metrics, std::ios::binary);
+  for (std::string line; std::getline(file, line);) {
+    for (const HistoryRow& row : parse_history(line)) visit(row);
+  }
+  if (!file.eof()) throw InputError(metrics.string() + ": can't be read");
+}
+
+History condensed_history(const std::filesystem::path& metrics) {
+  std::size_t rows_left = 0;
+  for_each_row(metrics, [&](const HistoryRow&) { ++rows_left; });
+  const std::size_t rows_in_mean = (rows_left + kCondensedRows - 1) / kCondensedRows;
+  History history;
+  RowMean mean;
+  for_each_row(metrics, [&](const HistoryRow& row) {
+    const bool stays = --rows_left == 0 || is_graded(row);
+    if (stays) mean.move_to(history);
+    mean.add(row);
+    if (stays || mean.rows() == rows_in_mean) mean.move_to(history);
+  });
   return history;
 }
 

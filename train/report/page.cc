@@ -63,7 +63,7 @@ std::string chart_section(const char* title, const std::vector<Chart>& charts,
 std::string grades_table(const History& history) {
   std::string rows;
   for (const HistoryRow& row : history) {
-    if (!row.contains("keeps_win_search") && !row.contains("elo")) continue;
+    if (!is_graded(row)) continue;
     rows += fmt::format("<tr><td>{:.0f}<td>{}", row.at("iteration"),
                         format_duration(row.at("seconds")));
     for (const Headline& column : kHeadlines) {

@@ -10,19 +10,31 @@
 namespace boxilies {
 namespace {
 
-constexpr std::size_t kLargestReportInput = std::size_t{1} << 30;
+constexpr std::size_t kLargestSettings = std::size_t{1} << 30;
+
+// False if the file holds more than a start of the events of `metrics`, or can't be written.
+bool append_missing_events(const std::filesystem::path& path,
+                           const std::filesystem::path& metrics) {
+  std::ofstream end(path, std::ios::binary | std::ios::app);
+  std::ifstream written(path, std::ios::binary);
+  bool agrees = written.is_open();
+  const auto expect = [&](const std::string& bytes) {
+    std::string found(bytes.size(), 0);
+    found.resize(written.read(found.data(), std::ssize(found)).gcount());
+    agrees = agrees && bytes.starts_with(found);
+    if (agrees) end << bytes.substr(found.size());
+  };
+  expect(events_header());
+  for_each_row(metrics, [&](const HistoryRow& row) { expect(event_of(row)); });
+  return agrees && written.peek() == std::ifstream::traits_type::eof() && end.flush();
+}
 
 // A running TensorBoard keeps the file open and would never see one that replaced it, so a file
 // that only lacks its end gets that appended. Any other is replaced in one step.
-void update_events(const std::filesystem::path& path, std::string_view events) {
-  std::error_code missing;
-  if (std::filesystem::file_size(path, missing) <= events.size() && !missing) {
-    const std::string written = read_file(path, events.size());
-    if (events.starts_with(written)) {
-      std::ofstream file(path, std::ios::binary | std::ios::app);
-      if (file << events.substr(written.size()) << std::flush) return;
-    }
-  }
+void update_events(const std::filesystem::path& path, const std::filesystem::path& metrics) {
+  if (append_missing_events(path, metrics)) return;
+  std::string events = events_header();
+  for_each_row(metrics, [&](const HistoryRow& row) { events += event_of(row); });
   write_file(path, events);
 }
 
@@ -30,13 +42,10 @@ void update_events(const std::filesystem::path& path, std::string_view events) {
 
 void write_report(const std::filesystem::path& run_folder) {
   const std::filesystem::path metrics = run_folder / "metrics.jsonl";
-  const History history = std::filesystem::exists(metrics)
-                              ? parse_history(read_file(metrics, kLargestReportInput))
-                              : History();
-  const std::string settings = read_file(run_folder / "config.yaml", kLargestReportInput);
+  const std::string settings = read_file(run_folder / "config.yaml", kLargestSettings);
   const std::string name = std::filesystem::canonical(run_folder).filename().string();
-  write_file(run_folder / "report.html", report_page(name, history, settings));
-  update_events(run_folder / "events.out.tfevents.boxilies", tensorboard_events(history));
+  write_file(run_folder / "report.html", report_page(name, condensed_history(metrics), settings));
+  update_events(run_folder / "events.out.tfevents.boxilies", metrics);
 }
 
 }  // namespace boxilies

@@ -31,6 +31,12 @@ std::string metrics_of(int rows, double pace = 1) {
   return text;
 }
 
+std::string events_of(const std::string& metrics) {
+  std::string events = events_header();
+  for (const HistoryRow& row : parse_history(metrics)) events += event_of(row);
+  return events;
+}
+
 class Report : public testing::Test {
  protected:
   void report(const std::string& metrics, const std::string& settings = "seed: 1\n") {
@@ -83,8 +89,7 @@ TEST_F(Report, AReaderThatHoldsTheEventsOpenSeesNewRows) {
   report(metrics_of(5));
   std::ifstream reader(events_path(), std::ios::binary);
   report(metrics_of(12));
-  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(reader), {}),
-            tensorboard_events(parse_history(metrics_of(12))));
+  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(reader), {}), events_of(metrics_of(12)));
 }
 
 TEST_F(Report, AResumedRunHasNoTornOrRepeatedEvents) {
@@ -92,8 +97,24 @@ TEST_F(Report, AResumedRunHasNoTornOrRepeatedEvents) {
   for (const int rows : {30, 10, 15}) {
     std::filesystem::resize_file(events_path(), events().size() - 3);
     report(metrics_of(rows));
-    EXPECT_EQ(events(), tensorboard_events(parse_history(metrics_of(rows)))) << rows;
+    EXPECT_EQ(events(), events_of(metrics_of(rows))) << rows;
   }
+}
+
+TEST(ReportHistory, ALongRunIsCondensedButForItsGradesAndItsLastRow) {
+  std::string metrics;
+  for (int i = 1; i <= 4800; ++i) {
+    metrics += fmt::format("{{\"iteration\": {}, \"seconds\": {}{}{}}}\n", i, 2 * i,
+                           i > 4 ? R"(, "value_loss": 3)" : "", i == 15 ? R"(, "elo": 7)" : "");
+  }
+  const TemporaryFolder folder;
+  write_file(folder / "metrics.jsonl", metrics);
+  const History history = condensed_history(folder / "metrics.jsonl");
+  ASSERT_EQ(history.size(), 483);
+  EXPECT_EQ(history[0], (HistoryRow{{"iteration", 5.5}, {"seconds", 11}, {"value_loss", 3}}));
+  EXPECT_EQ(history[2],
+            (HistoryRow{{"iteration", 15}, {"seconds", 30}, {"value_loss", 3}, {"elo", 7}}));
+  EXPECT_EQ(history.back().at("iteration"), 4800);
 }
 
 TEST(ReportChart, PutsPointsWhereItsAxesSay) {
