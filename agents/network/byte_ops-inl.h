@@ -106,8 +106,9 @@ struct ByteProducts {
     constexpr int kRows = 4;
     for (int first = 0; first < linear.inputs; first += kStretch) {
       std::size_t row = 0;
-      for (; row + kRows <= rows.size(); row += kRows)
+      for (; row + kRows <= rows.size(); row += kRows) {
         add<kRows, kVectors>(&rows[row], first, column);
+      }
       for (; row < rows.size(); ++row) add<1, kVectors>(&rows[row], first, column);
     }
   }
@@ -117,8 +118,9 @@ struct ByteProducts {
   HWY_INLINE void add(const ByteRow* tile, int first, int column) const {
     QuadSums sums[kRows][kVectors];
 #pragma GCC unroll 16
-    for (int i = 0; i < kRows * kVectors; ++i)
+    for (int i = 0; i < kRows * kVectors; ++i) {
       sums[i / kVectors][i % kVectors] = hn::Zero(hn::DFromV<QuadSums>());
+    }
     const std::ptrdiff_t end = HWY_MIN(linear.inputs, first + kStretch);
     const std::int8_t* quads = linear.quads + quad_index(linear.width, first, column);
     for (std::ptrdiff_t input = first; input < end; input += kQuad, quads += linear.width * kQuad) {

@@ -60,8 +60,9 @@ void Optimiser::step(const Tensors& parameters, const Tensors& gradients, float 
                       false);
     add_from_axes(name, change, 1 - learning_rate * weight_decay_, parameter);
     for (int side = 0; side < 2; ++side) {
-      if (state_.contains(axes_key(name, side)))
+      if (state_.contains(axes_key(name, side))) {
         follow_axes(name, side, gradients.at(name), number);
+      }
     }
   }
 }
