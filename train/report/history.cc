@@ -12,6 +12,13 @@ namespace {
 
 constexpr std::size_t kCondensedRows = 480;
 
+std::size_t lines_in(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::size_t lines = 0;
+  for (std::string line; std::getline(file, line);) ++lines;
+  return lines;
+}
+
 class RowMean {
  public:
   std::size_t rows() const { return rows_; }
@@ -61,17 +68,21 @@ void for_each_row(const std::filesystem::path& metrics,
 }
 
 History condensed_history(const std::filesystem::path& metrics) {
-  std::size_t rows_left = 0;
-  for_each_row(metrics, [&](const HistoryRow&) { ++rows_left; });
-  const std::size_t rows_in_mean = (rows_left + kCondensedRows - 1) / kCondensedRows;
+  const std::size_t rows_in_mean = (lines_in(metrics) + kCondensedRows - 1) / kCondensedRows;
   History history;
   RowMean mean;
-  for_each_row(metrics, [&](const HistoryRow& row) {
-    const bool stays = --rows_left == 0 || is_graded(row);
+  const auto take = [&](const HistoryRow& row, bool stays) {
     if (stays) mean.move_to(history);
     mean.add(row);
     if (stays || mean.rows() == rows_in_mean) mean.move_to(history);
+  };
+  // A row is held back until another shows that it is not the last.
+  HistoryRow held;
+  for_each_row(metrics, [&](const HistoryRow& row) {
+    if (!held.empty()) take(held, is_graded(held));
+    held = row;
   });
+  if (!held.empty()) take(held, true);
   return history;
 }
 
