@@ -7,6 +7,7 @@
 #include <ctime>
 #include <system_error>
 
+#include <climits>
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/train_display.h"
@@ -45,6 +46,7 @@ TrainRequest request_of(const Arguments& arguments) {
   TrainRequest request{.config = arguments.text("CONFIG"),
                        .out = arguments.text("--out"),
                        .resume = arguments.has("--resume"),
+                       .from = arguments.whole_number("--from", 0, INT_MAX),
                        .init = arguments.text("--init")};
   for (const std::string& assignment : arguments.texts("--set")) {
     request.overrides.push_back(parse_override(assignment));
@@ -93,6 +95,7 @@ const bool kTrainAdded = add_command(
       {"--threads", "N", "How many cores to use (default: all)"},
       {"--set", "KEY=VALUE", "Change a setting of the config; may be repeated", false, true},
       {"--resume", "", "Go on with the run in --out"},
+      {"--from", "N", "With --resume: go back to the checkpoint of iteration N"},
       {"--init", "BOT", "Start from this bot's weights"},
       {"--ray", "ADDRESS", "Play the games on the Ray cluster at HOST:PORT, or auto"},
       json_option()},

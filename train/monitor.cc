@@ -52,13 +52,14 @@ Strength Monitor::measure(const Weights& weights) {
   for (int rung = 0; rung < bot; ++rung) {
     pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], match_, work_)});
   }
-  return {keeps_win(bare), keeps_win(bot_player(weights, game_, kMonitorSimulations)),
-          fit_elo(bot + 1, pairings, 0)[bot].value};
-}
-
-std::optional<double> Monitor::keeps_win(const PlayerFactory& player) {
-  const Estimate share = exam_.grade(player, 0, work_).overall.keeps_win;
-  return share.samples > 0 ? std::optional(share.value) : std::nullopt;
+  const auto keeps_win = [&](const PlayerFactory& player) {
+    return exam_.grade(player, 0, work_).overall.keeps_win;
+  };
+  const double elo = fit_elo(bot + 1, pairings, 0)[bot].value;
+  const Estimate share = keeps_win(bare);
+  if (share.samples == 0) return {.elo = elo};
+  return {share.value, keeps_win(bot_player(weights, game_, kMonitorSimulations)).value, elo,
+          share.samples};
 }
 
 }  // namespace boxilies

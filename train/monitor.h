@@ -19,6 +19,7 @@ struct Strength {
   // Of the bare network, which keeps improving after its search has stopped making mistakes.
   // Random play is 0.
   double elo = 0;
+  int positions = 0;  // Behind the shares.
 
   bool operator==(const Strength&) const = default;
 };
@@ -35,8 +36,6 @@ class Monitor {
   Strength measure(const Weights& weights);
 
  private:
-  std::optional<double> keeps_win(const PlayerFactory& player);
-
   Game game_;
   Work work_;
   Exam exam_;

@@ -21,6 +21,9 @@ int learner_threads(const TrainConfig& config) {
   return std::clamp(thread_count(config) / 2, 1, 4);
 }
 
+// The learner's numbers are no longer finite.
+struct Diverged {};
+
 // The loop. In each iteration the learner works on the replay as it stood, while the other threads
 // play with the weights as they stood; the learner's thread joins them when it is done. Nothing
 // that they share changes meanwhile, so the result doesn't depend on who does what, or when.
@@ -51,7 +54,9 @@ class Trainer {
       if (unrecorded_) append_row();
       if (saved_.iterations != state_.totals.iterations || saved_.iterations == 0) save();
     } catch (const EvaluatorError&) {
-      throw diverged();
+      stop_diverged();
+    } catch (const Diverged&) {
+      stop_diverged();
     }
     report_progress();
     return {folder_->path(), ending_.load(), config_, state_.totals, state_.learner.weights};
@@ -137,7 +142,7 @@ class Trainer {
     if (lesson.steps > 0) {
       if (!std::isfinite(lesson.losses.policy + lesson.losses.value) ||
           !is_finite(lesson.state.weights.arrays) || !is_finite(lesson.state.optimiser)) {
-        throw diverged();
+        throw Diverged();
       }
       state_.learner = std::move(lesson.state);
       row.losses = lesson.losses;
@@ -174,7 +179,26 @@ class Trainer {
     if (!monitor_) {
       monitor_.emplace(Game(config_.game), monitor_effort(config_), [this] { check_stop(); });
     }
-    return monitor_->measure(state_.learner.weights);
+    const Strength strength = monitor_->measure(state_.learner.weights);
+    compare_with_best(strength);
+    return strength;
+  }
+
+  // Warns when the bot first falls clearly behind its best checkpoint, and again at the end.
+  void compare_with_best(const Strength& strength) {
+    constexpr double kLeastFall = 0.02;
+    const std::optional<RunFolder::Best> best = folder_->best_checkpoint();
+    if (!best || !strength.keeps_win_bare) return;
+    const Estimate now =
+        share_of(*strength.keeps_win_bare * strength.positions, strength.positions);
+    const bool is_behind = best->keeps_win > std::max(now.high, now.value + kLeastFall);
+    const bool was_behind = std::exchange(is_behind_, is_behind);
+    if (!is_behind || (was_behind && !state_.is_finished())) return;
+    warning_ = fmt::format(
+        "the bot has got worse: its bare network keeps the win {:.1f}% of the time, down from "
+        "{:.1f}%. The best checkpoint is {}, which stays whole; --resume --from {} goes back to it",
+        100 * now.value, 100 * best->keeps_win,
+        folder_->checkpoints().path_of(best->iteration).string(), best->iteration);
   }
 
   void append_row() {
@@ -192,13 +216,23 @@ class Trainer {
     for (const MetricsRow& row : std::exchange(unreported_, {})) {
       if (observer_.progress) observer_.progress(row);
     }
+    if (!warning_.empty()) observer_.notice(std::exchange(warning_, ""));
   }
 
-  std::runtime_error diverged() const {
-    return std::runtime_error(fmt::format(
+  // Checkpoints may have been saved while the numbers grew, so the run goes back to before them.
+  [[noreturn]] void stop_diverged() const {
+    const auto [sound, damaged] = folder_->checkpoints().load_newest(std::not_fn(has_blown_up));
+    const int iteration = sound ? sound->totals.iterations : 0;
+    if (iteration != saved_.iterations) {
+      folder_->rewind_to(iteration, damaged, observer_.notice);
+      if (sound) folder_->publish(*sound);
+    }
+    throw std::runtime_error(fmt::format(
         "training diverged in iteration {}: the network's numbers are no longer finite. The run is "
-        "kept as it was after iteration {}; resume it with a lower learning_rate",
-        state_.totals.iterations + 1, saved_.iterations));
+        "back at {}; resume it with a lower learning_rate",
+        state_.totals.iterations + 1,
+        iteration > 0 ? fmt::format("iteration {}, its last sound checkpoint", iteration)
+                      : "its start"));
   }
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -215,6 +249,8 @@ class Trainer {
   std::optional<Monitor> monitor_;
   std::optional<MetricsRow> unrecorded_;
   std::vector<MetricsRow> unreported_;
+  std::string warning_;  // Not yet reported.
+  bool is_behind_ = false;
   std::atomic<TrainEnding> ending_ = TrainEnding::kFinished;
 };
 

@@ -9,7 +9,7 @@
 
 #include "env/file/document.h"
 #include "train/game_source.h"
-#include "train/run/metrics.h"
+#include "train/run/run_folder.h"
 
 namespace boxilies {
 
@@ -23,6 +23,8 @@ struct TrainRequest {
   // Goes on with the run in `out`. If there is none, it is started, provided that `config` is
   // given.
   bool resume = false;
+  // Resumes from this iteration's checkpoint, with its settings. Later ones are set aside.
+  std::optional<int> from;
   // A bot to start from.
   std::optional<std::filesystem::path> init;
   // Called once the run's folder can be resumed. Without it the run's own threads play.
@@ -31,10 +33,9 @@ struct TrainRequest {
   std::function<std::unique_ptr<Learner>(const LearnerState&, const LearnerOptions&)> make_learner;
 };
 
-// Any of these may be empty. All but should_stop are called on the caller's thread.
+// All but should_stop are called on the caller's thread.
 struct TrainObserver {
-  // Something that the user should know, such as a damaged checkpoint or a changed setting.
-  std::function<void(const std::string&)> notice;
+  Notice notice = [](const std::string&) {};
   std::function<void(const std::filesystem::path&, const TrainConfig&, const Totals&)> started;
   // With each row of metrics.jsonl, once it is written.
   std::function<void(const MetricsRow&)> progress;

@@ -211,4 +211,12 @@ std::string read_tensor_bytes(const std::filesystem::path& path) {
   return read_start(path, header.bytes + header.data_bytes + 1);
 }
 
+std::optional<TensorFile> read_tensor_header(const std::filesystem::path& path) {
+  try {
+    return parse_header(read_start(path, kLengthBytes + kMaxHeaderBytes)).file;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace boxilies

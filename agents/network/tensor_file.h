@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "env/error.h"
 
 // The safetensors format, with a format version and a checksum in its metadata.
@@ -81,5 +82,7 @@ TensorFile parse_tensor_layout(std::string_view bytes);
 // As much of a file as parsing it takes, so that a huge file of another kind is refused at once.
 // Throws InputError only if it can't be read.
 std::string read_tensor_bytes(const std::filesystem::path& path);
+// The metadata and the tensors' shapes, unchecked. Nothing if they can't be read.
+std::optional<TensorFile> read_tensor_header(const std::filesystem::path& path);
 
 }  // namespace boxilies

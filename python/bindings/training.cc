@@ -45,7 +45,7 @@ class Interruption {
 };
 
 py::bytes run_training(const std::optional<std::string>& config, const std::string& settings,
-                       const std::optional<std::string>& out, bool resume,
+                       const std::optional<std::string>& out, bool resume, std::optional<int> from,
                        const std::optional<std::string>& init,
                        const std::optional<std::string>& ray_address, const std::string& python,
                        const py::object& on_row, const py::object& on_notice) {
@@ -53,6 +53,7 @@ py::bytes run_training(const std::optional<std::string>& config, const std::stri
                        .overrides = {parse_document(settings, "the settings")},
                        .out = out,
                        .resume = resume,
+                       .from = from,
                        .init = init};
   Interruption interruption;
   const TrainObserver observer{

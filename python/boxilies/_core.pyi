@@ -132,6 +132,7 @@ def train(
     settings: str,
     out: bytes | None,
     resume: bool,
+    from_iteration: int | None,
     init: bytes | None,
     ray_address: str | None,
     python: bytes,

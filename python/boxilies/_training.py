@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from boxilies import _core
-from boxilies._arguments import PathLike, to_json
+from boxilies._arguments import PathLike, to_integer, to_json
 from boxilies_command import torch_libraries
 
 
@@ -21,6 +21,7 @@ def train(
     *,
     out: PathLike | None = None,
     resume: bool = False,
+    from_iteration: int | None = None,
     init: PathLike | None = None,
     ray_address: str | None = None,
     progress: Callable[[dict[str, Any]], object] | None = None,
@@ -30,8 +31,9 @@ def train(
 
     `config` is a preset, a file or a dict, and `settings` override its keys: `game`, `seed`,
     `threads` and the others. `progress` is called with each row of the metrics. After Ctrl-C or an
-    exception in `progress`, the run is saved so that `resume=True` can go on with it. With
-    `ray_address`, HOST:PORT or 'auto', the games are played on that Ray cluster.
+    exception in `progress`, the run is saved so that `resume=True` can go on with it;
+    `from_iteration` goes back to an earlier checkpoint. With `ray_address`, HOST:PORT or 'auto', the
+    games are played on that Ray cluster.
     """
     if isinstance(config, Mapping):
         settings = {**config, **settings}
@@ -44,6 +46,7 @@ def train(
         to_json({key: value for key, value in settings.items() if value is not None}),
         _path(out),
         resume,
+        None if from_iteration is None else to_integer("from_iteration", from_iteration, 0, 10**6),
         _path(init),
         ray_address,
         os.fsencode(sys.executable),

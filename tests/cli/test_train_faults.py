@@ -116,6 +116,30 @@ def test_a_learning_rate_that_blows_up_stops_the_run_and_saves_no_nan(cli, tmp_p
     assert not (tmp_path / "bot.safetensors").exists()
 
 
+def test_the_advice_after_a_divergence_works(cli, tmp_path):
+    wild = ["--set=learning_rate=40", "--set=checkpoints=30", "--set=games_per_iteration=64"]
+    done = cli("train", "smoke", "--out", tmp_path, *wild, status=1)
+    assert "resume it with a lower learning_rate" in done.stderr
+    cli("train", "--resume", "--out", tmp_path, "--set=learning_rate=0.005")
+    grade = json.loads(cli("eval", tmp_path, "--simulations=0", "--positions=450", "--json").stdout)
+    assert grade["random_play"]["keeps_win"]["low"] > 0.6
+
+
+def test_a_bot_that_gets_worse_draws_a_warning_and_its_best_checkpoint_resumes(cli, tmp_path):
+    # Long enough for its grades to rest on more than a handful of positions.
+    cli("train", "smoke", "--out", tmp_path, "--set=iterations=60", "--set=checkpoints=1")
+    good = (tmp_path / "bot.safetensors").read_bytes()
+    resume = ["train", "--resume", "--out", tmp_path]
+    for iterations in (62, 64, 66):
+        done = cli(*resume, f"--set=iterations={iterations}", "--set=learning_rate=50")
+        assert f"best checkpoint is {tmp_path}/checkpoints/000060.safetensors" in done.stderr
+    assert "--resume --from 60" in done.stderr
+    cli(*resume, "--from", 60)
+    assert (tmp_path / "bot.safetensors").read_bytes() == good
+    assert rows_of(tmp_path) == 60
+    assert "worse" not in cli(*resume, "--set=iterations=70").stderr
+
+
 def test_memory_is_flat_once_the_replay_is_full(program):
     # Kept whole, these games would take over 20 MB.
     longer = ["--set=iterations=120", "--set=games_per_iteration=256", "--set=reuse=0.02"]

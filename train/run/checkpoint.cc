@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "agents/network/bot_file.h"
+#include "agents/network/kernel.h"
+#include "agents/network/prediction.h"
 #include "train/config_file.h"
 
 namespace boxilies {
@@ -31,6 +33,20 @@ bool RunState::is_milestone() const {
     return iterations * config.checkpoints / config.iterations;
   };
   return totals.iterations > 0 && reached(totals.iterations) > reached(totals.iterations - 1);
+}
+
+bool has_blown_up(const RunState& state) {
+  const Game game(state.config.game);
+  const auto network = Kernel(state.learner.weights, game, simd_row_ops()).evaluator();
+  const int samples = std::min(state.replay.size(), 200);
+  double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
+  Random random;
+  for (const Sample& sample : state.replay.draw(samples, random)) {
+    const auto best = std::ranges::max_element(sample.weights) - sample.weights.begin();
+    const float prior = predict(game, *network, {&sample.state, 1})[0].policy[sample.actions[best]];
+    excess -= std::log(prior * static_cast<float>(legal_moves(game, sample.state).size()));
+  }
+  return !(excess <= samples);
 }
 
 std::string checkpoint_bytes(const RunState& state) {

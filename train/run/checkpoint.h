@@ -36,6 +36,10 @@ struct RunState {
   bool operator==(const RunState&) const = default;
 };
 
+// Whether the network predicts its own replay far worse than one that knows nothing. Its numbers
+// are then on their way to overflow, and no learning rate brings them back.
+bool has_blown_up(const RunState& state);
+
 // A checkpoint is a bot file that also holds the rest of the state.
 std::string checkpoint_bytes(const RunState& state);
 

@@ -3,46 +3,52 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
 #include "env/file/disk.h"
+#include "env/file/text.h"
 
 namespace boxilies {
-namespace {
 
-constexpr std::size_t kWholeCheckpoints = 2;
-constexpr std::size_t kIterationDigits = 6;
-constexpr const char* kCheckpointExtension = ".safetensors";
-constexpr const char* kDamagedSuffix = ".damaged";
-
-bool is_checkpoint_name(const std::filesystem::path& path) {
-  const std::string stem = path.stem().string();
-  return path.extension() == kCheckpointExtension && stem.size() == kIterationDigits &&
-         stem.find_first_not_of("0123456789") == std::string::npos;
+std::filesystem::path CheckpointSeries::path_of(int iteration) const {
+  return folder_ / fmt::format("{:06}.safetensors", iteration);
 }
 
-}  // namespace
-
-std::vector<std::filesystem::path> CheckpointSeries::files() const {
-  std::vector<std::filesystem::path> paths;
-  if (!std::filesystem::exists(folder_)) return paths;
+std::vector<int> CheckpointSeries::iterations() const {
+  std::vector<int> found;
+  if (!std::filesystem::is_directory(folder_)) return found;
   for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    if (is_checkpoint_name(entry.path())) paths.push_back(entry.path());
+    const auto number =
+        static_cast<int>(parse_whole_number(entry.path().stem().string()).value_or(0));
+    if (number >= 0 && entry.path() == path_of(number)) found.push_back(number);
   }
-  std::ranges::sort(paths, std::greater());
-  return paths;
+  std::ranges::sort(found, std::greater());
+  return found;
 }
 
-CheckpointSeries::Newest CheckpointSeries::load_newest() const {
+std::vector<int> CheckpointSeries::whole_iterations() const {
+  std::vector<int> whole = iterations();
+  std::erase_if(whole, [&](int iteration) {
+    return !is_whole_checkpoint(read_tensor_header(path_of(iteration)).value_or(TensorFile()));
+  });
+  return whole;
+}
+
+CheckpointSeries::Newest CheckpointSeries::load_newest(
+    const std::function<bool(const RunState&)>& is_wanted) const {
   Newest newest;
-  for (const std::filesystem::path& path : files()) {
+  for (const int iteration : iterations()) {
+    const std::filesystem::path path = path_of(iteration);
     // A file that can't be read may be sound, so that is an error and no reason to pass it over.
     const std::string bytes = read_tensor_bytes(path);
     try {
       const TensorFile file = parse_tensor_file(bytes);
       if (!is_whole_checkpoint(file)) continue;
       newest.state = read_checkpoint(file);
-      break;
+      if (is_wanted(*newest.state)) break;
+      newest.state.reset();
     } catch (const NewerFormatError& error) {
       throw InputError(path.string() + ": " + error.what());
     } catch (const InputError& error) {
@@ -52,36 +58,43 @@ CheckpointSeries::Newest CheckpointSeries::load_newest() const {
   return newest;
 }
 
-void CheckpointSeries::set_aside(const Damaged& damaged) {
-  std::filesystem::rename(damaged.path, damaged.path.string() + kDamagedSuffix);
-}
-
-bool CheckpointSeries::has_set_aside() const {
-  return std::filesystem::exists(folder_) &&
-         std::ranges::any_of(std::filesystem::directory_iterator(folder_), [](const auto& entry) {
-           return entry.path().extension() == kDamagedSuffix;
-         });
+CheckpointSeries::Players CheckpointSeries::players(const Game& game, int simulations) const {
+  Players found;
+  for (const std::vector<int> all = iterations(); const int iteration : std::views::reverse(all)) {
+    const std::filesystem::path path = path_of(iteration);
+    try {
+      const Weights weights = read_weights(parse_tensor_file(read_tensor_bytes(path)));
+      found.entrants.push_back({path, bot_player(weights, game, simulations)});
+    } catch (const InputError& error) {
+      found.skipped.push_back({path, error.what()});
+    }
+  }
+  if (!found.entrants.empty()) return found;
+  if (found.skipped.empty()) {
+    throw InputError("'" + folder_.parent_path().string() +
+                     "' is not a run folder with checkpoints/");
+  }
+  throw InputError(found.skipped.back().path.string() + ": " + found.skipped.back().cause);
 }
 
 void CheckpointSeries::save(const RunState& state) const {
   std::filesystem::create_directories(folder_);
-  write_file(folder_ / fmt::format("{:0{}}{}", state.totals.iterations, kIterationDigits,
-                                   kCheckpointExtension),
-             checkpoint_bytes(state));
+  write_file(path_of(state.totals.iterations), checkpoint_bytes(state));
 }
 
-void CheckpointSeries::prune() const {
-  const std::vector<std::filesystem::path> paths = files();
-  // Each save leaves one more to prune. A kill may have left the one before it too.
-  for (std::size_t i = kWholeCheckpoints; i < std::min(paths.size(), kWholeCheckpoints + 2); ++i) {
+void CheckpointSeries::prune(std::optional<int> best) const {
+  constexpr int kNewestKeptWhole = 2;
+  const std::vector<int> whole = whole_iterations();
+  for (const int iteration : whole | std::views::drop(kNewestKeptWhole)) {
+    if (iteration == best) continue;
+    const std::filesystem::path path = path_of(iteration);
     try {
-      const std::string bytes = read_tensor_bytes(paths[i]);
+      const std::string bytes = read_tensor_bytes(path);
       const TensorFile file = parse_tensor_file(bytes);
-      if (!is_whole_checkpoint(file)) continue;
       if (is_milestone(file)) {
-        save_bot(paths[i], read_weights(file));
+        save_bot(path, read_weights(file));
       } else {
-        std::filesystem::remove(paths[i]);
+        std::filesystem::remove(path);
       }
     } catch (const InputError&) {
       // What can't be understood is left as it is.

@@ -1,19 +1,28 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "agents/evaluation/ratings.h"
 #include "train/run/checkpoint.h"
 
 namespace boxilies {
 
-// A run's checkpoints/ folder. The newest two are whole. Of the older ones, those at milestones
-// are cut down to their bot and the others are deleted.
+// A run's checkpoints/ folder. The newest two and the best are whole. Of the others, those at
+// milestones are cut down to their bot and the rest are deleted.
 class CheckpointSeries {
  public:
-  explicit CheckpointSeries(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit CheckpointSeries(const std::filesystem::path& run) : folder_(run / "checkpoints") {}
+
+  const std::filesystem::path& folder() const { return folder_; }
+  std::filesystem::path path_of(int iteration) const;
+  // From the newest to the oldest.
+  std::vector<int> iterations() const;
+  // Those of them that a run can go on from, by their headers.
+  std::vector<int> whole_iterations() const;
 
   struct Damaged {
     std::filesystem::path path;
@@ -23,17 +32,18 @@ class CheckpointSeries {
     std::optional<RunState> state;
     std::vector<Damaged> damaged;  // Those that are newer.
   };
-  // Changes nothing. Throws InputError if a later release wrote one.
-  Newest load_newest() const;
-  // Keeps the file under a name that no longer counts as a checkpoint.
-  static void set_aside(const Damaged& damaged);
-  bool has_set_aside() const;
+  // The newest whole one that `is_wanted`. Throws InputError if a later release wrote one.
+  Newest load_newest(const std::function<bool(const RunState&)>& is_wanted) const;
+
+  struct Players {
+    std::vector<Entrant> entrants;  // Oldest first, named by their paths.
+    std::vector<Damaged> skipped;
+  };
+  // Those that can play `game`. Throws InputError if none can.
+  Players players(const Game& game, int simulations) const;
 
   void save(const RunState& state) const;
-  void prune() const;
-
-  // From the newest to the oldest.
-  std::vector<std::filesystem::path> files() const;
+  void prune(std::optional<int> best) const;
 
  private:
   std::filesystem::path folder_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "env/file/text.h"
 #include "train/report/history.h"
 
@@ -45,6 +46,12 @@ std::string rows_up_to(std::string_view metrics, int last) {
     if (!row.empty() && row[0].at("iteration") <= last) kept.append(line).append("\n");
   }
   return kept;
+}
+
+bool has_unreadable_line(std::string_view metrics) {
+  std::vector<std::string_view> lines = split_lines(metrics);
+  if (!lines.empty() && !metrics.ends_with('\n') && lines.back().starts_with('{')) lines.pop_back();
+  return std::ranges::any_of(lines, [](auto line) { return parse_history(line).empty(); });
 }
 
 bool awaits_strength(std::string_view metrics, int iteration) {

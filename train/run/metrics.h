@@ -29,6 +29,8 @@ std::string to_json(const MetricsRow& row);
 // The whole lines of a metrics file that are about iterations up to `last`.
 std::string rows_up_to(std::string_view metrics, int last);
 
+// Whether a line is no row. A last one that a kill cut short doesn't count.
+bool has_unreadable_line(std::string_view metrics);
 // Whether the last line of a metrics file is about `iteration` and has no strength.
 bool awaits_strength(std::string_view metrics, int iteration);
 // A metrics file with `strength` added to its last line.

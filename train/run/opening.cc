@@ -1,10 +1,9 @@
 #include "train/run/opening.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
+#include <fmt/ranges.h>
 #include "agents/network/bot_file.h"
 #include "agents/network/transfer.h"
 #include "env/file/disk.h"
@@ -21,10 +20,6 @@ constexpr std::array<std::string_view, 4> kFixedSettings = {"game", "seed", "wid
 // These say how far and where a run goes on, so they may be given for one that has ended too.
 constexpr std::array<std::string_view, 4> kPacingSettings = {"iterations", "time_limit", "threads",
                                                              "device"};
-
-void notify(const TrainObserver& observer, const std::string& text) {
-  if (observer.notice) observer.notice(text);
-}
 
 Node config_document(const std::string& name) {
   std::error_code unreadable;
@@ -67,7 +62,7 @@ RunState first_state(const TrainConfig& config, const std::optional<Weights>& in
   return {.config = config, .learner = {std::move(weights)}};
 }
 
-OpenRun start_run(const TrainRequest& request) {
+OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
   const auto initial = request.init ? std::optional(load_bot(*request.init)) : std::nullopt;
   const std::vector<Node> documents = with_request({}, request);
   const TrainConfig config = read_config(documents, shape_of(initial));
@@ -80,7 +75,7 @@ OpenRun start_run(const TrainRequest& request) {
   folder->check_unused(initial);
   if (initial) save_bot(folder->path() / kInitialBotFileName, *initial);
   folder->write_config(config);
-  folder->rewind_to(0);
+  folder->rewind_to(0, {}, observer.notice);
   return {std::move(folder), std::move(state)};
 }
 
@@ -101,10 +96,10 @@ std::vector<Node> saved_settings(const RunFolder& folder, const std::optional<Ru
 
 // Starting again loses no more than using the checkpoint before the first would.
 void check_can_start_again(const RunFolder& folder, const CheckpointSeries::Newest& newest) {
-  const std::size_t files = folder.checkpoints().files().size();
+  const std::size_t files = folder.checkpoints().iterations().size();
   if (files == 1 && newest.damaged.size() == 1) return;
-  if (files == 0 && (folder.checkpoints().has_set_aside() ||
-                     !std::filesystem::exists(folder.path() / kBotFileName))) {
+  if (files == 0 &&
+      (folder.has_damaged_checkpoint() || !std::filesystem::exists(folder.path() / kBotFileName))) {
     return;
   }
   std::string message = folder.path().string() + " has no checkpoint to go on from";
@@ -112,6 +107,31 @@ void check_can_start_again(const RunFolder& folder, const CheckpointSeries::Newe
     message += fmt::format("; {} is damaged ({})", damaged.path.string(), damaged.cause);
   }
   throw InputError(message + ". With --init, a new run can start from its bot");
+}
+
+CheckpointSeries::Newest checkpoint_to_resume(const RunFolder& folder, std::optional<int> from) {
+  CheckpointSeries::Newest newest = folder.checkpoints().load_newest(
+      [&](const RunState& state) { return !from || state.totals.iterations == from; });
+  if (!newest.state && from) {
+    throw InputError(fmt::format(
+        "--from {}: {} has no sound and whole checkpoint of that iteration; the whole ones are {}",
+        *from, folder.path().string(), folder.checkpoints().whole_iterations()));
+  }
+  if (!newest.state) check_can_start_again(folder, newest);
+  return newest;
+}
+
+// A file that says what it should is left alone. One with somebody's own words is kept aside.
+void renew_config(const RunFolder& folder, const Node& file, const TrainConfig& saved,
+                  const TrainConfig& config, const Notice& notice) {
+  const std::filesystem::path path = folder.path() / kConfigFileName;
+  if (std::filesystem::exists(path)) {
+    if (config == saved && is_run_config(file)) return;
+    if (!config_to_yaml(saved).starts_with(read_file(path, kMaxDocumentBytes))) {
+      folder.copy_aside(kConfigFileName, notice);
+    }
+  }
+  folder.write_config(config);
 }
 
 void check_changes(const RunState& state, const TrainConfig& config) {
@@ -137,38 +157,29 @@ void check_changes(const RunState& state, const TrainConfig& config) {
 
 OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
   auto folder = std::make_unique<RunFolder>(*request.out);
-  CheckpointSeries::Newest newest = folder->checkpoints().load_newest();
-  if (!newest.state) check_can_start_again(*folder, newest);
+  CheckpointSeries::Newest newest = checkpoint_to_resume(*folder, request.from);
   const std::optional<Weights> initial = folder->initial_bot();
   if (request.init && load_bot(*request.init) != initial) {
     throw InputError("--init can't change when a run is resumed; start a new run for that");
   }
   const std::vector<Node> saved = saved_settings(*folder, newest.state);
   const TrainConfig saved_config = read_config(saved, shape_of(initial));
-  const std::vector<Node> documents = with_request(saved, request);
+  const std::vector<Node> documents =
+      with_request(request.from ? std::vector{saved.front()} : saved, request);
   const TrainConfig config = read_config(documents, shape_of(initial));
   check_can_run(config, documents, request);
   RunState state = newest.state ? std::move(*newest.state) : first_state(saved_config, initial);
   check_changes(state, config);
 
-  // Left alone if it is right, because it may hold somebody's comments.
-  if (config != saved_config || !is_run_config(saved.back()) ||
-      !std::filesystem::exists(folder->path() / kConfigFileName)) {
-    folder->write_config(config);
-  }
-  for (const CheckpointSeries::Damaged& damaged : newest.damaged) {
-    CheckpointSeries::set_aside(damaged);
-    notify(observer, fmt::format("{} is damaged ({}); going on from iteration {}",
-                                 damaged.path.string(), damaged.cause, state.totals.iterations));
-  }
+  renew_config(*folder, saved.back(), saved_config, config, observer.notice);
   for (const auto& [key, before, after] : changes_between(state.config, config)) {
-    notify(observer, fmt::format("{} changes from {} to {}", key, before, after));
+    observer.notice(fmt::format("{} changes from {} to {}", key, before, after));
   }
   state.config = config;
   if (state.is_finished()) {
-    notify(observer, "this run is finished; a larger --set iterations=N extends it");
+    observer.notice("this run is finished; a larger --set iterations=N extends it");
   }
-  folder->rewind_to(state.totals.iterations);
+  folder->rewind_to(state.totals.iterations, newest.damaged, observer.notice);
   return {std::move(folder), std::move(state)};
 }
 
@@ -176,15 +187,16 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
 
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {
   if (request.out && request.out->empty()) throw InputError("--out names no folder");
-  if (!request.resume) return start_run(request);
+  if (request.from && !request.resume) throw InputError("--from needs --resume");
+  if (!request.resume) return start_run(request, observer);
   if (!request.out) throw InputError("--resume needs --out, the folder of the run");
   if (RunFolder::holds_run(*request.out)) return resume_run(request, observer);
-  if (!request.config) {
+  if (!request.config || request.from) {
     throw InputError(fmt::format("{} has no {}, so there is no run to resume",
                                  request.out->string(), kConfigFileName));
   }
-  OpenRun run = start_run(request);
-  notify(observer, request.out->string() + " held no run to resume, so it starts here");
+  OpenRun run = start_run(request, observer);
+  observer.notice(request.out->string() + " held no run to resume, so it starts here");
   return run;
 }
 

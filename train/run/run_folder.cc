@@ -11,18 +11,22 @@
 #include <fstream>
 #include <system_error>
 
+#include <algorithm>
+#include <ranges>
 #include "agents/network/bot_file.h"
 #include "env/file/disk.h"
 #include "train/config_file.h"
+#include "train/report/history.h"
 #include "train/report/report.h"
 
 namespace boxilies {
 namespace {
 
 constexpr const char* kMetricsFileName = "metrics.jsonl";
-constexpr const char* kCheckpointFolderName = "checkpoints";
+constexpr const char* kDamagedSuffix = ".damaged";
+constexpr const char* kAsideSuffix = ".aside";
 constexpr std::array kRunFileNames = {kConfigFileName, kBotFileName, kMetricsFileName,
-                                      kCheckpointFolderName, "report.html"};
+                                      "checkpoints", "report.html"};
 constexpr std::size_t kMaxMetricsBytes = std::size_t{1} << 30;
 
 // False if it was there.
@@ -36,6 +40,22 @@ bool make_folder(const std::filesystem::path& path) {
   throw std::system_error(error, path.string() + ": can't be made");
 }
 
+std::filesystem::path unused_name(const std::filesystem::path& path, const char* suffix) {
+  std::filesystem::path name = path.string() + suffix;
+  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name)); ++number) {
+    name = fmt::format("{}.{}{}", path.string(), number, suffix);
+  }
+  return name;
+}
+
+void move_aside(const std::filesystem::path& path, const char* suffix, const std::string& cause,
+                const Notice& notice) {
+  const std::filesystem::path name = unused_name(path, suffix);
+  std::filesystem::rename(path, name);
+  notice(
+      fmt::format("{} {}, and is set aside as {}", path.string(), cause, name.filename().string()));
+}
+
 void flush_to_disk(const std::filesystem::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;
@@ -45,8 +65,7 @@ void flush_to_disk(const std::filesystem::path& path) {
 
 }  // namespace
 
-RunFolder::RunFolder(std::filesystem::path path)
-    : path_(std::move(path)), checkpoints_(path_ / kCheckpointFolderName) {
+RunFolder::RunFolder(std::filesystem::path path) : path_(std::move(path)), checkpoints_(path_) {
   make_folder(path_);
   lock_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   if (lock_ < 0) {
@@ -75,7 +94,7 @@ std::filesystem::path RunFolder::make_new(const std::string& label) {
 
 bool RunFolder::holds_run(const std::filesystem::path& path) {
   return std::filesystem::exists(path / kConfigFileName) ||
-         !CheckpointSeries(path / kCheckpointFolderName).files().empty();
+         !CheckpointSeries(path).iterations().empty();
 }
 
 void RunFolder::check_unused(const std::optional<Weights>& initial) const {
@@ -107,13 +126,81 @@ void RunFolder::write_config(const TrainConfig& config) const {
   write_file(path_ / kConfigFileName, config_to_yaml(config));
 }
 
-void RunFolder::rewind_to(int iteration) const {
-  write_file(path_ / kMetricsFileName, rows_up_to(metrics(), iteration));
+bool RunFolder::has_damaged_checkpoint() const {
+  return std::filesystem::exists(checkpoints_.folder()) &&
+         std::ranges::any_of(
+             std::filesystem::directory_iterator(checkpoints_.folder()),
+             [](const auto& entry) { return entry.path().extension() == kDamagedSuffix; });
+}
+
+bool RunFolder::has_bot_of_checkpoint(int last) const {
+  const auto bot_in = [](const std::filesystem::path& path) -> std::optional<Weights> {
+    try {
+      return load_bot(path);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  };
+  const std::optional<Weights> bot = bot_in(path_);
+  return bot && std::ranges::any_of(checkpoints_.iterations(), [&](int iteration) {
+           return iteration <= last && bot_in(checkpoints_.path_of(iteration)) == bot;
+         });
+}
+
+void RunFolder::copy_aside(const char* name, const Notice& notice) const {
+  const std::filesystem::path copy = unused_name(path_ / name, kAsideSuffix);
+  write_file(copy, read_file(path_ / name, kMaxMetricsBytes));
+  notice(fmt::format("{} is written anew, and what it held is set aside as {}",
+                     (path_ / name).string(), copy.filename().string()));
+}
+
+// In this order, a kill at any point loses nothing.
+void RunFolder::rewind_to(int iteration, std::span<const CheckpointSeries::Damaged> damaged,
+                          const Notice& notice) const {
+  const std::vector<int> saved = checkpoints_.iterations();
+  const bool bot_is_in_the_way =
+      std::filesystem::exists(path_ / kBotFileName) && !has_bot_of_checkpoint(iteration);
+  const bool loses_saved_work = bot_is_in_the_way || (!saved.empty() && saved[0] > iteration);
+  const std::string rows = metrics();
+  const std::string kept = rows_up_to(rows, iteration);
+  if (has_unreadable_line(rows) || (loses_saved_work && kept != rows)) {
+    copy_aside(kMetricsFileName, notice);
+  }
+  const std::string going_on = fmt::format("the run goes on from iteration {}", iteration);
+  if (bot_is_in_the_way) {
+    move_aside(path_ / kBotFileName, kAsideSuffix, "would be replaced when " + going_on, notice);
+  }
+  for (const auto& [path, cause] : damaged) {
+    move_aside(path, kDamagedSuffix, fmt::format("is damaged ({}), so {}", cause, going_on),
+               notice);
+  }
+  for (const std::vector<int> sound = checkpoints_.iterations();
+       const int later : std::views::reverse(sound)) {
+    if (later <= iteration) continue;
+    move_aside(checkpoints_.path_of(later), kAsideSuffix, "would be replaced when " + going_on,
+               notice);
+  }
+  write_file(path_ / kMetricsFileName, kept);
   // Any other draft is taken up by the next write of its file.
-  make_folder(path_ / kCheckpointFolderName);
-  for (const auto& entry : std::filesystem::directory_iterator(path_ / kCheckpointFolderName)) {
+  make_folder(checkpoints_.folder());
+  for (const auto& entry : std::filesystem::directory_iterator(checkpoints_.folder())) {
     if (entry.path().extension() == kUnfinishedSuffix) std::filesystem::remove(entry);
   }
+}
+
+std::optional<RunFolder::Best> RunFolder::best_checkpoint() const {
+  const std::vector<int> whole = checkpoints_.whole_iterations();
+  std::optional<Best> best;
+  for_each_row(path_ / kMetricsFileName, [&](const HistoryRow& row) {
+    if (!row.contains("elo") || std::ranges::count(whole, row.at("iteration")) == 0) return;
+    const Best next = {static_cast<int>(row.at("iteration")),
+                       row.contains("keeps_win_bare") ? row.at("keeps_win_bare") : 0,
+                       row.at("elo")};
+    if (!best || std::pair(next.keeps_win, next.elo) >= std::pair(best->keeps_win, best->elo)) {
+      best = next;
+    }
+  });
+  return best;
 }
 
 void RunFolder::append(const MetricsRow& row) const {
@@ -144,7 +231,8 @@ void RunFolder::save(const RunState& state) const {
 
 void RunFolder::publish(const RunState& state) const {
   save_bot(path_ / kBotFileName, state.learner.weights);
-  checkpoints_.prune();
+  const std::optional<Best> best = best_checkpoint();
+  checkpoints_.prune(best ? std::optional(best->iteration) : std::nullopt);
   write_report(path_);
 }
 

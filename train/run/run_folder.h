@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include <functional>
+#include <span>
 #include "train/run/checkpoint_series.h"
 #include "train/run/metrics.h"
 
@@ -12,6 +14,9 @@ namespace boxilies {
 inline constexpr const char* kConfigFileName = "config.yaml";
 // The bot that a run started from, if it was given one.
 inline constexpr const char* kInitialBotFileName = "initial.safetensors";
+
+// Hears of something that the user should know, such as a damaged checkpoint.
+using Notice = std::function<void(const std::string&)>;
 
 // The folder of a run, held against other trainers. The lock is the operating system's, so it ends
 // with the process. Writing throws std::system_error and leaves the run resumable.
@@ -36,8 +41,22 @@ class RunFolder {
   std::optional<Weights> initial_bot() const;
 
   void write_config(const TrainConfig& config) const;
-  // Removes the rows and drafts that a broken-off run left after `iteration`.
-  void rewind_to(int iteration) const;
+  // Whether a resume has set a damaged checkpoint aside.
+  bool has_damaged_checkpoint() const;
+  // Takes the folder back to `iteration`. The rows and drafts that a broken-off run left are
+  // removed. Whatever else is in the way is set aside under a new name, and `notice` is told.
+  void rewind_to(int iteration, std::span<const CheckpointSeries::Damaged> damaged,
+                 const Notice& notice) const;
+  // Keeps a copy of a file that is about to be rewritten.
+  void copy_aside(const char* name, const Notice& notice) const;
+
+  struct Best {
+    int iteration = 0;
+    double keeps_win = 0;  // Of the bare network.
+    double elo = 0;
+  };
+  // Of the whole checkpoints that have a grade.
+  std::optional<Best> best_checkpoint() const;
   void append(const MetricsRow& row) const;
   // A run that is stopped doesn't wait for a grade, so its last row may get one later.
   bool awaits_strength(int iteration) const;
@@ -49,6 +68,7 @@ class RunFolder {
 
  private:
   std::string metrics() const;
+  bool has_bot_of_checkpoint(int last) const;
 
   std::filesystem::path path_;
   CheckpointSeries checkpoints_;

@@ -19,12 +19,14 @@ using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Pair;
 using testing::ThrowsMessage;
 
 class Resume : public testing::Test {
  protected:
   std::filesystem::path checkpoint(int age) const {
-    return CheckpointSeries(run / "checkpoints").files().at(age);
+    const CheckpointSeries series(run);
+    return series.path_of(series.iterations().at(age));
   }
 
   TemporaryFolder folder;
@@ -141,8 +143,53 @@ TEST_F(Resume, ADamagedCheckpointIsNamedAndKeptAndTheOneBeforeIsUsed) {
     EXPECT_THAT(train_with_notices(toy_resume(run)),
                 AllOf(HasSubstr(newest.string() + " is damaged"), HasSubstr("from iteration 9")));
     EXPECT_EQ(outcome_of(run), uninterrupted());
-    EXPECT_EQ(bytes_of(newest.string() + ".damaged"), damaged);
+    EXPECT_THAT(files_in(run), Contains(Pair(testing::EndsWith(".damaged"), damaged)));
   }
+  // No file that is set aside takes the place of an earlier one.
+  EXPECT_THAT(names_in(run), Contains(testing::EndsWith(".damaged")).Times(4));
+  EXPECT_EQ(bytes_of(newest.string() + ".damaged"), "");
+}
+
+TEST_F(Resume, TheBotAndTheRowsOfADamagedCheckpointAreSetAside) {
+  for (const char* const checkpoints : {"checkpoints: 1", "checkpoints: 4"}) {
+    std::filesystem::remove_all(run);
+    train(toy_run(run, checkpoints));
+    const auto before = files_in(run);
+    std::filesystem::resize_file(checkpoint(0), std::filesystem::file_size(checkpoint(0)) / 2);
+    const std::string notices = train_with_notices(toy_resume(run, "time_limit: 1e-6"));
+    for (const std::string name : {"bot.safetensors", "metrics.jsonl"}) {
+      EXPECT_THAT(notices, HasSubstr(name + ".aside"));
+      EXPECT_EQ(bytes_of(run / (name + ".aside")), before.at(name));
+    }
+  }
+}
+
+TEST_F(Resume, WhatTheRunDidNotWriteIsSetAside) {
+  train_until(toy_run(run), 4);
+  save_bot(run / "bot.safetensors", initial_weights(Game(), {8, 1}, 5));
+  std::ofstream(run / "config.yaml", std::ios::app) << "# my note\n";
+  std::ofstream(run / "metrics.jsonl", std::ios::app) << "my note\n";
+  const auto before = files_in(run);
+  const std::string notices = train_with_notices(toy_resume(run, "threads: 1"));
+  for (const std::string name : {"bot.safetensors", "config.yaml", "metrics.jsonl"}) {
+    EXPECT_THAT(notices, HasSubstr(name + ".aside"));
+    EXPECT_EQ(bytes_of(run / (name + ".aside")), before.at(name));
+  }
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+}
+
+TEST_F(Resume, ItGoesBackToAnyWholeCheckpointWithItsSettings) {
+  train(toy_run(run));
+  const Weights extended = train(toy_resume(run, "{iterations: 13, learning_rate: 0.5}")).weights;
+  TrainRequest request = toy_resume(run);
+  request.from = 5;
+  const auto before = files_in(run);
+  EXPECT_THAT(refusal_of([&] { train(request); }), HasSubstr("the whole ones are [13, 12"));
+  EXPECT_EQ(files_in(run), before);
+  request.from = 12;
+  EXPECT_EQ(train(request).config.iterations, 12);
+  EXPECT_EQ(outcome_of(run), uninterrupted());
+  EXPECT_EQ(load_bot(run / "checkpoints/000013.safetensors.aside"), extended);
 }
 
 TEST_F(Resume, AnOnlyCheckpointThatIsDamagedMeansStartingAgain) {
@@ -175,14 +222,24 @@ TEST_F(Resume, AMissingOrEmptyConfigComesBackFromTheCheckpoint) {
   EXPECT_EQ(outcome_of(run), uninterrupted());
 }
 
-TEST_F(Resume, TheNewestTwoCheckpointsStayWholeAndOlderMilestonesKeepTheirBot) {
+TEST_F(Resume, TheNewestTwoCheckpointsAndTheBestStayWholeAndOlderMilestonesKeepTheirBot) {
   EXPECT_EQ(train_until(toy_run(run), 3).totals.iterations, 4);
   train(toy_resume(run));
   EXPECT_THAT(names_in(run / "checkpoints"),
               ElementsAre("000003.safetensors", "000006.safetensors", "000009.safetensors",
                           "000012.safetensors"));
+  History grades = outcome_of(run).rows;
+  std::erase_if(grades, std::not_fn(is_graded));
+  std::ranges::reverse(grades);
+  const auto best =
+      std::ranges::max_element(grades, {},
+                               [](const HistoryRow& row) {
+                                 return std::pair(row.at("keeps_win_bare"), row.at("elo"));
+                               }) -
+      grades.begin();
   for (int age = 0; age < 4; ++age) {
-    EXPECT_EQ(is_whole_checkpoint(parse_tensor_file(bytes_of(checkpoint(age)))), age < 2);
+    EXPECT_EQ(is_whole_checkpoint(parse_tensor_file(bytes_of(checkpoint(age)))),
+              age < 2 || age == best);
     EXPECT_EQ(load_bot(checkpoint(age)) == load_bot(run), age == 0);
   }
 }
