@@ -9,6 +9,7 @@
 #include "cli/positions.h"
 #include "cli/work.h"
 #include "env/quote.h"
+#include "train/run/checkpoint_series.h"
 
 namespace boxilies::cli {
 namespace {
@@ -50,9 +51,17 @@ class Evaluation {
   void compare_run() const {
     refuse_options(arguments_, "--checkpoints", {"--moves", "--deal", "--seat", "--mistakes"});
     if (names_.size() > 1) throw InputError("--checkpoints takes one run folder");
-    const Comparison comparison = compare_checkpoints(
-        game_, checkpoints_of(names_[0], game_, players_), grading_.positions, matches_, work_);
-    print(names_[0], json_of(comparison), text_of(comparison));
+    const auto [checkpoints, damaged] =
+        CheckpointSeries(names_[0]).players(game_, players_.simulations);
+    const Comparison comparison =
+        compare_checkpoints(game_, checkpoints, grading_.positions, matches_, work_);
+    Json json = json_of(comparison);
+    json["skipped"] = Json::array();
+    for (const auto& [path, cause] : damaged) {
+      fmt::print(stderr, "note: {} is skipped: {}\n", path.string(), cause);
+      json["skipped"].push_back(path.string());
+    }
+    print(names_[0], json, text_of(comparison));
   }
 
   void grade() const {

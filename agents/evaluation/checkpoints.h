@@ -1,12 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <vector>
 
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/ratings.h"
-#include "agents/player_names.h"
 
 namespace boxilies {
 
@@ -18,10 +16,6 @@ struct Comparison {
   // the smaller mean margin lost, then to the later one.
   int best = 0;
 };
-
-// The kept checkpoints of a run folder, oldest first, named by their paths. Throws InputError.
-std::vector<Entrant> checkpoints_of(const std::filesystem::path& run, const Game& game,
-                                    const PlayerOptions& options = {});
 
 Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkpoints,
                                int positions = GradeOptions().positions,

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -91,6 +92,21 @@ def test_checkpoints_are_rated_and_the_best_is_named(cli, smoke_run):
     shares = {row["player"]: row["keeps_win"]["value"] for row in found["checkpoints"]}
     assert list(shares) == kept
     assert shares[found["best"]] == max(shares.values())
+
+
+def test_a_damaged_checkpoint_is_skipped_with_a_note(cli, smoke_run, tmp_path):
+    run = shutil.copytree(smoke_run, tmp_path / "run")
+    oldest, *others = sorted((run / "checkpoints").iterdir())
+    oldest.write_bytes(oldest.read_bytes()[:5000])
+    command = ["eval", run, "--checkpoints", "--positions=50", "--games=4", "--json"]
+    done = cli(*command)
+    assert f"{oldest} is skipped: the file is cut short" in done.stderr
+    found = json.loads(done.stdout)
+    assert [row["player"] for row in found["checkpoints"]] == list(map(str, others))
+    assert found["skipped"] == [str(oldest)]
+    for path in others:
+        path.write_bytes(b"")
+    assert "the file is empty" in cli(*command, status=2).stderr
 
 
 def test_a_bot_with_the_wrong_game_is_told_the_difference(cli, smoke_run):
