@@ -2,12 +2,12 @@
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
 #include <system_error>
 
-#include <climits>
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/train_display.h"

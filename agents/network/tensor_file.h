@@ -4,12 +4,12 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <optional>
 #include "env/error.h"
 
 // The safetensors format, with a format version and a checksum in its metadata.

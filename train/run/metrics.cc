@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "env/file/text.h"
 #include "train/report/history.h"
 

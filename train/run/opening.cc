@@ -1,9 +1,10 @@
 #include "train/run/opening.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
-#include <fmt/ranges.h>
 #include "agents/network/bot_file.h"
 #include "agents/network/transfer.h"
 #include "env/file/disk.h"

@@ -5,14 +5,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <ctime>
 #include <fstream>
+#include <ranges>
 #include <system_error>
 
-#include <algorithm>
-#include <ranges>
 #include "agents/network/bot_file.h"
 #include "env/file/disk.h"
 #include "train/config_file.h"

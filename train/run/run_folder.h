@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
-#include <functional>
-#include <span>
 #include "train/run/checkpoint_series.h"
 #include "train/run/metrics.h"
 
