@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "env/placement.h"
-#include "env/rules.h"
+#include "env/game/placement.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 namespace {

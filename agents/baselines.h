@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "agents/player.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 // Players that need no training, to measure others against.
 namespace boxilies {

@@ -7,8 +7,8 @@
 
 #include "agents/network/bot.h"
 #include "agents/solver/solver.h"
-#include "env/placement.h"
-#include "env/rules.h"
+#include "env/game/placement.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agents/network/weights.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 // Hints for a person who waits for them: exact if the solver is quick enough, else estimates.
 namespace boxilies {

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "agents/value.h"
-#include "env/placement.h"
-#include "env/state.h"
+#include "env/game/placement.h"
+#include "env/game/state.h"
 
 namespace boxilies {
 

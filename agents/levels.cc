@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "agents/solver/solver.h"
-#include "env/placement.h"
-#include "env/rules.h"
+#include "env/game/placement.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 namespace {

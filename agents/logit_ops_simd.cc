@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "agents/logit_ops.h"
-#include "env/simd_targets.h"
+#include "env/base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "agents/logit_ops_simd.cc"

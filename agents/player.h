@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agents/value.h"
-#include "env/state.h"
+#include "env/game/state.h"
 
 namespace boxilies {
 

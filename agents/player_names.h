@@ -6,7 +6,7 @@
 
 #include "agents/player.h"
 #include "agents/solver/limits.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 // Players as users name them: `random`, `greedy`, `rollout:N`, `perfect`, a level, a bot file or a
 // run folder. Everything here throws InputError.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "env/rules.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 

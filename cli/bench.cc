@@ -7,8 +7,8 @@
 #include "agents/network/row_ops.h"
 #include "cli/command.h"
 #include "cli/positions.h"
-#include "env/file/game_file.h"
-#include "env/thread_pool.h"
+#include "env/base/thread_pool.h"
+#include "env/io/game_file.h"
 #include "train/benchmark/benchmark.h"
 #include "train/config_file.h"
 

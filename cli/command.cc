@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <limits>
 
-#include "env/error.h"
-#include "env/file/text.h"
+#include "env/base/error.h"
+#include "env/base/text.h"
 
 namespace boxilies::cli {
 namespace {

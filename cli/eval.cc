@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/work.h"
-#include "env/quote.h"
+#include "env/base/quote.h"
 #include "train/run/checkpoint_series.h"
 
 namespace boxilies::cli {

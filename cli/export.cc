@@ -7,9 +7,9 @@
 #include "agents/network/bot_file.h"
 #include "cli/command.h"
 #include "cli/positions.h"
-#include "env/file/game_file.h"
-#include "env/file/text.h"
-#include "env/quote.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/io/game_file.h"
 
 namespace boxilies::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <new>
 
 #include "cli/command.h"
-#include "env/error.h"
-#include "env/file/text.h"
+#include "env/base/error.h"
+#include "env/base/text.h"
 
 namespace boxilies::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "agents/player_names.h"
 #include "cli/command.h"
 #include "cli/positions.h"
-#include "env/notation.h"
+#include "env/game/notation.h"
 
 namespace boxilies::cli {
 namespace {

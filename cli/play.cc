@@ -12,12 +12,12 @@
 #include "agents/solver/solver.h"
 #include "cli/command.h"
 #include "cli/positions.h"
-#include "env/drawing.h"
-#include "env/file/decoder.h"
-#include "env/file/text.h"
-#include "env/notation.h"
-#include "env/quote.h"
-#include "env/rules.h"
+#include "env/base/decoder.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/game/drawing.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
 
 namespace boxilies::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <iostream>
 
-#include "env/file/decoder.h"
-#include "env/notation.h"
+#include "env/base/decoder.h"
+#include "env/game/notation.h"
 
 namespace boxilies::cli {
 

@@ -6,7 +6,7 @@
 
 #include "agents/player_names.h"
 #include "cli/command.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 // What the commands that answer positions share.
 namespace boxilies::cli {

@@ -7,8 +7,8 @@
 #include "agents/solver/solver.h"
 #include "cli/command.h"
 #include "cli/positions.h"
-#include "env/notation.h"
-#include "env/rules.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
 
 namespace boxilies::cli {
 namespace {

@@ -8,8 +8,8 @@ target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC boxilies_env GTest::gmock GTest::gtest_main)
 target_compile_definitions(test_support PUBLIC BOXILIES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# One program per folder of tests: agents/search/*_test.cc becomes test_agents_search. With large
-# units there is only test_all.
+# One program for each layer, such as test_agents, and one for the learner. With large units there
+# is only test_all.
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 if(NOT BOXILIES_LEARNER)
   list(FILTER tests EXCLUDE REGEX "^(train/learner|signature)/")
@@ -21,7 +21,7 @@ foreach(source IN LISTS tests ITEMS fuzz/targets.cc)
       continue()
     endif()
   endif()
-  cmake_path(GET source PARENT_PATH folder)
+  string(REGEX MATCH "^train/learner|^[a-z]+" folder ${source})
   string(MAKE_C_IDENTIFIER "test_${folder}" program)
   if(BOXILIES_LARGE_UNITS)
     set(program test_all)

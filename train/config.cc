@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "env/error.h"
-#include "env/thread_pool.h"
+#include "env/base/error.h"
+#include "env/base/thread_pool.h"
 
 namespace boxilies {
 namespace {

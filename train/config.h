@@ -4,7 +4,7 @@
 
 #include "agents/network/weights.h"
 #include "agents/search/settings.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

@@ -9,11 +9,11 @@
 #include <type_traits>
 
 #include "agents/player_names.h"
-#include "env/file/game_file.h"
-#include "env/file/presets.h"
-#include "env/file/text.h"
-#include "env/quote.h"
-#include "env/thread_pool.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/base/thread_pool.h"
+#include "env/io/game_file.h"
+#include "env/io/presets.h"
 
 namespace boxilies {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "env/file/document.h"
+#include "env/io/document.h"
 #include "train/config.h"
 
 // Training configs as YAML. The readers throw InputError with the file, the line and the cause.

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "env/random.h"
+#include "env/base/random.h"
 #include "train/samples.h"
 
 namespace boxilies {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "env/rules.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "agents/network/tensor_file.h"
 #include "agents/search/search.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "env/vector_env.h"
+#include "env/vector/vector_env.h"
 
 namespace boxilies {
 

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "env/thread_pool.h"
+#include "env/base/thread_pool.h"
 #include "train/run/opening.h"
 
 namespace boxilies {

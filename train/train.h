@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "env/file/document.h"
+#include "env/io/document.h"
 #include "train/game_source.h"
 #include "train/run/run_folder.h"
 

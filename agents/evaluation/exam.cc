@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "agents/evaluation/games.h"
-#include "env/rules.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "agents/evaluation/estimate.h"
 #include "agents/evaluation/work.h"
-#include "env/notation.h"
+#include "env/game/notation.h"
 
 namespace boxilies {
 

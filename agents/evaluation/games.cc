@@ -1,6 +1,6 @@
 #include "agents/evaluation/games.h"
 
-#include "env/rules.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 

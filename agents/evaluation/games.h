@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "agents/player.h"
-#include "env/game.h"
-#include "env/notation.h"
+#include "env/game/game.h"
+#include "env/game/notation.h"
 
 // Playing games and keeping their moves.
 namespace boxilies {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "agents/evaluation/design/text.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {

@@ -5,7 +5,7 @@
 #include "agents/evaluation/estimate.h"
 #include "agents/evaluation/work.h"
 #include "agents/player.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

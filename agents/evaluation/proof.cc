@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "agents/evaluation/games.h"
-#include "env/placement.h"
-#include "env/rules.h"
+#include "env/game/placement.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 namespace {

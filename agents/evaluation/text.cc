@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "env/drawing.h"
+#include "env/game/drawing.h"
 
 namespace boxilies {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "env/thread_pool.h"
+#include "env/base/thread_pool.h"
 
 namespace boxilies {
 

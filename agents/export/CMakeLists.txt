@@ -9,8 +9,8 @@ set(patterns
   agents/export/c/* agents/evaluator.h agents/logit_ops.* agents/player.h agents/value.h
   agents/search/* agents/network/byte_ops.h agents/network/encoding.* agents/network/kernel*
   agents/network/matrix.h agents/network/row_ops.* agents/network/weights.*
-  env/bits.h env/error.h env/game.* env/game_spec.* env/notation.* env/placement.* env/quote.h
-  env/random.h env/rules.* env/state.h env/stone.h env/symmetry.*)
+  env/base/bits.h env/base/error.h env/game/game.* env/game/game_spec.* env/game/notation.* env/game/placement.* env/base/quote.h
+  env/base/random.h env/game/rules.* env/game/state.h env/game/stone.h env/game/symmetry.*)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB exported CONFIGURE_DEPENDS ${patterns})
 list(FILTER exported EXCLUDE REGEX "(_simd\\.cc|/search_(batch|player)\\.(h|cc))$")

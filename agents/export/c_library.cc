@@ -4,8 +4,8 @@
 
 #include <iterator>
 
-#include "env/embedded_file.h"
-#include "env/file/game_file.h"
+#include "env/base/embedded_file.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 

@@ -8,9 +8,9 @@
 #include "agents/export/onnx_network.h"
 #include "agents/network/kernel.h"
 #include "agents/network/prediction.h"
-#include "env/file/game_file.h"
-#include "env/notation.h"
-#include "env/observation.h"
+#include "env/game/notation.h"
+#include "env/io/game_file.h"
+#include "env/vector/observation.h"
 
 namespace boxilies {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "agents/export/onnx_lookups.h"
 #include "agents/network/encoding.h"
-#include "env/file/game_file.h"
-#include "env/observation.h"
+#include "env/io/game_file.h"
+#include "env/vector/observation.h"
 
 namespace boxilies {
 namespace {

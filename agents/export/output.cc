@@ -9,9 +9,9 @@
 #include <limits>
 #include <ranges>
 
-#include "env/error.h"
-#include "env/file/disk.h"
-#include "env/file/text.h"
+#include "env/base/disk.h"
+#include "env/base/error.h"
+#include "env/base/text.h"
 
 namespace boxilies {
 namespace {

@@ -1,7 +1,7 @@
 #include "agents/network/bot_file.h"
 
-#include "env/file/disk.h"
-#include "env/file/game_file.h"
+#include "env/base/disk.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 

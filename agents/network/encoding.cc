@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "env/rules.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 

@@ -7,9 +7,9 @@
 
 #include "agents/evaluator.h"
 #include "agents/logit_ops.h"
-#include "env/game.h"
-#include "env/placement.h"
-#include "env/symmetry.h"
+#include "env/game/game.h"
+#include "env/game/placement.h"
+#include "env/game/symmetry.h"
 
 namespace boxilies {
 

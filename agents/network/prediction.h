@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

@@ -2,11 +2,11 @@
 
 #include "agents/network/byte_ops.h"
 #include "agents/network/row_ops.h"
-#include "env/bits.h"
+#include "env/base/bits.h"
 
 // For VNNI's products of bytes.
 #define BOXILIES_MORE_TARGETS HWY_AVX3_DL
-#include "env/simd_targets.h"
+#include "env/base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "agents/network/row_ops_simd.cc"

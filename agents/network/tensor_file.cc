@@ -7,8 +7,8 @@
 #include <climits>
 #include <nlohmann/json.hpp>
 
-#include "env/file/disk.h"
-#include "env/file/text.h"
+#include "env/base/disk.h"
+#include "env/base/text.h"
 
 namespace boxilies {
 namespace {

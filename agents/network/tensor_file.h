@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "env/error.h"
+#include "env/base/error.h"
 
 // The safetensors format, with a format version and a checksum in its metadata.
 namespace boxilies {

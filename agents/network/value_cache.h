@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

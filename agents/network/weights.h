@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agents/network/row_ops.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

@@ -5,7 +5,7 @@
 
 #include "agents/search/settings.h"
 #include "agents/search/tree.h"
-#include "env/random.h"
+#include "env/base/random.h"
 
 namespace boxilies {
 

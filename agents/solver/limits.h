@@ -5,7 +5,7 @@
 #include <functional>
 #include <limits>
 
-#include "env/error.h"
+#include "env/base/error.h"
 
 namespace boxilies {
 

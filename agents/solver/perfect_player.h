@@ -4,7 +4,7 @@
 
 #include "agents/player.h"
 #include "agents/solver/limits.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

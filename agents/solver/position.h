@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "env/game.h"
+#include "env/game/game.h"
 
 // The solver counts gain: the mover's captures minus the opponent's, from here to the end. That
 // depends only on the hands and on the sides that face empty cells.

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "agents/solver/alpha_beta.h"
-#include "env/rules.h"
+#include "env/game/rules.h"
 
 namespace boxilies {
 

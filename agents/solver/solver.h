@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "agents/solver/limits.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "env/symmetry.h"
+#include "env/game/symmetry.h"
 
 namespace boxilies::solving {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "agents/evaluation/json.h"
 #include "cli/web/position_json.h"
-#include "env/file/game_file.h"
-#include "env/notation.h"
-#include "env/rules.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
+#include "env/io/game_file.h"
 
 namespace boxilies::web {
 namespace {

@@ -9,10 +9,10 @@
 #include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
 #include "agents/solver/solver.h"
-#include "env/file/game_file.h"
-#include "env/file/presets.h"
-#include "env/file/text.h"
-#include "env/quote.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/io/game_file.h"
+#include "env/io/presets.h"
 
 namespace boxilies::web {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "env/notation.h"
-#include "env/rules.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
 
 namespace boxilies::web {
 namespace {

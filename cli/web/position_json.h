@@ -3,7 +3,7 @@
 #include <span>
 
 #include "cli/web/calls.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 namespace boxilies::web {
 

@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "env/error.h"
-#include "env/quote.h"
+#include "env/base/error.h"
+#include "env/base/quote.h"
 
 namespace boxilies::web {
 namespace {

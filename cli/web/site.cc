@@ -9,9 +9,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/web/calls.h"
-#include "env/embedded_file.h"
-#include "env/file/text.h"
-#include "env/quote.h"
+#include "env/base/embedded_file.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
 
 namespace boxilies {
 // Made by CMakeLists.txt from page/.

@@ -12,7 +12,7 @@
 #include "agents/network/weights.h"
 #include "agents/player.h"
 #include "agents/solver/limits.h"
-#include "env/game.h"
+#include "env/game/game.h"
 
 // The module boxilies._core. Game and State are public as they are; the package wraps the rest.
 namespace boxilies::python {

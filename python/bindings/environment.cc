@@ -1,4 +1,4 @@
-#include "env/vector_env.h"
+#include "env/vector/vector_env.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

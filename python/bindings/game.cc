@@ -1,7 +1,7 @@
-#include "env/file/game_file.h"
-#include "env/file/presets.h"
-#include "env/notation.h"
-#include "env/observation.h"
+#include "env/game/notation.h"
+#include "env/io/game_file.h"
+#include "env/io/presets.h"
+#include "env/vector/observation.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "env/drawing.h"
-#include "env/notation.h"
-#include "env/observation.h"
-#include "env/rules.h"
+#include "env/game/drawing.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
+#include "env/vector/observation.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

@@ -25,7 +25,7 @@ Info = dict[str, Any]
 RENDER_MODES = ["ansi", "rgb_array"]
 RENDER_FPS = 2
 MOST_ARROWS = 15
-# Each in the order of its enum in env/vector_env.h.
+# Each in the order of its enum in env/vector/vector_env.h.
 AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED)
 REWARDS = ("outcome", "margin")
 ILLEGAL_ACTIONS = ("raise", "lose")

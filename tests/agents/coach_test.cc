@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "env/notation.h"
-#include "env/rules.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
 #include "tests/support/games.h"
 
 namespace boxilies {

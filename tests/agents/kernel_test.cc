@@ -6,7 +6,7 @@
 
 #include "agents/network/prediction.h"
 #include "agents/network/value_cache.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/support/instruction_sets.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "env/random.h"
+#include "env/base/random.h"
 #include "tests/support/instruction_sets.h"
 
 namespace boxilies {

@@ -3,7 +3,7 @@
 #include "agents/network/bot.h"
 #include "agents/network/encoding.h"
 #include "agents/network/transfer.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/support/refusal.h"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "env/file/disk.h"
+#include "env/base/disk.h"
 #include "tests/fuzz/targets.h"
 
 namespace boxilies {

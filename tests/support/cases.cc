@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "env/file/disk.h"
-#include "env/file/game_file.h"
-#include "env/file/text.h"
-#include "env/notation.h"
+#include "env/base/disk.h"
+#include "env/base/text.h"
+#include "env/game/notation.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "env/game.h"
+#include "env/game/game.h"
 
 // Exact values from outside the project: tests/data/cases, or the folder in $BOXILIES_CASES.
 namespace boxilies {

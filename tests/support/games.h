@@ -1,7 +1,7 @@
 #pragma once
 
-#include "env/game.h"
-#include "env/random.h"
+#include "env/base/random.h"
+#include "env/game/game.h"
 
 namespace boxilies {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "env/error.h"
+#include "env/base/error.h"
 
 namespace boxilies {
 

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {

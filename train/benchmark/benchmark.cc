@@ -10,7 +10,7 @@
 #include "agents/network/kernel.h"
 #include "agents/player_names.h"
 #include "agents/solver/solver.h"
-#include "env/quote.h"
+#include "env/base/quote.h"
 #include "train/benchmark/workloads.h"
 #include "train/learner.h"
 #include "train/self_play.h"

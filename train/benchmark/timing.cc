@@ -6,7 +6,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "env/file/text.h"
+#include "env/base/text.h"
 
 namespace boxilies {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "agents/network/kernel.h"
 #include "agents/solver/solver.h"
-#include "env/vector_env.h"
+#include "env/vector/vector_env.h"
 #include "train/config_file.h"
 #include "train/replay.h"
 #include "train/train.h"

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "agents/export/protobuf.h"
-#include "env/file/disk.h"
+#include "env/base/disk.h"
 
 namespace boxilies {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "env/error.h"
+#include "env/base/error.h"
 
 namespace boxilies {
 namespace {

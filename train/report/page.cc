@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "env/embedded_file.h"
+#include "env/base/embedded_file.h"
 #include "train/monitor.h"
 #include "train/report/chart.h"
 

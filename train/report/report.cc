@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "env/file/disk.h"
+#include "env/base/disk.h"
 #include "train/report/events.h"
 #include "train/report/history.h"
 #include "train/report/page.h"

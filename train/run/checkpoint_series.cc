@@ -7,8 +7,8 @@
 
 #include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
-#include "env/file/disk.h"
-#include "env/file/text.h"
+#include "env/base/disk.h"
+#include "env/base/text.h"
 
 namespace boxilies {
 

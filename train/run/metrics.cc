@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "env/file/text.h"
+#include "env/base/text.h"
 #include "train/report/history.h"
 
 namespace boxilies {

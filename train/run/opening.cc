@@ -7,8 +7,8 @@
 
 #include "agents/network/bot_file.h"
 #include "agents/network/transfer.h"
-#include "env/file/disk.h"
-#include "env/file/presets.h"
+#include "env/base/disk.h"
+#include "env/io/presets.h"
 #include "train/config_file.h"
 #include "train/run/memory.h"
 

@@ -14,7 +14,7 @@
 #include <system_error>
 
 #include "agents/network/bot_file.h"
-#include "env/file/disk.h"
+#include "env/base/disk.h"
 #include "train/config_file.h"
 #include "train/report/history.h"
 #include "train/report/report.h"

@@ -9,8 +9,8 @@
 
 #include "agents/evaluation/design/census_file.h"
 #include "agents/evaluation/design/experiment.h"
-#include "env/file/disk.h"
-#include "env/notation.h"
+#include "env/base/disk.h"
+#include "env/game/notation.h"
 
 namespace boxilies {
 namespace {

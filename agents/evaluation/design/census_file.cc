@@ -5,11 +5,11 @@
 #include <string_view>
 #include <utility>
 
-#include "env/file/board.h"
-#include "env/file/disk.h"
-#include "env/file/text.h"
-#include "env/quote.h"
-#include "env/rules.h"
+#include "env/base/disk.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/game/rules.h"
+#include "env/io/board.h"
 
 namespace boxilies {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "env/game.h"
+#include "env/game/game.h"
 
 // The CSV file of a census.
 namespace boxilies {

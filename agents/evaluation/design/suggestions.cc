@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "agents/evaluation/design/verdict.h"
-#include "env/file/disk.h"
-#include "env/file/game_file.h"
+#include "env/base/disk.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "agents/evaluation/text.h"
-#include "env/file/board.h"
-#include "env/quote.h"
-#include "env/rules.h"
+#include "env/base/quote.h"
+#include "env/game/rules.h"
+#include "env/io/board.h"
 
 namespace boxilies {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "agents/baselines.h"
 #include "agents/levels.h"
-#include "env/rules.h"
-#include "env/symmetry.h"
+#include "env/game/rules.h"
+#include "env/game/symmetry.h"
 
 namespace boxilies {
 namespace {

@@ -10,7 +10,7 @@
 #include "agents/network/kernel.h"
 #include "agents/search/search.h"
 #include "bot_data.h"
-#include "env/notation.h"
+#include "env/game/notation.h"
 
 struct BoxiliesGame {
   BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)

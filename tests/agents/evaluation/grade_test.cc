@@ -8,7 +8,7 @@
 #include "agents/evaluation/games.h"
 #include "agents/evaluation/text.h"
 #include "agents/player_names.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"
 #include "tests/support/cases.h"
 

@@ -7,7 +7,7 @@
 
 #include "agents/evaluation/ratings.h"
 #include "agents/player_names.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"
 
 namespace boxilies {

@@ -4,8 +4,8 @@
 
 #include "agents/network/bot.h"
 #include "agents/player.h"
-#include "env/file/game_file.h"
-#include "env/rules.h"
+#include "env/game/rules.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 

@@ -7,7 +7,7 @@
 
 #include "agents/evaluation/games.h"
 #include "agents/player_names.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"
 #include "tests/support/games.h"
 #include "tests/support/refusal.h"

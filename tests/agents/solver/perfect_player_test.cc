@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "agents/solver/solver.h"
-#include "env/file/game_file.h"
-#include "env/rules.h"
+#include "env/game/rules.h"
+#include "env/io/game_file.h"
 #include "tests/support/cases.h"
 #include "tests/support/games.h"
 

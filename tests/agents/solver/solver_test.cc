@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "env/file/game_file.h"
-#include "env/notation.h"
-#include "env/rules.h"
+#include "env/game/notation.h"
+#include "env/game/rules.h"
+#include "env/io/game_file.h"
 #include "tests/support/cases.h"
 #include "tests/support/games.h"
 

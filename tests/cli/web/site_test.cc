@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "agents/network/bot_file.h"
-#include "env/file/disk.h"
-#include "env/file/game_file.h"
+#include "env/base/disk.h"
+#include "env/io/game_file.h"
 #include "tests/support/refusal.h"
 #include "tests/support/temporary_folder.h"
 

@@ -7,7 +7,7 @@
 
 #include "agents/network/kernel.h"
 #include "agents/network/prediction.h"
-#include "env/file/game_file.h"
+#include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "train/loss.h"
 #include "train/self_play.h"

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "env/file/disk.h"
+#include "env/base/disk.h"
 #include "tests/support/temporary_folder.h"
 #include "train/report/chart.h"
 #include "train/report/events.h"

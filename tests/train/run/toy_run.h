@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "env/file/disk.h"
+#include "env/base/disk.h"
 #include "tests/support/temporary_folder.h"
 #include "train/config_file.h"
 #include "train/report/history.h"

@@ -1,0 +1,124 @@
+#include "env/base/disk.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "env/base/error.h"
+
+namespace boxilies {
+namespace {
+
+class OpenFile {
+ public:
+  OpenFile(const std::filesystem::path& path, int flags)
+      : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  ~OpenFile() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+bool write_and_sync(const OpenFile& file, std::string_view bytes) {
+  if (file.descriptor() < 0) return false;
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.descriptor(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return ::fsync(file.descriptor()) == 0;
+}
+
+// 0 for what has none, such as a pipe.
+std::size_t known_size(const std::filesystem::path& path) {
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  return no_size ? 0 : size;
+}
+
+// kCrcTables[n][b] is the checksum of byte b followed by n zero bytes.
+constexpr auto kCrcTables = [] {
+  constexpr std::uint32_t kCastagnoli = 0x82f63b78;
+  std::array<std::array<std::uint32_t, 256>, 8> tables{};
+  for (std::uint32_t byte = 0; byte < 256; ++byte) {
+    std::uint32_t crc = byte;
+    for (auto& table : tables) {
+      for (int step = 0; step < 8; ++step) crc = (crc >> 1) ^ ((crc & 1) * kCastagnoli);
+      table[byte] = crc;
+    }
+  }
+  return tables;
+}();
+
+}  // namespace
+
+std::string read_start(const std::filesystem::path& path, std::size_t most) {
+  const auto unreadable = [&] {
+    return InputError(fmt::format("{}: can't be read: {}", path.string(),
+                                  std::generic_category().message(errno)));
+  };
+  const OpenFile file(path, O_RDONLY);
+  if (file.descriptor() < 0) throw unreadable();
+  std::string bytes;
+  bytes.reserve(std::min(known_size(path), most));
+  std::array<char, 1 << 16> block;
+  while (bytes.size() < most) {
+    const ssize_t got =
+        ::read(file.descriptor(), block.data(), std::min(block.size(), most - bytes.size()));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw unreadable();
+    if (got > 0) bytes.append(block.data(), got);
+  }
+  return bytes;
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  if (known_size(path) <= limit) {
+    std::string bytes = read_start(path, std::max(limit, limit + 1));
+    if (bytes.size() <= limit) return bytes;
+  }
+  throw InputError(fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  const std::filesystem::path draft = path.string().append(kUnfinishedSuffix);
+  if (!write_and_sync(OpenFile(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes) ||
+      ::rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(draft.c_str());
+    throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
+  }
+  // Makes the new name survive a power cut. Some file systems can't, and that is no error.
+  const OpenFile folder(path.has_parent_path() ? path.parent_path() : ".", O_RDONLY);
+  if (folder.descriptor() >= 0) ::fsync(folder.descriptor());
+}
+
+std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far) {
+  std::uint32_t crc = ~so_far;
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), 8);
+    word ^= crc;
+    crc = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) crc ^= kCrcTables[7 - i][(word >> (8 * i)) & 0xff];
+  }
+  for (const char byte : bytes) {
+    crc = (crc >> 8) ^ kCrcTables[0][(crc ^ static_cast<std::uint8_t>(byte)) & 0xff];
+  }
+  return ~crc;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "env/game/game.h"
+#include "env/game/state.h"
+
+// Moves as text: `3@b2r90` is the stone in slot 3, on column b and row 2, turned 90° clockwise.
+namespace boxilies {
+
+std::string cell_name(const Game& game, int cell);
+std::string format_move(const Game& game, Move move);
+std::string format_moves(const Game& game, std::span<const Move> moves);
+
+// A legal move in `state`. A turn that shows the same arrows as a smaller one means the smaller
+// one. Throws InputError with the text and why it can't be played.
+Move parse_move(const Game& game, const State& state, std::string_view text);
+
+// A position with the way to it.
+struct Line {
+  std::vector<Move> moves;
+  State state;
+};
+
+// Plays moves that are separated by spaces; `#` starts a comment. Throws InputError, which numbers
+// the move at fault.
+Line parse_line(const Game& game, const State& start, std::string_view text);
+
+}  // namespace boxilies

@@ -1,0 +1,186 @@
+#include "env/io/game_file.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/io/board.h"
+#include "env/io/presets.h"
+
+namespace boxilies {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// In the order of their enums.
+Words rotation_words() { return {"any", "half", "none"}; }
+Words scoring_words() { return {"board", "board_and_hand"}; }
+Words stone_rule_words() { return {"official", "free"}; }
+
+Stone read_arrows(const Node& node) {
+  if (node.kind != Node::Kind::kList || node.items.size() != kSides) {
+    node.refuse("a stone needs four numbers, its arrows north, east, south and west: [2, 1, 0, 0]");
+  }
+  std::array<int, kSides> arrows{};
+  for (int side = 0; side < kSides; ++side) {
+    Node number = node.items[side];
+    number.key = "arrows";
+    arrows[side] = static_cast<int>(number.whole_number(0, kMaxArrows));
+  }
+  return {arrows[kNorth], arrows[kEast], arrows[kSouth], arrows[kWest]};
+}
+
+// On one line, so that it can be shown anywhere.
+std::string read_name(const Node& node) {
+  std::string name = node.text();
+  std::ranges::replace_if(name, is_control, ' ');
+  if (name.size() > kMaxNameBytes) {
+    node.refuse(fmt::format("this name is longer than the limit of {} bytes", kMaxNameBytes));
+  }
+  return std::string(trimmed(name));
+}
+
+NamedStone read_stone(const Node& node) {
+  if (node.kind != Node::Kind::kMap) return {read_arrows(node), ""};
+  std::optional<Stone> stone;
+  std::string name;
+  for (const Node& entry : node.entries(Words{"name", "arrows"})) {
+    if (entry.key == "name") name = read_name(entry);
+    if (entry.key == "arrows") stone = read_arrows(entry);
+  }
+  if (!stone) node.refuse("this stone has no `arrows`");
+  return {*stone, name};
+}
+
+// Returns the list that each hand comes from, or null where there is none.
+std::array<const Node*, 2> read_stones(const Node& node, GameSpec& spec) {
+  std::array<const Node*, 2> lists{};
+  if (node.kind == Node::Kind::kList) {
+    lists.fill(&node);
+  } else if (node.kind == Node::Kind::kMap) {
+    for (const Node& entry : node.entries(Words{"first", "second"})) {
+      lists[entry.key == "first" ? 0 : 1] = &entry;
+    }
+  } else if (node.is("random")) {
+    spec.random_stones = true;
+  } else {
+    node.refuse("'stones' must be a list of stones, `first` and `second` lists, or `random`" +
+                (node.scalar.empty() ? "" : ", not " + in_quotes(node.scalar)));
+  }
+  for (int seat = 0; seat < 2; ++seat) {
+    if (lists[seat] == nullptr) continue;
+    spec.hands[seat].clear();
+    for (const Node& stone : lists[seat]->list()) spec.hands[seat].push_back(read_stone(stone));
+  }
+  return lists;
+}
+
+// A string of both JSON and YAML.
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char byte : text) {
+    if (byte == '"' || byte == '\\') literal += '\\';
+    literal += is_control(byte) ? ' ' : byte;
+  }
+  return literal + '"';
+}
+
+// `quote` goes around keys.
+Words stone_texts(const Hand& hand, std::string_view quote) {
+  Words texts;
+  for (const auto& [stone, name] : hand) {
+    const std::string arrows =
+        fmt::format("[{}, {}, {}, {}]", stone.arrows(kNorth), stone.arrows(kEast),
+                    stone.arrows(kSouth), stone.arrows(kWest));
+    texts.push_back(name.empty() ? arrows
+                                 : fmt::format("{{{0}name{0}: {1}, {0}arrows{0}: {2}}}", quote,
+                                               string_literal(name), arrows));
+  }
+  return texts;
+}
+
+std::string hand_to_yaml(const Hand& hand, std::string_view indent) {
+  std::string yaml = hand.empty() ? " []" : "";
+  for (const std::string& stone : stone_texts(hand, "")) {
+    yaml += fmt::format("\n{}- {}", indent, stone);
+  }
+  return yaml;
+}
+
+std::string hand_to_json(const Hand& hand) {
+  return fmt::format("[{}]", fmt::join(stone_texts(hand, "\""), ", "));
+}
+
+template <typename Enum>
+std::string word_of(Enum value, const Words& words) {
+  return words[static_cast<int>(value)];
+}
+
+}  // namespace
+
+Game load_game(const std::string& preset_or_path) {
+  return read_game(load_document(PresetKind::kGame, preset_or_path));
+}
+
+Game parse_game(std::string_view text, const std::string& source) {
+  return read_game(parse_document(text, source));
+}
+
+Game read_game(const Node& node) {
+  GameSpec spec;
+  const Node* board = &node;
+  std::array<const Node*, 2> hands{};
+  for (const Node& entry :
+       node.entries(Words{"board", "stones", "rotation", "score", "stone_rule"})) {
+    if (entry.key == "board") {
+      board = &entry;
+      read_board(entry, spec);
+    } else if (entry.key == "stones") {
+      hands = read_stones(entry, spec);
+    } else if (entry.key == "rotation") {
+      spec.rotation = static_cast<Rotation>(entry.one_of(rotation_words()));
+    } else if (entry.key == "score") {
+      spec.scoring = static_cast<Scoring>(entry.one_of(scoring_words()));
+    } else {
+      spec.stone_rule = static_cast<StoneRule>(entry.one_of(stone_rule_words()));
+    }
+  }
+  try {
+    return Game(std::move(spec));
+  } catch (const GameError& error) {
+    const Node* const hand = error.seat == GameError::kNone ? nullptr : hands[error.seat];
+    if (hand == nullptr) board->refuse(error.what());
+    (error.slot == GameError::kNone ? *hand : hand->items[error.slot]).refuse(error.what());
+  }
+}
+
+std::string game_to_yaml(const GameSpec& spec) {
+  std::string stones = hand_to_yaml(spec.hands[0], "  ");
+  if (spec.hands[0] != spec.hands[1]) {
+    stones = fmt::format("\n  first:{}\n  second:{}", hand_to_yaml(spec.hands[0], "    "),
+                         hand_to_yaml(spec.hands[1], "    "));
+  }
+  return fmt::format("board: |\n  {}\nstones:{}\nrotation: {}\nscore: {}\nstone_rule: {}\n",
+                     fmt::join(board_rows(spec), "\n  "), spec.random_stones ? " random" : stones,
+                     word_of(spec.rotation, rotation_words()),
+                     word_of(spec.scoring, scoring_words()),
+                     word_of(spec.stone_rule, stone_rule_words()));
+}
+
+std::string game_to_json(const GameSpec& spec) {
+  std::string stones = hand_to_json(spec.hands[0]);
+  if (spec.hands[0] != spec.hands[1]) {
+    stones = fmt::format(R"({{"first": {}, "second": {}}})", stones, hand_to_json(spec.hands[1]));
+  }
+  return fmt::format(
+      R"({{"board": ["{}"], "stones": {}, "rotation": "{}", "score": "{}", "stone_rule": "{}"}})",
+      fmt::join(board_rows(spec), R"(", ")"), spec.random_stones ? R"("random")" : stones,
+      word_of(spec.rotation, rotation_words()), word_of(spec.scoring, scoring_words()),
+      word_of(spec.stone_rule, stone_rule_words()));
+}
+
+}  // namespace boxilies

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "env/game/game.h"
+#include "env/io/document.h"
+
+// Game files. The readers throw InputError with the file, the line and the cause.
+namespace boxilies {
+
+inline constexpr std::size_t kMaxNameBytes = 256;
+
+Game load_game(const std::string& preset_or_path);
+// YAML, and so also JSON.
+Game parse_game(std::string_view text, const std::string& source);
+Game read_game(const Node& node);
+
+// Both read back as the same game. The JSON is one line.
+std::string game_to_yaml(const GameSpec& spec);
+std::string game_to_json(const GameSpec& spec);
+
+}  // namespace boxilies

@@ -1,0 +1,56 @@
+#include "env/io/presets.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "env/base/disk.h"
+#include "env/base/embedded_file.h"
+#include "env/base/error.h"
+#include "env/base/text.h"
+
+namespace boxilies {
+
+std::span<const EmbeddedFile> preset_files();
+
+namespace {
+
+std::map<std::string, std::string_view> presets_of(PresetKind kind) {
+  std::map<std::string, std::string_view> presets;
+  for (const EmbeddedFile& file : preset_files()) {
+    if (file.name.starts_with(kind == PresetKind::kGame ? "games/" : "train/")) {
+      presets[std::filesystem::path(file.name).stem().string()] = file.content;
+    }
+  }
+  return presets;
+}
+
+}  // namespace
+
+std::vector<std::string> preset_names(PresetKind kind) {
+  std::vector<std::string> names;
+  for (const auto& [name, content] : presets_of(kind)) names.push_back(name);
+  return names;
+}
+
+Node load_document(PresetKind kind, const std::string& name_or_path) {
+  const std::map<std::string, std::string_view> presets = presets_of(kind);
+  std::error_code ignored;
+  const bool missing = std::filesystem::status(name_or_path, ignored).type() ==
+                       std::filesystem::file_type::not_found;
+  const auto preset = presets.find(missing ? lower_case(name_or_path) : name_or_path);
+  if (preset != presets.end()) return parse_document(preset->second, "preset " + preset->first);
+  if (!missing) return parse_document(read_file(name_or_path, kMaxDocumentBytes), name_or_path);
+
+  const std::vector<std::string> names = preset_names(kind);
+  const std::optional<std::string> nearest = nearest_word(name_or_path, names);
+  throw InputError(fmt::format("'{}': no such file or {} preset; {}the presets are {}",
+                               name_or_path, kind == PresetKind::kGame ? "game" : "training",
+                               nearest ? "did you mean '" + *nearest + "'? All " : "",
+                               fmt::join(names, ", ")));
+}
+
+}  // namespace boxilies

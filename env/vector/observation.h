@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "env/game/game.h"
+#include "env/game/state.h"
+
+namespace boxilies {
+
+// Where each part of the observation starts. It is one flat array of int8 that holds the whole
+// position from the view of the player to move.
+struct ObservationLayout {
+  explicit ObservationLayout(const Game& game)
+      : mine(game.cells() * kSides),
+        theirs(mine + game.cells()),
+        empty(theirs + game.cells()),
+        my_arrows(empty + game.cells()),
+        their_arrows(my_arrows + game.slots() * kSides),
+        my_hand(their_arrows + game.slots() * kSides),
+        their_hand(my_hand + game.slots()),
+        seat(their_hand + game.slots()),
+        size(seat + 1) {}
+
+  int arrows = 0;    // [cells][4]: north, east, south, west of the stone there; else 0.
+  int mine;          // [cells]: 1 where the mover owns the stone.
+  int theirs;        // [cells]: 1 where the opponent does.
+  int empty;         // [cells]: 1 where a stone can go. A hole is 0 in all three.
+  int my_arrows;     // [slots][4]: the mover's stones, unturned; 0 once played.
+  int their_arrows;  // [slots][4]
+  int my_hand;       // [slots]: 1 while the stone is in the hand.
+  int their_hand;    // [slots]
+  int seat;          // 0 if the mover started the game, else 1.
+  int size;
+};
+
+// `out` has ObservationLayout::size entries.
+void write_observation(const Game& game, const State& state, std::span<std::int8_t> out);
+
+// `out` has Game::action_count() entries: 1 for a legal action, else 0.
+void write_action_mask(const Game& game, const State& state, std::span<std::uint8_t> out);
+
+}  // namespace boxilies

@@ -1,0 +1,264 @@
+#include "env/vector/vector_env.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "env/game/notation.h"
+#include "env/game/rules.h"
+
+namespace boxilies {
+namespace {
+
+void write_flags(Bits set, std::span<std::uint8_t> out) {
+  if (out.empty()) return;
+  std::ranges::fill(out, 0);
+  for (const int member : Members(set)) out[member] = 1;
+}
+
+}  // namespace
+
+VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
+    : rules_(std::move(game)), size_(size), options_(std::move(options)) {
+  if (size < 1 || size > kMaxVectorEnvSize) {
+    throw InputError(
+        fmt::format("the number of games must be from 1 to {}, not {}", kMaxVectorEnvSize, size));
+  }
+  if (options_.threads < 1 || options_.threads > kMaxThreads) {
+    throw InputError(
+        fmt::format("threads must be from 1 to {}, not {}", kMaxThreads, options_.threads));
+  }
+  if (options_.opponent && options_.seat != Seat::kFirst && rules_.game.length() == 1) {
+    throw InputError("on a board of one cell only the first seat gets a move");
+  }
+  blocks_.reserve((size + kLanes - 1) / kLanes);
+  for (int first = 0; first < size; first += kLanes) {
+    blocks_.push_back({.first = first,
+                       .size = std::min(kLanes, size - first),
+                       .lanes = rules_.start(),
+                       .randoms = std::vector<Random>(kLanes)});
+  }
+  const int threads = std::min(options_.threads, static_cast<int>(blocks_.size()));
+  if (threads > 1) pool_ = std::make_unique<ThreadPool>(threads);
+}
+
+void VectorEnv::seed(int index, std::uint64_t seed) {
+  Block& block = blocks_[index / kLanes];
+  block.randoms[index % kLanes] = Random(seed);
+  block.samplers[index % kLanes] = static_cast<std::uint32_t>(derive_seed(seed, 0));
+}
+
+void VectorEnv::reset(std::span<const std::uint64_t> seeds, const Buffers& out) {
+  check_count(seeds.size(), "seeds");
+  for (int index = 0; index < size_; ++index) seed(index, seeds[index]);
+  reset_chosen(std::vector<std::uint8_t>(size_, 1), out);
+}
+
+void VectorEnv::reset_chosen(std::span<const std::uint8_t> chosen, const Buffers& out) {
+  check_count(chosen.size(), "flags");
+  if (std::ranges::count(chosen, 0) > 0) check_ready();
+  ready_ = false;
+  for_each_block([&](Block& block, int thread) {
+    Bits lanes = 0;
+    for (int lane = 0; lane < block.size; ++lane) {
+      if (chosen[block.first + lane] != 0) lanes |= bit(lane);
+    }
+    start(block, lanes, thread);
+    write_views(block, out);
+  });
+  ready_ = true;
+}
+
+void VectorEnv::reset_to(std::span<const State> states, const Buffers& out) {
+  check_count(states.size(), "states");
+  for (int index = 0; index < size_; ++index) {
+    if (states[index].is_over() || !is_consistent(game(), states[index])) {
+      throw InputError(
+          fmt::format("game {}: the state is not an unfinished position of this game", index));
+    }
+  }
+  for_each_block([&](Block& block, int) {
+    for (int lane = 0; lane < block.size; ++lane) {
+      rules_.set(block.lanes, lane, states[block.first + lane]);
+    }
+    block.running = lowest_bits(block.size);
+    write_views(block, out);
+  });
+  ready_ = true;
+}
+
+void VectorEnv::step(std::span<const std::int32_t> actions, const Buffers& out) {
+  check_ready();
+  check_actions(actions);
+  ready_ = false;
+  for_each_block([&](Block& block, int thread) { step_block(block, out, thread); });
+  ready_ = true;
+}
+
+void VectorEnv::observe(const Buffers& out) {
+  check_ready();
+  for_each_block([&](const Block& block, int) { write_views(block, out); });
+}
+
+void VectorEnv::sample_actions(std::span<std::int32_t> actions) {
+  check_ready();
+  check_count(actions.size(), "actions");
+  for_each_block([&](Block& block, int) {
+    rules_.sample(block.lanes, block.running, block.samplers, block.rows_in(actions));
+  });
+}
+
+State VectorEnv::state(int index) const {
+  check_ready();
+  return rules_.state(blocks_[index / kLanes].lanes, index % kLanes);
+}
+
+void VectorEnv::check_ready() const {
+  if (!ready_) throw InputError("the environment needs a reset of all its games first");
+}
+
+void VectorEnv::check_count(std::size_t given, const char* what) const {
+  if (std::cmp_not_equal(given, size_)) {
+    throw InputError(fmt::format("{} {} were given for {} games", given, what, size_));
+  }
+}
+
+// Leaves the decoded moves in the blocks. Each is checked by the thread whose cache holds it.
+void VectorEnv::check_actions(std::span<const std::int32_t> actions) {
+  check_count(actions.size(), "actions");
+  std::atomic<bool> any_refused = false;
+  for_each_block([&](Block& block, int) {
+    block.moves = rules_.decode(block.rows_in(actions));
+    block.refused = block.running & ~block.moves.in_range;
+    if (options_.autoreset == Autoreset::kDisabled) block.refused |= block.finished();
+    if (block.refused == 0 && options_.illegal_action != IllegalAction::kLoses) {
+      block.refused = block.running & ~rules_.legal(block.lanes, block.moves);
+    }
+    if (block.refused != 0) any_refused = true;
+  });
+  if (!any_refused) return;
+
+  const Block& block = *std::ranges::find_if(blocks_, &Block::refused);
+  const int lane = std::countr_zero(block.refused);
+  const int index = block.first + lane;
+  if (!contains(block.running, lane)) {
+    throw InputError(fmt::format("game {} is over: reset it before the next step", index));
+  }
+  if (!contains(block.moves.in_range, lane)) {
+    throw InputError(fmt::format("game {}: action {} is out of range; actions are 0 to {}", index,
+                                 actions[index], game().action_count() - 1));
+  }
+  throw InputError(fmt::format("game {}: action {} ({}) is not legal", index, actions[index],
+                               format_move(game(), game().move_of(actions[index]))));
+}
+
+// Each thread takes one stretch of blocks, so that its games tend to stay in its own cache.
+void VectorEnv::for_each_block(const std::function<void(Block&, int thread)>& work) {
+  const int parts = pool_ ? pool_->threads() : 1;
+  const auto run_part = [&](int part, int thread) {
+    const std::size_t end = blocks_.size() * (part + 1) / parts;
+    for (std::size_t i = blocks_.size() * part / parts; i < end; ++i) work(blocks_[i], thread);
+  };
+  if (pool_) {
+    pool_->run(parts, run_part);
+  } else {
+    run_part(0, 0);
+  }
+}
+
+void VectorEnv::start(Block& block, Bits chosen, int thread) const {
+  if (chosen == 0) return;
+  rules_.restart(block.lanes, chosen);
+  block.running |= chosen;
+  if (game().deals_stones()) {
+    for (const int lane : Members(chosen)) {
+      rules_.deal(block.lanes, lane, static_cast<std::uint32_t>(block.randoms[lane]()));
+    }
+  }
+  if (!options_.opponent || options_.seat == Seat::kFirst) return;
+  Bits second = 0;
+  for (const int lane : Members(chosen)) {
+    if (options_.seat == Seat::kSecond || block.randoms[lane].below(2) == 1) second |= bit(lane);
+  }
+  reply(block, second, thread);
+}
+
+// Returns the lanes whose board the opponent filled.
+Bits VectorEnv::reply(Block& block, Bits chosen, int thread) const {
+  if (chosen == 0) return 0;
+  std::vector<State> states;
+  std::vector<std::uint64_t> seeds;
+  states.reserve(count(chosen));
+  seeds.reserve(count(chosen));
+  for (const int lane : Members(chosen)) {
+    states.push_back(rules_.state(block.lanes, lane));
+    seeds.push_back(block.randoms[lane]());
+  }
+  const std::vector<Move> replies = options_.opponent(states, seeds, thread);
+  LaneMoves moves{};
+  auto move = replies.begin();
+  for (const int lane : Members(chosen)) {
+    moves.choice[lane] = move->slot * kSides + move->turns;
+    moves.cell[lane] = move->cell;
+    ++move;
+  }
+  return rules_.play(block.lanes, moves, chosen);
+}
+
+void VectorEnv::step_block(Block& block, const Buffers& out, int thread) const {
+  const Bits waiting = block.finished();
+  Bits full = 0;
+  Bits illegal = 0;
+  if (block.running != 0) {
+    // Otherwise check_actions() has seen to it.
+    if (options_.illegal_action == IllegalAction::kLoses) {
+      illegal = block.running & ~rules_.legal(block.lanes, block.moves);
+    }
+    const Bits moving = block.running & ~illegal;
+    full = rules_.play(block.lanes, block.moves, moving);
+    if (options_.opponent) {
+      rules_.turn_view(block.lanes, full);
+      full |= reply(block, moving & ~full, thread);
+    }
+    block.running = moving & ~full;
+  }
+  write_results(block, full, illegal, out);
+
+  const bool at_once = options_.autoreset == Autoreset::kSameStep;
+  if (at_once && block.finished() != 0) {
+    write_views(block, {.observations = out.final_observations});
+  }
+  start(block, at_once ? block.finished() : waiting, thread);
+  write_views(block, out);
+}
+
+void VectorEnv::write_results(const Block& block, Bits full, Bits illegal,
+                              const Buffers& out) const {
+  write_flags(full | illegal, block.rows_in(out.terminated));
+  write_flags(illegal, block.rows_in(out.illegal));
+  const std::span<float> rewards = block.rows_in(out.rewards);
+  std::ranges::fill(rewards, 0.0F);
+  if (rewards.empty() || (full | illegal) == 0) return;
+
+  const auto reward_for = [&](int margin) {
+    return static_cast<float>(options_.reward == Reward::kMargin ? margin : sign(margin));
+  };
+  // Without an opponent, a full board is shown from the side of the player who did not fill it.
+  const int view = options_.opponent ? 1 : -1;
+  const PerLane<std::int8_t> margins = rules_.margins(block.lanes);
+  for (const int lane : Members(full)) rewards[lane] = reward_for(view * margins[lane]);
+  for (const int lane : Members(illegal)) rewards[lane] = reward_for(-largest_margin(game()));
+}
+
+void VectorEnv::write_views(const Block& block, const Buffers& out) const {
+  if (!out.observations.empty()) {
+    rules_.write_observations(block.lanes, block.rows_in(out.observations, rules_.layout.size));
+  }
+  if (!out.masks.empty()) {
+    rules_.write_masks(block.lanes, block.running, block.rows_in(out.masks, game().action_count()));
+  }
+}
+
+}  // namespace boxilies

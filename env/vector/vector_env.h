@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "env/base/thread_pool.h"
+#include "env/game/game.h"
+#include "env/vector/lanes.h"
+
+namespace boxilies {
+
+inline constexpr int kMaxVectorEnvSize = 1 << 24;
+
+// When a finished game starts again. These are Gymnasium's three modes.
+enum class Autoreset : std::uint8_t {
+  kNextStep,  // In the next step, which ignores its action.
+  kSameStep,  // At once; its last observation goes to `final_observations`.
+  kDisabled,  // When the caller resets it. Until then a step is refused.
+};
+
+// Paid when a game ends, to the player whose action the step took.
+enum class Reward : std::uint8_t { kOutcome, kMargin };
+
+enum class IllegalAction : std::uint8_t {
+  kThrows,
+  kLoses,  // The game ends as it stands, with the worst reward that there is.
+};
+
+enum class Seat : std::uint8_t { kFirst, kSecond, kRandom };
+
+// One legal move for each state, which depends on that state and its seed alone. Calls with the
+// same `thread` never overlap.
+using Opponent = std::function<std::vector<Move>(std::span<const State> states,
+                                                 std::span<const std::uint64_t> seeds, int thread)>;
+
+struct VectorEnvOptions {
+  int threads = 1;
+  Autoreset autoreset = Autoreset::kNextStep;
+  Reward reward = Reward::kOutcome;
+  IllegalAction illegal_action = IllegalAction::kThrows;
+  // Without an opponent the caller plays both seats and sees each game as the player to move does.
+  // With one, a step includes its reply, and the caller always sees the game from `seat`.
+  Opponent opponent;
+  Seat seat = Seat::kRandom;
+};
+
+// Steps many games into buffers that the caller owns. Each game has its own random numbers, so
+// neither the number of threads nor the rest of the batch affects it.
+//
+// Bad input throws InputError, which names the game's index, before any game has changed.
+class VectorEnv {
+ public:
+  // Where a call writes, with one row for each game. An empty span is skipped.
+  struct Buffers {
+    std::span<std::int8_t> observations;
+    std::span<std::uint8_t> masks;  // All 0 for a finished game.
+    // Only a step writes the rest.
+    std::span<float> rewards;
+    std::span<std::uint8_t> terminated;
+    std::span<std::uint8_t> illegal;            // 1 where an illegal action ended the game.
+    std::span<std::int8_t> final_observations;  // Valid where `terminated` is 1.
+  };
+
+  VectorEnv(Game game, int size, VectorEnvOptions options = {});
+
+  const Game& game() const { return rules_.game; }
+  int size() const { return size_; }
+
+  // Takes effect when the game next draws a number, which is usually at a reset.
+  void seed(int index, std::uint64_t seed);
+  // Game i starts as game.start(random) with Random(seeds[i]).
+  void reset(std::span<const std::uint64_t> seeds, const Buffers& out);
+  // Starts the games where `chosen` is not 0; their random numbers go on.
+  void reset_chosen(std::span<const std::uint8_t> chosen, const Buffers& out);
+  // Starts from unfinished positions. Against an opponent, the caller takes the seat to move.
+  void reset_to(std::span<const State> states, const Buffers& out);
+
+  void step(std::span<const std::int32_t> actions, const Buffers& out);
+  void observe(const Buffers& out);
+  // A legal action for each game, each as likely; 0 for a finished game. It has random numbers of
+  // its own, so sampling changes no deal and no reply.
+  void sample_actions(std::span<std::int32_t> actions);
+  State state(int index) const;
+
+  // The games and their random numbers, for an environment of the same game and size.
+  std::string save() const;
+  void restore(std::string_view saved);
+
+  // False before the first reset, and after a call that the opponent broke off with an exception.
+  bool is_ready() const { return ready_; }
+
+ private:
+  struct Block {
+    int first = 0;  // The index of the game in lane 0.
+    int size = 0;
+    Bits running = 0;
+    Lanes lanes;
+    LaneMoves moves;
+    Bits refused = 0;  // The lanes whose action is an error.
+    PerLane<std::uint32_t> samplers{};
+    std::vector<Random> randoms;
+
+    Bits finished() const { return lowest_bits(size) & ~running; }
+    template <typename T>
+    std::span<T> rows_in(std::span<T> all, std::size_t width = 1) const {
+      return all.empty() ? all : all.subspan(first * width, size * width);
+    }
+  };
+
+  void check_ready() const;
+  void check_count(std::size_t given, const char* what) const;
+  void check_actions(std::span<const std::int32_t> actions);
+  void for_each_block(const std::function<void(Block&, int thread)>& work);
+  void start(Block& block, Bits chosen, int thread) const;
+  Bits reply(Block& block, Bits chosen, int thread) const;
+  void step_block(Block& block, const Buffers& out, int thread) const;
+  void write_results(const Block& block, Bits full, Bits illegal, const Buffers& out) const;
+  void write_views(const Block& block, const Buffers& out) const;
+
+  LaneRules rules_;
+  int size_;
+  VectorEnvOptions options_;
+  std::vector<Block> blocks_;
+  std::unique_ptr<ThreadPool> pool_;  // Null for one thread.
+  bool ready_ = false;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "env/game/rules.h"
+#include "env/io/game_file.h"
+#include "env/vector/vector_env.h"
+
+// A saved environment is one line that names the game and the size, then a record for each game.
+namespace boxilies {
+namespace {
+
+// The state comes last, and only Game::state_bytes() of it are kept.
+struct SavedGame {
+  std::uint64_t random = 0;
+  std::uint32_t sampler = 0;
+  std::uint16_t running = 0;
+  std::uint16_t view = 0;  // The seat from whose side the game is shown.
+  State state;
+};
+
+std::size_t saved_bytes(const Game& game) {
+  return offsetof(SavedGame, state) + game.state_bytes();
+}
+
+std::string saved_heading(const Game& game, int size) {
+  return fmt::format("boxilies environment 1: {} games of {}\n", size, game_to_json(game.spec()));
+}
+
+bool is_sound(const Game& game, const SavedGame& saved) {
+  return is_consistent(game, saved.state) && saved.view <= 1 &&
+         (saved.running == 0 || (!saved.state.is_over() && saved.view == saved.state.seat()));
+}
+
+}  // namespace
+
+std::string VectorEnv::save() const {
+  std::string bytes = saved_heading(game(), size_);
+  for (const Block& block : blocks_) {
+    for (int lane = 0; lane < block.size; ++lane) {
+      const SavedGame saved{.random = block.randoms[lane].state(),
+                            .sampler = block.samplers[lane],
+                            .running = static_cast<std::uint16_t>(contains(block.running, lane)),
+                            .view = block.lanes.planes[rules_.layout.seat][lane],
+                            .state = state(block.first + lane)};
+      bytes.append(reinterpret_cast<const char*>(&saved), saved_bytes(game()));
+    }
+  }
+  return bytes;
+}
+
+void VectorEnv::restore(std::string_view saved) {
+  const std::string heading = saved_heading(game(), size_);
+  const std::size_t record = saved_bytes(game());
+  if (!saved.starts_with(heading) || saved.size() != heading.size() + record * size_) {
+    throw InputError("this is not the saved state of an environment of the same game and size");
+  }
+  std::vector<SavedGame> games(size_);
+  for (int index = 0; index < size_; ++index) {
+    std::memcpy(static_cast<void*>(&games[index]), &saved[heading.size() + record * index], record);
+    if (!is_sound(game(), games[index])) {
+      throw InputError(fmt::format("game {}: the saved state is damaged", index));
+    }
+  }
+
+  for (Block& block : blocks_) {
+    block.running = 0;
+    Bits turned = 0;
+    for (int lane = 0; lane < block.size; ++lane) {
+      const SavedGame& one = games[block.first + lane];
+      rules_.set(block.lanes, lane, one.state);
+      block.randoms[lane] = Random(one.random);
+      block.samplers[lane] = one.sampler;
+      if (one.running != 0) block.running |= bit(lane);
+      if (one.view != one.state.seat()) turned |= bit(lane);
+    }
+    rules_.turn_view(block.lanes, turned);
+  }
+  ready_ = true;
+}
+
+}  // namespace boxilies
