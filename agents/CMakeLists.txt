@@ -1,9 +1,9 @@
 add_library(boxilies_agents STATIC)
-set(cold "^evaluation/(design/.*|json|text)\\.cc$")
+set(cold "^(design/.*|evaluation/(json|text))\\.cc$")
 boxilies_sources(boxilies_agents EXCLUDE "^export/|${cold}")
 target_link_libraries(boxilies_agents PUBLIC boxilies_env PRIVATE hwy::hwy)
 # With this optimisation GCC copies every sum of bytes between registers, twice for each addition.
-set_source_files_properties(network/row_ops_simd.cc PROPERTIES
+set_source_files_properties(ops/row_ops_simd.cc PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
 
 # These only direct the work and word its results. Optimising them would slow a first build.

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "agents/network/bot_file.h"
-#include "agents/network/row_ops.h"
+#include "agents/ops/row_ops.h"
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "env/base/thread_pool.h"

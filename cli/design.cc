@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "agents/evaluation/design/text.h"
+#include "agents/design/text.h"
 #include "agents/evaluation/json.h"
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/work.h"

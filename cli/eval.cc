@@ -4,7 +4,7 @@
 
 #include "agents/evaluation/json.h"
 #include "agents/evaluation/text.h"
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "cli/work.h"

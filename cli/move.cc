@@ -1,4 +1,4 @@
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "env/game/notation.h"

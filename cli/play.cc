@@ -6,9 +6,9 @@
 #include <iostream>
 #include <random>
 
-#include "agents/coach.h"
 #include "agents/network/bot_file.h"
-#include "agents/player_names.h"
+#include "agents/players/analysis.h"
+#include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "cli/command.h"
 #include "cli/positions.h"

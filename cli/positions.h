@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "cli/command.h"
 #include "env/game/game.h"
 

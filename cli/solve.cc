@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "cli/command.h"
 #include "cli/positions.h"

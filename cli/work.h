@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "agents/evaluation/work.h"
+#include "agents/evaluation/execution.h"
 #include "cli/command.h"
 #include "cli/positions.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "agents/network/bot.h"
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 
 namespace boxilies {
 

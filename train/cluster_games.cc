@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "agents/network/bot_file.h"
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/network/value_cache.h"
 #include "train/child_process.h"
 #include "train/config_file.h"

@@ -8,7 +8,7 @@
 #include <ranges>
 #include <type_traits>
 
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
 #include "env/base/thread_pool.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/network/value_cache.h"
 
 namespace boxilies {

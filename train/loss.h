@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "agents/network/encoding.h"
+#include "agents/network/mlp/encoding.h"
 #include "train/learner.h"
 
 namespace boxilies {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/baselines.h"
 #include "agents/evaluation/grade.h"
-#include "agents/levels.h"
 #include "agents/network/bot.h"
+#include "agents/players/baselines.h"
+#include "agents/players/levels.h"
 
 namespace boxilies {
 namespace {

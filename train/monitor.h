@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "agents/evaluation/exam.h"
 #include "agents/evaluation/ratings.h"
+#include "agents/evaluation/test_set.h"
 #include "agents/network/weights.h"
 
 namespace boxilies {

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "agents/baselines.h"
+#include "agents/players/baselines.h"
 
 namespace boxilies {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "agents/evaluation/exam.h"
+#include "agents/evaluation/test_set.h"
 
 namespace boxilies {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "agents/evaluation/design/text.h"
+#include "agents/design/text.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "agents/design/census.h"
+#include "agents/design/suggestions.h"
+#include "agents/design/verdict.h"
 #include "agents/evaluation/checkpoints.h"
-#include "agents/evaluation/design/census.h"
-#include "agents/evaluation/design/suggestions.h"
-#include "agents/evaluation/design/verdict.h"
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/ratings.h"

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "agents/evaluation/estimate.h"
-#include "agents/evaluation/work.h"
+#include "agents/evaluation/execution.h"
 #include "agents/player.h"
 #include "env/game/game.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "agents/evaluation/work.h"
+#include "agents/evaluation/execution.h"
 #include "env/game/notation.h"
 
 namespace boxilies {

@@ -6,9 +6,9 @@ target_compile_options(boxilies_export PRIVATE -O0)
 
 # The sources of the exported library. They may use nothing but the standard library.
 set(patterns
-  agents/export/c/* agents/evaluator.h agents/logit_ops.* agents/player.h agents/value.h
-  agents/search/* agents/network/byte_ops.h agents/network/encoding.* agents/network/kernel*
-  agents/network/matrix.h agents/network/row_ops.* agents/network/weights.*
+  agents/export/c/* agents/evaluator.h agents/ops/logit_ops.* agents/player.h agents/value.h
+  agents/search/* agents/ops/int8_ops.h agents/network/mlp/encoding.* agents/network/mlp/kernel*
+  agents/ops/matrix.h agents/ops/row_ops.* agents/network/weights.*
   env/base/bits.h env/base/error.h env/game/game.* env/game/game_spec.* env/game/notation.* env/game/placement.* env/base/quote.h
   env/base/random.h env/game/rules.* env/game/state.h env/game/stone.h env/game/symmetry.*)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)

@@ -6,7 +6,7 @@
 #include "agents/export/c_library.h"
 #include "agents/export/onnx_graph.h"
 #include "agents/export/onnx_network.h"
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"

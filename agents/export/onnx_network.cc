@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "agents/export/onnx_lookups.h"
-#include "agents/network/encoding.h"
+#include "agents/network/mlp/encoding.h"
 #include "env/io/game_file.h"
 #include "env/vector/observation.h"
 

@@ -1,6 +1,6 @@
 #include "agents/network/bot.h"
 
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/search/search_player.h"
 
 namespace boxilies {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agents/network/row_ops.h"
 #include "agents/network/weights.h"
+#include "agents/ops/row_ops.h"
 #include "agents/player.h"
 
 namespace boxilies {

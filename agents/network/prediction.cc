@@ -1,6 +1,6 @@
 #include "agents/network/prediction.h"
 
-#include "agents/logit_ops.h"
+#include "agents/ops/logit_ops.h"
 
 namespace boxilies {
 

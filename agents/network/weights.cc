@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/network/encoding.h"
+#include "agents/network/mlp/encoding.h"
 
 namespace boxilies {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/network/row_ops.h"
+#include "agents/ops/row_ops.h"
 #include "env/game/game.h"
 
 namespace boxilies {

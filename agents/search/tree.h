@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "agents/logit_ops.h"
+#include "agents/ops/logit_ops.h"
 #include "agents/search/settings.h"
 
 namespace boxilies {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "agents/levels.h"
 #include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
+#include "agents/players/levels.h"
 #include "agents/solver/solver.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"

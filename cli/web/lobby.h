@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "agents/coach.h"
-#include "agents/evaluation/design/verdict.h"
-#include "agents/player_names.h"
+#include "agents/design/verdict.h"
+#include "agents/players/analysis.h"
+#include "agents/players/names.h"
 
 namespace boxilies::web {
 

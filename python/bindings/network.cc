@@ -1,7 +1,7 @@
 #include "agents/export/export.h"
 #include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
-#include "agents/network/encoding.h"
+#include "agents/network/mlp/encoding.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

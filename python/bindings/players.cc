@@ -1,4 +1,4 @@
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
 #include "python/bindings/bindings.h"
 #include "train/config_file.h"

@@ -1,4 +1,4 @@
-"""A bot's network in PyTorch. agents/network/encoding.h says what its features and outputs mean."""
+"""A bot's network in PyTorch. agents/network/mlp/encoding.h says what its features and outputs mean."""
 
 from __future__ import annotations
 

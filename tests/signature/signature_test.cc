@@ -12,8 +12,8 @@
 #include <numeric>
 
 #include "agents/network/bot_file.h"
-#include "agents/network/kernel.h"
-#include "agents/player_names.h"
+#include "agents/network/mlp/kernel.h"
+#include "agents/players/names.h"
 #include "agents/search/search_batch.h"
 #include "tests/support/games.h"
 #include "tests/train/run/toy_run.h"

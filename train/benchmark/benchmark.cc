@@ -7,8 +7,8 @@
 #include <array>
 
 #include "agents/network/bot.h"
-#include "agents/network/kernel.h"
-#include "agents/player_names.h"
+#include "agents/network/mlp/kernel.h"
+#include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "env/base/quote.h"
 #include "train/benchmark/workloads.h"

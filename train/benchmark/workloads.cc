@@ -6,7 +6,7 @@
 #include <numeric>
 #include <system_error>
 
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/solver/solver.h"
 #include "env/vector/vector_env.h"
 #include "train/config_file.h"

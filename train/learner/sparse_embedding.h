@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "agents/network/row_ops.h"
+#include "agents/ops/row_ops.h"
 #include "train/learner/tensors.h"
 
 namespace boxilies {

@@ -2,7 +2,7 @@
 #include <ATen/ops/from_blob.h>
 #include <c10/core/InferenceMode.h>
 
-#include "agents/network/encoding.h"
+#include "agents/network/mlp/encoding.h"
 #include "train/learner/model.h"
 #include "train/learner/plugin.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "agents/network/bot_file.h"
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
 #include "train/config_file.h"
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <fstream>
 
-#include "agents/network/encoding.h"
+#include "agents/network/mlp/encoding.h"
 #include "train/self_play.h"
 
 namespace boxilies {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "agents/network/bot_file.h"
-#include "agents/network/transfer.h"
+#include "agents/network/mlp/transfer.h"
 #include "env/base/disk.h"
 #include "env/io/presets.h"
 #include "train/config_file.h"

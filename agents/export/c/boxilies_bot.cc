@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/search/search.h"
 #include "bot_data.h"
 #include "env/game/notation.h"

@@ -7,7 +7,7 @@
 
 #include "agents/evaluation/games.h"
 #include "agents/evaluation/text.h"
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"
 #include "tests/support/cases.h"

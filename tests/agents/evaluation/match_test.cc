@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "agents/evaluation/ratings.h"
-#include "agents/player_names.h"
+#include "agents/players/names.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "agents/network/kernel.h"
+#include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"

@@ -1,0 +1,96 @@
+#include "agents/design/census.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <vector>
+
+#include "agents/design/census_file.h"
+#include "agents/design/experiment.h"
+#include "env/base/disk.h"
+#include "env/game/notation.h"
+
+namespace boxilies {
+namespace {
+
+// A kill loses at most the line that is being written.
+class LineAppender {
+ public:
+  explicit LineAppender(const std::filesystem::path& path)
+      : path_(path), file_(std::fopen(path.c_str(), "ab")) {
+    if (!file_) fail();
+  }
+
+  void append(const std::string& line) {
+    if (std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) fail();
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  [[noreturn]] void fail() const {
+    throw std::system_error(errno, std::generic_category(), path_.string() + ": can't be written");
+  }
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, Close> file_;
+};
+
+void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
+                        const std::filesystem::path& path, const CensusOptions& options,
+                        const Work& work) {
+  std::vector<int> missing;
+  for (int set = 0; set < sets.size(); ++set) {
+    if (!rows.contains(set)) missing.push_back(set);
+  }
+  const Deadline deadline(options.seconds);
+  LineAppender file(path);
+  std::mutex mutex;
+  try {
+    run_tasks(work, static_cast<int>(missing.size()), [&](int task, int thread) {
+      if (deadline.seconds_left() <= 0) throw SolverStopped();
+      const Game game = sets.game_with(missing[task]);
+      Solver solver(game, kDefaultSolverBytes / work.threads);
+      solver.limit(deadline.solver_limits(work, thread));
+      const Solution solution = solver.solve(game.start());
+      if (!solution.margin.is_exact()) throw SolverStopped();
+      const CensusRow row = {solution.margin.lower, format_move(game, *solution.best)};
+      const std::lock_guard lock(mutex);
+      file.append(census_line(sets, missing[task], row));
+      rows[missing[task]] = row;
+      if (options.progress) options.progress(static_cast<int>(rows.size()), sets.size());
+    });
+  } catch (const SolverStopped&) {
+    return;
+  }
+}
+
+}  // namespace
+
+Census take_census(const Game& game, const std::filesystem::path& path,
+                   const CensusOptions& options, const Work& work) {
+  const OfficialSets sets(game);
+  if (first_solvable_ply(sets.game_with(0)) > 0) {
+    throw InputError("this board is beyond the solver, so its sets can't all be solved");
+  }
+  CensusRows rows = read_census(sets, path);
+  Census census = {.sets = sets.size(), .resumed = static_cast<int>(rows.size())};
+  if (census.resumed < census.sets) {
+    if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path());
+    write_file(path, census_text(sets, rows));
+    solve_missing_sets(sets, rows, path, options, work);
+    write_file(path, census_text(sets, rows));  // Threads finish their rows in any order.
+  }
+  census.solved = static_cast<int>(rows.size());
+  for (const auto& [set, row] : rows) {
+    Census::Group& group = census.by_margin[row.margin];
+    if (group.sets++ == 0) group.example = sets.hand(set);
+  }
+  return census;
+}
+
+}  // namespace boxilies

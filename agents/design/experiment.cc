@@ -1,0 +1,83 @@
+#include "agents/design/experiment.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <utility>
+
+#include "agents/evaluation/games.h"
+
+namespace boxilies {
+
+double Deadline::seconds_left() const {
+  return seconds_ -
+         std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+SolverLimits Deadline::solver_limits(const Work& work, int thread) const {
+  return {.poll = [deadline = *this, &work, thread](const SolverProgress& /*progress*/) {
+    work.poll_on(thread);
+    return deadline.seconds_left() > 0;
+  }};
+}
+
+Experiment self_play_experiment(const Game& game, PlayerFactory player,
+                                std::optional<Move> opening) {
+  const auto run = [game, factory = std::move(player), opening](int games, std::uint64_t seed,
+                                                                const SolverLimits& limits) {
+    Random random(seed);
+    std::vector<Line> lines(games);
+    for (Line& line : lines) {
+      line.state = game.start(random);
+      if (!opening) continue;
+      const Bits turns = game.turns_of(game.my_stone(line.state, opening->slot));
+      extend(game, line,
+             {opening->slot, nth_member(turns, random.below(count(turns))), opening->cell});
+    }
+    const std::unique_ptr<Player> both = factory();
+    play_out(game, {both.get(), both.get()}, lines, random(), [&] {
+      if (!limits.poll({})) throw SolverStopped();
+    });
+    std::vector<int> margins;
+    for (const Line& line : lines) margins.push_back(margin_for(game, line.state, 0));
+    return margins;
+  };
+  // A game costs its moves, times their choices, times the stones to look at.
+  const double batch = 50 * std::pow(9.0 / game.length(), 4);
+  return {run, static_cast<int>(std::clamp(batch, 1.0, 50.0))};
+}
+
+Experiment solved_deals_experiment(const Game& game, std::size_t solver_bytes) {
+  return {[game, solver_bytes](int /*games*/, std::uint64_t seed, const SolverLimits& limits) {
+    if (!limits.poll({})) throw SolverStopped();
+    Random random(seed);
+    Solver solver(game, solver_bytes);
+    solver.limit(limits);
+    return std::vector{solver.margin(game.start(random))};
+  }};
+}
+
+std::vector<Outcomes> run_experiments(std::span<const Experiment> experiments, int games,
+                                      const Deadline& deadline, const Work& work) {
+  const int size = static_cast<int>(experiments.size());
+  std::vector<Outcomes> outcomes(size);
+  if (size == 0) return outcomes;
+  const int rounds = (games - 1) / std::ranges::min(experiments, {}, &Experiment::batch).batch + 1;
+  std::mutex mutex;
+  try {
+    run_tasks(work, rounds * size, [&](int task, int thread) {
+      const Experiment& experiment = experiments[task % size];
+      const int batch = std::min(experiment.batch, games - task / size * experiment.batch);
+      if (batch <= 0) return;
+      const std::vector<int> margins =
+          experiment.run(batch, derive_seed(work.seed, task), deadline.solver_limits(work, thread));
+      const std::lock_guard lock(mutex);
+      for (const int margin : margins) outcomes[task % size].add(margin);
+    });
+  } catch (const SolverStopped&) {
+    return outcomes;
+  }
+  return outcomes;
+}
+
+}  // namespace boxilies

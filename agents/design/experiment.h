@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "agents/evaluation/estimate.h"
+#include "agents/evaluation/execution.h"
+#include "agents/evaluation/match.h"
+
+// Measuring a game by playing it, for as long as time allows.
+namespace boxilies {
+
+class Deadline {
+ public:
+  explicit Deadline(double seconds) : seconds_(seconds) {}
+
+  double seconds_left() const;
+  // Ends when `share` of the time that is left now has gone.
+  Deadline part(double share) const { return Deadline(share * seconds_left()); }
+  // For a solver on `thread`. The result refers to `work`.
+  SolverLimits solver_limits(const Work& work, int thread) const;
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double seconds_;
+};
+
+// How games ended, from the first player's view.
+struct Outcomes {
+  Record record;
+  Tally margins;
+
+  void add(int margin) {
+    record.add(margin);
+    margins.add(margin);
+  }
+  Estimate share(int games) const { return share_of(games, record.games()); }
+  // One game has no spread to make an interval from.
+  Estimate mean_margin() const { return record.games() > 1 ? margins.mean() : Estimate(); }
+  // A draw counts half.
+  Estimate score() const { return share_of(record.points(), record.games()); }
+};
+
+struct Experiment {
+  // Returns the first player's margins in some games. It asks `limits` between short steps, and
+  // throws SolverStopped at a limit.
+  std::function<std::vector<int>(int games, std::uint64_t seed, const SolverLimits& limits)> run;
+  int batch = 1;  // So many games take a few milliseconds, or it is 1.
+};
+
+// `player` against itself. With an `opening`, each game starts with that stone on that cell, in a
+// random turn.
+Experiment self_play_experiment(const Game& game, PlayerFactory player,
+                                std::optional<Move> opening = {});
+
+// Perfect play of random deals.
+Experiment solved_deals_experiment(const Game& game, std::size_t solver_bytes);
+
+// Runs them by turns until each has had `games` games, or until the deadline.
+std::vector<Outcomes> run_experiments(std::span<const Experiment> experiments, int games,
+                                      const Deadline& deadline, const Work& work);
+
+}  // namespace boxilies

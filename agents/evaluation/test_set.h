@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "agents/evaluation/estimate.h"
+#include "agents/evaluation/execution.h"
+#include "env/game/notation.h"
+
+namespace boxilies {
+
+// How a player's moves compare with the truth.
+struct Marks {
+  int positions = 0;
+  // Of the positions with both a winning and a losing move, the share where it picks a winning one.
+  Estimate keeps_win;
+  Estimate best_margin;  // The share of its moves that have the best margin.
+  Estimate margin_lost;  // The mean of the best margin minus that of its move.
+  // The mean distances of its Value from the truth. Without samples if it gives no values.
+  Estimate value_error;
+  Estimate margin_error;
+};
+
+struct Mistake {
+  Line position;
+  Move played;
+  int played_margin = 0;
+  Move best;
+  int best_margin = 0;
+};
+
+struct ExamResult {
+  Marks overall;
+  std::map<int, Marks> by_ply;
+  std::vector<Mistake> worst;  // Those that change the winner come first.
+};
+
+// Unfinished positions within the solver's reach, to grade any number of players on. It remembers
+// what it has solved, so only the first grading is slow.
+class Exam {
+ public:
+  Exam(Game game, const std::vector<Line>& positions);
+
+  // Lists at most `mistakes` of them.
+  ExamResult grade(const PlayerFactory& player, int mistakes, const Work& work);
+
+ private:
+  struct Question {
+    Line position;
+    std::optional<int> best_margin;
+    bool decisive = false;       // It has both a winning and a losing move.
+    std::map<int, int> margins;  // By action, of the moves that players have tried.
+  };
+  struct Answer {
+    const Question* question = nullptr;
+    Choice choice;
+    int margin = 0;
+  };
+
+  Answer check(Question& question, const Choice& choice, Solver& solver) const;
+  static Marks marks_of(const std::vector<Answer>& answers);
+  std::vector<Mistake> worst_of(std::vector<Answer> answers, int number, Solver& solver) const;
+
+  Game game_;
+  std::vector<Question> questions_;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "agents/network/mlp/kernel.h"
+#include "agents/network/mlp/kernel_evaluator.h"
+
+namespace boxilies {
+namespace {
+
+template <typename Whole>
+Whole nearest(float value) {
+  return static_cast<Whole>(value + std::copysign(0.5F, value));
+}
+
+// A layer in bytes. Each column has the finest unit that keeps it within ByteOps' bounds.
+class RoundedLinear {
+ public:
+  RoundedLinear(const Array& weight, const Array& bias)
+      : inputs_(padded(static_cast<int>(weight.shape[0]))),
+        quads_(inputs_, static_cast<int>(weight.shape[1])),
+        units_(units_of(weight)),
+        bias_(bias.values) {
+    const int columns = static_cast<int>(weight.shape[1]);
+    for (int input = 0; input < weight.shape[0]; ++input) {
+      for (int column = 0; column < columns; ++column) {
+        quads_.row(0)[quad_index(quads_.width(), input, column)] =
+            nearest<std::int8_t>(weight.values[input * columns + column] / units_[column]);
+      }
+    }
+    units_.resize(quads_.width());
+    bias_.resize(quads_.width());
+  }
+
+  ByteLinear view() const {
+    return {quads_.data(), units_.data(), bias_.data(), inputs_, quads_.width()};
+  }
+
+ private:
+  static std::vector<float> units_of(const Array& weight) {
+    const std::int64_t columns = weight.shape[1];
+    std::vector<float> units(columns, FLT_MIN);
+    // For each of the 16-bit sums, and each column.
+    std::vector<double> squares(2 * (weight.shape[0] / kStretch + 1) * columns);
+    for (int input = 0; input < weight.shape[0]; ++input) {
+      double* const sums = &squares[(input / kStretch * 2 + input % kQuad / 2) * columns];
+      for (int column = 0; column < columns; ++column) {
+        const float value = weight.values[input * columns + column];
+        sums[column] += 1.0 * value * value;
+        units[column] = std::max(units[column], std::abs(value) * (1.0F / INT8_MAX));
+      }
+    }
+    for (std::size_t i = 0; i < squares.size(); ++i) {
+      float& unit = units[i % columns];
+      unit = std::max(unit, static_cast<float>(std::sqrt(squares[i]) / kLongestWeights));
+    }
+    return units;
+  }
+
+  int inputs_;
+  Matrix<std::int8_t> quads_;
+  std::vector<float> units_;
+  std::vector<float> bias_;
+};
+
+class ByteLayers {
+ public:
+  ByteLayers(const Weights& weights, const Game& game, ByteOps ops)
+      : ops_(ops),
+        embedding_(static_cast<int>(weights.arrays.at(kEmbedding).shape[0]), weights.shape.width) {
+    const Array& table = weights.arrays.at(kEmbedding);
+    float largest = 0;
+    for (const float value : table.values) largest = std::max(largest, std::abs(value));
+    // No position's sum can overflow.
+    const int most = INT16_MAX / most_active_features(game.length(), game.slots());
+    unit_ = std::max(FLT_MIN, largest / static_cast<float>(most));
+    const std::int64_t width = weights.shape.width;
+    for (int row = 0; row < table.shape[0]; ++row) {
+      const auto first = table.values.begin() + row * width;
+      std::transform(first, first + width, embedding_.row(row),
+                     [&](float value) { return nearest<std::int16_t>(value / unit_); });
+    }
+    for (const std::string& name : linear_names(weights.shape)) {
+      linears_.emplace_back(weights.arrays.at(name + ".weight"), weights.arrays.at(name + ".bias"));
+    }
+  }
+
+  void embed(const std::int32_t* features, int size, float* out) const {
+    ops_.sum_rows(embedding_.data(), embedding_.width(), features, size, unit_, out);
+  }
+
+  void add(int layer, int columns, std::span<const Passage> passages) const {
+    alignas(64) std::array<std::uint8_t, std::size_t{kMostPassages} * kMaxWidth> inputs;
+    std::array<ByteRow, kMostPassages> rows;
+    const int width = embedding_.width();
+    for (std::size_t i = 0; i < passages.size(); ++i) {
+      rows[i] = {passages[i].hidden, passages[i].out, &inputs[i * width]};
+    }
+    ops_.round_inputs(width, std::span(rows).first(passages.size()));
+    ops_.add_products(linears_[layer].view(), columns, std::span(rows).first(passages.size()));
+  }
+
+ private:
+  ByteOps ops_;
+  Matrix<std::int16_t> embedding_;
+  float unit_ = 0;
+  std::vector<RoundedLinear> linears_;
+};
+
+}  // namespace
+
+Kernel::Kernel(const Weights& weights, const Game& game, ByteOps ops, LogitOps logit_ops) {
+  check_can_play(weights.game, game);
+  make_evaluator_ =
+      KernelEvaluator<ByteLayers>::factory(weights, game, {weights, game, ops}, logit_ops);
+}
+
+Kernel fastest_kernel(const Weights& weights, const Game& game) {
+  const std::optional<ByteOps> ops = simd_byte_ops();
+  return ops ? Kernel(weights, game, *ops, simd_logit_ops())
+             : Kernel(weights, game, simd_row_ops());
+}
+
+}  // namespace boxilies

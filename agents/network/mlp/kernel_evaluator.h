@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "agents/evaluator.h"
+#include "agents/network/mlp/encoding.h"
+#include "agents/network/weights.h"
+#include "agents/ops/matrix.h"
+
+namespace boxilies {
+
+// A position on its way through a layer, which adds its result to `out`.
+struct Passage {
+  const float* hidden = nullptr;
+  float* out = nullptr;
+};
+
+// Positions go through a layer together, while its weights are in the CPU's nearest cache.
+inline constexpr int kMostPassages = 32;
+
+// What a kernel does around its arithmetic. `Layers` has
+//
+//   embed(features, size, out)      out = the sum of the features' embeddings
+//   add(layer, columns, passages)   in the first `columns`; the head is the last layer
+template <typename Layers>
+class KernelEvaluator final : public Evaluator {
+ public:
+  static std::function<std::unique_ptr<Evaluator>()> factory(const Weights& weights,
+                                                             const Game& game, Layers layers,
+                                                             LogitOps ops) {
+    const auto network = std::make_shared<const Network>(
+        Network{game, Encoding(Game(weights.game)), weights.shape, std::move(layers), ops});
+    return [network] { return std::unique_ptr<Evaluator>(new KernelEvaluator(network)); };
+  }
+
+  void evaluate(std::span<Query> batch) override {
+    for (std::size_t first = 0; first < batch.size(); first += kMostPassages) {
+      answer(batch.subspan(first, std::min<std::size_t>(kMostPassages, batch.size() - first)));
+    }
+  }
+
+ private:
+  struct Network {
+    Game game;
+    Encoding encoding;
+    NetworkShape shape;
+    Layers layers;
+    LogitOps ops;
+  };
+
+  explicit KernelEvaluator(std::shared_ptr<const Network> network)
+      : net_(std::move(network)),
+        hidden_(kMostPassages, net_->shape.width),
+        outputs_(kMostPassages, net_->encoding.no_output() + 1) {}
+
+  void answer(std::span<Query> queries) {
+    const Network& net = *net_;
+    const int size = static_cast<int>(queries.size());
+    for (int i = 0; i < size; ++i) {
+      const int features =
+          net.encoding.write_features(net.game, *queries[i].state, features_.data());
+      net.layers.embed(features_.data(), features, hidden_.row(i));
+      passages_[i] = {hidden_.row(i), hidden_.row(i)};
+    }
+    for (int layer = 0; layer < net.shape.layers; ++layer) {
+      net.layers.add(layer, hidden_.width(), std::span(passages_).first(size));
+    }
+    run_head(queries);
+    for (int i = 0; i < size; ++i) {
+      net.encoding.answer(net.game, outputs_.row(i), net.ops, queries[i]);
+    }
+  }
+
+  // Most queries want only the value, which is in the first columns.
+  void run_head(std::span<const Query> queries) {
+    const Network& net = *net_;
+    int values_end = 0;
+    int moves_start = kMostPassages;
+    for (int i = 0; i < std::ssize(queries); ++i) {
+      passages_[queries[i].moves.empty() ? values_end++ : --moves_start] = {hidden_.row(i),
+                                                                            outputs_.row(i)};
+    }
+    const auto run = [&](int outputs, std::span<const Passage> passages) {
+      for (const Passage& passage : passages) std::fill_n(passage.out, padded(outputs), 0.0F);
+      net.layers.add(net.shape.layers, padded(outputs), passages);
+    };
+    run(net.encoding.flip_outputs(), std::span(passages_).first(values_end));
+    run(net.encoding.output_count(), std::span(passages_).subspan(moves_start));
+  }
+
+  std::shared_ptr<const Network> net_;
+  std::array<std::int32_t, kMaxActiveFeatures> features_{};
+  std::array<Passage, kMostPassages> passages_{};
+  Matrix<float> hidden_;
+  Matrix<float> outputs_;
+};
+
+}  // namespace boxilies

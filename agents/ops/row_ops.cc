@@ -1,0 +1,53 @@
+#include "agents/ops/row_ops.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+namespace boxilies {
+namespace {
+
+// A compiler keeps a block of fixed size in vector registers.
+using Block = std::array<float, kRowAlignment>;
+
+void sum_rows(const float* matrix, int width, const std::int32_t* rows, int size, float* out) {
+  for (int column = 0; column < width; column += kRowAlignment) {
+    Block sums{};
+    for (int i = 0; i < size; ++i) {
+      const float* const row = matrix + std::ptrdiff_t{rows[i]} * width + column;
+#pragma GCC unroll 16
+      for (int lane = 0; lane < kRowAlignment; ++lane) sums[lane] += row[lane];
+    }
+    std::ranges::copy(sums, out + column);
+  }
+}
+
+void add_product(const Linear& linear, int columns, const float* input, float* out) {
+  std::array<int, kMaxWidth> starts;
+  std::array<float, kMaxWidth> scales;
+  int size = 0;
+  for (int i = 0; i < linear.inputs; ++i) {
+    starts[size] = i * linear.width;
+    scales[size] = input[i];
+    size += static_cast<int>(input[i] > 0);
+  }
+  const float* const bias = linear.rows + std::ptrdiff_t{linear.inputs} * linear.width;
+  for (int column = 0; column < columns; column += kRowAlignment) {
+    Block sums;
+    for (int lane = 0; lane < kRowAlignment; ++lane) {
+      sums[lane] = out[column + lane] + bias[column + lane];
+    }
+    for (int i = 0; i < size; ++i) {
+      const float* const row = linear.rows + starts[i] + column;
+#pragma GCC unroll 16
+      for (int lane = 0; lane < kRowAlignment; ++lane) sums[lane] += scales[i] * row[lane];
+    }
+    std::ranges::copy(sums, out + column);
+  }
+}
+
+}  // namespace
+
+RowOps plain_row_ops() { return {sum_rows, add_product, plain_logit_ops()}; }
+
+}  // namespace boxilies

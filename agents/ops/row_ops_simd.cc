@@ -1,0 +1,112 @@
+#include <cstddef>
+
+#include "agents/ops/int8_ops.h"
+#include "agents/ops/row_ops.h"
+#include "env/base/bits.h"
+
+// For VNNI's products of bytes.
+#define BOXILIES_MORE_TARGETS HWY_AVX3_DL
+#include "env/base/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "agents/ops/row_ops_simd.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "agents/ops/blocks-inl.h"
+#include "agents/ops/int8_ops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace boxilies::HWY_NAMESPACE {
+namespace {
+
+struct FloatRow {
+  float* values;
+
+  template <typename Tag>
+  HWY_INLINE void store(Tag tag, hn::Vec<Tag> sum, std::ptrdiff_t column) const {
+    hn::StoreU(sum, tag, values + column);
+  }
+};
+
+void sum_rows(const float* matrix, int width, const std::int32_t* rows, int size, float* out) {
+  run_in_blocks<float>(RowSum<float, FloatRow>{matrix, width, rows, size, {out}}, width);
+}
+
+class Product {
+ public:
+  HWY_INLINE Product(const Linear& linear, const float* input, float* out)
+      : linear_(linear), out_(out) {
+    for (int first = 0; first < linear.inputs; first += kInputsInWord) {
+      Bits word = 0;
+      for (int i = first; i < HWY_MIN(linear.inputs, first + kInputsInWord); i += kFloatLanes) {
+        const auto value = hn::LoadU(kFloats, input + i);
+        std::uint8_t bytes[8] = {};
+        hn::StoreMaskBits(kFloats, hn::Gt(value, hn::Zero(kFloats)), bytes);
+        word |= (Bits{bytes[0]} | Bits{bytes[1]} << 8) << (i - first);
+        hn::StoreU(value, kFloats, scales_ + i);
+      }
+      positive_[first / kInputsInWord] = word;
+    }
+  }
+
+  template <typename Tag, int kVectors>
+  HWY_INLINE void run(int column) const {
+    constexpr Tag kTag;
+    constexpr std::ptrdiff_t kLanes = hn::MaxLanes(kTag);
+    const std::ptrdiff_t width = linear_.width;
+    const float* const rows = linear_.rows + column;
+    hn::Vec<Tag> sums[kVectors];
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      sums[v] = hn::Add(hn::LoadU(kTag, out_ + column + v * kLanes),
+                        hn::LoadU(kTag, rows + linear_.inputs * width + v * kLanes));
+    }
+    for (int first = 0; first < linear_.inputs; first += kInputsInWord) {
+      for (const int offset : Members(positive_[first / kInputsInWord])) {
+        const float* const row = rows + (first + offset) * width;
+        const auto scale = hn::Set(kTag, scales_[first + offset]);
+#pragma GCC unroll 8
+        for (int v = 0; v < kVectors; ++v) {
+          sums[v] = hn::MulAdd(scale, hn::LoadU(kTag, row + v * kLanes), sums[v]);
+        }
+      }
+    }
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kTag, out_ + column + v * kLanes);
+  }
+
+ private:
+  static constexpr int kInputsInWord = 64;
+
+  Linear linear_;
+  float* out_;
+  Bits positive_[kMaxWidth / kInputsInWord];
+  alignas(64) float scales_[kMaxWidth];
+};
+
+void add_product(const Linear& linear, int columns, const float* input, float* out) {
+  run_in_blocks<float>(Product(linear, input, out), columns);
+}
+
+}  // namespace
+
+RowOps row_ops() { return {sum_rows, add_product, simd_logit_ops()}; }
+const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace boxilies::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace boxilies {
+
+HWY_EXPORT(row_ops);
+HWY_EXPORT(byte_ops);
+HWY_EXPORT(instruction_set);
+
+RowOps simd_row_ops() { return HWY_DYNAMIC_DISPATCH(row_ops)(); }
+std::optional<ByteOps> simd_byte_ops() { return HWY_DYNAMIC_DISPATCH(byte_ops)(); }
+const char* simd_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
+
+}  // namespace boxilies
+#endif

@@ -1,0 +1,118 @@
+#include "agents/players/analysis.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "agents/network/bot.h"
+#include "agents/solver/solver.h"
+#include "env/game/placement.h"
+#include "env/game/rules.h"
+
+namespace boxilies {
+namespace {
+
+// Beyond this the solver won't finish while a person waits, so it isn't started.
+constexpr double kEffortBeyondHints = 50 * kQuickEffort;
+// For all the moves of one position together.
+constexpr int kCoachSimulations = 16'000;
+constexpr int kCoachPlayoutMoves = 1'000'000;
+
+// Each side takes the most stones that a few random moves offer: far closer to real play than one
+// random move, and as cheap on 8×8 as on 3×3.
+int quick_game_margin(const Game& game, State state, Random& random) {
+  constexpr int kOffers = 6;
+  const int seat = state.seat();
+  while (!state.is_over()) {
+    Move best;
+    int most = -1;
+    for (int offer = 0; offer < kOffers; ++offer) {
+      const Move move = random_move(game, state, random);
+      const int captures = count(captured_by(game, state, move));
+      if (captures > most) std::tie(best, most) = std::pair(move, captures);
+    }
+    play(game, state, best);
+  }
+  return state.seat() == seat ? margin(game, state) : -margin(game, state);
+}
+
+// The states are unfinished and at the same ply.
+std::vector<float> estimated_margins(const Game& game, const std::vector<State>& states,
+                                     const Weights* bot) {
+  const int size = static_cast<int>(states.size());
+  std::vector<float> margins;
+  if (bot != nullptr) {
+    const auto player = bot_player(*bot, game, kCoachSimulations / size)();
+    for (const Choice& choice : player->choose(states, std::vector<std::uint64_t>(size))) {
+      margins.push_back(choice.value.value_or(Value()).margin);
+    }
+    return margins;
+  }
+  const int games = std::clamp(kCoachPlayoutMoves / size / count(states[0].empty), 1, 2000);
+  for (const State& state : states) {
+    Random random;  // The same luck for every move makes their differences less noisy.
+    int total = 0;
+    for (int i = 0; i < games; ++i) total += quick_game_margin(game, state, random);
+    margins.push_back(static_cast<float>(total) / static_cast<float>(games));
+  }
+  return margins;
+}
+
+// Moves with the same future share one estimate.
+std::vector<RatedMove> estimated_moves(const Game& game, const State& state, const Weights* bot) {
+  const std::vector<Move> moves = legal_moves(game, state);
+  std::map<std::tuple<Stone, int, int, Stone>, std::size_t> futures;
+  std::vector<State> next_states;
+  std::vector<std::size_t> future_of;
+  for (const Move move : moves) {
+    const Placement placement = placement_of(game, state, move);
+    const Stone kind = canonical(game.my_stone(state, move.slot), game.spec().rotation);
+    const auto [future, is_new] = futures.try_emplace(
+        {kind, move.cell, placement.captures, placement.exposed}, next_states.size());
+    if (is_new) next_states.push_back(after(game, state, move));
+    future_of.push_back(future->second);
+  }
+  const std::vector<float> replies = estimated_margins(game, next_states, bot);
+  std::vector<RatedMove> rated(moves.size());
+  for (std::size_t i = 0; i < moves.size(); ++i) rated[i] = {moves[i], -replies[future_of[i]]};
+  return rated;
+}
+
+// Empty unless the solver settles every move.
+std::vector<RatedMove> exact_moves(const Game& game, const State& state,
+                                   const CoachOptions& options) {
+  if (solving_effort(game, state) > kEffortBeyondHints) return {};
+  Solver solver(game, options.solver_bytes);
+  // The last move takes no time, and leaves nothing to estimate.
+  if (count(state.empty) > 1) solver.limit({.seconds = options.solver_seconds});
+  std::vector<RatedMove> rated;
+  for (const SolvedMove& solved : solver.solve_all(state).moves) {
+    if (!solved.margin.is_exact()) return {};
+    rated.push_back({solved.move, static_cast<float>(solved.margin.lower)});
+  }
+  return rated;
+}
+
+}  // namespace
+
+float Advice::margin_of(Move legal_move) const {
+  return std::ranges::find(moves, legal_move, &RatedMove::move)->margin;
+}
+
+bool Advice::is_mistake(Move legal_move) const {
+  const float best = moves.front().margin;
+  const float played = margin_of(legal_move);
+  const auto outcome = [](float margin) { return sign(static_cast<int>(std::lround(margin))); };
+  // Exact margins differ by a whole capture or not at all; less between estimates is noise.
+  return outcome(played) < outcome(best) && best - played >= 2;
+}
+
+Advice advise(const Game& game, const State& state, const CoachOptions& options) {
+  Advice advice{true, exact_moves(game, state, options)};
+  if (advice.moves.empty()) advice = {false, estimated_moves(game, state, options.bot)};
+  std::ranges::stable_sort(advice.moves, std::greater(), &RatedMove::margin);
+  return advice;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,163 @@
+#include "agents/network/mlp/kernel.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "agents/network/prediction.h"
+#include "agents/network/value_cache.h"
+#include "env/io/game_file.h"
+#include "tests/agents/evaluators.h"
+#include "tests/support/instruction_sets.h"
+
+namespace boxilies {
+namespace {
+
+constexpr std::array<NetworkShape, 5> kShapes = {{{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}}};
+
+// In any probability or outcome.
+float widest_gap(const std::vector<Prediction>& some, const std::vector<Prediction>& others) {
+  float gap = 0;
+  const auto widen = [&](float a, float b) {
+    gap = std::abs(a - b) <= gap ? gap : std::abs(a - b);
+  };
+  for (std::size_t i = 0; i < some.size() && !std::isnan(gap); ++i) {
+    widen(some[i].value.outcome, others[i].value.outcome);
+    for (std::size_t action = 0; action < some[i].policy.size(); ++action) {
+      widen(some[i].policy[action], others[i].policy[action]);
+    }
+  }
+  return gap;
+}
+
+float widest_gap(const Game& game, const Kernel& one, const Kernel& other, int positions) {
+  Random random(positions);
+  const std::vector<State> states = unfinished_positions(game, positions, random);
+  return widest_gap(predict(game, *one.evaluator(), states),
+                    predict(game, *other.evaluator(), states));
+}
+
+TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
+  on_every_instruction_set([] {
+    Random random(1);
+    for (const NetworkShape shape : kShapes) {
+      const Game game = random_game(random, 16);
+      const Weights weights = lively_weights(game, shape, random());
+      EXPECT_LT(
+          widest_gap(game, {weights, game, simd_row_ops()}, {weights, game, plain_row_ops()}, 8),
+          1e-5)
+          << shape.width;
+    }
+  });
+}
+
+// With the plain rounding on both sides, since a last bit can tip a rounding either way.
+TEST(Kernel, InBytesEveryInstructionSetAgreesWithThePlainLoops) {
+  on_every_instruction_set([] {
+    ByteOps ops = simd_byte_ops().value_or(plain_byte_ops());
+    ops.round_inputs = plain_byte_ops().round_inputs;
+    Random random(1);
+    for (const NetworkShape shape : kShapes) {
+      const Game game = random_game(random, 16);
+      const Weights weights = lively_weights(game, shape, random());
+      EXPECT_LT(widest_gap(game, {weights, game, ops, simd_logit_ops()},
+                           {weights, game, plain_byte_ops(), plain_logit_ops()}, 7),
+                1e-4)
+          << shape.width;
+    }
+  });
+}
+
+TEST(ByteOps, EveryInstructionSetRoundsToTheNearestUnit) {
+  on_every_instruction_set([] {
+    const ByteOps ops = simd_byte_ops().value_or(plain_byte_ops());
+    Random random(2);
+    for (const int width : {16, 128, 272}) {
+      std::vector<float> input(width);
+      std::ranges::generate(input, [&] { return 8 * random.uniform() - 4; });
+      std::vector<std::uint8_t> bytes(width);
+      ByteRow plain{.hidden = input.data(), .inputs = bytes.data()};
+      ByteRow row = plain;
+      plain_byte_ops().round_inputs(width, {&plain, 1});
+      std::ranges::fill(bytes, 0);
+      ops.round_inputs(width, {&row, 1});
+      EXPECT_NEAR(row.unit / plain.unit, 1, 1e-5);
+      for (int i = 0; i < width; ++i) {
+        EXPECT_NEAR(bytes[i], std::max(0.0F, input[i]) / row.unit, 0.501);
+      }
+    }
+  });
+}
+
+// A 16-bit sum is at its largest where the inputs and a column's weights point the same way.
+TEST(Kernel, InBytesNoSumOverflows) {
+  const Game game;
+  for (const int active : {1, 2, 37, 256, 600}) {
+    Weights weights = initial_weights(game, {600, 0}, 0);
+    const auto is_active = [&](int input) { return input < active && input % kQuad < 2; };
+    std::vector<float>& embedding = weights.arrays.at(kEmbedding).values;
+    for (int i = 0; i < std::ssize(embedding); ++i) embedding[i] = is_active(i % 600) ? 0.04F : 0;
+    Array& head = weights.arrays.at("head.weight");
+    std::ranges::fill(head.values, 0.0F);
+    for (int input = 0; input < 600; ++input) {
+      head.values[input * head.shape[1]] = is_active(input) ? 4 / static_cast<float>(active) : 0;
+    }
+    on_every_instruction_set([&] {
+      EXPECT_LT(widest_gap(game, fastest_kernel(weights, game), {weights, game, simd_row_ops()}, 5),
+                0.03)
+          << active;
+    });
+  }
+}
+
+TEST(Kernel, BytesAreCloseToFloatAlsoWithAnOutlyingWeight) {
+  const Game game;
+  Weights weights = lively_weights(game, {}, 2);
+  for (const float outlier : {0.5F, -3.5F}) {
+    weights.arrays.at("layers.0.weight").values[5] = outlier;
+    const float gap = widest_gap(game, {weights, game, plain_byte_ops(), plain_logit_ops()},
+                                 {weights, game, simd_row_ops()}, 100);
+    EXPECT_GT(gap, 0);
+    EXPECT_LT(gap, 0.05);
+  }
+}
+
+TEST(Kernel, AnAnswerDoesNotDependOnTheRestOfTheBatch) {
+  const Game game;
+  Random random(3);
+  const Weights weights = lively_weights(game, {32, 2}, 3);
+  const std::vector<State> states = unfinished_positions(game, 70, random);
+  for (const Kernel& kernel : {{weights, game, simd_row_ops()}, fastest_kernel(weights, game)}) {
+    const auto evaluator = kernel.evaluator();
+    std::vector<Prediction> singly;
+    for (const State& state : states) singly.push_back(predict(game, *evaluator, {&state, 1})[0]);
+    EXPECT_EQ(widest_gap(singly, predict(game, *evaluator, states)), 0);
+  }
+}
+
+TEST(ValueCache, GivesTheNetworksOwnValuesAlsoAfterAnUpdate) {
+  for (const char* const name : {"standard", "any-stones", "ring"}) {
+    const Game game = load_game(name);
+    Random random(4);
+    const std::vector<State> states = unfinished_positions(game, 2000, random);
+    const auto values = [&](Evaluator& evaluator) {
+      std::vector<Value> all;
+      for (const State& state : states) {
+        Query query{&state};
+        evaluator.evaluate({&query, 1});
+        all.push_back(query.value);
+      }
+      return all;
+    };
+    for (const int update : {1, 2}) {
+      const Kernel kernel = fastest_kernel(lively_weights(game, {16, 1}, update), game);
+      ValueCache cache(game, kernel.evaluator());
+      const std::vector<Value> uncached = values(*kernel.evaluator());
+      EXPECT_TRUE(values(cache) == uncached) << name;
+      EXPECT_TRUE(values(cache) == uncached) << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace boxilies

@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+
+#include "agents/network/bot.h"
+#include "agents/network/mlp/encoding.h"
+#include "agents/network/mlp/transfer.h"
+#include "env/io/game_file.h"
+#include "tests/agents/evaluators.h"
+#include "tests/support/refusal.h"
+
+namespace boxilies {
+namespace {
+
+// What the outputs' images claim of each move, and the features' of each position, must be what the
+// rules give when the whole game is played through the symmetry.
+TEST(Encoding, EverySymmetryCommutesWithFeaturesAndMoves) {
+  Random random(5);
+  for (const char* const name : {"standard", "half-turn", "ring", "four-by-four"}) {
+    const Game game = load_game(name);
+    const Encoding encoding(game);
+    const auto features_of = [&](const State& state) {
+      std::vector<std::int32_t> features(kMaxActiveFeatures);
+      features.resize(encoding.write_features(game, state, features.data()));
+      return features;
+    };
+    const auto terms_of = [&](const State& state, Move move) {
+      const Encoding::Terms terms =
+          encoding.terms_of(encoding.slot_groups(game, state), placement_of(game, state, move));
+      return std::vector<std::int32_t>(terms.begin(), terms.end());
+    };
+    const auto mapped = [](std::vector<std::int32_t> indices, const auto& images) {
+      for (std::int32_t& index : indices) index = images[index];
+      return testing::UnorderedElementsAreArray(indices);
+    };
+    for (const Symmetry& symmetry : symmetries_of(game)) {
+      State image = game.start();
+      for (State state = game.start(); !state.is_over();) {
+        const Move move = random_move(game, state, random);
+        const Move moved = transformed(game, symmetry, state.seat(), move);
+        ASSERT_THAT(features_of(image),
+                    mapped(features_of(state), encoding.feature_images(symmetry)));
+        ASSERT_THAT(terms_of(image, moved),
+                    mapped(terms_of(state, move), encoding.output_images(symmetry)));
+        play(game, state, move);
+        play(game, image, moved);
+      }
+    }
+  }
+}
+
+TEST(Bot, OfAnyStonesJudgesASetHoweverTheFileListsIt) {
+  const Game dealing = load_game("any-stones");
+  const Weights weights = lively_weights(dealing, {32, 1}, 6);
+  Random random(6);
+  for (int deal = 0; deal < 10; ++deal) {
+    const Game listed = dealing.dealt(deal);
+    GameSpec spec = listed.spec();
+    for (Hand& hand : spec.hands) {
+      std::ranges::reverse(hand);
+      for (NamedStone& entry : hand) entry.stone = entry.stone.turned(random.below(kSides));
+    }
+    const Game shuffled(spec);
+    const auto judge = [&](const Game& game, const State& start) {
+      const Choice choice = bot_player(weights, game, 0)()->choose_one(start);
+      return std::pair(choice.value.value_or(Value()).margin, after(game, start, choice.move));
+    };
+    const auto [margin, next] = judge(dealing, dealing.start(deal));
+    for (const Game* const game : {&listed, &shuffled}) {
+      const auto [same_margin, same_next] = judge(*game, game->start());
+      EXPECT_NEAR(same_margin, margin, 1e-4);
+      EXPECT_EQ(same_next.empty, next.empty);
+    }
+  }
+}
+
+TEST(Bot, RefusesAnotherGameAndNamesTheDifference) {
+  const Weights weights = initial_weights(Game(), {16, 1}, 7);
+  for (const auto& [name, cause] : {std::pair("four-by-four", "4x4"),
+                                    {"ring", "1 hole"},
+                                    {"fixed", "rotation"},
+                                    {"any-stones", "one set of stones"}}) {
+    const Game game = load_game(name);
+    EXPECT_THAT(refusal_of([&] { bot_player(weights, game, 0); }), testing::HasSubstr(cause));
+  }
+}
+
+TEST(Transfer, KeepsAllThatTheNewGameShares) {
+  const Game game;
+  const Weights old = lively_weights(game, {16, 1}, 8);
+  Weights same = initial_weights(game, {16, 1}, 9);
+  transfer_weights(old, same);
+  EXPECT_TRUE(same == old);
+
+  const Game larger = load_game("four-by-four");
+  Weights grown = initial_weights(larger, {16, 1}, 9);
+  transfer_weights(old, grown);
+  const auto row_of_b2 = [](const Weights& weights, const Game& played) {
+    const int row = Encoding(played).facing_feature(played.columns() + 1, kWest, 1, 2);
+    const auto first = weights.arrays.at(kEmbedding).values.begin() + std::ptrdiff_t{16} * row;
+    return std::vector(first, first + 16);
+  };
+  EXPECT_EQ(row_of_b2(grown, larger), row_of_b2(old, game));
+
+  Weights wider = initial_weights(game, {32, 1}, 9);
+  EXPECT_THAT(refusal_of([&] { transfer_weights(old, wider); }), testing::HasSubstr("width 32"));
+}
+
+}  // namespace
+}  // namespace boxilies

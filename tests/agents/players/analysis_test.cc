@@ -1,0 +1,67 @@
+#include "agents/players/analysis.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "env/game/notation.h"
+#include "env/game/rules.h"
+#include "tests/support/games.h"
+
+namespace boxilies {
+namespace {
+
+void expect_every_move_best_first(const Game& game, const State& state, const Advice& advice) {
+  std::vector<Move> moves;
+  for (const RatedMove& rated : advice.moves) moves.push_back(rated.move);
+  EXPECT_TRUE(std::ranges::is_permutation(moves, legal_moves(game, state)));
+  EXPECT_TRUE(std::ranges::is_sorted(advice.moves, std::greater(), &RatedMove::margin));
+}
+
+TEST(Coach, ExactAdviceEqualsMinimax) {
+  Random random(5);
+  for (int trial = 0; trial < 30; ++trial) {
+    const Game game = random_game(random, 9);
+    const State state = random_position(game, std::max(0, game.length() - 3), random);
+    const Advice advice = advise(game, state);
+    ASSERT_TRUE(advice.exact);
+    expect_every_move_best_first(game, state, advice);
+    const int best = minimax(game, state);
+    for (const auto& [move, rating] : advice.moves) {
+      const int truth = -minimax(game, after(game, state, move));
+      EXPECT_EQ(rating, truth);
+      EXPECT_EQ(advice.is_mistake(move), sign(truth) < sign(best));
+    }
+  }
+}
+
+TEST(Coach, AnEstimateIsCalledOneAndIsFromTheMoversView) {
+  // One player's stones capture every neighbour, and the other's capture nothing.
+  for (const int strong : {0, 1}) {
+    GameSpec spec{.columns = 8, .rows = 8, .stone_rule = StoneRule::kFree};
+    spec.hands[strong] = Hand(32, {{2, 2, 2, 2}});
+    spec.hands[1 - strong] = Hand(32, {{1, 1, 1, 1}});
+    const Game game(spec);
+    const Advice advice = advise(game, parse_line(game, game.start(), "1@a1 1@h8").state);
+    EXPECT_FALSE(advice.exact);
+    EXPECT_GT(advice.moves.front().margin * (strong == 0 ? 1 : -1), 20);
+  }
+}
+
+TEST(Coach, ABotEstimatesWhereTheSolverRunsOutOfTime) {
+  const Game game;
+  const Weights bot = initial_weights(game, {.width = 16, .layers = 1}, 1);
+  const Advice advice = advise(game, game.start(), {.solver_seconds = 0, .bot = &bot});
+  EXPECT_FALSE(advice.exact);
+  expect_every_move_best_first(game, game.start(), advice);
+  EXPECT_GT(advice.moves.front().margin, advice.moves.back().margin);
+}
+
+TEST(Coach, TheLastMoveIsExactEvenWithNoTime) {
+  const Game game;
+  Random random(1);
+  EXPECT_TRUE(advise(game, random_position(game, 8, random), {.solver_seconds = 0}).exact);
+}
+
+}  // namespace
+}  // namespace boxilies

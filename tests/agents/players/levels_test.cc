@@ -1,0 +1,85 @@
+#include "agents/players/levels.h"
+
+#include <gmock/gmock.h>
+
+#include "agents/evaluation/grade.h"
+#include "agents/players/names.h"
+#include "env/io/game_file.h"
+#include "tests/agents/evaluation/players.h"
+#include "tests/support/games.h"
+#include "tests/support/refusal.h"
+
+namespace boxilies {
+namespace {
+
+TEST(Levels, EachKeepsClearlyMoreWinsThanTheOneBelow) {
+  const Game game;
+  Exam exam(game, random_positions(game, 3, 1500, {}));
+  double below = 0;
+  for (const char* const name : {"random", "easy", "medium", "hard"}) {
+    const Estimate kept = exam.grade(named_player(name, game), 0, {}).overall.keeps_win;
+    EXPECT_GT(kept.low, below) << name;
+    below = kept.high;
+  }
+  EXPECT_LT(below, 1);
+}
+
+// People overlook what a move allows, and seldom a capture that is there to be made.
+TEST(Levels, TheirMistakesStillCapture) {
+  const Game game;
+  Solver solver(game);
+  const auto share_of_idle_mistakes = [&](const char* name) {
+    const std::unique_ptr<Player> player = named_player(name, game)();
+    Random random(2);
+    Tally idle;
+    for (int round = 0; round < 1500; ++round) {
+      const State state = random_position(game, 3 + round % 3, random);
+      const Move move = player->choose_one(state, round).move;
+      if (solver.most_captures(state) == 0) continue;
+      if (!solver.reaches(after(game, state, move), 1 - solver.margin(state))) continue;
+      idle.add(captured_by(game, state, move) == 0 ? 1 : 0);
+    }
+    return idle.share();
+  };
+  const Estimate by_chance = share_of_idle_mistakes("random");
+  for (const char* const name : {"easy", "medium"}) {
+    EXPECT_LT(share_of_idle_mistakes(name).high, by_chance.low / 2) << name;
+  }
+}
+
+TEST(Levels, AMoveDependsOnThePositionAndTheSeedAlone) {
+  Random random(3);
+  for (int round = 0; round < 30; ++round) {
+    const Game game = random_game(random, 7);
+    std::vector<State> states;
+    std::vector<std::uint64_t> seeds;
+    for (int ply = 0; ply < game.length(); ++ply) {
+      states.push_back(random_position(game, ply, random));
+      seeds.push_back(random());
+    }
+    const Level& level = kLevels[round % kLevels.size()];
+    const std::vector<Choice> together = make_level_player(game, level)->choose(states, seeds);
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      ASSERT_TRUE(is_legal(game, states[i], together[i].move));
+      ASSERT_EQ(make_level_player(game, level)->choose_one(states[i], seeds[i]).move,
+                together[i].move);
+    }
+  }
+}
+
+TEST(Levels, BeyondTheSolverTheyFollowTheBotAsOftenAsTheyHaveInsight) {
+  const Game game = load_game("four-by-four");
+  EXPECT_THAT(refusal_of([&] { named_player("hard", game); }), testing::HasSubstr("give --bot"));
+  for (const Level& level : kLevels) {
+    const std::unique_ptr<Player> player =
+        make_level_player(game, level, first_move_player(game)());
+    Tally followed;
+    for (int seed = 0; seed < 400; ++seed) {
+      followed.add(player->choose_one(game.start(), seed).move == Move() ? 1 : 0);
+    }
+    EXPECT_NEAR(followed.share().value, level.insight, 0.08) << level.name;
+  }
+}
+
+}  // namespace
+}  // namespace boxilies
