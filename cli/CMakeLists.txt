@@ -1,5 +1,5 @@
 add_executable(boxilies)
-boxilies_sources(boxilies EXCLUDE "^web/" APART main.cc)
+boxilies_sources(boxilies EXCLUDE "^(bench|web)/" APART main.cc)
 target_link_libraries(boxilies PRIVATE boxilies_train boxilies_export CLI11::CLI11)
 # Commands only translate, so a quick build matters more here than quick code.
 target_compile_options(boxilies PRIVATE -O0)
@@ -8,4 +8,5 @@ target_compile_definitions(boxilies PRIVATE
   BOXILIES_PYTHON="$<IF:$<BOOL:${BOXILIES_PYTHON}>,${Python_EXECUTABLE},python3>")
 add_dependencies(product boxilies)
 
+add_subdirectory(bench)
 add_subdirectory(web)

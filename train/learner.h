@@ -4,8 +4,8 @@
 #include <span>
 
 #include "agents/evaluator.h"
-#include "train/config.h"
-#include "train/samples.h"
+#include "train/config/config.h"
+#include "train/replay/samples.h"
 
 // LibTorch takes a second to load and only training needs it. So all that uses it is a plug-in,
 // built from learner/, which the functions here load when they are first called. They throw

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "env/base/thread_pool.h"
-#include "train/run/opening.h"
+#include "train/run/open_run.h"
 
 namespace boxilies {
 namespace {

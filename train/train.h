@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "env/io/document.h"
-#include "train/game_source.h"
 #include "train/run/run_folder.h"
+#include "train/self_play/game_source.h"
 
 namespace boxilies {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/web/lobby.h"
+#include "cli/web/catalogue.h"
 
 namespace boxilies::web {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/web/lobby.h"
+#include "cli/web/catalogue.h"
 
 // All that the server does with a request, without any socket.
 namespace boxilies::web {

@@ -4,8 +4,8 @@
 #include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
 #include "python/bindings/bindings.h"
-#include "train/config_file.h"
-#include "train/self_play.h"
+#include "train/config/config_file.h"
+#include "train/self_play/self_play.h"
 
 namespace boxilies::python {
 namespace {

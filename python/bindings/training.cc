@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "python/bindings/bindings.h"
-#include "train/cluster_games.h"
+#include "train/cluster/cluster_games.h"
 #include "train/train.h"
 
 namespace boxilies::python {

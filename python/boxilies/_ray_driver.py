@@ -1,4 +1,4 @@
-"""The Ray driver of a run, which train/cluster_games.cc starts and sends its orders to.
+"""The Ray driver of a run, which train/cluster/cluster_games.cc starts and sends its orders to.
 
 It is a process of its own because Ray ends a driver that loses its cluster, and can't be
 interrupted while it connects. Neither may happen to a learner, or to the notebook that holds one.

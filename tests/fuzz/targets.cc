@@ -10,8 +10,8 @@
 #include "env/game/notation.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
-#include "train/config_file.h"
-#include "train/loss.h"
+#include "train/config/config_file.h"
+#include "train/learner/mlp/loss.h"
 #include "train/run/checkpoint.h"
 #include "train/run/memory.h"
 

@@ -1,5 +1,5 @@
 add_library(boxilies_learner MODULE)
-boxilies_sources(boxilies_learner)
+boxilies_sources(boxilies_learner EXCLUDE "/loss\\.cc$")
 target_link_libraries(boxilies_learner PRIVATE boxilies_train libtorch)
 # One header for each operator that is used, and not all of them.
 target_compile_definitions(boxilies_learner PRIVATE AT_PER_OPERATOR_HEADERS)

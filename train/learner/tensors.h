@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "train/config.h"
+#include "train/config/config.h"
 
 namespace boxilies {
 

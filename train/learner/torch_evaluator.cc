@@ -3,7 +3,7 @@
 #include <c10/core/InferenceMode.h>
 
 #include "agents/network/mlp/encoding.h"
-#include "train/learner/model.h"
+#include "train/learner/mlp/model.h"
 #include "train/learner/plugin.h"
 
 namespace boxilies {

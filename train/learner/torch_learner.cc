@@ -2,11 +2,11 @@
 #include <ATen/Parallel.h>
 #include <c10/core/InferenceMode.h>
 
-#include "train/learner/model.h"
+#include "train/learner/mlp/loss.h"
+#include "train/learner/mlp/model.h"
+#include "train/learner/mlp/sparse_embedding.h"
 #include "train/learner/optimiser.h"
 #include "train/learner/plugin.h"
-#include "train/learner/sparse_embedding.h"
-#include "train/loss.h"
 
 namespace boxilies {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "env/base/embedded_file.h"
-#include "train/monitor.h"
 #include "train/report/chart.h"
+#include "train/run/monitor.h"
 
 namespace boxilies {
 

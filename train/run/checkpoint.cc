@@ -7,7 +7,7 @@
 #include "agents/network/bot_file.h"
 #include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
-#include "train/config_file.h"
+#include "train/config/config_file.h"
 
 namespace boxilies {
 namespace {

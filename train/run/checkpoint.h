@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "train/config.h"
+#include "train/config/config.h"
 #include "train/learner.h"
-#include "train/replay.h"
+#include "train/replay/replay.h"
 
 namespace boxilies {
 

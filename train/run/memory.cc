@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include "agents/network/mlp/encoding.h"
-#include "train/self_play.h"
+#include "train/self_play/self_play.h"
 
 namespace boxilies {
 namespace {

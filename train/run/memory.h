@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/config.h"
+#include "train/config/config.h"
 
 namespace boxilies {
 

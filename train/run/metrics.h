@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "train/learner.h"
-#include "train/monitor.h"
 #include "train/run/checkpoint.h"
+#include "train/run/monitor.h"
 
 namespace boxilies {
 

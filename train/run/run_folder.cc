@@ -15,7 +15,7 @@
 
 #include "agents/network/bot_file.h"
 #include "env/base/disk.h"
-#include "train/config_file.h"
+#include "train/config/config_file.h"
 #include "train/report/history.h"
 #include "train/report/report.h"
 

@@ -9,8 +9,8 @@
 #include "agents/network/prediction.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
-#include "train/loss.h"
-#include "train/self_play.h"
+#include "train/learner/mlp/loss.h"
+#include "train/self_play/self_play.h"
 
 namespace boxilies {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "env/base/disk.h"
 #include "tests/support/temporary_folder.h"
-#include "train/config_file.h"
+#include "train/config/config_file.h"
 #include "train/report/history.h"
 #include "train/train.h"
 

@@ -1,0 +1,223 @@
+#include "cli/bench/benchmark.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "agents/network/bot.h"
+#include "agents/network/mlp/kernel.h"
+#include "agents/players/names.h"
+#include "agents/solver/solver.h"
+#include "cli/bench/workloads.h"
+#include "env/base/quote.h"
+#include "train/learner.h"
+#include "train/self_play/self_play.h"
+
+namespace boxilies {
+namespace {
+
+constexpr int kEnvGames = 4096;
+
+struct Contender {
+  std::string name;
+  Workload workload;
+};
+
+// Measures one part and reports its figures.
+class PartRun {
+ public:
+  PartRun(std::string part, const BenchmarkSettings& settings, const BenchmarkObserver& observer)
+      : part_(std::move(part)),
+        settings_(settings),
+        config_(settings.config),
+        weights_(settings.weights),
+        game_(settings.config.game),
+        observer_(observer) {}
+
+  void env() {
+    compare("steps/s", Timer::kCpu,
+            {{"vector environment", vector_env_steps(game_, kEnvGames, 1)},
+             {"plain rules", plain_steps(game_, kEnvGames)},
+             {"writing the buffers", buffer_writes(game_, kEnvGames)}});
+  }
+
+  void network() {
+    const auto with = [&](const Kernel& kernel) {
+      return evaluations(config_, weights_, kernel.evaluator());
+    };
+    std::vector<Contender> contenders = {
+        {"kernel", with(fastest_kernel(weights_, game_))},
+        {"float kernel", with({weights_, game_, simd_row_ops()})},
+        {"plain kernel", with({weights_, game_, plain_row_ops()})}};
+    if (has_libtorch()) {
+      contenders.push_back(
+          {"LibTorch",
+           evaluations(config_, weights_, make_libtorch_evaluator(weights_, game_, Device::kCpu))});
+    }
+    compare("evaluations/s", Timer::kCpu, contenders);
+  }
+
+  void self_play() {
+    compare("simulations/s", Timer::kCpu,
+            {{"self-play", self_play_simulations(config_, weights_, 1)}});
+  }
+
+  void learner() {
+    if (!has_libtorch()) return;
+    compare("samples/s", Timer::kCpu,
+            {{"learner in float32", learner_samples(config_, weights_, Precision::kFloat32)},
+             {"learner in bfloat16", learner_samples(config_, weights_, Precision::kBfloat16)}});
+  }
+
+  void threads() {
+    const int many = settings_.threads;
+    for (const int games : {kEnvGames, 16 * kEnvGames}) {
+      compare(
+          "steps/s", Timer::kWall,
+          {{fmt::format("{} games, {} threads", games, many), vector_env_steps(game_, games, many)},
+           {fmt::format("{} games, 1 thread", games), vector_env_steps(game_, games, 1)}});
+    }
+    compare("simulations/s", Timer::kWall,
+            {{fmt::format("self-play, {} threads", many),
+              self_play_simulations(config_, weights_, many)},
+             {"self-play, 1 thread", self_play_simulations(config_, weights_, 1)}});
+  }
+
+  void solve() {
+    if (first_solvable_ply(game_) > 0) {
+      observer_.skipped(part_, "the game is too large to solve again and again");
+    } else {
+      time("cold solve", cold_solves(game_));
+    }
+  }
+
+  void move() {
+    const auto with = [&](RowOps ops) {
+      return opening_moves(game_, bot_player(weights_, game_, kDefaultSimulations, ops)());
+    };
+    time(fmt::format("{} simulations", kDefaultSimulations), with(simd_row_ops()));
+    time(fmt::format("{} simulations, plain kernel", kDefaultSimulations), with(plain_row_ops()));
+  }
+
+  void growth() {
+    grow("environment games",
+         [&](int scale) { return vector_env_steps(game_, scale * kEnvGames, 1); });
+    grow("self-play batch",
+         [&](int scale) { return batch_simulations(config_, weights_, scale * kGamesPerBatch); });
+    grow("simulations", [&](int scale) {
+      TrainConfig config = config_;
+      config.self_play.search.simulations *= scale;
+      return batch_simulations(config, weights_, kGamesPerBatch);
+    });
+    grow("replay", [&](int scale) {
+      TrainConfig config = config_;
+      config.replay_size *= scale;
+      return replay_samples(config, weights_);
+    });
+    if (!has_libtorch()) return;
+    grow("run length", [&](int scale) {
+      // A miniature of a run, whose replay is soon full.
+      TrainConfig config = config_;
+      config.iterations = 10 * scale;
+      config.games_per_iteration = config.batch_size = 64;
+      config.replay_size = 1024;
+      config.checkpoints = 1;
+      config.time_limit = 0;
+      return training_iterations(config);
+    });
+  }
+
+ private:
+  void report(const std::string& name, const Rounds& rounds, const std::string& unit) const {
+    observer_.figure({part_, name, spread_of(rounds), unit});
+  }
+
+  bool has_libtorch() const {
+    try {
+      check_learner(Device::kCpu);
+      return true;
+    } catch (const std::runtime_error& error) {
+      observer_.skipped(part_, error.what());
+      return false;
+    }
+  }
+
+  // Each contender's rate, and then the first one's against each other's.
+  void compare(const std::string& unit, Timer timer,
+               const std::vector<Contender>& contenders) const {
+    std::vector<Workload> workloads;
+    for (const Contender& contender : contenders) {
+      workloads.emplace_back(std::ref(contender.workload));
+    }
+    const std::vector<Rounds> rates = race(workloads, settings_.seconds, timer);
+    for (std::size_t i = 0; i < rates.size(); ++i) report(contenders[i].name, rates[i], unit);
+    for (std::size_t i = 1; i < rates.size(); ++i) {
+      report(contenders[0].name + " / " + contenders[i].name, quotients(rates[0], rates[i]), "x");
+    }
+  }
+
+  void time(const std::string& name, const Workload& workload) const {
+    const Rounds rates = race({&workload, 1}, settings_.seconds, Timer::kCpu)[0];
+    report(name, quotients(Rounds(rates.size(), 1000), rates), "ms");
+  }
+
+  void grow(const std::string& size, const std::function<Workload(int scale)>& make) const {
+    const int scale = settings_.scale;
+    const std::vector<Rounds> rates =
+        race(std::array{make(1), make(scale)}, settings_.seconds, Timer::kCpu);
+    report(fmt::format("{} x{}: time for equal work", size, scale), quotients(rates[0], rates[1]),
+           "x");
+    for (const int factor : {1, scale}) {
+      if (const auto bytes = peak_memory_of([&] { make(factor)(); })) {
+        report(fmt::format("{} x{}: memory", size, factor), {*bytes / 1e6}, "MB");
+      }
+    }
+  }
+
+  std::string part_;
+  const BenchmarkSettings& settings_;
+  const TrainConfig& config_;
+  const Weights& weights_;
+  Game game_;
+  const BenchmarkObserver& observer_;
+};
+
+constexpr std::array<std::pair<const char*, void (PartRun::*)()>, 8> kParts = {{
+    {"env", &PartRun::env},
+    {"network", &PartRun::network},
+    {"self-play", &PartRun::self_play},
+    {"learner", &PartRun::learner},
+    {"threads", &PartRun::threads},
+    {"solve", &PartRun::solve},
+    {"move", &PartRun::move},
+    {"growth", &PartRun::growth},
+}};
+
+}  // namespace
+
+std::vector<std::string> benchmark_parts() {
+  std::vector<std::string> names;
+  names.reserve(kParts.size());
+  for (const auto& [name, measure] : kParts) names.emplace_back(name);
+  return names;
+}
+
+void run_benchmark(std::span<const std::string> parts, const BenchmarkSettings& settings,
+                   const BenchmarkObserver& observer) {
+  const std::vector<std::string> known = benchmark_parts();
+  for (const std::string& part : parts) {
+    if (std::ranges::count(known, part) > 0) continue;
+    throw InputError(fmt::format("{} is no part of the benchmark; they are {}", in_quotes(part),
+                                 fmt::join(known, ", ")));
+  }
+  check_can_play(settings.weights.game, Game(settings.config.game));
+  for (const auto& [name, measure] : kParts) {
+    if (parts.empty() ? measure != &PartRun::growth : std::ranges::count(parts, name) > 0) {
+      (PartRun(name, settings, observer).*measure)();
+    }
+  }
+}
+
+}  // namespace boxilies

@@ -1,0 +1,222 @@
+#include "cli/bench/workloads.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <numeric>
+#include <system_error>
+
+#include "agents/network/mlp/kernel.h"
+#include "agents/solver/solver.h"
+#include "env/vector/vector_env.h"
+#include "train/config/config_file.h"
+#include "train/replay/replay.h"
+#include "train/train.h"
+
+namespace boxilies {
+namespace {
+
+struct StepBuffers {
+  StepBuffers(const Game& game, std::size_t games)
+      : observations(games * ObservationLayout(game).size),
+        masks(games * game.action_count()),
+        rewards(games),
+        terminated(games),
+        actions(games) {}
+
+  VectorEnv::Buffers spans() { return {observations, masks, rewards, terminated}; }
+
+  std::vector<std::int8_t> observations;
+  std::vector<std::uint8_t> masks;
+  std::vector<float> rewards;
+  std::vector<std::uint8_t> terminated;
+  std::vector<std::int32_t> actions;
+};
+
+// Keeps a copy of each question that it passes on.
+class QueryRecorder final : public Evaluator {
+ public:
+  explicit QueryRecorder(std::unique_ptr<Evaluator> evaluator) : evaluator_(std::move(evaluator)) {}
+
+  void evaluate(std::span<Query> batch) override {
+    evaluator_->evaluate(batch);
+    for (const Query& query : batch) {
+      Copy& copy = copies_.emplace_back(Copy{*query.state,
+                                             {query.moves.begin(), query.moves.end()},
+                                             std::vector<float>(query.moves.size())});
+      queries_.push_back({&copy.state, copy.moves, copy.logits});
+    }
+  }
+  std::span<Query> queries() { return queries_; }
+
+ private:
+  struct Copy {
+    State state;
+    std::vector<Placement> moves;
+    std::vector<float> logits;
+  };
+
+  std::unique_ptr<Evaluator> evaluator_;
+  std::deque<Copy> copies_;
+  std::vector<Query> queries_;
+};
+
+std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Weights& weights) {
+  return fastest_kernel(weights, Game(config.game)).evaluator();
+}
+
+Samples some_samples(const TrainConfig& config, const Weights& weights) {
+  return SelfPlay(Game(config.game), config.self_play)
+      .play({.count = 8 * kGamesPerBatch}, *kernel_evaluator(config, weights))
+      .samples;
+}
+
+class ScratchFolder {
+ public:
+  ScratchFolder() : path_(std::filesystem::temp_directory_path() / "boxilies-bench-XXXXXX") {
+    if (::mkdtemp(path_.data()) == nullptr) {
+      throw std::system_error(errno, std::generic_category(), path_ + ": can't be made");
+    }
+  }
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  std::filesystem::path path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace
+
+Workload vector_env_steps(const Game& game, int games, int threads) {
+  // With next-step autoreset some steps would make no move.
+  auto env = std::make_shared<VectorEnv>(
+      game, games, VectorEnvOptions{.threads = threads, .autoreset = Autoreset::kSameStep});
+  std::vector<std::uint64_t> seeds(games);
+  std::iota(seeds.begin(), seeds.end(), 0);
+  env->reset(seeds, {});
+  return [env, out = StepBuffers(game, games)]() mutable {
+    env->sample_actions(out.actions);
+    env->step(out.actions, out.spans());
+    return env->size();
+  };
+}
+
+Workload plain_steps(const Game& game, int games) {
+  return [game, states = std::vector(games, game.start()), out = StepBuffers(game, games),
+          random = Random()]() mutable {
+    const std::size_t width = ObservationLayout(game).size;
+    const std::size_t actions = game.action_count();
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      State& state = states[i];
+      play(game, state, random_move(game, state, random));
+      out.terminated[i] = static_cast<std::uint8_t>(state.is_over());
+      out.rewards[i] = state.is_over() ? static_cast<float>(-sign(margin(game, state))) : 0;
+      if (state.is_over()) state = game.start(random);
+      write_observation(game, state, std::span(out.observations).subspan(i * width, width));
+      write_action_mask(game, state, std::span(out.masks).subspan(i * actions, actions));
+    }
+    return states.size();
+  };
+}
+
+Workload buffer_writes(const Game& game, int games) {
+  return [out = StepBuffers(game, games)]() mutable {
+    std::ranges::fill(out.observations, 1);
+    std::ranges::fill(out.masks, 1);
+    std::ranges::fill(out.rewards, 0.0F);
+    std::ranges::fill(out.terminated, 0);
+    std::ranges::fill(out.actions, 0);
+    return out.actions.size();
+  };
+}
+
+Workload evaluations(const TrainConfig& config, const Weights& weights,
+                     std::shared_ptr<Evaluator> evaluator) {
+  auto recorder = std::make_shared<QueryRecorder>(kernel_evaluator(config, weights));
+  SelfPlay(Game(config.game), config.self_play).play({.count = kGamesPerBatch}, *recorder);
+  return [recorder, evaluator = std::move(evaluator)] {
+    for (std::span<Query> rest = recorder->queries(); !rest.empty();) {
+      const std::size_t size = std::min<std::size_t>(kGamesPerBatch, rest.size());
+      evaluator->evaluate(rest.first(size));
+      rest = rest.subspan(size);
+    }
+    return recorder->queries().size();
+  };
+}
+
+Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads) {
+  return [source = std::shared_ptr(make_local_games(config, threads)),
+          pool = std::make_shared<ThreadPool>(threads), weights, settings = config.self_play,
+          games = GameRange{.count = config.games_per_iteration}]() mutable {
+    const StopCheck never = [] {};
+    pool->run(source->order(weights, settings, games),
+              [&](int task, int thread) { source->work(task, thread, never); });
+    games.first += games.count;
+    return source->collect(never).simulations;
+  };
+}
+
+Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games) {
+  return [self_play = std::make_shared<SelfPlay>(Game(config.game), config.self_play),
+          evaluator = std::shared_ptr(kernel_evaluator(config, weights)),
+          range = GameRange{.count = games}]() mutable {
+    range.first += range.count;
+    return self_play->play(range, *evaluator).simulations;
+  };
+}
+
+Workload learner_samples(const TrainConfig& config, const Weights& weights, Precision precision) {
+  Replay replay;
+  replay.add(some_samples(config, weights), config.replay_size);
+  const LearnerOptions options{.precision = precision, .weight_decay = config.weight_decay};
+  return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
+          config, random = Random()]() mutable {
+    // So slowly that the network stays as it was given.
+    learner->step(replay.draw(config.batch_size, random), config.learning_rate / 1000, random);
+    return config.batch_size;
+  };
+}
+
+Workload replay_samples(const TrainConfig& config, const Weights& weights) {
+  return [samples = some_samples(config, weights), config, random = Random()]() mutable {
+    Replay replay;
+    while (replay.size() < config.replay_size) replay.add(samples, config.replay_size);
+    for (int drawn = 0; drawn < replay.size(); drawn += config.batch_size) {
+      replay.draw(config.batch_size, random);
+    }
+    return replay.size();
+  };
+}
+
+Workload training_iterations(const TrainConfig& config) {
+  return [config] {
+    const ScratchFolder folder;
+    return train({.overrides = {parse_document(config_to_yaml(config), "the benchmark"),
+                                parse_override("threads=1")},
+                  .out = folder.path() / "run"})
+        .totals.iterations;
+  };
+}
+
+Workload cold_solves(const Game& game) {
+  return [game] {
+    Solver(game).solve(game.start());
+    return 1;
+  };
+}
+
+Workload opening_moves(const Game& game, std::shared_ptr<Player> player) {
+  return [game, player = std::move(player)] {
+    State state = game.start();
+    while (2 * state.ply < game.length()) play(game, state, player->choose_one(state).move);
+    return state.ply;
+  };
+}
+
+}  // namespace boxilies

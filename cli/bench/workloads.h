@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "agents/evaluator.h"
+#include "agents/player.h"
+#include "cli/bench/timing.h"
+#include "train/config/config.h"
+
+// The pieces of work that the benchmark times. Each keeps what it needs of its arguments.
+namespace boxilies {
+
+// Steps: a random legal move in each of `games` games, and then its observation and mask.
+Workload vector_env_steps(const Game& game, int games, int threads);
+// The same steps through the plain rules.
+Workload plain_steps(const Game& game, int games);
+// Only fills the buffers of those steps, which no environment can avoid.
+Workload buffer_writes(const Game& game, int games);
+
+// Evaluations: the questions that self-play with `weights` asks, in full batches.
+Workload evaluations(const TrainConfig& config, const Weights& weights,
+                     std::shared_ptr<Evaluator> evaluator);
+
+// Simulations: the games of one iteration, played as training plays them.
+Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads);
+// Simulations: `games` games side by side in one batch.
+Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games);
+
+// Samples: one step of the learner, on one thread.
+Workload learner_samples(const TrainConfig& config, const Weights& weights, Precision precision);
+// Samples: fills a replay of config.replay_size and draws as many.
+Workload replay_samples(const TrainConfig& config, const Weights& weights);
+// Iterations: a whole run in a temporary folder, on one thread.
+Workload training_iterations(const TrainConfig& config);
+
+// Solutions of the first position, each by a new solver.
+Workload cold_solves(const Game& game);
+
+// Moves: one game of the player against itself. Only the first half counts and is played, because
+// later searches end early.
+Workload opening_moves(const Game& game, std::shared_ptr<Player> player);
+
+}  // namespace boxilies

@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstdio>
+
+#include "agents/network/bot_file.h"
+#include "agents/ops/row_ops.h"
+#include "cli/bench/benchmark.h"
+#include "cli/command.h"
+#include "cli/positions.h"
+#include "env/base/thread_pool.h"
+#include "env/io/game_file.h"
+#include "train/config/config_file.h"
+
+namespace boxilies::cli {
+namespace {
+
+BenchmarkSettings benchmark_settings_of(const Arguments& arguments) {
+  BenchmarkSettings settings;
+  std::vector<Node> documents;
+  std::optional<NetworkShape> shape;
+  if (const auto bot = arguments.text("--bot")) {
+    settings.weights = load_bot(*bot);
+    shape = settings.weights.shape;
+    documents.push_back(
+        parse_document("{\"game\": " + game_to_json(settings.weights.game) + "}", *bot));
+  }
+  for (const std::string& assignment : arguments.texts("--set")) {
+    documents.push_back(parse_override(assignment));
+  }
+  if (const auto game = arguments.text("--game")) {
+    documents.push_back(single_setting("game", *game, "--game"));
+  }
+  settings.config = read_config(documents, shape);
+  if (!shape) {
+    settings.weights = initial_weights(Game(settings.config.game), settings.config.network, 0);
+  }
+  settings.seconds = arguments.number("--seconds", 0.001, 3600).value_or(settings.seconds);
+  settings.threads = arguments.whole_number("--threads", 2, kMaxThreads).value_or(settings.threads);
+  settings.scale = arguments.whole_number("--scale", 2, 100).value_or(settings.scale);
+  return settings;
+}
+
+std::string figure_text(double value) {
+  if (value >= 1e6) return fmt::format("{:.2f} M", value / 1e6);
+  return value >= 1e4 ? fmt::format("{:.0f} k", value / 1e3) : fmt::format("{:.2f}", value);
+}
+
+int run_bench(const Arguments& arguments) {
+  const BenchmarkSettings settings = benchmark_settings_of(arguments);
+  std::vector<std::string> parts = arguments.texts("PART");
+  if (arguments.has("--scale")) parts.emplace_back("growth");
+  const NetworkShape shape = settings.weights.shape;
+  const SearchSettings& search = settings.config.self_play.search;
+  const bool trained = arguments.has("--bot");
+
+  std::string last_part;
+  const auto print_text = [&](const Figure& figure) {
+    if (last_part.empty()) {
+      fmt::print(
+          "{}, {}; {} network of {} x {}\nMedians, with the lowest and highest of five rounds. "
+          "Per CPU second, but for `threads`.\n",
+          cpu_name(), simd_instruction_set(), trained ? "a trained" : "an untrained", shape.layers,
+          shape.width);
+    }
+    if (std::exchange(last_part, figure.part) != figure.part) fmt::print("\n{}\n", figure.part);
+    const auto [median, low, high] = figure.value;
+    const std::string value = figure_text(median);
+    fmt::print("  {:<48}{:>9} {}\n", figure.name, value,
+               low == high ? figure.unit
+                           : fmt::format("{:<15}{} to {}", figure.unit, figure_text(low),
+                                         figure_text(high)));
+    std::fflush(stdout);
+  };
+  const auto print_object = [&](const Figure& figure) {
+    print_json({{"part", figure.part},
+                {"name", figure.name},
+                {"value", figure.value.median},
+                {"low", figure.value.low},
+                {"high", figure.value.high},
+                {"unit", figure.unit},
+                {"cpu", cpu_name()},
+                {"instruction_set", simd_instruction_set()},
+                {"width", shape.width},
+                {"layers", shape.layers},
+                {"simulations", search.simulations},
+                {"candidates", search.candidates},
+                {"trained", trained}});
+    std::fflush(stdout);
+  };
+  BenchmarkObserver observer{print_text, [](const std::string& part, const std::string& reason) {
+                               fmt::print(stderr, "left out of `{}`: {}\n", part, reason);
+                             }};
+  if (arguments.has("--json")) observer.figure = print_object;
+  run_benchmark(parts, settings, observer);
+  return kSuccess;
+}
+
+const bool kBenchAdded = add_command(
+    {"bench",
+     "Measure speeds",
+     {{"PART", "",
+       fmt::format("Any of {} (default: all but growth)", fmt::join(benchmark_parts(), ", ")),
+       false, true},
+      game_option(),
+      {"--bot", "BOT", "The network to measure (default: an untrained one)"},
+      {"--set", "KEY=VALUE", "A training setting, such as simulations=64", false, true},
+      {"--seconds", "S", "How long to measure each figure (default: 1)"},
+      {"--threads", "N", "How many threads to compare with one (default: 2)"},
+      {"--scale", "N", "Measure growth: time and memory at N times the usual sizes (default: 10)"},
+      json_option()},
+     run_bench});
+
+}  // namespace
+}  // namespace boxilies::cli

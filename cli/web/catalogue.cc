@@ -1,0 +1,152 @@
+#include "cli/web/catalogue.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "agents/network/bot.h"
+#include "agents/network/bot_file.h"
+#include "agents/players/levels.h"
+#include "agents/solver/solver.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/io/game_file.h"
+#include "env/io/presets.h"
+
+namespace boxilies::web {
+namespace {
+
+constexpr const char* kServedBot = "bot";
+constexpr const char* kServedGame = "your-game";
+// Fewer than `design` plays, because somebody is waiting.
+constexpr int kVerdictGames = 300;
+
+void check_rollouts(const std::string& player) {
+  const std::size_t colon = player.find(':');
+  if (colon != std::string::npos &&
+      parse_whole_number(player.substr(colon + 1)) > kMaxServedSimulations) {
+    throw InputError(fmt::format("{}: a served player has at most {} simulations for a move",
+                                 in_quotes(player), kMaxServedSimulations));
+  }
+}
+
+}  // namespace
+
+Lobby::Lobby(const LobbyOptions& options)
+    : limits_{.simulations = options.simulations,
+              .solver_limits = {.seconds = options.seconds},
+              .solver_bytes = CoachOptions().solver_bytes,
+              .bot = options.bot} {
+  std::vector<std::string> players;
+  if (options.player) players.push_back(*options.player);
+  const Game served = game_for(options.game, players, limits_);
+  games_.emplace_back(kServedGame, served);
+  for (const std::string& name : preset_names(PresetKind::kGame)) {
+    const Game preset = load_game(name);
+    if (preset.spec() == served.spec()) {
+      games_.front().first = name;
+    } else {
+      games_.emplace_back(name, preset);
+    }
+  }
+  if (options.bot) {
+    bot_ = load_bot(*options.bot);
+    check_can_play(bot_->game, served);
+  }
+  if (!options.player) return;
+
+  // Refuses a wrong name, or a bot for another game, in the words of every other command.
+  named_player(*options.player, served, limits_);
+  player_ = names_bot(*options.player) ? kServedBot : *options.player;
+  if (player_ == kServedBot) bot_ = load_bot(*options.player);
+  check_rollouts(player_);
+}
+
+std::vector<std::string> Lobby::game_names() const {
+  std::vector<std::string> names;
+  names.reserve(games_.size());
+  for (const auto& [name, game] : games_) names.push_back(name);
+  return names;
+}
+
+const Game& Lobby::game(const std::string& name) const {
+  for (const auto& [known, game] : games_) {
+    if (known == name) return game;
+  }
+  throw InputError(fmt::format("{} is not a game here; the games are {}", in_quotes(name),
+                               fmt::join(game_names(), ", ")));
+}
+
+std::vector<std::string> Lobby::opponents(const Game& game) const {
+  const bool solvable = first_solvable_ply(game) == 0;
+  const bool has_bot = bot_for(game) != nullptr;
+  std::vector<std::string> names;
+  for (const Level& level : kLevels) {
+    if (solvable || has_bot || level.insight == 0) names.emplace_back(level.name);
+  }
+  if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
+  if (solvable) names.emplace_back("perfect");
+  if (has_bot) names.emplace_back(kServedBot);
+  if (player_.starts_with("rollout:")) names.push_back(player_);
+  names.insert(names.end(), {"greedy", "random"});
+  return names;
+}
+
+std::string Lobby::usual_opponent(const Game& game) const {
+  const std::vector<std::string> names = opponents(game);
+  // After the easiest comes the middle level or, where that can't play, the one in its place.
+  return std::ranges::count(names, player_) > 0 ? player_ : names[1];
+}
+
+std::unique_ptr<Player> Lobby::opponent(const std::string& name, const Game& game) const {
+  const std::vector<std::string> names = opponents(game);
+  if (std::ranges::count(names, name) == 0) {
+    throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
+                                 in_quotes(name), fmt::join(names, ", ")));
+  }
+  const auto bot = [&] { return bot_player(*bot_for(game), game, limits_.simulations)(); };
+  if (name == kServedBot) return bot();
+  const auto at_level = [&](const Level& level) {
+    const bool consults = bot_for(game) != nullptr && first_solvable_ply(game) > 0;
+    return make_level_player(game, level, consults ? bot() : nullptr, limits_.solver_limits,
+                             limits_.solver_bytes);
+  };
+  if (name == kCareful.name) return at_level(kCareful);
+  for (const Level& level : kLevels) {
+    if (name == level.name) return at_level(level);
+  }
+  return named_player(name, game, limits_)();
+}
+
+Advice Lobby::advice(const Game& game, const State& state) const {
+  return advise(game, state, {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)});
+}
+
+Verdict Lobby::verdict(const Game& game, std::uint32_t editor) const {
+  const std::uint64_t ticket = std::uint64_t{editor} << 32 | ((*latest_verdict_ + 1) & UINT32_MAX);
+  *latest_verdict_ = ticket;
+  const auto check_wanted = [&] {
+    const std::uint64_t latest = *latest_verdict_;
+    if (editor != 0 && latest >> 32 == editor && latest != ticket) {
+      throw InputError("a newer design has taken this one's place");
+    }
+  };
+  return judge_design(game,
+                      {.seconds = limits_.solver_limits.seconds,
+                       .solver_bytes = limits_.solver_bytes,
+                       .games = kVerdictGames},
+                      {.poll = check_wanted});
+}
+
+const Weights* Lobby::bot_for(const Game& game) const {
+  if (!bot_) return nullptr;
+  try {
+    check_can_play(bot_->game, game);
+    return &*bot_;
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
+}  // namespace boxilies::web

@@ -1,0 +1,88 @@
+#include "train/config/config_file.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "env/base/disk.h"
+#include "env/io/game_file.h"
+#include "env/io/presets.h"
+#include "tests/support/refusal.h"
+#include "tests/support/temporary_folder.h"
+
+namespace boxilies {
+namespace {
+
+TrainConfig typed_config(const std::string& text, const std::vector<std::string>& overrides = {}) {
+  std::vector<Node> documents = {parse_document(text, "mine.yaml")};
+  for (const std::string& assignment : overrides) documents.push_back(parse_override(assignment));
+  return read_config(documents);
+}
+
+TEST(ConfigFile, EveryPresetCanRunAndIsSavedAsItIs) {
+  for (const std::string& name : preset_names(PresetKind::kTraining)) {
+    const Node document = load_document(PresetKind::kTraining, name);
+    const TrainConfig config = read_config({&document, 1});
+    EXPECT_NO_THROW(check_config(config)) << name;
+    EXPECT_EQ(typed_config(config_to_yaml(config)), config) << name;
+  }
+}
+
+TEST(ConfigFile, ReadsTheSameHoweverItIsTyped) {
+  const TrainConfig plain =
+      typed_config("replay_size: 1000000\niterations: 10\nsearch: puct\nlearning_rate: 0.001\n");
+  EXPECT_EQ(plain.replay_size, 1'000'000);
+  EXPECT_EQ(plain.learning_rate, 0.001F);
+  for (
+      const char* const typed : {
+          "\xEF\xBB\xBF# Zoë\r\nReplay_Size: 1e6 \r\nITERATIONS: 010\r\nsearch: PUCT  # x\r\n"
+          "learning_rate: 1E-3",
+          "---\nreplay_size: 1_000_000\niterations:\t'10'\nsearch: \"puct\"\nlearning_rate: .001\n",
+          R"({"replay_size": 1.0e+6, "iterations": 10.0, "search": "puct", "learning_rate": 1e-3})",
+      }) {
+    EXPECT_EQ(typed_config(typed), plain) << typed;
+  }
+  EXPECT_EQ(typed_config("iterations: 5", {"Replay_Size = 1e6", "iterations=3", "iterations=010",
+                                           "search=Puct", "learning_rate=1e-3"}),
+            plain);
+}
+
+TEST(ConfigFile, AutoTakesBackASetting) {
+  EXPECT_EQ(typed_config("threads: 3\nwidth: 16", {"threads=auto", "width=Auto"}),
+            typed_config(""));
+}
+
+TEST(ConfigFile, AFaultIsRefusedWithItsPlaceAndCause) {
+  const std::pair<const char*, const char*> faults[] = {
+      {"seed: 1\nlearning_rat: 1",
+       "mine.yaml:2: unknown key 'learning_rat'; did you mean 'learning_rate'?"},
+      {"width: 8\nWidth: 9", "mine.yaml:2: the key 'width' is repeated"},
+      {"learning_rate: 0,5", "mine.yaml:1: 'learning_rate' must be a number"},
+      {"learning_rate: .nan", "mine.yaml:1: 'learning_rate' must be a number"},
+      {"iterations: 1.000", "write a thousand as 1000"},
+      {"iterations: 2.5", "mine.yaml:1: 'iterations' must be a whole number"},
+      {"\nlayers: -1", "mine.yaml:2: 'layers' must be a whole number from 0"},
+      {"width:\nlayers: 2", "mine.yaml:1: 'width' must be a whole number"},
+      {"search: gumble", "did you mean 'gumbel'?"},
+      {"game: rnig", "mine.yaml:1: 'rnig': no such file or game preset; did you mean 'ring'?"},
+      {"game:\n  rotation: sideways", "mine.yaml:2: 'rotation' must be one of"},
+      {"board: 3x3", "mine.yaml:1: unknown key 'board'; it belongs in a game file"},
+      {"- 1", "mine.yaml:1: this must be keys with values"},
+  };
+  for (const auto& [text, message] : faults) {
+    EXPECT_THAT(refusal_of([&] { typed_config(text); }), testing::HasSubstr(message));
+  }
+  EXPECT_THAT(refusal_of([] { typed_config("width: 0", {"width=8"}); }),
+              testing::StartsWith("mine.yaml:1"));
+  EXPECT_THAT(refusal_of([] { parse_override("width"); }), testing::HasSubstr("key=value"));
+}
+
+TEST(ConfigFile, AGameFileIsLookedForBesideTheConfig) {
+  const TemporaryFolder folder;
+  write_file(folder / "pièce.yaml", "board: 2x2");
+  write_file(folder / "train.yaml", "game: pièce.yaml");
+  const Node document = load_document(PresetKind::kTraining, folder / "train.yaml");
+  EXPECT_EQ(read_config({&document, 1}).game, parse_game("board: 2x2", "").spec());
+}
+
+}  // namespace
+}  // namespace boxilies

@@ -1,0 +1,160 @@
+#include "train/self_play/self_play.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <set>
+
+#include "tests/agents/evaluators.h"
+#include "train/learner/mlp/loss.h"
+#include "train/replay/replay.h"
+
+namespace boxilies {
+namespace {
+
+Samples blind_games(GameRange games, int random_openings = 6) {
+  BlindEvaluator blind;
+  return SelfPlay(Game(), {.random_openings = random_openings}).play(games, blind).samples;
+}
+
+TEST(SelfPlay, AGameDependsOnItsNumberAndNotOnItsBatch) {
+  Samples pieces = blind_games({.seed = 1, .first = 0, .count = 3});
+  pieces.append(blind_games({.seed = 1, .first = 3, .count = 17}));
+  EXPECT_TRUE(pieces == blind_games({.seed = 1, .first = 0, .count = 20}));
+}
+
+TEST(SelfPlay, GamesDifferWithinABatchAcrossBatchesAndAcrossSeeds) {
+  std::set<std::array<Stone, kMaxCells>> endings;
+  for (const GameRange games : {GameRange{1, 0, 20}, {1, 20, 20}, {2, 0, 20}}) {
+    const Samples samples = blind_games(games, 0);
+    for (int last = 8; last < samples.size(); last += 9) endings.insert(samples[last].state.stones);
+  }
+  EXPECT_EQ(endings.size(), 60);
+}
+
+TEST(SelfPlay, TheMarginIsThatOfThePlayerToMove) {
+  const Game game;
+  const Samples samples = blind_games({.count = 30});
+  for (int i = 0; i < samples.size(); ++i) {
+    const Sample sample = samples[i];
+    if (sample.state.ply < 8) {
+      EXPECT_EQ(sample.final_margin, -samples[i + 1].final_margin);
+    } else {
+      // Only by the noise of exploring could the last move fall short of the best.
+      EXPECT_LE(sample.final_margin, minimax(game, sample.state));
+      EXPECT_GE(sample.final_margin, margin_without_captures(game, sample.state));
+    }
+  }
+}
+
+TEST(SelfPlay, AnOpeningIsAsLongAsTheLargerOfTwoDraws) {
+  constexpr int kGames = 490;
+  const Samples samples = blind_games({.count = kGames}, 6);
+  std::array<int, 9> games_by_opening{};
+  for (int i = 0; i < samples.size(); ++i) {
+    if (i == 0 || samples[i - 1].state.ply == 8) ++games_by_opening[samples[i].state.ply];
+  }
+  for (int moves = 0; moves < 9; ++moves) {
+    const double expected = moves <= 6 ? kGames * (2 * moves + 1) / 49.0 : 0;
+    EXPECT_NEAR(games_by_opening[moves], expected, 3 * std::sqrt(expected)) << moves;
+  }
+}
+
+TEST(Replay, KeepsTheNewestSamplesInOrder) {
+  Replay replay;
+  Samples all{Game()};
+  for (int part = 0; part < 10; ++part) {
+    const Samples samples = blind_games({.first = part * std::int64_t{5}, .count = 5});
+    all.append(samples);
+    replay.add(samples, 100);
+    ASSERT_EQ(replay.size(), std::min(100, all.size()));
+    for (int i = 0; i < replay.size(); ++i) {
+      ASSERT_EQ(replay[i].state, all[all.size() - replay.size() + i].state);
+    }
+  }
+}
+
+TEST(Replay, DrawsSurprisingSamplesMoreOftenAndDullOnesToo) {
+  // Two last moves: of one the evaluator foresaw all, and of the other nothing.
+  class Prophet final : public Evaluator {
+    void evaluate(std::span<Query> batch) override {
+      for (Query& query : batch) {
+        query.value = Value::exact(minimax(Game(), *query.state));
+        std::ranges::fill(query.logits, 0.0F);
+      }
+    }
+  } prophet;
+  BlindEvaluator blind;
+  SelfPlay self_play(Game(), {.random_openings = 8});
+  Samples samples{Game()};
+  for (int number = 0; samples.size() < 2; ++number) {
+    const Samples game = self_play.play({.first = number, .count = 1}, blind).samples;
+    if (game.size() > 1) continue;
+    const Samples foreseen = self_play.play({.first = number, .count = 1}, prophet).samples;
+    if (samples.size() == 0 && foreseen.surprise(0) == 0) {
+      samples.append(foreseen);
+    } else if (samples.size() == 1 && game.surprise(0) > kMostSurprise / 2) {
+      samples.append(game);
+    }
+  }
+  Replay replay;
+  replay.add(samples, 2);
+  Random random(1);
+  const auto dull = std::ranges::count(replay.draw(2000, random), samples[0].state, &Sample::state);
+  EXPECT_GT(dull, 20);
+  EXPECT_LT(dull, 200);
+}
+
+TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
+  Loss loss{Game()};
+  const int size = loss.encoding().output_count();
+  const Samples samples = blind_games({.count = 2}, 3);
+  Random random(2);
+  std::vector<float> outputs(size);
+  std::vector<float> gradient(size);
+  std::vector<float> unused(size);
+  for (int i = 0; i < samples.size(); ++i) {
+    const int symmetry = i % loss.symmetries();
+    std::ranges::generate(outputs, [&] { return 2 * random.uniform() - 1; });
+    loss.differentiate(samples[i], symmetry, outputs.data(), 1, gradient.data());
+    for (int output = 0; output < size; ++output) {
+      const auto nudged = [&](float step) {
+        std::vector<float> changed = outputs;
+        changed[output] += step;
+        const Losses losses =
+            loss.differentiate(samples[i], symmetry, changed.data(), 1, unused.data());
+        return losses.policy + kValueWeight * losses.value;
+      };
+      ASSERT_NEAR(gradient[output], (nudged(0.01F) - nudged(-0.01F)) / 0.02, 1e-3);
+    }
+  }
+}
+
+TEST(Loss, IllegalMovesGetNoGradient) {
+  const Game game;
+  Loss loss(game);
+  const Encoding& encoding = loss.encoding();
+  const Samples samples = blind_games({.count = 10});
+  const std::vector<float> outputs(encoding.output_count(), 0.5F);
+  std::vector<float> gradient(outputs.size());
+  int taught = 0;
+  for (int i = 0; i < samples.size(); ++i) {
+    const State state = samples[i].state;
+    std::set<int> legal;
+    for (const Move move : legal_moves(game, state)) {
+      const auto terms =
+          encoding.terms_of(encoding.slot_groups(game, state), placement_of(game, state, move));
+      legal.insert(terms.begin(), terms.end());
+    }
+    loss.differentiate(samples[i], 0, outputs.data(), 1, gradient.data());
+    for (int term = encoding.flip_outputs(); term < encoding.output_count(); ++term) {
+      if (gradient[term] == 0) continue;
+      ++taught;
+      EXPECT_TRUE(legal.contains(term));
+    }
+  }
+  EXPECT_GT(taught, 100);
+}
+
+}  // namespace
+}  // namespace boxilies

@@ -1,0 +1,133 @@
+#include "train/cluster/cluster_games.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+#include "agents/network/bot_file.h"
+#include "agents/network/mlp/kernel.h"
+#include "agents/network/value_cache.h"
+#include "train/cluster/child_process.h"
+#include "train/config/config_file.h"
+
+namespace boxilies {
+namespace {
+
+// The first byte of a message from the driver.
+enum class Reply : char { kGames = 'g', kNotice = 'n', kBadInput = 'i', kFailure = 'f' };
+
+constexpr const char* kHowToGoOn = ". The run can be resumed, with or without a cluster";
+
+class ClusterGames final : public GameSource {
+ public:
+  ClusterGames(const TrainConfig& config, Cluster cluster)
+      : config_(config),
+        game_(config.game),
+        cluster_(std::move(cluster)),
+        driver_({cluster_.python, "-P", "-m", "boxilies._ray_driver", cluster_.address,
+                 BOXILIES_VERSION, std::to_string(kGamesPerBatch)}) {
+    if (config.evaluator != EvaluatorKind::kKernel) {
+      notify("Ray workers load no LibTorch, so they play with `evaluator: kernel`");
+    }
+  }
+
+  int order(const Weights& weights, const SelfPlaySettings& settings, GameRange games) override {
+    games_ = games;
+    config_.self_play = settings;
+    TensorFile file = to_tensor_file(weights);
+    file.metadata["config"] = config_to_yaml(config_);
+    file.metadata["seed"] = std::to_string(games.seed);
+    const std::array<std::int64_t, 2> range = {games.first, games.count};
+    driver_.send(std::string(reinterpret_cast<const char*>(range.data()), sizeof range) +
+                 serialize(file));
+    return 0;
+  }
+
+  void work(int /*task*/, int /*thread*/, const StopCheck& /*check_stop*/) override {}
+
+  PlayedGames collect(const StopCheck& check_stop) override {
+    PlayedGames all{Samples(game_)};
+    const std::int64_t end = games_.first + games_.count;
+    for (std::int64_t next = games_.first; next < end;) {
+      const std::string answer = next_answer(check_stop);
+      const TensorFile file = parse_tensor_file(answer);
+      // Each answer must begin where the last one ended, so no game is lost or counted twice.
+      next = file.whole_number("first", next, next) + file.whole_number("count", 1, end - next);
+      all.append({Samples::read(file, "", game_), file.whole_number("simulations", 0, INT64_MAX)});
+    }
+    return all;
+  }
+
+ private:
+  std::string next_answer(const StopCheck& check_stop) const {
+    while (const std::optional<std::string> message = driver_.receive(check_stop)) {
+      std::string body = message->substr(1);
+      switch (static_cast<Reply>(message->front())) {
+        case Reply::kGames:
+          return body;
+        case Reply::kNotice:
+          notify(body);
+          break;
+        case Reply::kBadInput:
+          throw InputError(body + kHowToGoOn);
+        case Reply::kFailure:
+          throw std::runtime_error(body + kHowToGoOn);
+      }
+    }
+    throw std::runtime_error("the connection to the Ray cluster at '" + cluster_.address +
+                             "' ended" + kHowToGoOn);
+  }
+
+  void notify(const std::string& text) const {
+    if (cluster_.notice) cluster_.notice(text);
+  }
+
+  TrainConfig config_;
+  Game game_;
+  Cluster cluster_;
+  ChildProcess driver_;
+  GameRange games_;
+};
+
+}  // namespace
+
+std::function<std::unique_ptr<GameSource>(const TrainConfig&)> cluster_games(Cluster cluster) {
+  return [cluster = std::move(cluster)](const TrainConfig& config) {
+    return std::make_unique<ClusterGames>(config, cluster);
+  };
+}
+
+// The cache of values lasts for as long as the order does.
+void ClusterWorker::take(std::string_view order) {
+  if (order == order_) return;
+  const TensorFile file = parse_tensor_file(order);
+  if (file.text("config") != config_text_) {
+    const Node document = parse_document(file.text("config"), "the run's config");
+    const TrainConfig config = read_config({&document, 1});
+    game_.emplace(config.game);
+    self_play_.emplace(*game_, config.self_play);
+    config_text_ = file.text("config");
+  }
+  seed_ = std::stoull(file.text("seed"));
+  evaluator_ =
+      std::make_unique<ValueCache>(*game_, fastest_kernel(read_weights(file), *game_).evaluator());
+  order_ = order;
+}
+
+std::string ClusterWorker::play(std::string_view order, std::int64_t first, int count) {
+  take(order);
+  PlayedGames played{Samples(*game_)};
+  for (int done = 0; done < count; done += kGamesPerBatch) {
+    const GameRange batch{seed_, first + done, std::min(kGamesPerBatch, count - done)};
+    played.append(self_play_->play(batch, *evaluator_));
+  }
+  TensorFile file;
+  file.metadata = {{"first", std::to_string(first)},
+                   {"count", std::to_string(count)},
+                   {"simulations", std::to_string(played.simulations)}};
+  played.samples.add_to(file, "");
+  return serialize(file);
+}
+
+}  // namespace boxilies

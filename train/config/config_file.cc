@@ -1,0 +1,227 @@
+#include "train/config/config_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <climits>
+#include <filesystem>
+#include <ranges>
+#include <type_traits>
+
+#include "agents/players/names.h"
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/base/thread_pool.h"
+#include "env/io/game_file.h"
+#include "env/io/presets.h"
+
+namespace boxilies {
+namespace {
+
+using Words = std::vector<std::string>;
+struct Range {
+  double least;
+  double most;
+};
+
+constexpr const char* kGameKey = "game";
+constexpr const char* kVersionKey = "format_version";
+
+// Calls visit(key, field, what it may be) for each setting but the game. Reading, writing and
+// comparing all go by this one list.
+template <typename Config, typename Visit>
+void for_each_setting(Config& config, const Visit& visit) {
+  visit("seed", config.seed, Range{0, 0x1p63 - 1024});
+  visit("threads", config.threads, Range{1, kMaxThreads});
+  visit("device", config.device, Words{"auto", "cpu", "cuda"});
+  visit("precision", config.precision, Words{"auto", "float32", "bfloat16"});
+  visit("evaluator", config.evaluator, Words{"kernel", "libtorch"});
+  visit("iterations", config.iterations, Range{2, 999'999});
+  visit("games_per_iteration", config.games_per_iteration, Range{1, 1e6});
+  visit("time_limit", config.time_limit, Range{0, 1e9});
+  visit("checkpoints", config.checkpoints, Range{1, 1000});
+
+  auto& search = config.self_play.search;
+  visit("random_openings", config.self_play.random_openings, Range{0, kMaxCells});
+  visit("search", search.selection, Words{"gumbel", "puct"});
+  visit("simulations", search.simulations, Range{2, kMaxSimulations});
+  visit("margin_weight", search.margin_weight, Range{0, 10});
+  visit("prior_temperature", search.prior_temperature, Range{0.01, 100});
+  visit("candidates", search.candidates, Range{2, 1024});
+  visit("c_scale", search.c_scale, Range{0.001, 100});
+  visit("c_puct", search.c_puct, Range{0.001, 100});
+  visit("noise_share", search.noise_share, Range{0, 1});
+  visit("noise_concentration", search.noise_concentration, Range{0.001, 1e4});
+  visit("temperature", search.temperature, Range{0, 100});
+
+  visit("width", config.network.width, Range{1, kMaxWidth});
+  visit("layers", config.network.layers, Range{0, kMaxLayers});
+  visit("batch_size", config.batch_size, Range{1, 1 << 20});
+  visit("learning_rate", config.learning_rate, Range{1e-9, 1e9});
+  visit("weight_decay", config.weight_decay, Range{0, 10});
+  visit("reuse", config.reuse, Range{0.01, 1000});
+  visit("replay_size", config.replay_size, Range{1, 1e8});
+}
+
+template <typename Field>
+void read_setting(const Node& node, Field& field, const Words& words) {
+  field = static_cast<Field>(node.one_of(words));
+}
+
+template <typename Field>
+void read_setting(const Node& node, Field& field, Range range) {
+  if constexpr (std::is_integral_v<Field>) {
+    field = static_cast<Field>(node.whole_number(static_cast<std::int64_t>(range.least),
+                                                 static_cast<std::int64_t>(range.most)));
+  } else {
+    field = static_cast<Field>(node.number(range.least, range.most));
+  }
+}
+
+template <typename Field>
+std::string setting_text(Field field, const Words& words) {
+  return words[static_cast<int>(field)];
+}
+
+// Only `auto` leaves a field below its range: that is how `threads` says "all cores".
+template <typename Field>
+std::string setting_text(Field field, Range range) {
+  return field < static_cast<Field>(range.least) ? "auto" : fmt::format("{}", field);
+}
+
+std::vector<std::pair<std::string, std::string>> settings_as_text(const TrainConfig& config) {
+  std::vector<std::pair<std::string, std::string>> settings;
+  for_each_setting(config, [&](const char* key, auto field, const auto& allowed) {
+    settings.emplace_back(key, setting_text(field, allowed));
+  });
+  return settings;
+}
+
+const Node* last_entry(std::span<const Node> documents, const std::string& key) {
+  const Node* last = nullptr;
+  for (const Node& document : documents) {
+    for (const Node& entry : document.items) last = entry.key == key ? &entry : last;
+  }
+  return last;
+}
+
+// A path in a file is taken from that file's folder, if there is such a file.
+Game game_of(const Node& entry) {
+  if (entry.kind == Node::Kind::kMap) return read_game(entry);
+  const std::string& name = entry.text();
+  const auto beside = std::filesystem::path(entry.source).parent_path() / name;
+  std::error_code unreadable;
+  const bool is_beside = entry.line > 0 &&
+                         std::ranges::count(preset_names(PresetKind::kGame), name) == 0 &&
+                         std::filesystem::is_regular_file(beside, unreadable);
+  try {
+    return load_game(is_beside ? beside.string() : name);
+  } catch (const InputError& error) {
+    if (entry.line == 0) throw;
+    entry.refuse(error.what());
+  }
+}
+
+// The version comes first, because a newer file may well have keys that this release lacks.
+void check_keys(const Node& document) {
+  if (const Node* const entry = last_entry({&document, 1}, kVersionKey)) {
+    if (const auto version = entry->whole_number(1, INT_MAX); version > kRunFormatVersion) {
+      entry->refuse(
+          fmt::format("its format version is {}, and Boxilies {} reads versions up to {}; a newer "
+                      "release opens it",
+                      version, BOXILIES_VERSION, kRunFormatVersion));
+    }
+  }
+  Words keys = {kVersionKey, kGameKey};
+  for (const auto& [key, text] : settings_as_text({})) keys.push_back(key);
+  for (const char* const key : {"board", "stones"}) {
+    if (const Node* const entry = last_entry({&document, 1}, key)) {
+      entry->refuse(fmt::format(
+          "unknown key '{}'; it belongs in a game file, which is given with --game or `game:`",
+          key));
+    }
+  }
+  document.entries(keys);
+}
+
+std::size_t place_of_word(std::string text, const std::string& word) {
+  std::ranges::replace_if(
+      text, [](char letter) { return letter != '_' && (letter < 'a' || letter > 'z'); }, ' ');
+  return (" " + text + " ").find(" " + word + " ");
+}
+
+}  // namespace
+
+Node single_setting(const std::string& key, const std::string& value, const std::string& source) {
+  const Node entry{.kind = Node::Kind::kText, .source = source, .key = key, .scalar = value};
+  return {.kind = Node::Kind::kMap, .source = source, .items = {entry}};
+}
+
+Node parse_override(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    throw InputError(fmt::format("--set {}: write it as key=value", in_quotes(assignment)));
+  }
+  return single_setting(lower_case(trimmed(assignment.substr(0, equals))),
+                        std::string(trimmed(assignment.substr(equals + 1))),
+                        "--set " + in_quotes(assignment));
+}
+
+TrainConfig read_config(std::span<const Node> documents,
+                        std::optional<NetworkShape> initial_shape) {
+  for (const Node& document : documents) check_keys(document);
+  const Node* const game = last_entry(documents, kGameKey);
+  TrainConfig config = default_config(game != nullptr ? game_of(*game) : Game());
+  config.network = initial_shape.value_or(config.network);
+  for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
+    const auto fitting = field;
+    // An overridden value is read too, so that a fault in it doesn't pass unseen.
+    for (const Node& document : documents) {
+      const Node* const entry = last_entry({&document, 1}, key);
+      if (entry == nullptr) continue;
+      field = fitting;
+      if (!entry->is("auto")) read_setting(*entry, field, allowed);
+    }
+  });
+  return config;
+}
+
+void refuse_at_setting(std::span<const Node> documents, const std::string& cause) {
+  for (const Node& document : std::views::reverse(documents)) {
+    const auto place = [&](const Node& entry) { return place_of_word(cause, entry.key); };
+    const auto first = std::ranges::min_element(document.items, {}, place);
+    if (first != document.items.end() && place(*first) != std::string::npos) first->refuse(cause);
+  }
+  throw InputError(cause);
+}
+
+bool is_run_config(const Node& document) {
+  return last_entry({&document, 1}, kVersionKey) != nullptr;
+}
+
+std::string config_to_yaml(const TrainConfig& config) {
+  std::string yaml = fmt::format("{}: {}\n", kVersionKey, kRunFormatVersion);
+  for (const auto& [key, text] : settings_as_text(config)) {
+    yaml += fmt::format("{}: {}\n", key, text);
+  }
+  yaml += fmt::format("{}:\n", kGameKey);
+  const std::string game = game_to_yaml(config.game);
+  for (const std::string_view line : split_lines(game)) {
+    if (!line.empty()) yaml += fmt::format("  {}\n", line);
+  }
+  return yaml;
+}
+
+std::vector<SettingChange> changes_between(const TrainConfig& before, const TrainConfig& after) {
+  std::vector<SettingChange> changes;
+  if (before.game != after.game) changes.push_back({kGameKey, "the run's own", "another"});
+  const auto old_settings = settings_as_text(before);
+  const auto new_settings = settings_as_text(after);
+  for (std::size_t i = 0; i < old_settings.size(); ++i) {
+    const auto& [key, text] = old_settings[i];
+    if (text != new_settings[i].second) changes.push_back({key, text, new_settings[i].second});
+  }
+  return changes;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "env/io/document.h"
+#include "train/config/config.h"
+
+// Training configs as YAML. The readers throw InputError with the file, the line and the cause.
+namespace boxilies {
+
+// The format of config.yaml, and with it of the run folder.
+inline constexpr int kRunFormatVersion = 1;
+
+// A document with one entry. `source` names it in messages.
+Node single_setting(const std::string& key, const std::string& value, const std::string& source);
+// The same from `key=value`.
+Node parse_override(const std::string& assignment);
+
+// Later documents override earlier ones. A setting that none gives, or that is `auto`, follows the
+// game; the network's shape follows `initial_shape` instead, if there is one.
+TrainConfig read_config(std::span<const Node> documents,
+                        std::optional<NetworkShape> initial_shape = std::nullopt);
+
+// Throws `cause` as an InputError, with the place of the setting it names that was given last.
+[[noreturn]] void refuse_at_setting(std::span<const Node> documents, const std::string& cause);
+
+// Whether config_to_yaml() made this document, as opposed to a person.
+bool is_run_config(const Node& document);
+
+// Every setting, so that it reads back the same whatever the defaults become.
+std::string config_to_yaml(const TrainConfig& config);
+
+struct SettingChange {
+  std::string key;
+  std::string before;
+  std::string after;
+};
+std::vector<SettingChange> changes_between(const TrainConfig& before, const TrainConfig& after);
+
+}  // namespace boxilies

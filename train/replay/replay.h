@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "env/base/random.h"
+#include "train/replay/samples.h"
+
+namespace boxilies {
+
+// The newest samples, in the parts in which they came.
+class Replay {
+ public:
+  // Keeps the newest `capacity` samples.
+  void add(Samples samples, int capacity);
+
+  int size() const { return size_; }
+  // 0 is the oldest.
+  Sample operator[](int index) const;
+  // Favours the surprising samples: the network has little to learn from most positions.
+  std::vector<Sample> draw(int count, Random& random) const;
+
+  void add_to(TensorFile& file, const std::string& prefix) const;
+  // Throws InputError.
+  static Replay read(const TensorFile& file, const std::string& prefix, const Game& game);
+
+  bool operator==(const Replay&) const = default;
+
+ private:
+  // The part that holds a sample, and its place there.
+  std::pair<const Samples*, int> find(int index) const;
+
+  std::deque<Samples> parts_;
+  std::vector<int> ends_;  // The samples in each part and those before it.
+  int size_ = 0;           // The oldest part may hold more, which no longer count.
+};
+
+}  // namespace boxilies

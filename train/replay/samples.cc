@@ -1,0 +1,115 @@
+#include "train/replay/samples.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "env/game/rules.h"
+
+namespace boxilies {
+namespace {
+
+template <typename Values, typename More>
+void extend(Values& values, const More& more) {
+  values.insert(values.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Sample Samples::operator[](int index) const {
+  const std::size_t first = policy_starts_[index];
+  const std::size_t moves = policy_starts_[index + 1] - first;
+  Sample sample{.final_margin = margins_[index],
+                .actions = std::span(actions_).subspan(first, moves),
+                .weights = std::span(weights_).subspan(first, moves)};
+  std::memcpy(static_cast<void*>(&sample.state), &states_[index * state_bytes_], state_bytes_);
+  return sample;
+}
+
+void Samples::add(const Game& game, const State& state, Search& search) {
+  const std::span<const float> policy = search.policy();
+  surprises_.push_back(
+      static_cast<std::uint8_t>(std::min(1.0F, search.surprise(policy)) * kMostSurprise));
+
+  constexpr float kNegligible = 0.002F;
+  const float largest = std::ranges::max(policy);
+  std::array<std::uint16_t, std::size_t{kMaxHand} * kSides * kMaxCells> kept;
+  int size = 0;
+  for (std::size_t move = 0; move < policy.size(); ++move) {
+    kept[size] = static_cast<std::uint16_t>(move);
+    size += static_cast<int>(policy[move] >= kNegligible * largest);
+  }
+  if (size > kMostPolicyMoves) {
+    std::nth_element(kept.begin(), kept.begin() + kMostPolicyMoves, kept.begin() + size,
+                     [&](int one, int other) { return policy[one] > policy[other]; });
+    size = kMostPolicyMoves;
+  }
+  for (const int move : std::span(kept).first(size)) {
+    actions_.push_back(static_cast<std::uint16_t>(game.action_of(search.moves()[move].move)));
+    weights_.push_back(static_cast<std::uint16_t>(policy[move] / largest * UINT16_MAX));
+  }
+  policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
+  extend(states_, std::span(reinterpret_cast<const std::uint8_t*>(&state), state_bytes_));
+  margins_.push_back(0);
+}
+
+void Samples::add(const Samples& other, int index, int final_margin) {
+  const std::size_t first = other.policy_starts_[index];
+  const std::size_t moves = other.policy_starts_[index + 1] - first;
+  extend(states_, std::span(other.states_).subspan(index * state_bytes_, state_bytes_));
+  extend(actions_, std::span(other.actions_).subspan(first, moves));
+  extend(weights_, std::span(other.weights_).subspan(first, moves));
+  policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
+  surprises_.push_back(other.surprises_[index]);
+  margins_.push_back(static_cast<std::int8_t>(final_margin));
+}
+
+void Samples::append(const Samples& other) {
+  for (const std::uint32_t start : std::span(other.policy_starts_).subspan(1)) {
+    policy_starts_.push_back(start + static_cast<std::uint32_t>(actions_.size()));
+  }
+  extend(states_, other.states_);
+  extend(margins_, other.margins_);
+  extend(surprises_, other.surprises_);
+  extend(actions_, other.actions_);
+  extend(weights_, other.weights_);
+}
+
+void Samples::add_to(TensorFile& file, const std::string& prefix) const {
+  file.add(prefix + "states", states_, {size(), static_cast<std::int64_t>(state_bytes_)});
+  file.add(prefix + "margins", margins_);
+  file.add(prefix + "surprises", surprises_);
+  file.add(prefix + "policy_starts", policy_starts_);
+  file.add(prefix + "actions", actions_);
+  file.add(prefix + "weights", weights_);
+}
+
+Samples Samples::read(const TensorFile& file, const std::string& prefix, const Game& game) {
+  Samples samples(game);
+  samples.states_ = file.values<std::uint8_t>(prefix + "states");
+  samples.margins_ = file.values<std::int8_t>(prefix + "margins");
+  samples.surprises_ = file.values<std::uint8_t>(prefix + "surprises");
+  samples.policy_starts_ = file.values<std::uint32_t>(prefix + "policy_starts");
+  samples.actions_ = file.values<std::uint16_t>(prefix + "actions");
+  samples.weights_ = file.values<std::uint16_t>(prefix + "weights");
+
+  const std::size_t size = samples.margins_.size();
+  const std::vector<std::uint32_t>& starts = samples.policy_starts_;
+  bool sound = samples.states_.size() == size * samples.state_bytes_ && starts.size() == size + 1 &&
+               samples.surprises_.size() == size && starts.front() == 0 &&
+               starts.back() == samples.actions_.size() &&
+               std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
+               samples.weights_.size() == samples.actions_.size() &&
+               std::ranges::count(samples.weights_, 0) == 0;
+  for (int index = 0; sound && index < samples.size(); ++index) {
+    const Sample sample = samples[index];
+    sound =
+        is_consistent(game, sample.state) && std::ranges::all_of(sample.actions, [&](int action) {
+          return action < game.action_count() && is_legal(game, sample.state, game.move_of(action));
+        });
+  }
+  if (!sound) throw InputError("its samples are not positions of this game");
+  return samples;
+}
+
+}  // namespace boxilies

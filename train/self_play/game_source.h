@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "train/learner.h"
+#include "train/self_play/self_play.h"
+
+namespace boxilies {
+
+// Thrown to leave an iteration unfinished when a run is told to stop.
+struct Abandoned {};
+
+// Throws Abandoned once the run should stop. Any thread may call it, and often.
+using StopCheck = std::function<void()>;
+
+// Where a run's games come from. Each iteration orders games, learns while they are played, and
+// collects them. So weights are never older than one iteration, and no games pile up.
+class GameSource {
+ public:
+  virtual ~GameSource() = default;
+
+  // Returns at once, with the number of tasks that the run's own threads are to work on.
+  virtual int order(const Weights& weights, const SelfPlaySettings& settings, GameRange games) = 0;
+  // Called on the run's threads, once for each task.
+  virtual void work(int task, int thread, const StopCheck& check_stop) = 0;
+  // Waits for all the ordered games and returns them in the order of their numbers.
+  virtual PlayedGames collect(const StopCheck& check_stop) = 0;
+};
+
+// Plays on the run's own `threads` threads.
+std::unique_ptr<GameSource> make_local_games(const TrainConfig& config, int threads);
+
+}  // namespace boxilies

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+#include "agents/search/search_batch.h"
+#include "train/config/config.h"
+#include "train/replay/samples.h"
+
+namespace boxilies {
+
+// How many games one thread plays side by side.
+inline constexpr int kGamesPerBatch = 32;
+
+// Games are numbered through a run, and each is seeded by (seed, number). So what is played depends
+// neither on who plays it nor on how the games are batched.
+struct GameRange {
+  std::uint64_t seed = 0;
+  std::int64_t first = 0;
+  int count = 0;
+};
+
+struct PlayedGames {
+  Samples samples;  // By game, then by ply.
+  std::int64_t simulations = 0;
+
+  void append(const PlayedGames& other) {
+    samples.append(other.samples);
+    simulations += other.simulations;
+  }
+};
+
+// Plays a search against itself, on one thread.
+class SelfPlay {
+ public:
+  SelfPlay(const Game& game, const SelfPlaySettings& settings);
+
+  // Plays the games as one batch. To abandon them, let the evaluator throw.
+  PlayedGames play(GameRange games, Evaluator& evaluator);
+
+ private:
+  Game game_;
+  int random_openings_;
+  SearchBatch searches_;
+};
+
+}  // namespace boxilies
