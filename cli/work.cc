@@ -9,7 +9,7 @@ namespace boxilies::cli {
 Option seed_option() { return {"--seed", "N", "For everything drawn at random (default: 0)"}; }
 Option threads_option() { return {"--threads", "N", "Threads to use (default: all cores)"}; }
 
-Work work_of(const Arguments& arguments) {
+ExecutionOptions execution_of(const Arguments& arguments) {
   return {arguments.seed(),
           arguments.whole_number("--threads", 1, kMaxThreads).value_or(available_cores())};
 }

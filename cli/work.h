@@ -13,7 +13,7 @@ namespace boxilies::cli {
 
 Option seed_option();
 Option threads_option();
-Work work_of(const Arguments& arguments);
+ExecutionOptions execution_of(const Arguments& arguments);
 
 // Throws InputError if one of `options` is given, since `mode` would ignore it.
 void refuse_options(const Arguments& arguments, const std::string& mode,

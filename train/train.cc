@@ -50,7 +50,7 @@ class Trainer {
       }
       while (!state_.is_finished()) iterate();
       record();
-    } catch (const Abandoned&) {
+    } catch (const Cancelled&) {
       if (unrecorded_) append_row();
       if (saved_.iterations != state_.totals.iterations || saved_.iterations == 0) save();
     } catch (const EvaluatorError&) {
@@ -63,7 +63,7 @@ class Trainer {
   }
 
  private:
-  struct Lesson {
+  struct Update {
     std::int64_t steps = 0;
     float learning_rate = 0;
     Losses losses;
@@ -79,7 +79,7 @@ class Trainer {
     if (config_.time_limit > 0 && elapsed() > config_.time_limit && !state_.is_finished()) {
       ending_ = TrainEnding::kTimeLimit;
     }
-    if (ending_ != TrainEnding::kFinished) throw Abandoned();
+    if (ending_ != TrainEnding::kFinished) throw Cancelled();
   }
 
   void iterate() {
@@ -89,10 +89,10 @@ class Trainer {
     const int tasks = games_->order(
         state_.learner.weights, config_.self_play,
         {derive_seed(config_.seed, kGameStream), state_.totals.games, config_.games_per_iteration});
-    Lesson lesson;
+    Update update;
     pool_.run(tasks + 2, [&](int task, int thread) {
       if (task == 0) {
-        lesson = learn();
+        update = learn();
       } else if (task == 1) {
         record();
       } else {
@@ -100,7 +100,7 @@ class Trainer {
       }
     });
     report_progress();
-    advance(std::move(lesson), collect(stop_check), began);
+    advance(std::move(update), collect(stop_check), began);
   }
 
   // The run is still sound when its cluster fails, so it loses no finished iteration.
@@ -113,42 +113,42 @@ class Trainer {
     }
   }
 
-  Lesson learn() {
+  Update learn() {
     if (!learner_) {
       learner_ = make_learner_(state_.learner, {config_.device, config_.precision,
                                                 learner_threads(config_), config_.weight_decay});
     }
-    Lesson lesson;
-    if (state_.replay.size() < config_.batch_size) return lesson;
-    lesson.steps = state_.totals.samples_due / config_.batch_size;
-    for (std::int64_t step = 0; step < lesson.steps; ++step) {
+    Update update;
+    if (state_.replay.size() < config_.batch_size) return update;
+    update.steps = state_.totals.samples_due / config_.batch_size;
+    for (std::int64_t step = 0; step < update.steps; ++step) {
       check_stop();
       // The first iteration has nothing to learn from.
-      const double within = (static_cast<double>(step) + 0.5) / static_cast<double>(lesson.steps);
-      lesson.learning_rate = learning_rate_at(
+      const double within = (static_cast<double>(step) + 0.5) / static_cast<double>(update.steps);
+      update.learning_rate = learning_rate_at(
           config_, (state_.totals.iterations - 1 + within) / (config_.iterations - 1));
       Random random(
           derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step));
       const std::vector<Sample> batch = state_.replay.draw(config_.batch_size, random);
-      lesson.losses.add(learner_->step(batch, lesson.learning_rate, random),
-                        1 / static_cast<double>(lesson.steps));
+      update.losses.add(learner_->step(batch, update.learning_rate, random),
+                        1 / static_cast<double>(update.steps));
     }
-    if (lesson.steps > 0) lesson.state = learner_->state();
-    return lesson;
+    if (update.steps > 0) update.state = learner_->state();
+    return update;
   }
 
-  void advance(Lesson lesson, PlayedGames played, double began) {
-    MetricsRow row{.learning_rate = lesson.learning_rate};
-    if (lesson.steps > 0) {
-      if (!std::isfinite(lesson.losses.policy + lesson.losses.value) ||
-          !is_finite(lesson.state.weights.arrays) || !is_finite(lesson.state.optimiser)) {
+  void advance(Update update, PlayedGames played, double began) {
+    MetricsRow row{.learning_rate = update.learning_rate};
+    if (update.steps > 0) {
+      if (!std::isfinite(update.losses.policy + update.losses.value) ||
+          !is_finite(update.state.weights.arrays) || !is_finite(update.state.optimiser)) {
         throw Diverged();
       }
-      state_.learner = std::move(lesson.state);
-      row.losses = lesson.losses;
+      state_.learner = std::move(update.state);
+      row.losses = update.losses;
     }
     Totals& totals = state_.totals;
-    const std::int64_t learned = lesson.steps * config_.batch_size;
+    const std::int64_t learned = update.steps * config_.batch_size;
     ++totals.iterations;
     totals.games += config_.games_per_iteration;
     totals.positions += played.samples.size();

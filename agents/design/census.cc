@@ -42,7 +42,7 @@ class LineAppender {
 
 void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
                         const std::filesystem::path& path, const CensusOptions& options,
-                        const Work& work) {
+                        const ExecutionOptions& execution) {
   std::vector<int> missing;
   for (int set = 0; set < sets.size(); ++set) {
     if (!rows.contains(set)) missing.push_back(set);
@@ -51,11 +51,11 @@ void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
   LineAppender file(path);
   std::mutex mutex;
   try {
-    run_tasks(work, static_cast<int>(missing.size()), [&](int task, int thread) {
+    run_tasks(execution, static_cast<int>(missing.size()), [&](int task, int thread) {
       if (deadline.seconds_left() <= 0) throw SolverStopped();
       const Game game = sets.game_with(missing[task]);
-      Solver solver(game, kDefaultSolverBytes / work.threads);
-      solver.limit(deadline.solver_limits(work, thread));
+      Solver solver(game, kDefaultSolverBytes / execution.threads);
+      solver.limit(deadline.solver_limits(execution, thread));
       const Solution solution = solver.solve(game.start());
       if (!solution.margin.is_exact()) throw SolverStopped();
       const CensusRow row = {solution.margin.lower, format_move(game, *solution.best)};
@@ -72,7 +72,7 @@ void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
 }  // namespace
 
 Census take_census(const Game& game, const std::filesystem::path& path,
-                   const CensusOptions& options, const Work& work) {
+                   const CensusOptions& options, const ExecutionOptions& execution) {
   const OfficialSets sets(game);
   if (first_solvable_ply(sets.game_with(0)) > 0) {
     throw InputError("this board is beyond the solver, so its sets can't all be solved");
@@ -82,7 +82,7 @@ Census take_census(const Game& game, const std::filesystem::path& path,
   if (census.resumed < census.sets) {
     if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path());
     write_file(path, census_text(sets, rows));
-    solve_missing_sets(sets, rows, path, options, work);
+    solve_missing_sets(sets, rows, path, options, execution);
     write_file(path, census_text(sets, rows));  // Threads finish their rows in any order.
   }
   census.solved = static_cast<int>(rows.size());

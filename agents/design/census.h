@@ -31,6 +31,6 @@ struct CensusOptions {
 // one. Each result goes at once to the CSV file at `path`, and a later call goes on from there.
 // Throws InputError, and leaves the file alone, if it holds anything else.
 Census take_census(const Game& game, const std::filesystem::path& path,
-                   const CensusOptions& options = {}, const Work& work = {});
+                   const CensusOptions& options = {}, const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

@@ -14,9 +14,9 @@ double Deadline::seconds_left() const {
          std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-SolverLimits Deadline::solver_limits(const Work& work, int thread) const {
-  return {.poll = [deadline = *this, &work, thread](const SolverProgress& /*progress*/) {
-    work.poll_on(thread);
+SolverLimits Deadline::solver_limits(const ExecutionOptions& execution, int thread) const {
+  return {.poll = [deadline = *this, &execution, thread](const SolverProgress& /*progress*/) {
+    execution.poll_on(thread);
     return deadline.seconds_left() > 0;
   }};
 }
@@ -58,19 +58,19 @@ Experiment solved_deals_experiment(const Game& game, std::size_t solver_bytes) {
 }
 
 std::vector<Outcomes> run_experiments(std::span<const Experiment> experiments, int games,
-                                      const Deadline& deadline, const Work& work) {
+                                      const Deadline& deadline, const ExecutionOptions& execution) {
   const int size = static_cast<int>(experiments.size());
   std::vector<Outcomes> outcomes(size);
   if (size == 0) return outcomes;
   const int rounds = (games - 1) / std::ranges::min(experiments, {}, &Experiment::batch).batch + 1;
   std::mutex mutex;
   try {
-    run_tasks(work, rounds * size, [&](int task, int thread) {
+    run_tasks(execution, rounds * size, [&](int task, int thread) {
       const Experiment& experiment = experiments[task % size];
       const int batch = std::min(experiment.batch, games - task / size * experiment.batch);
       if (batch <= 0) return;
-      const std::vector<int> margins =
-          experiment.run(batch, derive_seed(work.seed, task), deadline.solver_limits(work, thread));
+      const std::vector<int> margins = experiment.run(batch, derive_seed(execution.seed, task),
+                                                      deadline.solver_limits(execution, thread));
       const std::lock_guard lock(mutex);
       for (const int margin : margins) outcomes[task % size].add(margin);
     });

@@ -21,8 +21,8 @@ class Deadline {
   double seconds_left() const;
   // Ends when `share` of the time that is left now has gone.
   Deadline part(double share) const { return Deadline(share * seconds_left()); }
-  // For a solver on `thread`. The result refers to `work`.
-  SolverLimits solver_limits(const Work& work, int thread) const;
+  // For a solver on `thread`. The result refers to `execution`.
+  SolverLimits solver_limits(const ExecutionOptions& execution, int thread) const;
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -62,6 +62,6 @@ Experiment solved_deals_experiment(const Game& game, std::size_t solver_bytes);
 
 // Runs them by turns until each has had `games` games, or until the deadline.
 std::vector<Outcomes> run_experiments(std::span<const Experiment> experiments, int games,
-                                      const Deadline& deadline, const Work& work);
+                                      const Deadline& deadline, const ExecutionOptions& execution);
 
 }  // namespace boxilies

@@ -52,12 +52,12 @@ Stone with_arrow_moved(Stone stone, Random& random) {
 // Climbs by small changes to the most even designs so far.
 class DesignSearch {
  public:
-  DesignSearch(const Game& game, const SuggestOptions& options, const Work& work)
+  DesignSearch(const Game& game, const SuggestOptions& options, const ExecutionOptions& execution)
       : original_(game.spec()),
         options_(options),
-        work_(work),
+        execution_(execution),
         solves_(solving_effort(game, game.start()) <= kQuickEffort),
-        random_(work.seed),
+        random_(execution.seed),
         seen_{design_identity(original_)} {}
 
   Suggestions run() {
@@ -121,10 +121,10 @@ class DesignSearch {
   void screen(const std::vector<GameSpec>& specs, const Deadline& deadline) {
     std::vector<std::optional<MeasuredDesign>> measured(specs.size());
     const std::uint64_t seed = random_();
-    run_tasks(work_, static_cast<int>(specs.size()), [&](int task, int thread) {
+    run_tasks(execution_, static_cast<int>(specs.size()), [&](int task, int thread) {
       try {
         measured[task] = measure(Game(specs[task]), derive_seed(seed, task),
-                                 deadline.solver_limits(work_, thread));
+                                 deadline.solver_limits(execution_, thread));
       } catch (const SolverStopped&) {
         measured[task].reset();
       }
@@ -141,7 +141,7 @@ class DesignSearch {
     const int games = std::clamp(kScreeningBatches * careful.batch, 40, 400);
     for (const int margin : careful.run(games, seed, limits)) design.careful_play.add(margin);
     if (!solves_) return design;
-    Solver solver(game, kDefaultSolverBytes / work_.threads);
+    Solver solver(game, kDefaultSolverBytes / execution_.threads);
     solver.limit(limits);
     design.margin = solver.margin(game.start());
     return design;
@@ -156,7 +156,7 @@ class DesignSearch {
       experiments.push_back(careful_experiment(Game(design.spec)));
     }
     const std::vector<Outcomes> outcomes =
-        run_experiments(experiments, options_.games, deadline, work_);
+        run_experiments(experiments, options_.games, deadline, execution_);
 
     result.original.careful_play = outcomes[0];
     const Estimate score = outcomes[0].score();
@@ -172,7 +172,7 @@ class DesignSearch {
 
   const GameSpec& original_;
   const SuggestOptions& options_;
-  const Work& work_;
+  const ExecutionOptions& execution_;
   bool solves_;
   Random random_;
   std::set<std::vector<Bits>> seen_;
@@ -181,12 +181,13 @@ class DesignSearch {
 
 }  // namespace
 
-Suggestions suggest_designs(const Game& game, const SuggestOptions& options, const Work& work) {
+Suggestions suggest_designs(const Game& game, const SuggestOptions& options,
+                            const ExecutionOptions& execution) {
   if (game.deals_stones()) {
     throw InputError(
         "this game deals its stones, so it has none to change; pick a deal with --deal");
   }
-  return DesignSearch(game, options, work).run();
+  return DesignSearch(game, options, execution).run();
 }
 
 void check_suggestions_folder(const std::filesystem::path& folder) {

@@ -37,7 +37,7 @@ struct Suggestions {
 // Moves arrows from side to side, so each stone keeps its number of them. Throws InputError if the
 // game deals its stones.
 Suggestions suggest_designs(const Game& game, const SuggestOptions& options = {},
-                            const Work& work = {});
+                            const ExecutionOptions& execution = {});
 
 // Throws InputError if a file stands where the folder would be. It saves a search made in vain.
 void check_suggestions_folder(const std::filesystem::path& folder);

@@ -62,17 +62,17 @@ Game with_blank_stone(const Game& game, int seat, int slot) {
 Estimate scaled_difference(const Estimate& one, const Estimate& other, double scale) {
   if (one.samples == 0 || other.samples == 0) return {};
   const double value = (one.value - other.value) * scale;
-  const double reach = std::hypot(one.high - one.value, other.high - other.value) * scale;
-  return {value, value - reach, value + reach, one.samples + other.samples};
+  const double half_width = std::hypot(one.high - one.value, other.high - other.value) * scale;
+  return {value, value - half_width, value + half_width, one.samples + other.samples};
 }
 
 // Each step takes a part of the time that is left, so the first answers are the surest to come.
 class Judge {
  public:
-  Judge(const Game& game, const DesignOptions& options, const Work& work)
+  Judge(const Game& game, const DesignOptions& options, const ExecutionOptions& execution)
       : game_(game),
         options_(options),
-        work_(work),
+        execution_(execution),
         deadline_(options.seconds),
         verdict_{.margin = {-largest_margin(game), largest_margin(game)}} {}
 
@@ -94,22 +94,22 @@ class Judge {
   }
 
  private:
-  std::size_t bytes_per_thread() const { return options_.solver_bytes / work_.threads; }
+  std::size_t bytes_per_thread() const { return options_.solver_bytes / execution_.threads; }
 
   std::vector<Outcomes> run(const std::vector<Experiment>& experiments, double share) const {
-    return run_experiments(experiments, options_.games, deadline_.part(share), work_);
+    return run_experiments(experiments, options_.games, deadline_.part(share), execution_);
   }
 
   PlayerFactory expert() const {
     if (options_.expert) return options_.expert;
-    return [this] { return make_level_player(game_, kFarsighted); };
+    return [this] { return make_level_player(game_, kCarefulLongEndgame); };
   }
 
   void solve(double share) {
     const State start = game_.start();
     if (solving_effort(game_, start) > kMostEffortPerSecond * options_.seconds) return;
     Solver solver(game_, options_.solver_bytes);
-    solver.limit(deadline_.part(share).solver_limits(work_, 0));
+    solver.limit(deadline_.part(share).solver_limits(execution_, 0));
     verdict_.margin = solver.solve(start).margin;
     if (!verdict_.margin.is_exact()) return;
     std::vector<OpeningBoard> boards = verdict_.openings.boards;
@@ -197,12 +197,12 @@ class Judge {
   }
 
   void weigh_stones_exactly() {
-    run_tasks(work_, 2 * static_cast<int>(verdict_.stones.size()), [&](int task, int thread) {
+    run_tasks(execution_, 2 * static_cast<int>(verdict_.stones.size()), [&](int task, int thread) {
       StoneWorth& stone = verdict_.stones[task / 2];
       const int seat = task % 2;
       if (std::ranges::count(stone.seats, seat) == 0) return;
       Solver solver(with_blank_stone(game_, seat, stone.slot), bytes_per_thread());
-      solver.limit(deadline_.solver_limits(work_, thread));
+      solver.limit(deadline_.solver_limits(execution_, thread));
       const Bounds blank = solver.solve(solver.game().start()).margin;
       if (!blank.is_exact()) return;
       stone.exact[seat] = (verdict_.margin.lower - blank.lower) * (seat == 0 ? 1 : -1);
@@ -211,7 +211,7 @@ class Judge {
 
   const Game& game_;
   const DesignOptions& options_;
-  const Work& work_;
+  const ExecutionOptions& execution_;
   Deadline deadline_;
   Verdict verdict_;
 };
@@ -226,8 +226,9 @@ int Openings::total(int OpeningCell::* counted) const {
   return sum;
 }
 
-Verdict judge_design(const Game& game, const DesignOptions& options, const Work& work) {
-  return Judge(game, options, work).judge();
+Verdict judge_design(const Game& game, const DesignOptions& options,
+                     const ExecutionOptions& execution) {
+  return Judge(game, options, execution).judge();
 }
 
 Experiment careful_experiment(const Game& game) {

@@ -17,7 +17,7 @@ struct DesignOptions {
   std::size_t solver_bytes = kDefaultSolverBytes;
   int games = 1000;  // Behind each estimate, time allowing.
   // Plays both sides for the estimates beyond the solver, and must vary its games. By default that
-  // is `careful` with a longer sight of the end.
+  // is `careful` with a longer endgame.
   PlayerFactory expert;
 };
 
@@ -69,7 +69,8 @@ struct Verdict {
   std::vector<StoneWorth> stones;         // Each different one.
 };
 
-Verdict judge_design(const Game& game, const DesignOptions& options = {}, const Work& work = {});
+Verdict judge_design(const Game& game, const DesignOptions& options = {},
+                     const ExecutionOptions& execution = {});
 
 // `careful` against itself, which is quick on any board.
 Experiment careful_experiment(const Game& game);

@@ -9,9 +9,9 @@
 namespace boxilies {
 
 struct Comparison {
-  Tournament tournament;     // Of the checkpoints in their order, then `random`.
-  std::vector<Marks> marks;  // Of each checkpoint, all on the same positions from random play.
-  int first_ply = 0;         // As in Grade.
+  Tournament tournament;         // Of the checkpoints in their order, then `random`.
+  std::vector<Metrics> metrics;  // Of each checkpoint, all on the same positions from random play.
+  int first_ply = 0;             // As in Grade.
   // Keeps the most wins, or where only the late game is graded, has the highest rating. Ties go to
   // the smaller mean margin lost, then to the later one.
   int best = 0;
@@ -19,6 +19,7 @@ struct Comparison {
 
 Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkpoints,
                                int positions = GradeOptions().positions,
-                               const MatchOptions& matches = {}, const Work& work = {});
+                               const MatchOptions& matches = {},
+                               const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

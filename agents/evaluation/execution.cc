@@ -6,16 +6,17 @@
 
 namespace boxilies {
 
-void run_tasks(const Work& work, int tasks, const std::function<void(int task, int thread)>& task) {
+void run_tasks(const ExecutionOptions& execution, int tasks,
+               const std::function<void(int task, int thread)>& task) {
   if (tasks == 0) return;
-  ThreadPool(std::min(work.threads, tasks)).run(tasks, [&](int number, int thread) {
-    work.poll_on(thread);
+  ThreadPool(std::min(execution.threads, tasks)).run(tasks, [&](int number, int thread) {
+    execution.poll_on(thread);
     task(number, thread);
   });
 }
 
-PerThread<Solver> solvers_for(const Game& game, const Work& work) {
-  return {work, [&game, bytes = kDefaultSolverBytes / work.threads] {
+PerThread<Solver> solvers_for(const Game& game, const ExecutionOptions& execution) {
+  return {execution, [&game, bytes = kDefaultSolverBytes / execution.threads] {
             return std::make_unique<Solver>(game, bytes);
           }};
 }

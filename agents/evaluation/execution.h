@@ -11,7 +11,7 @@
 namespace boxilies {
 
 // How an evaluation runs. Its result depends on the seed, and never on the threads.
-struct Work {
+struct ExecutionOptions {
   std::uint64_t seed = 0;
   int threads = 1;  // With one, everything runs on the caller's.
   // Called now and then on the caller's thread. It may throw to stop the evaluation.
@@ -23,14 +23,15 @@ struct Work {
 };
 
 // Runs numbered tasks. `thread` is below work.threads, and the caller's is 0.
-void run_tasks(const Work& work, int tasks, const std::function<void(int task, int thread)>& task);
+void run_tasks(const ExecutionOptions& execution, int tasks,
+               const std::function<void(int task, int thread)>& task);
 
 // One for each thread, made on that thread when it first asks.
 template <typename T>
 class PerThread {
  public:
-  PerThread(const Work& work, std::function<std::unique_ptr<T>()> make)
-      : make_(std::move(make)), made_(work.threads) {}
+  PerThread(const ExecutionOptions& execution, std::function<std::unique_ptr<T>()> make)
+      : make_(std::move(make)), made_(execution.threads) {}
 
   T& operator[](int thread) {
     if (!made_[thread]) made_[thread] = make_();
@@ -43,6 +44,6 @@ class PerThread {
 };
 
 // They share the memory of one solver. The result refers to `game`.
-PerThread<Solver> solvers_for(const Game& game, const Work& work);
+PerThread<Solver> solvers_for(const Game& game, const ExecutionOptions& execution);
 
 }  // namespace boxilies

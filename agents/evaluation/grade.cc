@@ -18,9 +18,10 @@ constexpr int kOwnOpenings = 4;
 constexpr int kOwnGamesPerBatch = 50;
 
 // Gathers different positions, each ply up to its share.
-class Sample {
+class PositionSampler {
  public:
-  Sample(const Game& game, int first_ply, int positions) : game_(game), room_(game.length()) {
+  PositionSampler(const Game& game, int first_ply, int positions)
+      : game_(game), room_(game.length()) {
     if (positions < 1) throw InputError("grading needs at least one position");
     per_ply_ = (positions - 1) / (game.length() - first_ply) + 1;
     std::fill(room_.begin() + first_ply, room_.end(), per_ply_);
@@ -45,55 +46,56 @@ class Sample {
 };
 
 std::vector<Line> own_positions(const Game& game, const PlayerFactory& player, int first_ply,
-                                int positions, const Work& work) {
-  Sample sample(game, first_ply, positions);
-  const int size = sample.per_ply();
+                                int positions, const ExecutionOptions& execution) {
+  PositionSampler sampler(game, first_ply, positions);
+  const int size = sampler.per_ply();
   const int openings = std::min(kOwnOpenings, game.length());
-  Random random(derive_seed(work.seed, size));
+  Random random(derive_seed(execution.seed, size));
   std::vector<Line> games(size);
   for (int i = 0; i < size; ++i) games[i] = random_line(game, i % openings, random);
 
-  PerThread<Player> players(work, player);
-  run_tasks(work, (size - 1) / kOwnGamesPerBatch + 1, [&](int task, int thread) {
+  PerThread<Player> players(execution, player);
+  run_tasks(execution, (size - 1) / kOwnGamesPerBatch + 1, [&](int task, int thread) {
     const int first = task * kOwnGamesPerBatch;
     play_out(game, {&players[thread], &players[thread]},
              std::span(games).subspan(first, std::min(kOwnGamesPerBatch, size - first)),
-             derive_seed(work.seed, task), [&] { work.poll_on(thread); });
+             derive_seed(execution.seed, task), [&] { execution.poll_on(thread); });
   });
   for (int i = 0; i < size; ++i) {
-    work.poll_on(0);
+    execution.poll_on(0);
     for (int ply = i % openings; ply < game.length(); ++ply) {
-      if (sample.wants(ply)) sample.offer(start_of_line(game, games[i], ply));
+      if (sampler.wants(ply)) sampler.offer(start_of_line(game, games[i], ply));
     }
   }
-  return sample.take();
+  return sampler.take();
 }
 
 }  // namespace
 
 std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
-                                   const Work& work) {
-  Sample sample(game, first_ply, positions);
-  Random random(work.seed);
+                                   const ExecutionOptions& execution) {
+  PositionSampler sampler(game, first_ply, positions);
+  Random random(execution.seed);
   // Each comes from a game of its own, so that they are independent.
-  for (int round = 0; round < sample.per_ply(); ++round) {
-    work.poll_on(0);
+  for (int round = 0; round < sampler.per_ply(); ++round) {
+    execution.poll_on(0);
     for (int ply = 0; ply < game.length(); ++ply) {
-      if (sample.wants(ply)) sample.offer(random_line(game, ply, random));
+      if (sampler.wants(ply)) sampler.offer(random_line(game, ply, random));
     }
   }
-  return sample.take();
+  return sampler.take();
 }
 
 Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOptions& options,
-                   const Work& work) {
+                   const ExecutionOptions& execution) {
   Grade grade = {.first_ply = first_solvable_ply(game)};
-  grade.random_play = Exam(game, random_positions(game, grade.first_ply, options.positions, work))
-                          .grade(player, options.mistakes, work);
+  grade.random_play =
+      TestSet(game, random_positions(game, grade.first_ply, options.positions, execution))
+          .grade(player, options.mistakes, execution);
   try {
     grade.own_games =
-        Exam(game, own_positions(game, player, grade.first_ply, options.positions, work))
-            .grade(player, options.mistakes, work);
+        TestSet(game, own_positions(game, player, grade.first_ply, options.positions, execution))
+            .grade(player, options.mistakes, execution);
   } catch (const SolverStopped&) {
     if (grade.first_ply == 0) throw;
   }

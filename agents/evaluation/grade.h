@@ -16,16 +16,16 @@ struct GradeOptions {
 
 struct Grade {
   int first_ply = 0;  // Above 0 on a board beyond the solver: only the late game is graded.
-  ExamResult random_play;
+  TestResult random_play;
   // Absent if the player can't play the early game: `perfect` on a large board.
-  std::optional<ExamResult> own_games;
+  std::optional<TestResult> own_games;
 };
 
 Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOptions& options = {},
-                   const Work& work = {});
+                   const ExecutionOptions& execution = {});
 
 // At most about `positions` different ones that random play reaches, from `first_ply` on.
 std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
-                                   const Work& work);
+                                   const ExecutionOptions& execution);
 
 }  // namespace boxilies

@@ -10,21 +10,21 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json marks_json(const Marks& marks, Json json = Json::object()) {
-  json["positions"] = marks.positions;
-  json["keeps_win"] = json_of(marks.keeps_win);
-  json["best_margin"] = json_of(marks.best_margin);
-  json["margin_lost"] = json_of(marks.margin_lost);
-  json["value_error"] = json_of(marks.value_error);
-  json["margin_error"] = json_of(marks.margin_error);
+Json metrics_json(const Metrics& metrics, Json json = Json::object()) {
+  json["positions"] = metrics.positions;
+  json["keeps_win"] = json_of(metrics.keeps_win);
+  json["best_margin"] = json_of(metrics.best_margin);
+  json["margin_lost"] = json_of(metrics.margin_lost);
+  json["value_error"] = json_of(metrics.value_error);
+  json["margin_error"] = json_of(metrics.margin_error);
   return json;
 }
 
-Json exam_json(const Game& game, const ExamResult& result) {
-  Json json = marks_json(result.overall);
+Json test_result_json(const Game& game, const TestResult& result) {
+  Json json = metrics_json(result.overall);
   json["by_ply"] = json["mistakes"] = Json::array();
-  for (const auto& [ply, marks] : result.by_ply) {
-    json["by_ply"].push_back(marks_json(marks, {{"ply", ply}}));
+  for (const auto& [ply, metrics] : result.by_ply) {
+    json["by_ply"].push_back(metrics_json(metrics, {{"ply", ply}}));
   }
   for (const Mistake& mistake : result.worst) {
     Json entry = {{"moves", format_moves(game, mistake.position.moves)},
@@ -159,10 +159,10 @@ Json json_of(const Comparison& comparison) {
   Json json = {{"best", tournament.names[comparison.best]},
                {"late_game_only", comparison.first_ply > 0},
                {"first_ply", comparison.first_ply}};
-  for (std::size_t i = 0; i < comparison.marks.size(); ++i) {
+  for (std::size_t i = 0; i < comparison.metrics.size(); ++i) {
     json["checkpoints"].push_back(
-        marks_json(comparison.marks[i],
-                   {{"player", tournament.names[i]}, {"elo", json_of(tournament.elo[i])}}));
+        metrics_json(comparison.metrics[i],
+                     {{"player", tournament.names[i]}, {"elo", json_of(tournament.elo[i])}}));
   }
   json["matches"] = json_of(tournament)["matches"];
   return json;
@@ -171,8 +171,8 @@ Json json_of(const Comparison& comparison) {
 Json json_of(const Game& game, const Grade& grade) {
   return {{"late_game_only", grade.first_ply > 0},
           {"first_ply", grade.first_ply},
-          {"random_play", exam_json(game, grade.random_play)},
-          {"own_games", grade.own_games ? exam_json(game, *grade.own_games) : Json()}};
+          {"random_play", test_result_json(game, grade.random_play)},
+          {"own_games", grade.own_games ? test_result_json(game, *grade.own_games) : Json()}};
 }
 
 Json json_of(const Game& game, const Proof& proof) {

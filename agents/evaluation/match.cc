@@ -19,12 +19,13 @@ std::vector<std::uint32_t> identity_of(const Game& game, const Line& line) {
   return identity;
 }
 
-std::vector<Line> varied_openings(const Game& game, int number, int plies, const Work& work) {
-  Random random(work.seed);
+std::vector<Line> varied_openings(const Game& game, int number, int plies,
+                                  const ExecutionOptions& execution) {
+  Random random(execution.seed);
   std::vector<Line> openings(number);
   std::set<std::vector<std::uint32_t>> seen;
   for (Line& opening : openings) {
-    work.poll_on(0);
+    execution.poll_on(0);
     for (int draw = 0; draw < kDrawsPerOpening; ++draw) {
       opening = random_line(game, plies, random);
       if (seen.insert(identity_of(game, opening)).second) break;
@@ -48,31 +49,31 @@ Estimate Match::score() const {
 }
 
 Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
-                 const MatchOptions& options, const Work& work) {
+                 const MatchOptions& options, const ExecutionOptions& execution) {
   if (options.games < 1) throw InputError("a match needs at least one game");
   if (options.opening_plies < 0) throw InputError("an opening can't have fewer than 0 moves");
   // Each player gets a move of its own.
   Match match = {.opening_plies = std::min(options.opening_plies, std::max(0, game.length() - 2))};
   const int pairs = (options.games - 1) / 2 + 1;
-  const std::vector<Line> openings = varied_openings(game, pairs, match.opening_plies, work);
+  const std::vector<Line> openings = varied_openings(game, pairs, match.opening_plies, execution);
 
   std::array<std::vector<Line>, 2> games = {openings, openings};  // By the player's seat.
-  PerThread<Player> players(work, player);
-  PerThread<Player> opponents(work, opponent);
-  run_tasks(work, 2 * ((pairs - 1) / kGamesPerBatch + 1), [&](int task, int thread) {
+  PerThread<Player> players(execution, player);
+  PerThread<Player> opponents(execution, opponent);
+  run_tasks(execution, 2 * ((pairs - 1) / kGamesPerBatch + 1), [&](int task, int thread) {
     const int seat = task % 2;
     const int first = task / 2 * kGamesPerBatch;
     std::array<Player*, 2> seated = {&players[thread], &opponents[thread]};
     if (seat == 1) std::swap(seated[0], seated[1]);
     play_out(game, seated,
              std::span(games[seat]).subspan(first, std::min(kGamesPerBatch, pairs - first)),
-             derive_seed(work.seed, task), [&] { work.poll_on(thread); });
+             derive_seed(execution.seed, task), [&] { execution.poll_on(thread); });
   });
 
   std::set<std::vector<std::uint32_t>> distinct;
   for (int seat = 0; seat < 2; ++seat) {
     for (const Line& line : games[seat]) {
-      work.poll_on(0);
+      execution.poll_on(0);
       match.by_seat[seat].add(margin_for(game, line.state, seat));
       distinct.insert(identity_of(game, line));
     }

@@ -38,6 +38,6 @@ struct Match {
 
 // Openings repeat only when there are hardly any others.
 Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
-                 const MatchOptions& options = {}, const Work& work = {});
+                 const MatchOptions& options = {}, const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

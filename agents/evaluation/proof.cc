@@ -72,10 +72,11 @@ bool may_end_below(const Game& game, const State& state, int seat, int cap,
 // The player's worst results, by a walk in depth that asks for its moves in batches. A result is
 // exact if it is below `cap`, and is `cap` otherwise: that spares the lines where nothing that the
 // player could do would matter.
-class Walk {
+class BestResponse {
  public:
-  Walk(const Game& game, const PlayerFactory& player, const ProofOptions& options, const Work& work)
-      : game_(game), options_(options), work_(work), players_(work, player) {}
+  BestResponse(const Game& game, const PlayerFactory& player, const ProofOptions& options,
+               const ExecutionOptions& execution)
+      : game_(game), options_(options), execution_(execution), players_(execution, player) {}
 
   Player& player(int thread) { return players_[thread]; }
 
@@ -86,7 +87,7 @@ class Walk {
 
   // For states of one ply, with the player to move.
   std::vector<int> worst_from(std::span<const State> states, int cap, int thread) {
-    work_.poll_on(thread);
+    execution_.poll_on(thread);
     std::vector<int> worst(states.size(), cap);
     std::unordered_map<std::string, std::size_t> unknown;      // Their places in `asked`.
     std::vector<std::pair<std::size_t, std::size_t>> waiting;  // In `states`, and in `asked`.
@@ -188,7 +189,7 @@ class Walk {
 
   // By the position, so that a player that draws at random still has one move in each.
   std::uint64_t seed_of(const std::string& key) const {
-    std::uint64_t seed = work_.seed;
+    std::uint64_t seed = execution_.seed;
     for (const char byte : key) {
       seed = scramble(seed + kGoldenGamma + static_cast<unsigned char>(byte));
     }
@@ -197,17 +198,18 @@ class Walk {
 
   const Game& game_;
   const ProofOptions& options_;
-  const Work& work_;
+  const ExecutionOptions& execution_;
   PerThread<Player> players_;
   std::mutex mutex_;
   std::unordered_map<std::string, Known> known_;
 };
 
 // Goes on from `line` to the end, with moves of the opponent that hold the player to `margin`.
-Line worst_line(const Game& game, Walk& walk, Solver& solver, Line line, int seat, int margin) {
+Line worst_line(const Game& game, BestResponse& response, Solver& solver, Line line, int seat,
+                int margin) {
   while (!line.state.is_over()) {
     if (line.state.seat() == seat) {
-      extend(game, line, walk.choice_at(line.state));
+      extend(game, line, response.choice_at(line.state));
       continue;
     }
     const std::vector<Move> moves = legal_moves(game, line.state);
@@ -218,7 +220,7 @@ Line worst_line(const Game& game, Walk& walk, Solver& solver, Line line, int sea
     if (found == moves.end()) {
       found = std::ranges::find_if(moves, [&](Move move) {
         const State next = after(game, line.state, move);
-        return walk.worst_from({&next, 1}, margin + 1, 0).front() <= margin;
+        return response.worst_from({&next, 1}, margin + 1, 0).front() <= margin;
       });
     }
     if (found == moves.end()) {
@@ -231,9 +233,9 @@ Line worst_line(const Game& game, Walk& walk, Solver& solver, Line line, int sea
 
 // Marks those that are punished, and returns the most harmful with the player's margin after it.
 // Each is walked under the lowest cap that settles these two things.
-std::pair<Move, int> walk_openings(const Game& game, Walk& walk, const State& state,
+std::pair<Move, int> walk_openings(const Game& game, BestResponse& response, const State& state,
                                    std::vector<Opening>& openings, const ProofOptions& options,
-                                   const Work& work) {
+                                   const ExecutionOptions& execution) {
   const int size = static_cast<int>(openings.size());
   const Opening soundest = std::ranges::min(openings, {}, &Opening::best_margin);
   std::pair<Move, int> worst = {soundest.move, soundest.best_margin};
@@ -242,11 +244,11 @@ std::pair<Move, int> walk_openings(const Game& game, Walk& walk, const State& st
   for (const bool losing : {true, false}) {
     const int cap = losing ? std::max(worst.second, 1) : worst.second;
     std::vector<int> margins(size, cap);
-    run_tasks(work, size, [&](int task, int thread) {
+    run_tasks(execution, size, [&](int task, int thread) {
       Opening& opening = openings[task];
       if ((opening.best_margin > 0) != losing) return;
       const State next = after(game, state, opening.move);
-      margins[task] = walk.worst_from({&next, 1}, cap, thread).front();
+      margins[task] = response.worst_from({&next, 1}, cap, thread).front();
       opening.punished = losing && margins[task] > 0;
       const std::lock_guard lock(mutex);
       if (options.progress) options.progress(next.seat(), ++walked, size);
@@ -257,24 +259,26 @@ std::pair<Move, int> walk_openings(const Game& game, Walk& walk, const State& st
   return worst;
 }
 
-SeatProof prove_seat(const Game& game, Walk& walk, PerThread<Solver>& solvers, Line line, int seat,
-                     const ProofOptions& options, const Work& work) {
+SeatProof prove_seat(const Game& game, BestResponse& response, PerThread<Solver>& solvers,
+                     Line line, int seat, const ProofOptions& options,
+                     const ExecutionOptions& execution) {
   SeatProof proof = {.best_margin = solvers[0].margin(line.state)};
   if (line.state.seat() == seat) {
-    extend(game, line, walk.choice_at(line.state));
+    extend(game, line, response.choice_at(line.state));
   } else {
     proof.best_margin = -proof.best_margin;
   }
   for (const Move move : legal_moves(game, line.state)) proof.openings.push_back({move});
   const int openings = static_cast<int>(proof.openings.size());
-  run_tasks(work, openings, [&](int task, int thread) {
+  run_tasks(execution, openings, [&](int task, int thread) {
     Opening& opening = proof.openings[task];
     opening.best_margin = solvers[thread].margin(after(game, line.state, opening.move));
   });
   if (openings > 0) {
-    const auto [move, worst] = walk_openings(game, walk, line.state, proof.openings, options, work);
+    const auto [move, worst] =
+        walk_openings(game, response, line.state, proof.openings, options, execution);
     extend(game, line, move);
-    line = worst_line(game, walk, solvers[0], line, seat, worst);
+    line = worst_line(game, response, solvers[0], line, seat, worst);
   }
   proof.worst_margin = margin_for(game, line.state, seat);
   proof.line = line.moves;
@@ -293,19 +297,19 @@ int SeatProof::punished_openings() const {
 }
 
 Proof prove_player(const Game& game, const PlayerFactory& player, const Line& start,
-                   const ProofOptions& options, const Work& work) {
+                   const ProofOptions& options, const ExecutionOptions& execution) {
   if (start.state.is_over()) throw InputError("the game is over: nothing is left to prove");
   if (solving_effort(game, start.state) > kQuickEffort &&
       start.state.ply < first_solvable_ply(game)) {
     throw InputError("this board has too many lines for a proof; start it from a position after " +
                      std::to_string(first_solvable_ply(game)) + " moves or more");
   }
-  Walk walk(game, player, options, work);
-  PerThread<Solver> solvers = solvers_for(game, work);
-  Proof proof = {.start = start, .deterministic = walk.player(0).is_deterministic()};
+  BestResponse response(game, player, options, execution);
+  PerThread<Solver> solvers = solvers_for(game, execution);
+  Proof proof = {.start = start, .deterministic = response.player(0).is_deterministic()};
   for (int seat = 0; seat < 2; ++seat) {
     if (options.seat && options.seat != seat) continue;
-    proof.by_seat[seat] = prove_seat(game, walk, solvers, start, seat, options, work);
+    proof.by_seat[seat] = prove_seat(game, response, solvers, start, seat, options, execution);
   }
   return proof;
 }

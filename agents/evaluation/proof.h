@@ -49,6 +49,6 @@ struct Proof {
 // The exact best response: walks every line that an opponent could play from `start`, with the
 // player in each seat. Throws InputError if the game is over or the lines are too many.
 Proof prove_player(const Game& game, const PlayerFactory& player, const Line& start,
-                   const ProofOptions& options = {}, const Work& work = {});
+                   const ProofOptions& options = {}, const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

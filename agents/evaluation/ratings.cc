@@ -94,7 +94,7 @@ std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, in
 }
 
 Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
-                           const MatchOptions& options, const Work& work) {
+                           const MatchOptions& options, const ExecutionOptions& execution) {
   const int players = static_cast<int>(entrants.size());
   if (players < 2) throw InputError("matches need at least two players");
   Tournament tournament;
@@ -104,8 +104,8 @@ Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
     for (int opponent = player + 1; opponent < players; ++opponent) {
       const auto distance = static_cast<unsigned>(opponent - player);
       if (players > kLargestRoundRobin && !std::has_single_bit(distance)) continue;
-      Work own_openings = work;
-      own_openings.seed = derive_seed(work.seed, tournament.pairings.size());
+      ExecutionOptions own_openings = execution;
+      own_openings.seed = derive_seed(execution.seed, tournament.pairings.size());
       tournament.pairings.push_back(
           {player, opponent,
            play_match(game, entrants[player].factory, entrants[opponent].factory, options,

@@ -35,6 +35,7 @@ struct Tournament {
 
 // Up to eight entrants all play one another. With more, each plays those 1, 2, 4, 8... places away.
 Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
-                           const MatchOptions& options = {}, const Work& work = {});
+                           const MatchOptions& options = {},
+                           const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

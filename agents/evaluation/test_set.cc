@@ -10,7 +10,7 @@
 namespace boxilies {
 namespace {
 
-constexpr int kQuestionsPerBatch = 64;
+constexpr int kCasesPerBatch = 64;
 
 bool has_losing_move(Solver& solver, const State& state) {
   return std::ranges::any_of(legal_moves(solver.game(), state), [&](Move move) {
@@ -27,67 +27,68 @@ Estimate mean_distance(const Tally& distances) {
 
 }  // namespace
 
-Exam::Exam(Game game, const std::vector<Line>& positions) : game_(std::move(game)) {
-  for (const Line& position : positions) questions_.push_back({position});
+TestSet::TestSet(Game game, const std::vector<Line>& positions) : game_(std::move(game)) {
+  for (const Line& position : positions) cases_.push_back({position});
 }
 
-ExamResult Exam::grade(const PlayerFactory& player, int mistakes, const Work& work) {
-  const int size = static_cast<int>(questions_.size());
+TestResult TestSet::grade(const PlayerFactory& player, int mistakes,
+                          const ExecutionOptions& execution) {
+  const int size = static_cast<int>(cases_.size());
   std::vector<Answer> answers(size);
-  PerThread<Player> players(work, player);
-  PerThread<Solver> solvers = solvers_for(game_, work);
-  run_tasks(work, (size + kQuestionsPerBatch - 1) / kQuestionsPerBatch, [&](int task, int thread) {
-    const int first = task * kQuestionsPerBatch;
-    const int end = std::min(size, first + kQuestionsPerBatch);
+  PerThread<Player> players(execution, player);
+  PerThread<Solver> solvers = solvers_for(game_, execution);
+  run_tasks(execution, (size + kCasesPerBatch - 1) / kCasesPerBatch, [&](int task, int thread) {
+    const int first = task * kCasesPerBatch;
+    const int end = std::min(size, first + kCasesPerBatch);
     std::vector<State> states;
     std::vector<std::uint64_t> seeds;
     for (int i = first; i < end; ++i) {
-      states.push_back(questions_[i].position.state);
-      seeds.push_back(derive_seed(work.seed, i));
+      states.push_back(cases_[i].position.state);
+      seeds.push_back(derive_seed(execution.seed, i));
     }
     const std::vector<Choice> choices = checked_choices(game_, players[thread], states, seeds);
     for (int i = first; i < end; ++i) {
-      work.poll_on(thread);
-      answers[i] = check(questions_[i], choices[i - first], solvers[thread]);
+      execution.poll_on(thread);
+      answers[i] = check(cases_[i], choices[i - first], solvers[thread]);
     }
   });
 
-  ExamResult result = {.overall = marks_of(answers)};
+  TestResult result = {.overall = metrics_of(answers)};
   std::map<int, std::vector<Answer>> by_ply;
   for (const Answer& answer : answers) {
-    by_ply[answer.question->position.state.ply].push_back(answer);
+    by_ply[answer.solved->position.state.ply].push_back(answer);
   }
-  for (const auto& [ply, group] : by_ply) result.by_ply[ply] = marks_of(group);
+  for (const auto& [ply, group] : by_ply) result.by_ply[ply] = metrics_of(group);
   result.worst = worst_of(std::move(answers), mistakes, solvers[0]);
   return result;
 }
 
-Exam::Answer Exam::check(Question& question, const Choice& choice, Solver& solver) const {
-  const State& state = question.position.state;
-  if (!question.best_margin) {
+TestSet::Answer TestSet::check(Case& solved, const Choice& choice, Solver& solver) const {
+  const State& state = solved.position.state;
+  if (!solved.best_margin) {
     const int best = solver.margin(state);
-    question.decisive = best > 0 && has_losing_move(solver, state);
-    question.best_margin = best;
+    solved.decisive = best > 0 && has_losing_move(solver, state);
+    solved.best_margin = best;
   }
   const int action = game_.action_of(choice.move);
-  if (!question.margins.contains(action)) {
+  if (!solved.margins.contains(action)) {
     const State next = after(game_, state, choice.move);
-    int reply = -*question.best_margin;
+    int reply = -*solved.best_margin;
     while (solver.reaches(next, reply + 2)) reply += 2;
-    question.margins[action] = -reply;
+    solved.margins[action] = -reply;
   }
-  return {&question, choice, question.margins[action]};
+  return {&solved, choice, solved.margins[action]};
 }
 
-Marks Exam::marks_of(const std::vector<Answer>& answers) {
+Metrics TestSet::metrics_of(const std::vector<Answer>& answers) {
   Tally keeps_win;
   Tally best_margin;
   Tally margin_lost;
   Tally value_error;
   Tally margin_error;
-  for (const auto& [question, choice, margin] : answers) {
-    const int best = question->best_margin.value_or(0);
-    if (question->decisive) keeps_win.add(margin > 0 ? 1 : 0);
+  for (const auto& [solved, choice, margin] : answers) {
+    const int best = solved->best_margin.value_or(0);
+    if (solved->decisive) keeps_win.add(margin > 0 ? 1 : 0);
     best_margin.add(margin == best ? 1 : 0);
     margin_lost.add(best - margin);
     if (!choice.value) continue;
@@ -99,17 +100,18 @@ Marks Exam::marks_of(const std::vector<Answer>& answers) {
       mean_distance(margin_lost),       mean_distance(value_error), mean_distance(margin_error)};
 }
 
-std::vector<Mistake> Exam::worst_of(std::vector<Answer> answers, int number, Solver& solver) const {
-  const auto harm = [](const Answer& answer) {
-    const int best = answer.question->best_margin.value_or(0);
+std::vector<Mistake> TestSet::worst_of(std::vector<Answer> answers, int number,
+                                       Solver& solver) const {
+  const auto regret = [](const Answer& answer) {
+    const int best = answer.solved->best_margin.value_or(0);
     return std::pair(sign(best) - sign(answer.margin), best - answer.margin);
   };
-  std::ranges::stable_sort(answers, std::greater(), harm);
+  std::ranges::stable_sort(answers, std::greater(), regret);
   std::vector<Mistake> worst;
   for (const Answer& answer : answers) {
-    if (std::ssize(worst) >= number || harm(answer).second == 0) break;
-    const Line& position = answer.question->position;
-    const int best = answer.margin + harm(answer).second;
+    if (std::ssize(worst) >= number || regret(answer).second == 0) break;
+    const Line& position = answer.solved->position;
+    const int best = answer.margin + regret(answer).second;
     // The first best move, as the solver's own pick depends on what it has solved before.
     const std::vector<Move> moves = legal_moves(game_, position.state);
     const Move better = *std::ranges::find_if(moves, [&](Move move) {

@@ -11,7 +11,7 @@
 namespace boxilies {
 
 // How a player's moves compare with the truth.
-struct Marks {
+struct Metrics {
   int positions = 0;
   // Of the positions with both a winning and a losing move, the share where it picks a winning one.
   Estimate keeps_win;
@@ -30,40 +30,40 @@ struct Mistake {
   int best_margin = 0;
 };
 
-struct ExamResult {
-  Marks overall;
-  std::map<int, Marks> by_ply;
+struct TestResult {
+  Metrics overall;
+  std::map<int, Metrics> by_ply;
   std::vector<Mistake> worst;  // Those that change the winner come first.
 };
 
 // Unfinished positions within the solver's reach, to grade any number of players on. It remembers
 // what it has solved, so only the first grading is slow.
-class Exam {
+class TestSet {
  public:
-  Exam(Game game, const std::vector<Line>& positions);
+  TestSet(Game game, const std::vector<Line>& positions);
 
   // Lists at most `mistakes` of them.
-  ExamResult grade(const PlayerFactory& player, int mistakes, const Work& work);
+  TestResult grade(const PlayerFactory& player, int mistakes, const ExecutionOptions& execution);
 
  private:
-  struct Question {
+  struct Case {
     Line position;
     std::optional<int> best_margin;
     bool decisive = false;       // It has both a winning and a losing move.
     std::map<int, int> margins;  // By action, of the moves that players have tried.
   };
   struct Answer {
-    const Question* question = nullptr;
+    const Case* solved = nullptr;
     Choice choice;
     int margin = 0;
   };
 
-  Answer check(Question& question, const Choice& choice, Solver& solver) const;
-  static Marks marks_of(const std::vector<Answer>& answers);
+  Answer check(Case& solved, const Choice& choice, Solver& solver) const;
+  static Metrics metrics_of(const std::vector<Answer>& answers);
   std::vector<Mistake> worst_of(std::vector<Answer> answers, int number, Solver& solver) const;
 
   Game game_;
-  std::vector<Question> questions_;
+  std::vector<Case> cases_;
 };
 
 }  // namespace boxilies

@@ -28,21 +28,21 @@ std::string position_options(const Game& game, const State& state, std::span<con
          fmt::format("--moves \"{}\"", format_moves(game, moves));
 }
 
-std::string marks_table(const ExamResult& result) {
+std::string metrics_table(const TestResult& result) {
   const bool has_values = result.overall.value_error.samples > 0;
   std::vector<Row> rows = {{"ply", "positions", "keeps the win", "best margin", "margin lost"}};
   if (has_values) rows[0].emplace_back("value error");
-  const auto add = [&](const std::string& label, const Marks& marks) {
-    rows.push_back({label, std::to_string(marks.positions), percent_text(marks.keeps_win),
-                    percent_text(marks.best_margin), mean_text(marks.margin_lost)});
-    if (has_values) rows.back().push_back(mean_text(marks.value_error));
+  const auto add = [&](const std::string& label, const Metrics& metrics) {
+    rows.push_back({label, std::to_string(metrics.positions), percent_text(metrics.keeps_win),
+                    percent_text(metrics.best_margin), mean_text(metrics.margin_lost)});
+    if (has_values) rows.back().push_back(mean_text(metrics.value_error));
   };
-  for (const auto& [ply, marks] : result.by_ply) add(std::to_string(ply), marks);
+  for (const auto& [ply, metrics] : result.by_ply) add(std::to_string(ply), metrics);
   add("all", result.overall);
   return table_text(rows);
 }
 
-std::string mistakes_text(const Game& game, const ExamResult& result, const char* source) {
+std::string mistakes_text(const Game& game, const TestResult& result, const char* source) {
   std::string text;
   for (const Mistake& mistake : result.worst) {
     const Line& position = mistake.position;
@@ -143,11 +143,11 @@ std::string text_of(const Tournament& tournament) {
 std::string text_of(const Comparison& comparison) {
   const Tournament& tournament = comparison.tournament;
   std::vector<Row> rows = {{"checkpoint", "Elo", "keeps the win", "best margin", "margin lost"}};
-  for (std::size_t i = 0; i < comparison.marks.size(); ++i) {
-    const Marks& marks = comparison.marks[i];
+  for (std::size_t i = 0; i < comparison.metrics.size(); ++i) {
+    const Metrics& metrics = comparison.metrics[i];
     rows.push_back({std::filesystem::path(tournament.names[i]).stem().string(),
-                    elo_text(tournament.elo[i]), percent_text(marks.keeps_win),
-                    percent_text(marks.best_margin), mean_text(marks.margin_lost)});
+                    elo_text(tournament.elo[i]), percent_text(metrics.keeps_win),
+                    percent_text(metrics.best_margin), mean_text(metrics.margin_lost)});
   }
   return fmt::format("{}{}\nRandom play has Elo 0. {}The best, by {}: {}\n",
                      late_game_note(comparison.first_ply), table_text(rows), kIntervalNote,
@@ -160,8 +160,8 @@ std::string text_of(const Game& game, const Grade& grade) {
   std::string text = mistakes_text(game, grade.random_play, "after random play");
   if (grade.own_games) text += mistakes_text(game, *grade.own_games, "in its own games");
   text += late_game_note(grade.first_ply);
-  text += "Positions from random play:\n" + marks_table(grade.random_play) + "\n";
-  text += grade.own_games ? "Positions from its own games:\n" + marks_table(*grade.own_games)
+  text += "Positions from random play:\n" + metrics_table(grade.random_play) + "\n";
+  text += grade.own_games ? "Positions from its own games:\n" + metrics_table(*grade.own_games)
                           : "It has no games of its own, as it can't play this board's opening.\n";
   return text + "\n" + kIntervalNote;
 }

@@ -252,8 +252,10 @@ class NetworkGraph {
 
     // Finite, and then masked again, so that a finished game gets zeros and no NaN.
     const Name never = graph_.floats({}, std::array{-1e30F});
-    const Name chances = graph_.apply("Softmax", {graph_.apply("Where", {mask, logits, never})});
-    graph_.output("policy", graph_.apply("Mul", {chances, graph_.cast(mask, onnx::Type::kFloat)}),
+    const Name probabilities =
+        graph_.apply("Softmax", {graph_.apply("Where", {mask, logits, never})});
+    graph_.output("policy",
+                  graph_.apply("Mul", {probabilities, graph_.cast(mask, onnx::Type::kFloat)}),
                   {game_.action_count()});
   }
 
@@ -261,16 +263,17 @@ class NetworkGraph {
   void add_value(const Name& outputs) {
     std::vector<std::int32_t> columns;
     Lookups margins;
-    for (int flips = -encoding_.most_flips(); flips <= encoding_.most_flips(); ++flips) {
-      columns.push_back(encoding_.flip_output(flips));
-      margins.add(read_.margin(), [&](int margin) { return margin + 2 * flips; });
+    for (int captures = -encoding_.most_captures_to_come();
+         captures <= encoding_.most_captures_to_come(); ++captures) {
+      columns.push_back(encoding_.value_output(captures));
+      margins.add(read_.margin(), [&](int margin) { return margin + 2 * captures; });
     }
-    const Name chances = graph_.apply(
+    const Name probabilities = graph_.apply(
         "Softmax",
         {graph_.apply("Gather", {outputs, graph_.indices({std::ssize(columns)}, columns)},
                       {{"axis", 1}})});
     const auto expected = [&](const Name& results) {
-      return graph_.sum(graph_.apply("Mul", {chances, results}), 1);
+      return graph_.sum(graph_.apply("Mul", {probabilities, results}), 1);
     };
     const Name final_margins = graph_.cast(look_up(margins), onnx::Type::kFloat);
     graph_.output("value", expected(graph_.apply("Sign", {final_margins})), {});

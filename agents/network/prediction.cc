@@ -21,11 +21,11 @@ std::vector<Prediction> predict(const Game& game, Evaluator& evaluator,
   std::vector<Prediction> predictions;
   for (const Query& query : queries) {
     const int size = static_cast<int>(query.logits.size());
-    std::vector<float> chances(size);
-    plain_logit_ops().softmax(query.logits.data(), size, 1, chances.data());
+    std::vector<float> probabilities(size);
+    plain_logit_ops().softmax(query.logits.data(), size, 1, probabilities.data());
     predictions.push_back({std::vector<float>(game.action_count()), query.value});
     for (std::size_t i = 0; i < query.moves.size(); ++i) {
-      predictions.back().policy[game.action_of(query.moves[i].move)] = chances[i];
+      predictions.back().policy[game.action_of(query.moves[i].move)] = probabilities[i];
     }
   }
   return predictions;

@@ -1,9 +1,9 @@
 // Highway includes this once for each instruction set, so its guard toggles.
-#if defined(BOXILIES_BYTE_OPS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BOXILIES_BYTE_OPS_INL
-#undef BOXILIES_BYTE_OPS_INL
+#if defined(BOXILIES_INT8_OPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BOXILIES_INT8_OPS_INL
+#undef BOXILIES_INT8_OPS_INL
 #else
-#define BOXILIES_BYTE_OPS_INL
+#define BOXILIES_INT8_OPS_INL
 #endif
 
 #include <hwy/highway.h>
@@ -46,7 +46,7 @@ HWY_INLINE auto as_words(QuadSums sums) {
 #endif
 
 struct ScaledRow {
-  float unit;
+  float scale;
   float* values;
 
   template <typename Tag>
@@ -55,15 +55,15 @@ struct ScaledRow {
     const hn::Repartition<float, Tag> floats;
     const auto lower = hn::ConvertTo(floats, hn::PromoteLowerTo(words, sum));
     const auto upper = hn::ConvertTo(floats, hn::PromoteUpperTo(words, sum));
-    hn::StoreU(hn::Mul(lower, hn::Set(floats, unit)), floats, values + column);
-    hn::StoreU(hn::Mul(upper, hn::Set(floats, unit)), floats, values + column + hn::Lanes(floats));
+    hn::StoreU(hn::Mul(lower, hn::Set(floats, scale)), floats, values + column);
+    hn::StoreU(hn::Mul(upper, hn::Set(floats, scale)), floats, values + column + hn::Lanes(floats));
   }
 };
 
 inline void sum_short_rows(const std::int16_t* matrix, int width, const std::int32_t* rows,
-                           int size, float unit, float* out) {
+                           int size, float scale, float* out) {
   run_in_blocks<std::int16_t>(
-      RowSum<std::int16_t, ScaledRow>{matrix, width, rows, size, {unit, out}}, width);
+      RowSum<std::int16_t, ScaledRow>{matrix, width, rows, size, {scale, out}}, width);
 }
 
 HWY_INLINE auto relu_at(const float* input) {
@@ -71,40 +71,40 @@ HWY_INLINE auto relu_at(const float* input) {
 }
 
 // In two passes, so that no row waits for its own square root.
-inline void round_inputs(int width, std::span<ByteRow> rows) {
-  for (ByteRow& row : rows) {
-    float longest = FLT_MIN;
-    for (int first = 0; first < width; first += kStretch) {
+inline void quantise(int width, std::span<Int8Row> rows) {
+  for (Int8Row& row : rows) {
+    float squared_norm = FLT_MIN;
+    for (int first = 0; first < width; first += kChunk) {
       auto squares = hn::Zero(kFloats);
-      for (int i = first; i < HWY_MIN(width, first + kStretch); i += kFloatLanes) {
+      for (int i = first; i < HWY_MIN(width, first + kChunk); i += kFloatLanes) {
         const auto input = relu_at(row.hidden + i);
         squares = hn::MulAdd(input, input, squares);
       }
-      longest = HWY_MAX(longest, hn::ReduceSum(kFloats, squares));
+      squared_norm = HWY_MAX(squared_norm, hn::ReduceSum(kFloats, squares));
     }
-    row.unit = std::sqrt(longest) * (1 / kLongestInputs);
+    row.scale = std::sqrt(squared_norm) * (1 / kMaxInputNorm);
   }
   constexpr hn::RebindToUnsigned<decltype(kFloats)> kBits;
   constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kBytes;
-  for (const ByteRow row : rows) {
-    const auto scale = hn::Set(kFloats, 1 / row.unit);
+  for (const Int8Row row : rows) {
+    const auto factor = hn::Set(kFloats, 1 / row.scale);
     for (int i = 0; i < width; i += kFloatLanes) {
       // Adding 2^23 leaves the nearest whole number in a float's lowest bits.
-      const auto sum = hn::MulAdd(relu_at(row.hidden + i), scale, hn::Set(kFloats, 0x1p23F));
+      const auto sum = hn::MulAdd(relu_at(row.hidden + i), factor, hn::Set(kFloats, 0x1p23F));
       hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(kBits, sum)), kBytes, row.inputs + i);
     }
   }
 }
 
-struct ByteProducts {
-  const ByteLinear& linear;
-  std::span<const ByteRow> rows;
+struct Int8Products {
+  const Int8Linear& linear;
+  std::span<const Int8Row> rows;
 
   // Several rows share each load of weights.
   template <typename Tag, int kVectors>
   HWY_INLINE void run(int column) const {
     constexpr int kRows = 4;
-    for (int first = 0; first < linear.inputs; first += kStretch) {
+    for (int first = 0; first < linear.inputs; first += kChunk) {
       std::size_t row = 0;
       for (; row + kRows <= rows.size(); row += kRows) {
         add<kRows, kVectors>(&rows[row], first, column);
@@ -113,15 +113,15 @@ struct ByteProducts {
     }
   }
 
-  // For the stretch of inputs from `first` on.
+  // For the chunk of inputs from `first` on.
   template <int kRows, int kVectors>
-  HWY_INLINE void add(const ByteRow* tile, int first, int column) const {
+  HWY_INLINE void add(const Int8Row* tile, int first, int column) const {
     QuadSums sums[kRows][kVectors];
 #pragma GCC unroll 16
     for (int i = 0; i < kRows * kVectors; ++i) {
       sums[i / kVectors][i % kVectors] = hn::Zero(hn::DFromV<QuadSums>());
     }
-    const std::ptrdiff_t end = HWY_MIN(linear.inputs, first + kStretch);
+    const std::ptrdiff_t end = HWY_MIN(linear.inputs, first + kChunk);
     const std::int8_t* quads = linear.quads + quad_index(linear.width, first, column);
     for (std::ptrdiff_t input = first; input < end; input += kQuad, quads += linear.width * kQuad) {
 #pragma GCC unroll 4
@@ -138,32 +138,32 @@ struct ByteProducts {
     }
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v, column += kFloatLanes) {
-      const auto units = hn::LoadU(kFloats, linear.units + column);
+      const auto scales = hn::LoadU(kFloats, linear.scales + column);
       const auto bias = first == 0 ? hn::LoadU(kFloats, linear.bias + column) : hn::Zero(kFloats);
 #pragma GCC unroll 4
       for (int r = 0; r < kRows; ++r) {
         const auto sum = hn::ConvertTo(kFloats, as_words(sums[r][v]));
-        const auto scale = hn::Mul(units, hn::Set(kFloats, tile[r].unit));
+        const auto factor = hn::Mul(scales, hn::Set(kFloats, tile[r].scale));
         float* const out = tile[r].out + column;
         const auto before = hn::Add(hn::LoadU(kFloats, out), bias);
-        hn::StoreU(hn::MulAdd(sum, scale, before), kFloats, out);
+        hn::StoreU(hn::MulAdd(sum, factor, before), kFloats, out);
       }
     }
   }
 };
 
-inline void add_byte_products(const ByteLinear& linear, int columns,
-                              std::span<const ByteRow> rows) {
+inline void add_int8_products(const Int8Linear& linear, int columns,
+                              std::span<const Int8Row> rows) {
   // As many sums as leave registers for the rest.
   constexpr int kVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
-  run_in_blocks<float, kVectors>(ByteProducts{linear, rows}, columns);
+  run_in_blocks<float, kVectors>(Int8Products{linear, rows}, columns);
 }
 
-inline std::optional<ByteOps> byte_ops() {
-  return ByteOps{sum_short_rows, round_inputs, add_byte_products};
+inline std::optional<Int8Ops> int8_ops() {
+  return Int8Ops{sum_short_rows, quantise, add_int8_products};
 }
 #else
-inline std::optional<ByteOps> byte_ops() { return std::nullopt; }
+inline std::optional<Int8Ops> int8_ops() { return std::nullopt; }
 #endif
 
 }  // namespace boxilies::HWY_NAMESPACE

@@ -10,17 +10,17 @@ int index_of_largest(const float* logits, int size) {
   return static_cast<int>(std::max_element(logits, logits + size) - logits);
 }
 
-void softmax(float* logits, int size, float scale, float* chances) {
+void softmax(float* logits, int size, float scale, float* probabilities) {
   const float largest = logits[index_of_largest(logits, size)];
   float total = 0;
   for (int i = 0; i < size; ++i) {
     logits[i] = std::max(kLeastLogit, scale * (logits[i] - largest));
-    total += chances[i] = std::exp(logits[i]);
+    total += probabilities[i] = std::exp(logits[i]);
   }
   const float log_total = std::log(total);
   for (int i = 0; i < size; ++i) {
     logits[i] -= log_total;
-    chances[i] /= total;
+    probabilities[i] /= total;
   }
 }
 

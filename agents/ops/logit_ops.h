@@ -14,13 +14,13 @@ constexpr int padded(int size) {
   return (size + kRowAlignment - 1) / kRowAlignment * kRowAlignment;
 }
 
-// No logit counts as further below the largest than this, so chances can be divided by.
+// No logit counts as further below the largest than this, so probabilities can be divided by.
 inline constexpr float kLeastLogit = -30;
 
 struct LogitOps {
-  // chances = softmax(scale * logits), and `logits` become their logarithms. All are finite,
+  // probabilities = softmax(scale * logits), and `logits` become their logarithms. All are finite,
   // whatever the input.
-  void (*softmax)(float* logits, int size, float scale, float* chances);
+  void (*softmax)(float* logits, int size, float scale, float* probabilities);
   // The index of the first of the largest.
   int (*largest)(const float* logits, int size);
   // Adds a standard Gumbel variate to each.

@@ -59,7 +59,7 @@ int index_of_largest(const float* logits, int size) {
   return found;
 }
 
-void softmax(float* logits, int size, float scale, float* chances) {
+void softmax(float* logits, int size, float scale, float* probabilities) {
   const Floats largest = largest_of(logits, size);
   Floats total = splat(0);
   for (int i = 0; i < size; i += kLanes) {
@@ -69,7 +69,7 @@ void softmax(float* logits, int size, float scale, float* chances) {
         hn::IfThenElse(hn::And(used, hn::Gt(below, splat(kLeastLogit))), below, splat(kLeastLogit));
     const Floats weight = hn::IfThenElseZero(used, exponential(logit));
     hn::StoreU(logit, kFloats, logits + i);
-    hn::StoreU(weight, kFloats, chances + i);
+    hn::StoreU(weight, kFloats, probabilities + i);
     total = hn::Add(total, weight);
   }
   total = hn::SumOfLanes(kFloats, total);
@@ -77,7 +77,7 @@ void softmax(float* logits, int size, float scale, float* chances) {
   const Floats share = splat(1 / hn::GetLane(total));
   for (int i = 0; i < size; i += kLanes) {
     hn::StoreU(hn::Sub(hn::LoadU(kFloats, logits + i), log_total), kFloats, logits + i);
-    hn::StoreU(hn::Mul(hn::LoadU(kFloats, chances + i), share), kFloats, chances + i);
+    hn::StoreU(hn::Mul(hn::LoadU(kFloats, probabilities + i), share), kFloats, probabilities + i);
   }
 }
 

@@ -101,11 +101,11 @@ HWY_AFTER_NAMESPACE();
 namespace boxilies {
 
 HWY_EXPORT(row_ops);
-HWY_EXPORT(byte_ops);
+HWY_EXPORT(int8_ops);
 HWY_EXPORT(instruction_set);
 
 RowOps simd_row_ops() { return HWY_DYNAMIC_DISPATCH(row_ops)(); }
-std::optional<ByteOps> simd_byte_ops() { return HWY_DYNAMIC_DISPATCH(byte_ops)(); }
+std::optional<Int8Ops> simd_int8_ops() { return HWY_DYNAMIC_DISPATCH(int8_ops)(); }
 const char* simd_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
 }  // namespace boxilies

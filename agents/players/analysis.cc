@@ -16,12 +16,12 @@ namespace {
 // Beyond this the solver won't finish while a person waits, so it isn't started.
 constexpr double kEffortBeyondHints = 50 * kQuickEffort;
 // For all the moves of one position together.
-constexpr int kCoachSimulations = 16'000;
-constexpr int kCoachPlayoutMoves = 1'000'000;
+constexpr int kAnalysisSimulations = 16'000;
+constexpr int kAnalysisRolloutMoves = 1'000'000;
 
 // Each side takes the most stones that a few random moves offer: far closer to real play than one
 // random move, and as cheap on 8×8 as on 3×3.
-int quick_game_margin(const Game& game, State state, Random& random) {
+int rollout_margin(const Game& game, State state, Random& random) {
   constexpr int kOffers = 6;
   const int seat = state.seat();
   while (!state.is_over()) {
@@ -43,17 +43,17 @@ std::vector<float> estimated_margins(const Game& game, const std::vector<State>&
   const int size = static_cast<int>(states.size());
   std::vector<float> margins;
   if (bot != nullptr) {
-    const auto player = bot_player(*bot, game, kCoachSimulations / size)();
+    const auto player = bot_player(*bot, game, kAnalysisSimulations / size)();
     for (const Choice& choice : player->choose(states, std::vector<std::uint64_t>(size))) {
       margins.push_back(choice.value.value_or(Value()).margin);
     }
     return margins;
   }
-  const int games = std::clamp(kCoachPlayoutMoves / size / count(states[0].empty), 1, 2000);
+  const int games = std::clamp(kAnalysisRolloutMoves / size / count(states[0].empty), 1, 2000);
   for (const State& state : states) {
     Random random;  // The same luck for every move makes their differences less noisy.
     int total = 0;
-    for (int i = 0; i < games; ++i) total += quick_game_margin(game, state, random);
+    for (int i = 0; i < games; ++i) total += rollout_margin(game, state, random);
     margins.push_back(static_cast<float>(total) / static_cast<float>(games));
   }
   return margins;
@@ -81,7 +81,7 @@ std::vector<RatedMove> estimated_moves(const Game& game, const State& state, con
 
 // Empty unless the solver settles every move.
 std::vector<RatedMove> exact_moves(const Game& game, const State& state,
-                                   const CoachOptions& options) {
+                                   const AnalysisOptions& options) {
   if (solving_effort(game, state) > kEffortBeyondHints) return {};
   Solver solver(game, options.solver_bytes);
   // The last move takes no time, and leaves nothing to estimate.
@@ -96,11 +96,11 @@ std::vector<RatedMove> exact_moves(const Game& game, const State& state,
 
 }  // namespace
 
-float Advice::margin_of(Move legal_move) const {
+float Analysis::margin_of(Move legal_move) const {
   return std::ranges::find(moves, legal_move, &RatedMove::move)->margin;
 }
 
-bool Advice::is_mistake(Move legal_move) const {
+bool Analysis::is_mistake(Move legal_move) const {
   const float best = moves.front().margin;
   const float played = margin_of(legal_move);
   const auto outcome = [](float margin) { return sign(static_cast<int>(std::lround(margin))); };
@@ -108,11 +108,11 @@ bool Advice::is_mistake(Move legal_move) const {
   return outcome(played) < outcome(best) && best - played >= 2;
 }
 
-Advice advise(const Game& game, const State& state, const CoachOptions& options) {
-  Advice advice{true, exact_moves(game, state, options)};
-  if (advice.moves.empty()) advice = {false, estimated_moves(game, state, options.bot)};
-  std::ranges::stable_sort(advice.moves, std::greater(), &RatedMove::margin);
-  return advice;
+Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options) {
+  Analysis analysis{true, exact_moves(game, state, options)};
+  if (analysis.moves.empty()) analysis = {false, estimated_moves(game, state, options.bot)};
+  std::ranges::stable_sort(analysis.moves, std::greater(), &RatedMove::margin);
+  return analysis;
 }
 
 }  // namespace boxilies

@@ -14,7 +14,7 @@ struct RatedMove {
   float margin = 0;  // The final margin for the player who makes the move.
 };
 
-struct Advice {
+struct Analysis {
   bool exact = false;
   std::vector<RatedMove> moves;  // Every legal move, the best first.
 
@@ -25,7 +25,7 @@ struct Advice {
 
 inline constexpr double kHintSeconds = 3;
 
-struct CoachOptions {
+struct AnalysisOptions {
   double solver_seconds = kHintSeconds;
   std::size_t solver_bytes = std::size_t{64} << 20;
   // Estimates come from this bot, which must be able to play the game; else from quick games.
@@ -33,6 +33,6 @@ struct CoachOptions {
 };
 
 // For an unfinished position. An estimate takes a fixed amount of work on any board.
-Advice advise(const Game& game, const State& state, const CoachOptions& options = {});
+Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options = {});
 
 }  // namespace boxilies

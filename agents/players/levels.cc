@@ -12,8 +12,8 @@
 namespace boxilies {
 namespace {
 
-// Huge hands make even a few empty cells slow to solve; the horizon is then nearer.
-constexpr double kMostEffortInHorizon = 3e5;
+// Huge hands make even a few empty cells slow to solve; the endgame is then shorter.
+constexpr double kMostEffortInEndgame = 3e5;
 // With a bot at hand, the solver takes over once it answers within a few milliseconds.
 constexpr double kMostEffortBesideBot = 1e6;
 
@@ -31,67 +31,69 @@ class LevelPlayer final : public Player {
   std::vector<Choice> choose(std::span<const State> states,
                              std::span<const std::uint64_t> seeds) override {
     std::vector<Choice> choices(states.size());
-    std::vector<std::size_t> referred;
+    std::vector<std::size_t> delegated;
     std::vector<State> bot_states;
     std::vector<std::uint64_t> bot_seeds;
     for (std::size_t i = 0; i < states.size(); ++i) {
       const State& state = states[i];
       Random random(seeds[i]);
-      const bool sees_through = random.uniform() < level_.insight ||
-                                (count(state.empty) <= level_.horizon &&
-                                 solving_effort(game(), state) <= kMostEffortInHorizon);
-      if (sees_through && bot_ && solving_effort(game(), state) > kMostEffortBesideBot) {
-        referred.push_back(i);
+      const bool plays_exactly = random.uniform() < level_.exact_share ||
+                                 (count(state.empty) <= level_.endgame &&
+                                  solving_effort(game(), state) <= kMostEffortInEndgame);
+      if (plays_exactly && bot_ && solving_effort(game(), state) > kMostEffortBesideBot) {
+        delegated.push_back(i);
         bot_states.push_back(state);
         bot_seeds.push_back(random());
         continue;
       }
-      std::vector<Temptation> moves = temptations(state, random);
-      choices[i].move = sees_through ? most_tempting_best(state, moves) : most_tempting(moves);
+      std::vector<ScoredMove> moves = scored_moves(state, random);
+      choices[i].move =
+          plays_exactly ? highest_scored_optimal(state, moves) : highest_scored(moves);
     }
-    if (referred.empty()) return choices;
-    const std::vector<Choice> advice = bot_->choose(bot_states, bot_seeds);
-    for (std::size_t i = 0; i < referred.size(); ++i) choices[referred[i]].move = advice[i].move;
+    if (delegated.empty()) return choices;
+    const std::vector<Choice> bot_choices = bot_->choose(bot_states, bot_seeds);
+    for (std::size_t i = 0; i < delegated.size(); ++i)
+      choices[delegated[i]].move = bot_choices[i].move;
     return choices;
   }
 
  private:
-  struct Temptation {
+  struct ScoredMove {
     Move move;
-    float appeal;
+    float score;
   };
 
   const Game& game() const { return solver_.game(); }
 
-  static Move most_tempting(const std::vector<Temptation>& moves) {
-    return std::ranges::max(moves, {}, &Temptation::appeal).move;
+  static Move highest_scored(const std::vector<ScoredMove>& moves) {
+    return std::ranges::max(moves, {}, &ScoredMove::score).move;
   }
 
-  std::vector<Temptation> temptations(const State& state, Random& random) {
+  std::vector<ScoredMove> scored_moves(const State& state, Random& random) {
     placements_.clear();
     append_distinct_placements(game(), state, placements_);
-    std::vector<Temptation> moves;
+    std::vector<ScoredMove> moves;
     moves.reserve(placements_.size());
     for (const Placement& placement : placements_) {
       const float gumbel = -std::log(-std::log(random.uniform()));
-      auto appeal = static_cast<float>(count(placement.captures)) + level_.whim * gumbel;
-      if (level_.caution > 0) {
+      auto score = static_cast<float>(count(placement.captures)) + level_.noise * gumbel;
+      if (level_.reply_weight > 0) {
         const int reply = solver_.most_captures(after(game(), state, placement.move));
-        appeal -= level_.caution * static_cast<float>(reply);
+        score -= level_.reply_weight * static_cast<float>(reply);
       }
-      moves.push_back({placement.move, appeal});
+      moves.push_back({placement.move, score});
     }
     return moves;
   }
 
-  Move most_tempting_best(const State& state, std::vector<Temptation>& moves) {
-    std::ranges::stable_sort(moves, std::greater(), &Temptation::appeal);
+  Move highest_scored_optimal(const State& state, std::vector<ScoredMove>& moves) {
+    std::ranges::stable_sort(moves, std::greater(), &ScoredMove::score);
     solver_.limit(limits_);
     try {
       const int best = solver_.margin(state);
       return std::ranges::find_if(moves,
-                                  [&](const Temptation& tempting) {
-                                    return !solver_.reaches(after(game(), state, tempting.move),
+                                  [&](const ScoredMove& scored) {
+                                    return !solver_.reaches(after(game(), state, scored.move),
                                                             1 - best);
                                   })
           ->move;

@@ -11,15 +11,15 @@
 
 namespace boxilies {
 
-// A way of playing that errs as people do. Moves tempt it by what they capture at once, less the
-// reply that it notices. Sometimes it sees through a position, and plays the most tempting of the
-// best moves; otherwise it plays the most tempting of all.
+// A way of playing that errs as people do. A move's score is what it captures at once, less the
+// opponent's best reply, plus noise. Some moves are played exactly: the highest score among the
+// optimal moves. The others take the highest score of all.
 struct Level {
   std::string_view name;
-  float caution;  // How much the opponent's best capture in reply counts, from 0 to 1.
-  float whim;     // The scale of the noise on a move's appeal, in captures.
-  int horizon;    // With at most this many empty cells it always sees through,
-  float insight;  // and with more it does so with this chance.
+  float reply_weight;  // How much the opponent's best capture in reply counts, from 0 to 1.
+  float noise;         // The scale of the Gumbel noise on a score, in captures.
+  int endgame;         // With at most this many empty cells it always plays exactly,
+  float exact_share;   // and with more it does so with this probability.
 };
 
 inline constexpr std::array<Level, 3> kLevels = {
@@ -29,11 +29,11 @@ inline constexpr std::array<Level, 3> kLevels = {
 // bot.
 inline constexpr Level kCareful = {"careful", 0.9F, 0.1F, 4, 0};
 // The same, with more of the ending exact.
-inline constexpr Level kFarsighted = {"", kCareful.caution, kCareful.whim, 6, 0};
+inline constexpr Level kCarefulLongEndgame = {"", kCareful.reply_weight, kCareful.noise, 6, 0};
 
-// Where a position is beyond the solver, to see through it is to play the move of `bot`. That may
-// be null if the level has no insight or first_solvable_ply() is 0. `limits` hold for each move; at
-// a limit the player just plays the most tempting move.
+// Where a position is beyond the solver, the move of `bot` stands in for the exact one. That may be
+// null if the level has no exact_share or first_solvable_ply() is 0. `limits` hold for each move;
+// at a limit the player takes the highest score.
 std::unique_ptr<Player> make_level_player(const Game& game, const Level& level,
                                           std::unique_ptr<Player> bot = nullptr,
                                           SolverLimits limits = {},

@@ -50,7 +50,7 @@ PlayerFactory named_level(const Level& level, const Game& game, const PlayerOpti
   if (options.bot) bot = named_bot(*options.bot, load_bot(*options.bot), game, options);
   if (first_solvable_ply(game) == 0) {
     bot = nullptr;
-  } else if (!bot && level.insight > 0) {
+  } else if (!bot && level.exact_share > 0) {
     throw InputError(fmt::format(
         "this board is beyond the solver, so '{}' needs a trained bot to consult: give --bot",
         level.name));

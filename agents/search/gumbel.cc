@@ -9,6 +9,9 @@
 namespace boxilies {
 namespace {
 
+// As in Danihelka et al. and in mctx.
+constexpr int kCVisit = 50;
+
 class GumbelRule final : public SelectionRule {
  public:
   explicit GumbelRule(const SearchSettings& settings) : settings_(settings) {}
@@ -49,9 +52,9 @@ class GumbelRule final : public SelectionRule {
   int select_below_root(const Tree& tree, const Tree::Node& node) const override {
     if (node.tried == 0) return 0;
     const std::span<const Tree::Edge> edges = tree.edges(node);
-    const float scale = value_scale(tree, node);
+    const float scale = sigma_scale(tree, node);
     // A proved move needs no visits, so the policy is over the others.
-    const float untried = node.tried < node.moves ? scale * tree.untried_utility(node) : -INFINITY;
+    const float untried = node.tried < node.moves ? scale * tree.mixed_value(node) : -INFINITY;
     float largest = node.tried < node.moves ? edges[node.tried].logit + untried : -INFINITY;
     float untried_prior = 1;
     float visits = 1;
@@ -95,7 +98,7 @@ class GumbelRule final : public SelectionRule {
   // The best of the most visited survivors. A proved move is as sure as any of them.
   int choose(const Tree& tree, Random& /*random*/) const override {
     const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
-    const float scale = value_scale(tree, tree.root());
+    const float scale = sigma_scale(tree, tree.root());
     int most_visits = 0;
     for (const int move : survivors_) {
       if (move >= std::ssize(edges) || tree.is_exact(edges[move])) continue;
@@ -119,8 +122,8 @@ class GumbelRule final : public SelectionRule {
   // softmax(logit + sigma), with no noise.
   void write_policy(const Tree& tree, float* out) const override {
     const Tree::Node& root = tree.root();
-    const float scale = value_scale(tree, root);
-    const float untried = tree.untried_utility(root);
+    const float scale = sigma_scale(tree, root);
+    const float untried = tree.mixed_value(root);
     weights_.resize(padded(root.moves));
     std::ranges::copy(tree.logits(root), weights_.begin());
     for (const Tree::Edge& edge : tree.tried_edges(root)) {
@@ -130,18 +133,19 @@ class GumbelRule final : public SelectionRule {
   }
 
  private:
-  // sigma = (50 + most visits) * c_scale * Q, for Q from 0 to 1: half the range of a utility.
-  float value_scale(const Tree& tree, const Tree::Node& node) const {
+  // The paper's sigma(Q) = (c_visit + most visits) * c_scale * Q, for Q from 0 to 1: half the range
+  // of a utility.
+  float sigma_scale(const Tree& tree, const Tree::Node& node) const {
     int most_visits = 0;
     for (const Tree::Edge& edge : tree.tried_edges(node)) {
       most_visits = std::max(most_visits, tree.visits(edge));
     }
-    return static_cast<float>(50 + most_visits) * settings_.c_scale / 2;
+    return static_cast<float>(kCVisit + most_visits) * settings_.c_scale / 2;
   }
 
   void halve(const Tree& tree) {
     const std::span<const Tree::Edge> edges = tree.edges(tree.root());
-    const float scale = value_scale(tree, tree.root());
+    const float scale = sigma_scale(tree, tree.root());
     std::ranges::sort(survivors_, {}, [&](int move) {
       return std::pair(-edges[move].rank - scale * tree.utility(edges[move]), move);
     });

@@ -48,18 +48,19 @@ class PuctRule final : public SelectionRule {
   // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
   int select_below_root(const Tree& tree, const Tree::Node& node) const override {
     const std::span<const Tree::Edge> edges = tree.edges(node);
-    const float boldness = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
+    const float exploration = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
     int best = Tree::kNone;
     float best_bound = -INFINITY;
     if (node.tried < node.moves) {
       best = node.tried;
-      best_bound = tree.untried_utility(node) + boldness * edges[best].prior;
+      const float first_play_urgency = tree.mixed_value(node);
+      best_bound = first_play_urgency + exploration * edges[best].prior;
     }
     for (int move = 0; move < node.tried; ++move) {
       const Tree::Edge& edge = edges[move];
       if (tree.is_exact(edge)) continue;
       const float bound =
-          tree.utility(edge) + boldness * edge.prior / static_cast<float>(1 + tree.visits(edge));
+          tree.utility(edge) + exploration * edge.prior / static_cast<float>(1 + tree.visits(edge));
       if (bound > best_bound) {
         best = move;
         best_bound = bound;
@@ -103,18 +104,18 @@ class PuctRule final : public SelectionRule {
   static std::vector<float> earned_visits(const Tree& tree) {
     const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
     float proved = -INFINITY;
-    std::pair<float, float> favourite = {0, -INFINITY};
+    std::pair<float, float> most_visited = {0, -INFINITY};
     for (const Tree::Edge& edge : edges) {
       if (tree.is_exact(edge)) {
         proved = std::max(proved, tree.utility(edge));
       } else {
-        favourite = std::max(favourite, {tree.weight(edge), tree.utility(edge)});
+        most_visited = std::max(most_visited, {tree.weight(edge), tree.utility(edge)});
       }
     }
     std::vector<float> visits(edges.size());
     for (std::size_t move = 0; move < edges.size(); ++move) {
       const bool exact = tree.is_exact(edges[move]);
-      if (proved >= favourite.second) {
+      if (proved >= most_visited.second) {
         visits[move] = exact && tree.utility(edges[move]) == proved ? 1 : 0;
       } else if (!exact) {
         visits[move] = tree.weight(edges[move]);

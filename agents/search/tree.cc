@@ -15,7 +15,7 @@ void Tree::reset(const Game& game, const SearchSettings& settings) {
   optimism_ = settings.optimism;
 }
 
-float Tree::untried_utility(const Node& node) const {
+float Tree::mixed_value(const Node& node) const {
   const float first = utility(node.first_value);
   if (node.tried == 0) return first;
   float priors = 0;
@@ -54,7 +54,7 @@ void Tree::set_root_value(Value value) {
   Node& node = nodes_[kRoot];
   node.first_value = node.value = value;
   node.utility = utility(value);
-  node.appeal = appeal_of(node.utility);
+  node.backup_weight = backup_weight_of(node.utility);
 }
 
 void Tree::add_node(int parent, Value value, bool exact) {
@@ -63,7 +63,7 @@ void Tree::add_node(int parent, Value value, bool exact) {
   edge.child = static_cast<int>(nodes_.size());
   ranks_[node.first_move + edge.move] = -INFINITY;
   rank_untried(parent);
-  nodes_.push_back({value, value, utility(value), appeal_of(utility(value)), exact});
+  nodes_.push_back({value, value, utility(value), backup_weight_of(utility(value)), exact});
 }
 
 void Tree::rank_untried(int index) {
@@ -79,7 +79,7 @@ void Tree::update(int index) {
   ++node.visits;
   // The mean over all visits. The evaluator's own value weighs as one visit to a move of the node's
   // value so far.
-  float weights = 1 / node.appeal;
+  float weights = 1 / node.backup_weight;
   Value sum = {weights * node.first_value.outcome, weights * node.first_value.margin};
   bool is_open = node.tried < node.moves;
   const Node* proved = nullptr;
@@ -99,7 +99,7 @@ void Tree::update(int index) {
     node.value = -proved->value;
   }
   node.utility = utility(node.value);
-  node.appeal = appeal_of(node.utility);
+  node.backup_weight = backup_weight_of(node.utility);
 }
 
 }  // namespace boxilies

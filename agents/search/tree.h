@@ -30,10 +30,10 @@ class Tree {
   };
 
   struct Node {
-    Value first_value;  // The evaluator's.
-    Value value;        // With all that the search has found below.
-    float utility = 0;  // Of `value`: about -1 to 1.
-    float appeal = 1;   // What each visit weighs in its parent's value.
+    Value first_value;        // The evaluator's.
+    Value value;              // With all that the search has found below.
+    float utility = 0;        // Of `value`: about -1 to 1.
+    float backup_weight = 1;  // What each visit weighs in its parent's value.
     bool exact = false;
     int visits = 1;
     int first_move = 0;
@@ -73,15 +73,15 @@ class Tree {
   int visits(const Edge& edge) const { return nodes_[edge.child].visits; }
   // Its visits, as they count for its parent's value.
   float weight(const Edge& edge) const {
-    return static_cast<float>(visits(edge)) * nodes_[edge.child].appeal;
+    return static_cast<float>(visits(edge)) * nodes_[edge.child].backup_weight;
   }
   bool is_exact(const Edge& edge) const { return nodes_[edge.child].exact; }
   float utility(Value value) const {
     return outcome_scale_ * value.outcome + margin_scale_ * value.margin;
   }
-  // What an untried move is taken to be worth: mctx's mix of the evaluator's value and the
-  // prior-weighted mean of the tried moves.
-  float untried_utility(const Node& node) const;
+  // What an untried move is taken to be worth: the evaluator's value, mixed with the prior-weighted
+  // mean of the tried moves. It is v_mix in Gumbel search, and PUCT's first-play urgency here.
+  float mixed_value(const Node& node) const;
 
   // Lists the moves of a node, whose position is `state`. The answer to the query goes straight
   // into the tree, and expand() comes next.
@@ -101,8 +101,8 @@ class Tree {
     return std::span(all).subspan(node.first_move, node.moves);
   }
 
-  // A position appeals to the player who moved there as much as it is bad for the one to move.
-  float appeal_of(float utility) const {
+  // A position is as good for the player who moved there as it is bad for the one to move.
+  float backup_weight_of(float utility) const {
     return optimism_ == 0 ? 1 : std::exp(-optimism_ * utility);
   }
 

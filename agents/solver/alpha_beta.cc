@@ -13,7 +13,7 @@ constexpr std::uint64_t kNodesPerCheck = 4096;
 constexpr int kLeastStoredEmpties = 5;
 // The first move tried nearly always settles it, so near the end moves are listed cell by cell.
 constexpr int kMostEmptiesByCell = 6;
-// A move's record adds up to 12 to its promise, or takes that off.
+// A move's record adds up to 12 to its score, or takes that off.
 constexpr int kHistoryScale = 256;
 constexpr int kMostHistory = 12 * kHistoryScale;
 
@@ -128,24 +128,24 @@ bool AlphaBeta::gains(const Position& position, int target) {
 
 std::optional<Move> AlphaBeta::move_gaining(const Position& position, const Frontier& frontier,
                                             int target) {
-  // On the scale of Candidate::promise. Filling a cell stops the opponent's captures from it.
-  std::array<int, kMaxCells> appeal;
-  std::array<int, kMaxCells> urgency;
+  // On the scale of Candidate::score. Filling a cell stops the opponent's captures from it.
+  std::array<int, kMaxCells> cell_score;
+  std::array<int, kMaxCells> priority;
   with_ending([&](const auto& ending) {
     for (const int cell : Members(position.empty)) {
       const int threat = 10 * ending.threat(board_, position, cell);
-      appeal[cell] = threat + 6 * count(board_.neighbours(cell) & position.empty);
-      urgency[cell] = threat + 16 * ending.most_captures(board_, position, cell);
+      cell_score[cell] = threat + 6 * count(board_.neighbours(cell) & position.empty);
+      priority[cell] = threat + 16 * ending.most_captures(board_, position, cell);
     }
   });
 
   const int empties = count(position.empty);
   for (Bits rest = position.empty; rest != 0;) {
-    int most_urgent = std::countr_zero(rest);
+    int first_cell = std::countr_zero(rest);
     for (const int cell : Members(rest)) {
-      most_urgent = urgency[cell] > urgency[most_urgent] ? cell : most_urgent;
+      first_cell = priority[cell] > priority[first_cell] ? cell : first_cell;
     }
-    const Bits cells = empties <= kMostEmptiesByCell ? bit(most_urgent) : rest;
+    const Bits cells = empties <= kMostEmptiesByCell ? bit(first_cell) : rest;
     rest ^= cells;
 
     Candidate* const first = candidates_[empties].data();
@@ -154,8 +154,8 @@ std::optional<Move> AlphaBeta::move_gaining(const Position& position, const Fron
       end = write_candidates(board_, deal_->stones[position.seat], position, frontier, cell, end);
     }
     for (Candidate& next : std::span(first, end)) {
-      next.promise =
-          (next.promise + appeal[next.move.cell]) * kHistoryScale + history_of(position, next.move);
+      next.score = (next.score + cell_score[next.move.cell]) * kHistoryScale +
+                   history_of(position, next.move);
     }
     if (const Candidate* found = first_gaining(position, {first, end}, target)) return found->move;
   }
@@ -169,7 +169,7 @@ const Candidate* AlphaBeta::first_gaining(const Position& position, std::span<Ca
     history += (result * kMostHistory - history) / 8;
   };
   for (auto next = candidates.begin(); next != candidates.end(); ++next) {
-    std::iter_swap(next, std::ranges::max_element(next, candidates.end(), {}, &Candidate::promise));
+    std::iter_swap(next, std::ranges::max_element(next, candidates.end(), {}, &Candidate::score));
     const Move move = next->move;
     const Stone stone = deal_->stones[position.seat][move.slot].stone.turned(move.turns);
     const Bits captured = board_.beaten_by(stone, move.cell) & position.theirs;

@@ -34,7 +34,7 @@ bool is_no_worse(const Effect& one, const Effect& other, bool one_side_exposed) 
 }
 
 // Stones with many turns are worth keeping for later.
-int promise_of(const Effect& effect, const Stones::Slot& slot) {
+int score_of(const Effect& effect, const Stones::Slot& slot) {
   return 16 * effect.for_good + 10 * count(effect.for_now) + (effect.exposed == kSafe ? 5 : 0) -
          slot.turn_count;
 }
@@ -43,7 +43,7 @@ int promise_of(const Effect& effect, const Stones::Slot& slot) {
 
 Candidate* write_candidates(const Board& board, const Stones& stones, const Position& position,
                             const Frontier& frontier, int cell, Candidate* out) {
-  std::uint32_t head_start = 0;  // Carries a side's arrows into the top bit just if they capture.
+  std::uint32_t capture_bias = 0;  // Carries a side's arrows into the top bit just if they capture.
   std::uint32_t open = 0;
   std::uint32_t contested = 0;
 #pragma GCC unroll 4
@@ -52,7 +52,7 @@ Candidate* write_candidates(const Board& board, const Stones& stones, const Posi
       const bool is_among = (board.neighbour(cell, side) & cells) != 0;
       return (byte & -static_cast<std::uint32_t>(is_among)) << (8 * side);
     };
-    head_start |= if_among(position.theirs, 0x7f - board.facing(cell, side));
+    capture_bias |= if_among(position.theirs, 0x7f - board.facing(cell, side));
     open |= if_among(position.empty, 0x80);
     contested |= if_among(frontier.open_twice, 0x80);
   }
@@ -64,7 +64,7 @@ Candidate* write_candidates(const Board& board, const Stones& stones, const Posi
     Bits kept = 0;
     for (int turn = 0; turn < slot.turn_count; ++turn) {
       const std::uint32_t stone = slot.bytes[turn];
-      const std::uint32_t captures = (stone + head_start) & kTopBits;
+      const std::uint32_t captures = (stone + capture_bias) & kTopBits;
       const std::uint32_t unbeatable = sides_with_at_least(stone, frontier.strongest);
       const std::uint32_t weak = open & ~sides_with_at_least(stone, frontier.their_strongest);
       const Effect effect = {captures & contested, count(captures & ~contested),
@@ -80,7 +80,7 @@ Candidate* write_candidates(const Board& board, const Stones& stones, const Posi
       kept = needed ? (kept & ~outdone) | bit(turn) : kept;
     }
     for (const int turn : Members(kept)) {
-      *out++ = {{index, slot.turns[turn], cell}, promise_of(effects[turn], slot)};
+      *out++ = {{index, slot.turns[turn], cell}, score_of(effects[turn], slot)};
     }
   }
   return out;

@@ -8,7 +8,7 @@ namespace boxilies::solving {
 
 struct Candidate {
   Move move;
-  int promise = 0;  // Higher is searched first. A capture is worth 16.
+  int score = 0;  // Higher is searched first. A capture is worth 16.
 };
 
 // Writes the moves onto `cell` that a best player needs, and returns their end. It leaves out a

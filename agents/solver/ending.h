@@ -49,9 +49,9 @@ class Ending {
       rest &= rest - 1;
       cell = {index, my_best(board, position, index), threat(board, position, index)};
     }
-    const auto urgency = [&](int i) { return cells[i].mine.captures + cells[i].threat; };
-    int first = urgency(1) > urgency(0) ? 1 : 0;
-    first = urgency(2) > urgency(first) ? 2 : first;
+    const auto priority = [&](int i) { return cells[i].mine.captures + cells[i].threat; };
+    int first = priority(1) > priority(0) ? 1 : 0;
+    first = priority(2) > priority(first) ? 2 : first;
 
     const Attacker& me = attacks_[position.seat];
     for (int i = first; i < first + 3; ++i) {
@@ -85,11 +85,11 @@ class Ending {
     int most = INT_MIN;
     for (const int other : Members(position.empty)) {
       const Best mine = my_best(board, position, other);
-      const int urgency = 16 * mine.captures + 10 * threat(board, position, other) -
-                          3 * count(board.neighbours(other) & position.empty);
-      cell = urgency > most ? other : cell;
-      options = urgency > most ? mine.options : options;
-      most = std::max(most, urgency);
+      const int priority = 16 * mine.captures + 10 * threat(board, position, other) -
+                           3 * count(board.neighbours(other) & position.empty);
+      cell = priority > most ? other : cell;
+      options = priority > most ? mine.options : options;
+      most = std::max(most, priority);
     }
     const auto [next, refuting] = play(board, position, cell, Attacker::take_one(options), target);
     return !gains_in_three(board, next, distinct, refuting);

@@ -38,7 +38,7 @@ void print_verdict(const Arguments& arguments, const Game& game) {
   } else {
     refuse_options(arguments, "a verdict without --bot", {"--simulations"});
   }
-  const Verdict verdict = judge_design(game, options, work_of(arguments));
+  const Verdict verdict = judge_design(game, options, execution_of(arguments));
   print_result(arguments, json_of(game, verdict), text_of(game, verdict));
 }
 
@@ -51,7 +51,7 @@ void print_suggestions(const Arguments& arguments, const Game& game) {
   options.tries = arguments.whole_number("--tries", 1, 1'000'000).value_or(options.tries);
   const std::filesystem::path folder = out_of(arguments, kSuggestionsFolder);
   check_suggestions_folder(folder);
-  Suggestions suggestions = suggest_designs(game, options, work_of(arguments));
+  Suggestions suggestions = suggest_designs(game, options, execution_of(arguments));
   save_suggestions(suggestions, folder);
   print_result(arguments, json_of(suggestions), text_of(suggestions));
 }
@@ -66,7 +66,7 @@ void print_census(const Arguments& arguments, const Game& game) {
     reporter.report(fmt::format("{} of {} sets", solved, sets));
   };
   const std::filesystem::path path = out_of(arguments, kCensusFile);
-  const Census census = take_census(game, path, options, work_of(arguments));
+  const Census census = take_census(game, path, options, execution_of(arguments));
   Json json = {{"file", path.string()}};
   json.update(json_of(census));
   print_result(arguments, json, text_of(census) + "The rows are in " + path.string() + "\n");

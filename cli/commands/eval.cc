@@ -22,7 +22,7 @@ class Evaluation {
         names_(arguments.texts("PLAYER")),
         players_(player_options_of(arguments)),
         game_(game_for(arguments.text("--game"), names_, players_)),
-        work_(work_of(arguments)) {
+        execution_(execution_of(arguments)) {
     read("--positions", 1, 1'000'000, grading_.positions);
     read("--mistakes", 0, 1000, grading_.mistakes);
     read("--games", 1, 1'000'000, matches_.games);
@@ -54,7 +54,7 @@ class Evaluation {
     const auto [checkpoints, damaged] =
         CheckpointSeries(names_[0]).players(game_, players_.simulations);
     const Comparison comparison =
-        compare_checkpoints(game_, checkpoints, grading_.positions, matches_, work_);
+        compare_checkpoints(game_, checkpoints, grading_.positions, matches_, execution_);
     Json json = json_of(comparison);
     json["skipped"] = Json::array();
     for (const auto& [path, cause] : damaged) {
@@ -67,14 +67,14 @@ class Evaluation {
   void grade() const {
     refuse_options(arguments_, "grading one player",
                    {"--moves", "--deal", "--seat", "--games", "--opening-plies"});
-    const Grade result = grade_player(game_, entrants()[0].factory, grading_, work_);
+    const Grade result = grade_player(game_, entrants()[0].factory, grading_, execution_);
     print(names_[0], json_of(game_, result), text_of(game_, result));
   }
 
   void play_matches() const {
     refuse_options(arguments_, "matches",
                    {"--moves", "--deal", "--seat", "--positions", "--mistakes"});
-    const Tournament tournament = play_tournament(game_, entrants(), matches_, work_);
+    const Tournament tournament = play_tournament(game_, entrants(), matches_, execution_);
     print_result(arguments_, json_of(tournament), text_of(tournament));
   }
 
@@ -87,12 +87,13 @@ class Evaluation {
   void prove_one(const Entrant& entrant, const Line& start, ProofOptions options) const {
     const bool by_seat = !options.seat && !arguments_.has("--json") && start.moves.empty();
     if (by_seat) options.seat = 0;
-    const Proof proof = prove_player(game_, entrant.factory, start, options, work_);
+    const Proof proof = prove_player(game_, entrant.factory, start, options, execution_);
     print(entrant.name, json_of(game_, proof), text_of(game_, proof));
     std::fflush(stdout);
     if (!by_seat) return;
     options.seat = 1;
-    fmt::print("{}", text_of(game_, prove_player(game_, entrant.factory, start, options, work_)));
+    fmt::print("{}",
+               text_of(game_, prove_player(game_, entrant.factory, start, options, execution_)));
   }
 
   std::vector<Entrant> entrants() const {
@@ -119,7 +120,7 @@ class Evaluation {
   std::vector<std::string> names_;
   PlayerOptions players_;
   Game game_;
-  Work work_;
+  ExecutionOptions execution_;
   GradeOptions grading_;
   MatchOptions matches_;
 };

@@ -138,14 +138,14 @@ class TerminalGame {
 
   void hint() const {
     constexpr std::size_t kShown = 5;
-    const Advice advice =
-        advise(setup_.game, state_,
-               {.solver_seconds = setup_.hint_seconds, .bot = setup_.bot ? &*setup_.bot : nullptr});
-    fmt::print("{}\n", advice.exact ? "The best moves, with perfect play from here on:"
-                                    : "The best moves, by an estimate of your final lead:");
-    for (std::size_t i = 0; i < std::min(kShown, advice.moves.size()); ++i) {
-      fmt::print("  {:<10} {}\n", format_move(setup_.game, advice.moves[i].move),
-                 result_in_words(advice.moves[i].margin, advice.exact));
+    const Analysis analysis = analyse(
+        setup_.game, state_,
+        {.solver_seconds = setup_.hint_seconds, .bot = setup_.bot ? &*setup_.bot : nullptr});
+    fmt::print("{}\n", analysis.exact ? "The best moves, with perfect play from here on:"
+                                      : "The best moves, by an estimate of your final lead:");
+    for (std::size_t i = 0; i < std::min(kShown, analysis.moves.size()); ++i) {
+      fmt::print("  {:<10} {}\n", format_move(setup_.game, analysis.moves[i].move),
+                 result_in_words(analysis.moves[i].margin, analysis.exact));
     }
   }
 

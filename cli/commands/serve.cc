@@ -26,9 +26,9 @@ int run_serve(const Arguments& arguments) {
   const int simulations = arguments.whole_number("--simulations", 0, web::kMaxServedSimulations)
                               .value_or(kDefaultSimulations);
   const double seconds = arguments.number("--time-limit", 0.01, 600).value_or(kHintSeconds);
-  const web::Lobby lobby({arguments.text("PLAYER"), arguments.text("--game"),
-                          arguments.text("--bot"), simulations, seconds});
-  const web::Site site(lobby, host);
+  const web::Catalogue catalogue({arguments.text("PLAYER"), arguments.text("--game"),
+                                  arguments.text("--bot"), simulations, seconds});
+  const web::Site site(catalogue, host);
   web::serve(site, host, port, [&](int bound) {
     fmt::print("Play at {} (Ctrl-C stops the server)\n", page_address(host, bound));
     std::fflush(stdout);

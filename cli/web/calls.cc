@@ -16,7 +16,7 @@ namespace {
 // A request's fields. The reader of game files reads them, with its limits on size and nesting.
 class Question {
  public:
-  Question(const Lobby& lobby, const std::string& body) : lobby_(lobby) {
+  Question(const Catalogue& catalogue, const std::string& body) : catalogue_(catalogue) {
     without_place([&] {
       fields_ = parse_document(body, kSource);
       fields_.entries(
@@ -32,11 +32,11 @@ class Question {
     const Node* const field = find(key);
     return field == nullptr ? 0 : without_place([&] { return field->whole_number(0, UINT_MAX); });
   }
-  // A whole game file, or the name of one of the lobby's games. It is never a path.
+  // A whole game file, or the name of one of the catalogue's games. It is never a path.
   Game game() const {
     const Node* const field = find("game");
-    if (field == nullptr) return lobby_.game(lobby_.game_names().front());
-    if (field->kind == Node::Kind::kText) return lobby_.game(field->scalar);
+    if (field == nullptr) return catalogue_.game(catalogue_.game_names().front());
+    if (field->kind == Node::Kind::kText) return catalogue_.game(field->scalar);
     return without_place([&] { return read_game(*field); });
   }
   State start(const Game& game) const { return game.start(number("deal")); }
@@ -67,43 +67,44 @@ class Question {
     return field == fields_.items.end() || field->kind == Node::Kind::kEmpty ? nullptr : &*field;
   }
 
-  const Lobby& lobby_;
+  const Catalogue& catalogue_;
   Node fields_;
 };
 
-Json answer_position(const Lobby& lobby, const std::string& body) {
-  const Question question(lobby, body);
+Json answer_position(const Catalogue& catalogue, const std::string& body) {
+  const Question question(catalogue, body);
   const Game game = question.game();
   Json json = position_json(game, question.start(game), question.line(game).moves);
-  json["games"] = lobby.game_names();
-  json["opponents"] = lobby.opponents(game);
-  json["opponent"] = lobby.usual_opponent(game);
+  json["games"] = catalogue.game_names();
+  json["opponents"] = catalogue.opponents(game);
+  json["opponent"] = catalogue.usual_opponent(game);
   return json;
 }
 
-Json answer_move(const Lobby& lobby, const std::string& body) {
-  const Question question(lobby, body);
+Json answer_move(const Catalogue& catalogue, const std::string& body) {
+  const Question question(catalogue, body);
   const Game game = question.game();
   const State state = question.unfinished_state(game);
   const std::string name = question.text("opponent");
-  const auto player = lobby.opponent(name.empty() ? lobby.usual_opponent(game) : name, game);
+  const auto player =
+      catalogue.opponent(name.empty() ? catalogue.usual_opponent(game) : name, game);
   return {{"move", format_move(game, player->choose_one(state, question.number("seed")).move)}};
 }
 
-Json answer_hints(const Lobby& lobby, const std::string& body) {
-  const Question question(lobby, body);
+Json answer_hints(const Catalogue& catalogue, const std::string& body) {
+  const Question question(catalogue, body);
   const Game game = question.game();
-  const Advice advice = lobby.advice(game, question.unfinished_state(game));
-  Json json = {{"exact", advice.exact}};
-  for (const RatedMove& rated : advice.moves) {
+  const Analysis analysis = catalogue.analysis(game, question.unfinished_state(game));
+  Json json = {{"exact", analysis.exact}};
+  for (const RatedMove& rated : analysis.moves) {
     json["moves"].push_back({{"move", format_move(game, rated.move)}, {"margin", rated.margin}});
   }
   return json;
 }
 
 // Judges the last of the moves.
-Json answer_review(const Lobby& lobby, const std::string& body) {
-  const Question question(lobby, body);
+Json answer_review(const Catalogue& catalogue, const std::string& body) {
+  const Question question(catalogue, body);
   const Game game = question.game();
   std::vector<Move> moves = question.line(game).moves;
   if (moves.empty()) throw InputError("there is no move to review");
@@ -111,30 +112,30 @@ Json answer_review(const Lobby& lobby, const std::string& body) {
   moves.pop_back();
   State state = question.start(game);
   for (const Move move : moves) play(game, state, move);
-  const Advice advice = lobby.advice(game, state);
-  return {{"exact", advice.exact},
-          {"margin", advice.margin_of(last)},
-          {"mistake", advice.is_mistake(last)},
-          {"best", format_move(game, advice.moves.front().move)},
-          {"best_margin", advice.moves.front().margin}};
+  const Analysis analysis = catalogue.analysis(game, state);
+  return {{"exact", analysis.exact},
+          {"margin", analysis.margin_of(last)},
+          {"mistake", analysis.is_mistake(last)},
+          {"best", format_move(game, analysis.moves.front().move)},
+          {"best_margin", analysis.moves.front().margin}};
 }
 
-Json answer_verdict(const Lobby& lobby, const std::string& body) {
-  const Question question(lobby, body);
+Json answer_verdict(const Catalogue& catalogue, const std::string& body) {
+  const Question question(catalogue, body);
   const Game game = question.game();
-  return json_of(game, lobby.verdict(game, question.number("editor")));
+  return json_of(game, catalogue.verdict(game, question.number("editor")));
 }
 
 Json game_json(const Game& game) {
   return {{"game", Json::parse(game_to_json(game.spec()))}, {"file", game_to_yaml(game.spec())}};
 }
 
-Json answer_game(const Lobby& lobby, const std::string& body) {
-  return game_json(Question(lobby, body).game());
+Json answer_game(const Catalogue& catalogue, const std::string& body) {
+  return game_json(Question(catalogue, body).game());
 }
 
 // The body is a game file as it lies on the user's disk.
-Json answer_load(const Lobby& /*lobby*/, const std::string& body) {
+Json answer_load(const Catalogue& /*catalogue*/, const std::string& body) {
   return game_json(parse_game(body, "file"));
 }
 

@@ -14,9 +14,9 @@ using Json = nlohmann::json;
 // What the page may ask, as POST /api/NAME. The server keeps nothing between calls.
 struct Call {
   std::string_view name;
-  bool is_slow;  // It searches or solves, within the lobby's limits.
+  bool is_slow;  // It searches or solves, within the catalogue's limits.
   // Throws InputError.
-  Json (*answer)(const Lobby& lobby, const std::string& body);
+  Json (*answer)(const Catalogue& catalogue, const std::string& body);
 };
 
 std::span<const Call> calls();

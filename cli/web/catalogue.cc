@@ -33,10 +33,10 @@ void check_rollouts(const std::string& player) {
 
 }  // namespace
 
-Lobby::Lobby(const LobbyOptions& options)
+Catalogue::Catalogue(const CatalogueOptions& options)
     : limits_{.simulations = options.simulations,
               .solver_limits = {.seconds = options.seconds},
-              .solver_bytes = CoachOptions().solver_bytes,
+              .solver_bytes = AnalysisOptions().solver_bytes,
               .bot = options.bot} {
   std::vector<std::string> players;
   if (options.player) players.push_back(*options.player);
@@ -63,14 +63,14 @@ Lobby::Lobby(const LobbyOptions& options)
   check_rollouts(player_);
 }
 
-std::vector<std::string> Lobby::game_names() const {
+std::vector<std::string> Catalogue::game_names() const {
   std::vector<std::string> names;
   names.reserve(games_.size());
   for (const auto& [name, game] : games_) names.push_back(name);
   return names;
 }
 
-const Game& Lobby::game(const std::string& name) const {
+const Game& Catalogue::game(const std::string& name) const {
   for (const auto& [known, game] : games_) {
     if (known == name) return game;
   }
@@ -78,12 +78,12 @@ const Game& Lobby::game(const std::string& name) const {
                                fmt::join(game_names(), ", ")));
 }
 
-std::vector<std::string> Lobby::opponents(const Game& game) const {
+std::vector<std::string> Catalogue::opponents(const Game& game) const {
   const bool solvable = first_solvable_ply(game) == 0;
   const bool has_bot = bot_for(game) != nullptr;
   std::vector<std::string> names;
   for (const Level& level : kLevels) {
-    if (solvable || has_bot || level.insight == 0) names.emplace_back(level.name);
+    if (solvable || has_bot || level.exact_share == 0) names.emplace_back(level.name);
   }
   if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
   if (solvable) names.emplace_back("perfect");
@@ -93,13 +93,13 @@ std::vector<std::string> Lobby::opponents(const Game& game) const {
   return names;
 }
 
-std::string Lobby::usual_opponent(const Game& game) const {
+std::string Catalogue::usual_opponent(const Game& game) const {
   const std::vector<std::string> names = opponents(game);
   // After the easiest comes the middle level or, where that can't play, the one in its place.
   return std::ranges::count(names, player_) > 0 ? player_ : names[1];
 }
 
-std::unique_ptr<Player> Lobby::opponent(const std::string& name, const Game& game) const {
+std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game& game) const {
   const std::vector<std::string> names = opponents(game);
   if (std::ranges::count(names, name) == 0) {
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
@@ -119,11 +119,11 @@ std::unique_ptr<Player> Lobby::opponent(const std::string& name, const Game& gam
   return named_player(name, game, limits_)();
 }
 
-Advice Lobby::advice(const Game& game, const State& state) const {
-  return advise(game, state, {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)});
+Analysis Catalogue::analysis(const Game& game, const State& state) const {
+  return analyse(game, state, {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)});
 }
 
-Verdict Lobby::verdict(const Game& game, std::uint32_t editor) const {
+Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {
   const std::uint64_t ticket = std::uint64_t{editor} << 32 | ((*latest_verdict_ + 1) & UINT32_MAX);
   *latest_verdict_ = ticket;
   const auto check_wanted = [&] {
@@ -139,7 +139,7 @@ Verdict Lobby::verdict(const Game& game, std::uint32_t editor) const {
                       {.poll = check_wanted});
 }
 
-const Weights* Lobby::bot_for(const Game& game) const {
+const Weights* Catalogue::bot_for(const Game& game) const {
   if (!bot_) return nullptr;
   try {
     check_can_play(bot_->game, game);

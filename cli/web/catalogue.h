@@ -16,7 +16,7 @@ namespace boxilies::web {
 // Of a served bot or rollout player, for one move.
 inline constexpr int kMaxServedSimulations = 10'000;
 
-struct LobbyOptions {
+struct CatalogueOptions {
   std::optional<std::string> player;  // As on the command line.
   std::optional<std::string> game;
   std::optional<std::string> bot;  // For the levels, if the player is not a bot itself.
@@ -26,9 +26,9 @@ struct LobbyOptions {
 
 // The games and the players that the page offers. It reads its files once, when it is made: a name
 // in a request only picks from its lists. Threads may share one. Everything throws InputError.
-class Lobby {
+class Catalogue {
  public:
-  explicit Lobby(const LobbyOptions& options = {});
+  explicit Catalogue(const CatalogueOptions& options = {});
 
   // The game that was asked for, then the other presets.
   std::vector<std::string> game_names() const;
@@ -39,7 +39,7 @@ class Lobby {
   std::string usual_opponent(const Game& game) const;
   std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
 
-  Advice advice(const Game& game, const State& state) const;
+  Analysis analysis(const Game& game, const State& state) const;
   // A later call from the same `editor`, unless that is 0, stops this one: its design is gone.
   Verdict verdict(const Game& game, std::uint32_t editor) const;
 

@@ -90,8 +90,10 @@ bool is_loopback(const std::string& name) {
          (bare.starts_with("127.") && is_address(AF_INET, bare));
 }
 
-Site::Site(Lobby lobby, const std::string& host)
-    : lobby_(std::move(lobby)), is_public_(!is_loopback(host)), host_names_{bare_name(host)} {
+Site::Site(Catalogue catalogue, const std::string& host)
+    : catalogue_(std::move(catalogue)),
+      is_public_(!is_loopback(host)),
+      host_names_{bare_name(host)} {
   if (is_public_) {
     host_names_.insert(host_names_.end(), {machine_name(), machine_name() + ".local"});
   }
@@ -132,7 +134,7 @@ Response Site::call(const std::string& name, const std::string& body) const {
     return refusal(429, "the server is busy thinking; try again in a moment");
   }
   try {
-    return json_response(200, found->answer(lobby_, body));
+    return json_response(200, found->answer(catalogue_, body));
   } catch (const InputError& error) {
     return refusal(400, error.what());
   }

@@ -37,7 +37,7 @@ bool is_loopback(const std::string& name);
 class Site {
  public:
   // `host` is where the server listens.
-  Site(Lobby lobby, const std::string& host);
+  Site(Catalogue catalogue, const std::string& host);
 
   // Threads may call this at once. Whatever is wrong with a request gets a 4xx with the cause.
   Response answer(const Request& request) const;
@@ -46,7 +46,7 @@ class Site {
   bool serves(const std::string& host_header) const;
   Response call(const std::string& name, const std::string& body) const;
 
-  Lobby lobby_;
+  Catalogue catalogue_;
   bool is_public_;
   std::vector<std::string> host_names_;
   mutable std::atomic<int> slow_requests_ = 0;

@@ -14,9 +14,9 @@ namespace {
 // Waking a thread takes as long as stepping thousands of games, so it sleeps only after a while.
 template <typename Condition>
 void await(std::mutex& mutex, std::condition_variable& signal, const Condition& condition) {
-  const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  const auto end_of_spin = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
   while (!condition()) {
-    if (std::chrono::steady_clock::now() < bedtime) {
+    if (std::chrono::steady_clock::now() < end_of_spin) {
       std::this_thread::yield();
     } else {
       std::unique_lock lock(mutex);

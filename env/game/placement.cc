@@ -18,7 +18,7 @@ class Surroundings {
       const auto if_among = [&](Bits cells, std::uint32_t value) {
         return value & -static_cast<std::uint32_t>((game.neighbour_set(cell, side) & cells) != 0);
       };
-      head_start_ |= if_among(state.theirs, 0x7f - game.facing(state, cell, side)) << (8 * side);
+      capture_bias_ |= if_among(state.theirs, 0x7f - game.facing(state, cell, side)) << (8 * side);
       open_sides_ |= if_among(state.empty, kMaxArrows) << (4 * side);
     }
   }
@@ -26,7 +26,7 @@ class Surroundings {
   // A side's byte reaches 0x80 just when its arrows beat an opposing stone's. The product gathers
   // those four top bits.
   std::uint8_t captures(std::uint32_t stone_bytes) const {
-    return static_cast<std::uint8_t>((((stone_bytes + head_start_) & 0x80808080U) * 0x204081U) >>
+    return static_cast<std::uint8_t>((((stone_bytes + capture_bias_) & 0x80808080U) * 0x204081U) >>
                                      28);
   }
   Stone exposed(Stone stone) const {
@@ -34,7 +34,7 @@ class Surroundings {
   }
 
  private:
-  std::uint32_t head_start_ = 0;
+  std::uint32_t capture_bias_ = 0;
   std::uint32_t open_sides_ = 0;
 };
 

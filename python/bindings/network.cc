@@ -53,8 +53,9 @@ Tables encoding_tables(const Weights& weights) {
   for (int margin = -encoding.widest_margin(); margin <= encoding.widest_margin(); ++margin) {
     out["margin_features"].push_back(encoding.margin_feature(margin));
   }
-  for (int flips = -encoding.most_flips(); flips <= encoding.most_flips(); ++flips) {
-    out["flip_outputs"].push_back(encoding.flip_output(flips));
+  for (int captures = -encoding.most_captures_to_come();
+       captures <= encoding.most_captures_to_come(); ++captures) {
+    out["flip_outputs"].push_back(encoding.value_output(captures));
   }
   return out;
 }

@@ -31,7 +31,7 @@ void require(const char* promise, const Check& holds) {
 
 // The first line names a preset, and each other line is a position in it.
 void fuzz_notation(std::string_view input) {
-  static const web::Lobby presets;
+  static const web::Catalogue presets;
   std::istringstream stream{std::string(input)};
   LineReader lines(stream);
   const Game& game = presets.game(lines.next().value_or(""));
@@ -96,7 +96,7 @@ void fuzz_checkpoint(std::string_view input) {
 
 // The method, the path, the host and the origin, a line each, and then the body.
 void fuzz_request(std::string_view input) {
-  static const web::Site site(web::Lobby({.simulations = 4, .seconds = 0.002}), "127.0.0.1");
+  static const web::Site site(web::Catalogue({.simulations = 4, .seconds = 0.002}), "127.0.0.1");
   web::Request request;
   for (std::string* field : {&request.method, &request.path, &request.host, &request.origin}) {
     *field = input.substr(0, input.find('\n'));

@@ -109,7 +109,7 @@ TEST_F(Signature, OfTheBuiltInPlayers) {
 }
 
 TEST_F(Signature, OfTraining) {
-  if (!simd_byte_ops()) GTEST_SKIP() << "with this Highway, self-play is in float";
+  if (!simd_int8_ops()) GTEST_SKIP() << "with this Highway, self-play is in float";
   if (hash_of_libtorch() != 0x4fdebc83) GTEST_SKIP() << "this build of LibTorch rounds differently";
   for (const std::string game : {"standard", "any-stones"}) {
     const std::string settings = fmt::format(

@@ -17,8 +17,8 @@ inline constexpr std::uint64_t kWeightStream = 0;
 inline constexpr std::uint64_t kGameStream = 1;
 inline constexpr std::uint64_t kStepStream = 2;
 
-// The optimiser finds the axes of a matrix's side in cubic time, so a longer side keeps its own.
-inline constexpr std::int64_t kLongestTurnedSide = 640;
+// An eigenbasis takes cubic time, so the optimiser leaves a matrix's longer sides without one.
+inline constexpr std::int64_t kMaxPreconditionedSide = 640;
 
 struct SelfPlaySettings {
   SearchSettings search = {.simulations = 16,

@@ -21,12 +21,12 @@ class Optimiser {
 
  private:
   // `side` is 0 for a matrix's rows and 1 for its columns.
-  void follow_axes(const std::string& name, int side, const at::Tensor& gradient,
-                   std::int64_t number);
-  at::Tensor along_axes(const std::string& name, at::Tensor tensor) const;
+  void update_preconditioner(const std::string& name, int side, const at::Tensor& gradient,
+                             std::int64_t number);
+  at::Tensor to_eigenbasis(const std::string& name, at::Tensor tensor) const;
   // parameter = kept * parameter + change, which is along the axes.
-  void add_from_axes(const std::string& name, at::Tensor change, float kept,
-                     const at::Tensor& parameter) const;
+  void add_from_eigenbasis(const std::string& name, at::Tensor change, float kept,
+                           const at::Tensor& parameter) const;
 
   Tensors state_;
   float weight_decay_;

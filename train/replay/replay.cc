@@ -42,12 +42,12 @@ Sample Replay::operator[](int index) const {
 
 std::vector<Sample> Replay::draw(int count, Random& random) const {
   // Of a sample with no surprise, which must still be seen now and then or it would be forgotten.
-  constexpr int kDullWeight = 8;
+  constexpr int kBasePriority = 8;
   std::vector<Sample> samples;
   samples.reserve(count);
   while (std::ssize(samples) < count) {
     const auto [part, place] = find(random.below(size_));
-    if (random.below(kDullWeight + kMostSurprise) < kDullWeight + part->surprise(place)) {
+    if (random.below(kBasePriority + kMostSurprise) < kBasePriority + part->surprise(place)) {
       samples.push_back((*part)[place]);
     }
   }

@@ -18,7 +18,7 @@ class Replay {
   int size() const { return size_; }
   // 0 is the oldest.
   Sample operator[](int index) const;
-  // Favours the surprising samples: the network has little to learn from most positions.
+  // Prioritised by surprise: the network has little to learn from most positions.
   std::vector<Sample> draw(int count, Random& random) const;
 
   void add_to(TensorFile& file, const std::string& prefix) const;

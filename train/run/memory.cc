@@ -32,7 +32,7 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
         static_cast<double>(array.shape[0] * (array.shape.size() > 1 ? array.shape[1] : 1));
     // The optimiser keeps square matrices for the shorter sides.
     for (const std::int64_t side : array.shape) {
-      if (side <= kLongestTurnedSide) parameters += static_cast<double>(side * side) / 2;
+      if (side <= kMaxPreconditionedSide) parameters += static_cast<double>(side * side) / 2;
     }
   }
   const double activations =

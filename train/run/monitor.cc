@@ -21,27 +21,28 @@ int scaled(double amount, double effort, int least) {
   return static_cast<int>(std::clamp(amount * effort, static_cast<double>(least), 1e6));
 }
 
-std::vector<Line> monitor_positions(const Game& game, double effort, const Work& work) {
+std::vector<Line> monitor_positions(const Game& game, double effort,
+                                    const ExecutionOptions& execution) {
   const int first_ply = first_solvable_ply(game, kMonitorSolving * std::min(effort, 1.0));
-  return random_positions(game, first_ply, scaled(kMonitorPositions, effort, 50), work);
+  return random_positions(game, first_ply, scaled(kMonitorPositions, effort, 50), execution);
 }
 
 }  // namespace
 
 Monitor::Monitor(const Game& game, double effort, std::function<void()> poll)
     : game_(game),
-      work_{.poll = std::move(poll)},
-      exam_(game, monitor_positions(game, effort, work_)),
+      execution_{.poll = std::move(poll)},
+      test_set_(game, monitor_positions(game, effort, execution_)),
       // A game costs its moves times their choices.
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
       ladder_{[game] { return make_random_player(game); },
               [game] { return make_greedy_player(game); },
-              [game] { return make_level_player(game, kFarsighted); }} {
+              [game] { return make_level_player(game, kCarefulLongEndgame); }} {
   // An error here would shift every rating of the run, so these matches are longer.
   const MatchOptions longer = {4 * match_.games};
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {
     ladder_matches_.push_back(
-        {rung, rung - 1, play_match(game_, ladder_[rung], ladder_[rung - 1], longer, work_)});
+        {rung, rung - 1, play_match(game_, ladder_[rung], ladder_[rung - 1], longer, execution_)});
   }
 }
 
@@ -50,10 +51,10 @@ Strength Monitor::measure(const Weights& weights) {
   const int bot = static_cast<int>(ladder_.size());
   std::vector<Pairing> pairings = ladder_matches_;
   for (int rung = 0; rung < bot; ++rung) {
-    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], match_, work_)});
+    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], match_, execution_)});
   }
   const auto keeps_win = [&](const PlayerFactory& player) {
-    return exam_.grade(player, 0, work_).overall.keeps_win;
+    return test_set_.grade(player, 0, execution_).overall.keeps_win;
   };
   const double elo = fit_elo(bot + 1, pairings, 0)[bot].value;
   const Estimate share = keeps_win(bare);

@@ -37,8 +37,8 @@ class Monitor {
 
  private:
   Game game_;
-  Work work_;
-  Exam exam_;
+  ExecutionOptions execution_;
+  TestSet test_set_;
   MatchOptions match_;
   std::vector<PlayerFactory> ladder_;  // From random play upwards.
   std::vector<Pairing> ladder_matches_;

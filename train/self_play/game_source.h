@@ -9,7 +9,7 @@
 namespace boxilies {
 
 // Thrown to leave an iteration unfinished when a run is told to stop.
-struct Abandoned {};
+struct Cancelled {};
 
 // Throws Abandoned once the run should stop. Any thread may call it, and often.
 using StopCheck = std::function<void()>;

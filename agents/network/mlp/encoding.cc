@@ -10,7 +10,7 @@ namespace boxilies {
 Encoding::Encoding(const Game& game)
     : open_cells_(game.open_cells()),
       length_(game.length()),
-      most_flips_(std::max(7, game.length() / 3)) {
+      most_captures_to_come_(std::max(7, game.length() / 3)) {
   list_kinds(game);
   int links = 0;
   for (const int cell : Members(open_cells_)) {
@@ -23,7 +23,7 @@ Encoding::Encoding(const Game& game)
   first_hand_feature_ = length_ + links * 2 * (most_arrows_ + 1);
   first_ply_feature_ = first_hand_feature_ + 2 * static_cast<int>(kinds_.size());
 
-  int next = flip_outputs() + length_ * groups_;
+  int next = value_outputs() + length_ * groups_;
   output_count_ = next + links * (most_arrows_ + 1);
   for (auto& sides : side_output_) {
     for (auto& outputs : sides) outputs.fill(static_cast<std::uint16_t>(no_output()));

@@ -24,7 +24,7 @@ inline constexpr int kMaxActiveFeatures = most_active_features(kMaxCells, kMaxHa
 // A position is a short list of features, each a row of the embedding. Only what can still matter
 // is listed: a stone on the board appears just by its sides that face empty cells.
 //
-// The first outputs are logits of the flips to come: the mover's captures minus the opponent's.
+// The first outputs are logits of the captures to come: the mover's captures minus the opponent's.
 // The others are terms, and a move's logit is the sum of up to five of them: one for its stone on
 // its cell, and one for each side on which it captures or shows arrows to an empty cell.
 class Encoding {
@@ -40,10 +40,10 @@ class Encoding {
   // Kinds share a stone term if they are in one group: with dealt stones, those of equal arrows.
   int group_of(int kind) const { return group_of_[kind]; }
   int most_arrows() const { return most_arrows_; }
-  // Flips beyond this many, either way, count as this many.
-  int most_flips() const { return most_flips_; }
+  // Captures beyond this many, either way, count as this many.
+  int most_captures_to_come() const { return most_captures_to_come_; }
   // Margins beyond this, either way, count as this.
-  int widest_margin() const { return 2 * most_flips_ + 1; }
+  int widest_margin() const { return 2 * most_captures_to_come_ + 1; }
 
   // `owner` is 0 for the mover and 1 for the opponent. `cell` is never a hole, and `side` has a
   // neighbour.
@@ -60,10 +60,10 @@ class Encoding {
   int margin_feature(int margin) const { return ply_feature(length_) + widest_margin() + margin; }
 
   int output_count() const { return output_count_; }
-  int flip_outputs() const { return 2 * most_flips_ + 1; }
-  int flip_output(int flips) const { return most_flips_ + flips; }
+  int value_outputs() const { return 2 * most_captures_to_come_ + 1; }
+  int value_output(int captures) const { return most_captures_to_come_ + captures; }
   int stone_output(int cell, int group) const {
-    return flip_outputs() + rank_[cell] * groups_ + group;
+    return value_outputs() + rank_[cell] * groups_ + group;
   }
   // From 1 arrow up.
   int exposed_output(int cell, int side, int arrows) const {
@@ -99,11 +99,11 @@ class Encoding {
            (outputs[terms[3]] + outputs[terms[4]]);
   }
 
-  // From a network's outputs for the position. They are read up to padded(flip_outputs()).
+  // From a network's outputs for the position. They are read up to padded(value_outputs()).
   Value value_of(const Game& game, const State& state, const float* outputs,
                  const LogitOps& ops) const {
-    return ops.expected_value(outputs, flip_outputs(),
-                              margin_without_captures(game, state) - 2 * most_flips_);
+    return ops.expected_value(outputs, value_outputs(),
+                              margin_without_captures(game, state) - 2 * most_captures_to_come_);
   }
   // The value, and the logits of the query's moves.
   void answer(const Game& game, const float* outputs, const LogitOps& ops, Query& query) const;
@@ -129,7 +129,7 @@ class Encoding {
 
   Bits open_cells_;
   int length_;
-  int most_flips_;
+  int most_captures_to_come_;
   int most_arrows_ = 0;
   int groups_ = 0;
   int first_hand_feature_ = 0;

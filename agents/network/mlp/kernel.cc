@@ -26,9 +26,9 @@ class FloatLayers {
     ops_.sum_rows(embedding_.data(), embedding_.width(), features, size, out);
   }
 
-  void add(int layer, int columns, std::span<const Passage> passages) const {
+  void add(int layer, int columns, std::span<const Activations> activations) const {
     const Linear linear{linears_[layer].data(), embedding_.width(), linears_[layer].width()};
-    for (const auto& [hidden, out] : passages) ops_.add_product(linear, columns, hidden, out);
+    for (const auto& [hidden, out] : activations) ops_.add_product(linear, columns, hidden, out);
   }
 
  private:

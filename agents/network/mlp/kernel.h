@@ -18,7 +18,7 @@ class Kernel {
   // In float, as bots play. `ops` is simd_row_ops() wherever Highway is at hand.
   Kernel(const Weights& weights, const Game& game, RowOps ops);
   // In 8-bit integers, which is faster for a batch and off by about a hundredth.
-  Kernel(const Weights& weights, const Game& game, ByteOps ops, LogitOps logit_ops);
+  Kernel(const Weights& weights, const Game& game, Int8Ops ops, LogitOps logit_ops);
 
   // It may outlive the kernel.
   std::unique_ptr<Evaluator> evaluator() const { return make_evaluator_(); }

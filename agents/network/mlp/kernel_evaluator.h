@@ -14,13 +14,13 @@
 namespace boxilies {
 
 // A position on its way through a layer, which adds its result to `out`.
-struct Passage {
+struct Activations {
   const float* hidden = nullptr;
   float* out = nullptr;
 };
 
 // Positions go through a layer together, while its weights are in the CPU's nearest cache.
-inline constexpr int kMostPassages = 32;
+inline constexpr int kRowsPerPass = 32;
 
 // What a kernel does around its arithmetic. `Layers` has
 //
@@ -38,8 +38,8 @@ class KernelEvaluator final : public Evaluator {
   }
 
   void evaluate(std::span<Query> batch) override {
-    for (std::size_t first = 0; first < batch.size(); first += kMostPassages) {
-      answer(batch.subspan(first, std::min<std::size_t>(kMostPassages, batch.size() - first)));
+    for (std::size_t first = 0; first < batch.size(); first += kRowsPerPass) {
+      answer(batch.subspan(first, std::min<std::size_t>(kRowsPerPass, batch.size() - first)));
     }
   }
 
@@ -54,8 +54,8 @@ class KernelEvaluator final : public Evaluator {
 
   explicit KernelEvaluator(std::shared_ptr<const Network> network)
       : net_(std::move(network)),
-        hidden_(kMostPassages, net_->shape.width),
-        outputs_(kMostPassages, net_->encoding.no_output() + 1) {}
+        hidden_(kRowsPerPass, net_->shape.width),
+        outputs_(kRowsPerPass, net_->encoding.no_output() + 1) {}
 
   void answer(std::span<Query> queries) {
     const Network& net = *net_;
@@ -64,10 +64,10 @@ class KernelEvaluator final : public Evaluator {
       const int features =
           net.encoding.write_features(net.game, *queries[i].state, features_.data());
       net.layers.embed(features_.data(), features, hidden_.row(i));
-      passages_[i] = {hidden_.row(i), hidden_.row(i)};
+      activations_[i] = {hidden_.row(i), hidden_.row(i)};
     }
     for (int layer = 0; layer < net.shape.layers; ++layer) {
-      net.layers.add(layer, hidden_.width(), std::span(passages_).first(size));
+      net.layers.add(layer, hidden_.width(), std::span(activations_).first(size));
     }
     run_head(queries);
     for (int i = 0; i < size; ++i) {
@@ -79,22 +79,22 @@ class KernelEvaluator final : public Evaluator {
   void run_head(std::span<const Query> queries) {
     const Network& net = *net_;
     int values_end = 0;
-    int moves_start = kMostPassages;
+    int moves_start = kRowsPerPass;
     for (int i = 0; i < std::ssize(queries); ++i) {
-      passages_[queries[i].moves.empty() ? values_end++ : --moves_start] = {hidden_.row(i),
-                                                                            outputs_.row(i)};
+      activations_[queries[i].moves.empty() ? values_end++ : --moves_start] = {hidden_.row(i),
+                                                                               outputs_.row(i)};
     }
-    const auto run = [&](int outputs, std::span<const Passage> passages) {
-      for (const Passage& passage : passages) std::fill_n(passage.out, padded(outputs), 0.0F);
-      net.layers.add(net.shape.layers, padded(outputs), passages);
+    const auto run = [&](int outputs, std::span<const Activations> activations) {
+      for (const Activations& row : activations) std::fill_n(row.out, padded(outputs), 0.0F);
+      net.layers.add(net.shape.layers, padded(outputs), activations);
     };
-    run(net.encoding.flip_outputs(), std::span(passages_).first(values_end));
-    run(net.encoding.output_count(), std::span(passages_).subspan(moves_start));
+    run(net.encoding.value_outputs(), std::span(activations_).first(values_end));
+    run(net.encoding.output_count(), std::span(activations_).subspan(moves_start));
   }
 
   std::shared_ptr<const Network> net_;
   std::array<std::int32_t, kMaxActiveFeatures> features_{};
-  std::array<Passage, kMostPassages> passages_{};
+  std::array<Activations, kRowsPerPass> activations_{};
   Matrix<float> hidden_;
   Matrix<float> outputs_;
 };

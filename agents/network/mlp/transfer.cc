@@ -48,9 +48,9 @@ class Matcher {
     for (int margin = -widest; margin <= widest; ++margin) {
       found_.features.emplace_back(new_.margin_feature(margin), old_.margin_feature(margin));
     }
-    const int most = std::min(old_.most_flips(), new_.most_flips());
-    for (int flips = -most; flips <= most; ++flips) {
-      found_.outputs.emplace_back(new_.flip_output(flips), old_.flip_output(flips));
+    const int most = std::min(old_.most_captures_to_come(), new_.most_captures_to_come());
+    for (int captures = -most; captures <= most; ++captures) {
+      found_.outputs.emplace_back(new_.value_output(captures), old_.value_output(captures));
     }
   }
 

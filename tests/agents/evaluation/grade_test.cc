@@ -32,7 +32,7 @@ TEST(Estimate, AFewMissesAreNotRoundedToAPerfectScore) {
   EXPECT_TRUE(percent_text(share_of(9999, 10'000)).starts_with("99.99"));
 }
 
-TEST(Exam, MarksAreThoseThatTheCasesGive) {
+TEST(TestSet, MarksAreThoseThatTheCasesGive) {
   const auto [game, positions] = read_cases("standard").front();
   const PlayerFactory player = first_move_player(game);
   std::vector<Line> lines;
@@ -49,20 +49,20 @@ TEST(Exam, MarksAreThoseThatTheCasesGive) {
     best_margin.add(got == best.margin ? 1 : 0);
     margin_lost.add(best.margin - got);
   }
-  const Marks marks = Exam(game, lines).grade(player, 0, {}).overall;
-  ASSERT_GT(marks.keeps_win.samples, 10);
-  EXPECT_EQ(marks.keeps_win.samples, keeps_win.share().samples);
-  EXPECT_EQ(marks.keeps_win.value, keeps_win.share().value);
-  EXPECT_EQ(marks.best_margin.value, best_margin.share().value);
-  EXPECT_EQ(marks.margin_lost.value, margin_lost.mean().value);
-  EXPECT_EQ(marks.value_error.samples, 0);
+  const Metrics metrics = TestSet(game, lines).grade(player, 0, {}).overall;
+  ASSERT_GT(metrics.keeps_win.samples, 10);
+  EXPECT_EQ(metrics.keeps_win.samples, keeps_win.share().samples);
+  EXPECT_EQ(metrics.keeps_win.value, keeps_win.share().value);
+  EXPECT_EQ(metrics.best_margin.value, best_margin.share().value);
+  EXPECT_EQ(metrics.margin_lost.value, margin_lost.mean().value);
+  EXPECT_EQ(metrics.value_error.samples, 0);
 }
 
 TEST(Grade, PerfectPlayGetsFullMarks) {
   const Game game = small_game();
   const Grade grade = grade_player(game, named_player("perfect", game), {.positions = 180});
   EXPECT_EQ(grade.first_ply, 0);
-  for (const ExamResult& result : {grade.random_play, grade.own_games.value()}) {
+  for (const TestResult& result : {grade.random_play, grade.own_games.value()}) {
     EXPECT_EQ(result.by_ply.size(), 7);
     EXPECT_EQ(result.overall.keeps_win.value, 1);
     EXPECT_EQ(result.overall.best_margin.value, 1);
@@ -93,13 +93,14 @@ TEST(Grade, MistakesAreRealAndDoNotDependOnTheThreads) {
 TEST(Grade, APollStopsItAndTheExamStaysSound) {
   const Game game;
   const std::vector<Line> positions = random_positions(game, 4, 100, {});
-  Exam exam(game, positions);
-  const Work stopping = {.poll = [polls = 0]() mutable {
+  TestSet test_set(game, positions);
+  const ExecutionOptions stopping = {.poll = [polls = 0]() mutable {
     if (++polls == 30) throw std::logic_error("stop");
   }};
-  EXPECT_THROW(exam.grade(first_move_player(game), 0, stopping), std::logic_error);
-  EXPECT_EQ(exam.grade(first_move_player(game), 0, {}).overall.margin_lost.value,
-            Exam(game, positions).grade(first_move_player(game), 0, {}).overall.margin_lost.value);
+  EXPECT_THROW(test_set.grade(first_move_player(game), 0, stopping), std::logic_error);
+  EXPECT_EQ(
+      test_set.grade(first_move_player(game), 0, {}).overall.margin_lost.value,
+      TestSet(game, positions).grade(first_move_player(game), 0, {}).overall.margin_lost.value);
 }
 
 }  // namespace

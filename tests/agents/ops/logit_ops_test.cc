@@ -33,14 +33,14 @@ TEST(LogitOps, EveryInstructionSetAgreesWithThePlainLoops) {
         EXPECT_NEAR(value.margin, plain_value.margin, 1e-3);
 
         std::vector<float> plain_logits = logits;
-        std::vector<float> chances(logits.size());
+        std::vector<float> probabilities(logits.size());
         std::vector<float> plain_chances(logits.size());
-        simd.softmax(logits.data(), size, 0.7F, chances.data());
+        simd.softmax(logits.data(), size, 0.7F, probabilities.data());
         plain.softmax(plain_logits.data(), size, 0.7F, plain_chances.data());
         simd.add_gumbel_noise(logits.data(), size, size);
         plain.add_gumbel_noise(plain_logits.data(), size, size);
         for (int i = 0; i < size; ++i) {
-          EXPECT_NEAR(chances[i] / plain_chances[i], 1, 1e-4);
+          EXPECT_NEAR(probabilities[i] / plain_chances[i], 1, 1e-4);
           EXPECT_NEAR(logits[i], plain_logits[i], 1e-3);
         }
       }
@@ -68,9 +68,10 @@ TEST(LogitOps, SoftmaxIsFiniteWhateverItIsGiven) {
     for (const LogitOps ops : {plain_logit_ops(), simd_logit_ops()}) {
       for (const float odd : {NAN, INFINITY, -INFINITY}) {
         std::array<float, kRowAlignment> logits = {odd, 1, odd};
-        std::array<float, kRowAlignment> chances{};
-        ops.softmax(logits.data(), 3, 1, chances.data());
-        EXPECT_NEAR(std::accumulate(chances.begin(), chances.begin() + 3, 0.0), 1, 1e-5) << odd;
+        std::array<float, kRowAlignment> probabilities{};
+        ops.softmax(logits.data(), 3, 1, probabilities.data());
+        EXPECT_NEAR(std::accumulate(probabilities.begin(), probabilities.begin() + 3, 0.0), 1, 1e-5)
+            << odd;
         EXPECT_TRUE(std::isfinite(logits[0] + logits[1] + logits[2])) << odd;
       }
     }

@@ -11,56 +11,56 @@
 namespace boxilies {
 namespace {
 
-void expect_every_move_best_first(const Game& game, const State& state, const Advice& advice) {
+void expect_every_move_best_first(const Game& game, const State& state, const Analysis& analysis) {
   std::vector<Move> moves;
-  for (const RatedMove& rated : advice.moves) moves.push_back(rated.move);
+  for (const RatedMove& rated : analysis.moves) moves.push_back(rated.move);
   EXPECT_TRUE(std::ranges::is_permutation(moves, legal_moves(game, state)));
-  EXPECT_TRUE(std::ranges::is_sorted(advice.moves, std::greater(), &RatedMove::margin));
+  EXPECT_TRUE(std::ranges::is_sorted(analysis.moves, std::greater(), &RatedMove::margin));
 }
 
-TEST(Coach, ExactAdviceEqualsMinimax) {
+TEST(Analysis, ExactAdviceEqualsMinimax) {
   Random random(5);
   for (int trial = 0; trial < 30; ++trial) {
     const Game game = random_game(random, 9);
     const State state = random_position(game, std::max(0, game.length() - 3), random);
-    const Advice advice = advise(game, state);
-    ASSERT_TRUE(advice.exact);
-    expect_every_move_best_first(game, state, advice);
+    const Analysis analysis = analyse(game, state);
+    ASSERT_TRUE(analysis.exact);
+    expect_every_move_best_first(game, state, analysis);
     const int best = minimax(game, state);
-    for (const auto& [move, rating] : advice.moves) {
+    for (const auto& [move, rating] : analysis.moves) {
       const int truth = -minimax(game, after(game, state, move));
       EXPECT_EQ(rating, truth);
-      EXPECT_EQ(advice.is_mistake(move), sign(truth) < sign(best));
+      EXPECT_EQ(analysis.is_mistake(move), sign(truth) < sign(best));
     }
   }
 }
 
-TEST(Coach, AnEstimateIsCalledOneAndIsFromTheMoversView) {
+TEST(Analysis, AnEstimateIsCalledOneAndIsFromTheMoversView) {
   // One player's stones capture every neighbour, and the other's capture nothing.
   for (const int strong : {0, 1}) {
     GameSpec spec{.columns = 8, .rows = 8, .stone_rule = StoneRule::kFree};
     spec.hands[strong] = Hand(32, {{2, 2, 2, 2}});
     spec.hands[1 - strong] = Hand(32, {{1, 1, 1, 1}});
     const Game game(spec);
-    const Advice advice = advise(game, parse_line(game, game.start(), "1@a1 1@h8").state);
-    EXPECT_FALSE(advice.exact);
-    EXPECT_GT(advice.moves.front().margin * (strong == 0 ? 1 : -1), 20);
+    const Analysis analysis = analyse(game, parse_line(game, game.start(), "1@a1 1@h8").state);
+    EXPECT_FALSE(analysis.exact);
+    EXPECT_GT(analysis.moves.front().margin * (strong == 0 ? 1 : -1), 20);
   }
 }
 
-TEST(Coach, ABotEstimatesWhereTheSolverRunsOutOfTime) {
+TEST(Analysis, ABotEstimatesWhereTheSolverRunsOutOfTime) {
   const Game game;
   const Weights bot = initial_weights(game, {.width = 16, .layers = 1}, 1);
-  const Advice advice = advise(game, game.start(), {.solver_seconds = 0, .bot = &bot});
-  EXPECT_FALSE(advice.exact);
-  expect_every_move_best_first(game, game.start(), advice);
-  EXPECT_GT(advice.moves.front().margin, advice.moves.back().margin);
+  const Analysis analysis = analyse(game, game.start(), {.solver_seconds = 0, .bot = &bot});
+  EXPECT_FALSE(analysis.exact);
+  expect_every_move_best_first(game, game.start(), analysis);
+  EXPECT_GT(analysis.moves.front().margin, analysis.moves.back().margin);
 }
 
-TEST(Coach, TheLastMoveIsExactEvenWithNoTime) {
+TEST(Analysis, TheLastMoveIsExactEvenWithNoTime) {
   const Game game;
   Random random(1);
-  EXPECT_TRUE(advise(game, random_position(game, 8, random), {.solver_seconds = 0}).exact);
+  EXPECT_TRUE(analyse(game, random_position(game, 8, random), {.solver_seconds = 0}).exact);
 }
 
 }  // namespace

@@ -14,10 +14,10 @@ namespace {
 
 TEST(Levels, EachKeepsClearlyMoreWinsThanTheOneBelow) {
   const Game game;
-  Exam exam(game, random_positions(game, 3, 1500, {}));
+  TestSet test_set(game, random_positions(game, 3, 1500, {}));
   double below = 0;
   for (const char* const name : {"random", "easy", "medium", "hard"}) {
-    const Estimate kept = exam.grade(named_player(name, game), 0, {}).overall.keeps_win;
+    const Estimate kept = test_set.grade(named_player(name, game), 0, {}).overall.keeps_win;
     EXPECT_GT(kept.low, below) << name;
     below = kept.high;
   }
@@ -77,7 +77,7 @@ TEST(Levels, BeyondTheSolverTheyFollowTheBotAsOftenAsTheyHaveInsight) {
     for (int seed = 0; seed < 400; ++seed) {
       followed.add(player->choose_one(game.start(), seed).move == Move() ? 1 : 0);
     }
-    EXPECT_NEAR(followed.share().value, level.insight, 0.08) << level.name;
+    EXPECT_NEAR(followed.share().value, level.exact_share, 0.08) << level.name;
   }
 }
 

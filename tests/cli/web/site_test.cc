@@ -26,7 +26,7 @@ constexpr const char* kWholeGame = "1@a1 1@b1 2@c1 2@a2 3@b2 3@c2 4@a3 4@b3 5@c3
 
 const Site& usual_site() {
   // With time enough to be exact on any machine.
-  static const Site site(Lobby({.seconds = 600}), "127.0.0.1");
+  static const Site site(Catalogue({.seconds = 600}), "127.0.0.1");
   return site;
 }
 
@@ -79,7 +79,7 @@ TEST(Site, ChecksTheHostHeader) {
                            "localhost:80@other.test", "192.0.2.1"}) {
     EXPECT_EQ(status(usual_site(), host), 403) << host;
   }
-  const Site open(Lobby(), "table.test");
+  const Site open(Catalogue(), "table.test");
   EXPECT_EQ(status(open, "table.test:8000"), 200);
   EXPECT_EQ(status(open, "192.0.2.1:8000"), 200);
   EXPECT_EQ(status(open, "other.test"), 403);
@@ -144,7 +144,7 @@ TEST(Site, OffersAServedBotWhereItCanPlay) {
   const TemporaryFolder folder;
   const Game game({.columns = 2, .rows = 4});
   save_bot(folder / "bot.safetensors", initial_weights(game, {.width = 16}, 1));
-  const Site site(Lobby({.player = folder / "bot.safetensors", .simulations = 4}), "localhost");
+  const Site site(Catalogue({.player = folder / "bot.safetensors", .simulations = 4}), "localhost");
   std::filesystem::remove(folder / "bot.safetensors");
   const json position = ask("position", json::object(), site);
   EXPECT_EQ(position["rows"], 4);
@@ -156,7 +156,7 @@ TEST(Site, OffersAServedBotWhereItCanPlay) {
 }
 
 TEST(Site, TheServedPlayerIsTheFirstOpponent) {
-  const Site site(Lobby({.player = "careful"}), "localhost");
+  const Site site(Catalogue({.player = "careful"}), "localhost");
   EXPECT_EQ(ask("position", json::object(), site)["opponent"], "careful");
 }
 
@@ -164,7 +164,8 @@ TEST(Site, EveryOfferedOpponentCanMove) {
   const TemporaryFolder folder;
   save_bot(folder / "bot.safetensors",
            initial_weights(load_game("five-by-five"), {.width = 16}, 1));
-  const Site with_bot(Lobby({.bot = folder / "bot.safetensors", .simulations = 4}), "localhost");
+  const Site with_bot(Catalogue({.bot = folder / "bot.safetensors", .simulations = 4}),
+                      "localhost");
   const auto opponents = [](const Site& site, const char* game) {
     json question = {{"game", game}, {"moves", "1@a1 1@b1 2@c1"}};
     std::vector<std::string> names = ask("position", question, site)["opponents"];
@@ -183,7 +184,8 @@ TEST(Site, EveryOfferedOpponentCanMove) {
 }
 
 TEST(Site, AServedPlayersSimulationsAreCapped) {
-  EXPECT_THAT(refusal_of([] { Lobby({.player = "rollout:10001"}); }), HasSubstr("at most 10000"));
+  EXPECT_THAT(refusal_of([] { Catalogue({.player = "rollout:10001"}); }),
+              HasSubstr("at most 10000"));
 }
 
 TEST(Site, ADesignThatBreaksARuleNamesTheStoneOrRow) {

@@ -147,7 +147,7 @@ TEST(Loss, IllegalMovesGetNoGradient) {
       legal.insert(terms.begin(), terms.end());
     }
     loss.differentiate(samples[i], 0, outputs.data(), 1, gradient.data());
-    for (int term = encoding.flip_outputs(); term < encoding.output_count(); ++term) {
+    for (int term = encoding.value_outputs(); term < encoding.output_count(); ++term) {
       if (gradient[term] == 0) continue;
       ++taught;
       EXPECT_TRUE(legal.contains(term));

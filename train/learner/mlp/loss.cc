@@ -14,8 +14,8 @@ Loss::Loss(const Game& game)
       gradient_(encoding_.no_output() + std::tuple_size_v<Encoding::Terms>),
       moves_(game.action_count()),
       terms_(game.action_count()),
-      logits_(padded(std::max(game.action_count(), encoding_.flip_outputs()))),
-      chances_(logits_.size()),
+      logits_(padded(std::max(game.action_count(), encoding_.value_outputs()))),
+      probabilities_(logits_.size()),
       targets_(game.action_count()) {
   for (const Symmetry& symmetry : symmetries_of(game)) {
     feature_images_.push_back(encoding_.feature_images(symmetry));
@@ -35,21 +35,21 @@ Losses Loss::differentiate(const Sample& sample, int symmetry, const float* outp
   const int size = encoding_.output_count();
   for (int i = 0; i < size; ++i) outputs_[i] = outputs[images[i]];
   std::ranges::fill(gradient_, 0.0F);
-  Losses losses = differentiate_flips(sample);
+  Losses losses = differentiate_value(sample);
   losses.policy = differentiate_policy(sample);
   for (int i = 0; i < size; ++i) gradient[images[i]] = scale * gradient_[i];
   return losses;
 }
 
-Losses Loss::differentiate_flips(const Sample& sample) {
-  const int size = encoding_.flip_outputs();
-  const int flips = (sample.final_margin - margin_without_captures(game_, sample.state)) / 2;
-  const int target =
-      encoding_.flip_output(std::clamp(flips, -encoding_.most_flips(), encoding_.most_flips()));
+Losses Loss::differentiate_value(const Sample& sample) {
+  const int size = encoding_.value_outputs();
+  const int captures = (sample.final_margin - margin_without_captures(game_, sample.state)) / 2;
+  const int target = encoding_.value_output(
+      std::clamp(captures, -encoding_.most_captures_to_come(), encoding_.most_captures_to_come()));
   std::copy_n(outputs_.begin(), size, logits_.begin());
-  ops_.softmax(logits_.data(), size, 1, chances_.data());
-  chances_[target] -= 1;
-  for (int i = 0; i < size; ++i) gradient_[i] = kValueWeight * chances_[i];
+  ops_.softmax(logits_.data(), size, 1, probabilities_.data());
+  probabilities_[target] -= 1;
+  for (int i = 0; i < size; ++i) gradient_[i] = kValueWeight * probabilities_[i];
   const float expected = encoding_.value_of(game_, sample.state, outputs_.data(), ops_).margin;
   return {.value = -logits_[target],
           .margin_error = std::abs(expected - static_cast<float>(sample.final_margin))};
@@ -62,7 +62,7 @@ double Loss::differentiate_policy(const Sample& sample) {
     terms_[i] = encoding_.terms_of(groups, moves_[i]);
     logits_[i] = Encoding::logit_of(terms_[i], outputs_.data());
   }
-  ops_.softmax(logits_.data(), size, 1, chances_.data());
+  ops_.softmax(logits_.data(), size, 1, probabilities_.data());
 
   const float share =
       1 / static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
@@ -73,7 +73,7 @@ double Loss::differentiate_policy(const Sample& sample) {
   float loss = 0;
   for (int i = 0; i < size; ++i) {
     const float target = targets_[game_.action_of(moves_[i].move)];
-    const float excess = chances_[i] - target;
+    const float excess = probabilities_[i] - target;
     loss -= target * logits_[i];
 #pragma GCC unroll 5
     for (int k = 0; k < std::ssize(terms_[i]); ++k) {

@@ -13,7 +13,7 @@ inline constexpr float kValueWeight = 0.5F;
 
 // What a network should output for a sample, seen through one of the game's symmetries.
 //
-// The loss is the cross-entropy of the policy plus kValueWeight times that of the flips to come.
+// The loss is the cross-entropy of the policy plus kValueWeight times that of the captures to come.
 // Its gradient is written out, prediction minus target, because a position has few legal moves:
 // tensor operators would spend most of their time on masked ones.
 class Loss {
@@ -33,7 +33,7 @@ class Loss {
 
  private:
   double differentiate_policy(const Sample& sample);
-  Losses differentiate_flips(const Sample& sample);
+  Losses differentiate_value(const Sample& sample);
 
   Game game_;
   Encoding encoding_;
@@ -47,7 +47,7 @@ class Loss {
   std::vector<Placement> moves_;
   std::vector<Encoding::Terms> terms_;
   std::vector<float> logits_;
-  std::vector<float> chances_;
+  std::vector<float> probabilities_;
   std::vector<float> targets_;  // By action. All 0 between samples.
 };
 

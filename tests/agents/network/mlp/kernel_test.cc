@@ -52,45 +52,45 @@ TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
 }
 
 // With the plain rounding on both sides, since a last bit can tip a rounding either way.
-TEST(Kernel, InBytesEveryInstructionSetAgreesWithThePlainLoops) {
+TEST(Kernel, InInt8EveryInstructionSetAgreesWithThePlainLoops) {
   on_every_instruction_set([] {
-    ByteOps ops = simd_byte_ops().value_or(plain_byte_ops());
-    ops.round_inputs = plain_byte_ops().round_inputs;
+    Int8Ops ops = simd_int8_ops().value_or(plain_int8_ops());
+    ops.quantise = plain_int8_ops().quantise;
     Random random(1);
     for (const NetworkShape shape : kShapes) {
       const Game game = random_game(random, 16);
       const Weights weights = lively_weights(game, shape, random());
       EXPECT_LT(widest_gap(game, {weights, game, ops, simd_logit_ops()},
-                           {weights, game, plain_byte_ops(), plain_logit_ops()}, 7),
+                           {weights, game, plain_int8_ops(), plain_logit_ops()}, 7),
                 1e-4)
           << shape.width;
     }
   });
 }
 
-TEST(ByteOps, EveryInstructionSetRoundsToTheNearestUnit) {
+TEST(Int8Ops, EveryInstructionSetRoundsToTheNearestStep) {
   on_every_instruction_set([] {
-    const ByteOps ops = simd_byte_ops().value_or(plain_byte_ops());
+    const Int8Ops ops = simd_int8_ops().value_or(plain_int8_ops());
     Random random(2);
     for (const int width : {16, 128, 272}) {
       std::vector<float> input(width);
       std::ranges::generate(input, [&] { return 8 * random.uniform() - 4; });
       std::vector<std::uint8_t> bytes(width);
-      ByteRow plain{.hidden = input.data(), .inputs = bytes.data()};
-      ByteRow row = plain;
-      plain_byte_ops().round_inputs(width, {&plain, 1});
+      Int8Row plain{.hidden = input.data(), .inputs = bytes.data()};
+      Int8Row row = plain;
+      plain_int8_ops().quantise(width, {&plain, 1});
       std::ranges::fill(bytes, 0);
-      ops.round_inputs(width, {&row, 1});
-      EXPECT_NEAR(row.unit / plain.unit, 1, 1e-5);
+      ops.quantise(width, {&row, 1});
+      EXPECT_NEAR(row.scale / plain.scale, 1, 1e-5);
       for (int i = 0; i < width; ++i) {
-        EXPECT_NEAR(bytes[i], std::max(0.0F, input[i]) / row.unit, 0.501);
+        EXPECT_NEAR(bytes[i], std::max(0.0F, input[i]) / row.scale, 0.501);
       }
     }
   });
 }
 
 // A 16-bit sum is at its largest where the inputs and a column's weights point the same way.
-TEST(Kernel, InBytesNoSumOverflows) {
+TEST(Kernel, InInt8NoSumOverflows) {
   const Game game;
   for (const int active : {1, 2, 37, 256, 600}) {
     Weights weights = initial_weights(game, {600, 0}, 0);
@@ -110,12 +110,12 @@ TEST(Kernel, InBytesNoSumOverflows) {
   }
 }
 
-TEST(Kernel, BytesAreCloseToFloatAlsoWithAnOutlyingWeight) {
+TEST(Kernel, Int8IsCloseToFloatAlsoWithAnOutlyingWeight) {
   const Game game;
   Weights weights = lively_weights(game, {}, 2);
   for (const float outlier : {0.5F, -3.5F}) {
     weights.arrays.at("layers.0.weight").values[5] = outlier;
-    const float gap = widest_gap(game, {weights, game, plain_byte_ops(), plain_logit_ops()},
+    const float gap = widest_gap(game, {weights, game, plain_int8_ops(), plain_logit_ops()},
                                  {weights, game, simd_row_ops()}, 100);
     EXPECT_GT(gap, 0);
     EXPECT_LT(gap, 0.05);
