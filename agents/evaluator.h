@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <span>
 
 #include "agents/value.h"
@@ -28,5 +30,8 @@ class Evaluator {
   virtual ~Evaluator() = default;
   virtual void evaluate(std::span<Query> batch) = 0;
 };
+
+// Makes equal evaluators, one for each thread. They may outlive it.
+using EvaluatorFactory = std::function<std::unique_ptr<Evaluator>()>;
 
 }  // namespace boxilies

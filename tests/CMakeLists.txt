@@ -5,7 +5,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 target_sources(test_support PRIVATE ${support})
 set_target_properties(test_support PROPERTIES UNITY_BUILD ON)
 target_compile_options(test_support PRIVATE -O0)
-target_link_libraries(test_support PUBLIC boxilies_env GTest::gmock GTest::gtest_main)
+target_link_libraries(test_support PUBLIC boxilies_env hwy::hwy GTest::gmock GTest::gtest_main)
 target_compile_definitions(test_support PUBLIC BOXILIES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # One program for each layer, such as test_agents, and one for the learner. With large units there
@@ -41,7 +41,7 @@ foreach(source IN LISTS tests ITEMS fuzz/targets.cc)
   target_link_libraries(${program} PRIVATE test_support ${layers})
   if(folder MATCHES "train/learner|signature")
     add_dependencies(${program} boxilies_learner)
-    target_link_libraries(${program} PRIVATE libtorch)
+    target_link_libraries(${program} PRIVATE boxilies_torch)
   endif()
 endforeach()
 

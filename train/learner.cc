@@ -46,14 +46,6 @@ std::unique_ptr<Evaluator> make_libtorch_evaluator(const Weights& weights, const
   return plugin().evaluator(weights, game, device);
 }
 
-bool cpu_has_bfloat16() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx512bf16") != 0;
-#else
-  return false;
-#endif
-}
-
 void check_learner(Device device) {
   plugin_path();
   if (device == Device::kCuda) plugin().check(device);

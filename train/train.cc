@@ -16,7 +16,7 @@ namespace {
 // The most work that a kill can cost, however far apart the milestones are.
 constexpr double kSecondsBetweenSaves = 120;
 
-// One thread learns at a time. LibTorch's own threads help it where there are cores to spare.
+// One thread learns at a time. Where there are cores to spare, others share the optimiser's step.
 int learner_threads(const TrainConfig& config) {
   return std::clamp(thread_count(config) / 2, 1, 4);
 }

@@ -49,8 +49,9 @@ std::string bot_data_code(const Weights& weights, const Game& game) {
   std::string code = fmt::format(
       "// Written by `boxilies export`.\n#include \"bot_data.h\"\n\nnamespace boxilies {{\n\n"
       "GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
-      "Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}}}, {{}}}};\n",
-      spec_code(game.spec()), spec_code(weights.game), weights.shape.width, weights.shape.layers);
+      "Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, {}}}, {{}}}};\n",
+      spec_code(game.spec()), spec_code(weights.game), weights.shape.width, weights.shape.layers,
+      weights.shape.architecture);
   for (const auto& [name, array] : weights.arrays) code += array_code(name, array);
   return code + "  return weights;\n}\n\n}  // namespace boxilies\n";
 }

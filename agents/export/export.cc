@@ -4,9 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "agents/export/c_library.h"
-#include "agents/export/onnx_graph.h"
-#include "agents/export/onnx_network.h"
-#include "agents/network/mlp/kernel.h"
+#include "agents/export/onnx.h"
+#include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"
@@ -20,7 +19,7 @@ constexpr std::string_view kVectorsSignature = R"("format": "boxilies-test-vecto
 // Positions of random games with the kernel's answers, as JSON.
 std::string test_vectors(const Weights& weights, const Game& game) {
   constexpr int kPositions = 32;
-  const auto evaluator = Kernel(weights, game, plain_row_ops()).evaluator();
+  const auto evaluator = evaluators_of(weights, game, Arithmetic::kPlainFloat)();
   std::vector<std::int8_t> observation(ObservationLayout(game).size);
   std::vector<std::uint8_t> mask(game.action_count());
   std::vector<std::string> positions;
@@ -47,7 +46,7 @@ std::string test_vectors(const Weights& weights, const Game& game) {
 void check_export(const Weights& weights, const Game& game, const std::filesystem::path& path) {
   if (path.empty()) throw InputError("the path to export to is empty");
   check_weights(weights);
-  check_can_play(weights.game, game);
+  check_can_play(weights, game);
 }
 
 }  // namespace
@@ -64,7 +63,7 @@ std::filesystem::path export_onnx(const Weights& weights, const Game& game,
     throw InputError(path.string() + " is a folder; name the file, such as bot.onnx");
   }
   auto vectors = std::filesystem::path(path).replace_extension(".vectors.json");
-  check_replaceable(path, onnx::signature());
+  check_replaceable(path, onnx_signature());
   check_replaceable(vectors, kVectorsSignature);
   put_files(std::filesystem::absolute(path).parent_path(),
             {{path.filename(), onnx_model(weights, game)},

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "agents/network/weights.h"
-#include "agents/ops/row_ops.h"
+#include "agents/network/architecture.h"
 #include "agents/player.h"
 
 namespace boxilies {
@@ -9,6 +8,6 @@ namespace boxilies {
 // The network with a search on top; with 0 simulations, its likeliest move. A bot's move depends on
 // the position alone. Throws InputError if it can't play `game`.
 PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
-                         RowOps ops = simd_row_ops());
+                         Arithmetic arithmetic = Arithmetic::kFloat);
 
 }  // namespace boxilies

@@ -1,6 +1,9 @@
 #include "agents/network/bot_file.h"
 
+#include <fmt/ranges.h>
+
 #include "env/base/disk.h"
+#include "env/base/quote.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
@@ -10,14 +13,26 @@ TensorFile to_tensor_file(const Weights& weights) {
   file.metadata = {{"game", game_to_json(weights.game)},
                    {"width", std::to_string(weights.shape.width)},
                    {"layers", std::to_string(weights.shape.layers)}};
+  if (const int architecture = weights.shape.architecture; architecture != 0) {
+    file.metadata["architecture"] = architecture_names()[architecture];
+  }
   for (const auto& [name, array] : weights.arrays) file.add(name, array.values, array.shape);
   return file;
 }
 
 Weights read_weights(const TensorFile& file) {
+  const std::vector<std::string> names = architecture_names();
+  const auto named = std::ranges::find(
+      names, file.metadata.contains("architecture") ? file.text("architecture") : names[0]);
+  if (named == names.end()) {
+    throw NewerFormatError(fmt::format(
+        "its architecture is {}, and Boxilies {} has only {}; a newer release may open it",
+        in_quotes(file.text("architecture")), BOXILIES_VERSION, fmt::join(names, ", ")));
+  }
   Weights weights{parse_game(file.text("game"), "its game").spec(),
                   {static_cast<int>(file.whole_number("width", 1, kMaxWidth)),
-                   static_cast<int>(file.whole_number("layers", 0, kMaxLayers))}};
+                   static_cast<int>(file.whole_number("layers", 0, kMaxLayers)),
+                   static_cast<int>(named - names.begin())}};
   for (const auto& [name, tensor] : file.tensors) {
     if (name.starts_with(kTrainingPrefix)) continue;
     weights.arrays[name] = {tensor.shape, file.values<float>(name)};

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "agents/network/architecture.h"
 #include "agents/network/tensor_file.h"
-#include "agents/network/weights.h"
 
 namespace boxilies {
 

@@ -47,9 +47,7 @@ struct Int8Ops {
   void (*add_products)(const Int8Linear& linear, int columns, std::span<const Int8Row> rows);
 };
 
-// Portable loops.
-Int8Ops plain_int8_ops();
-// The same in vector instructions, if this CPU has those that multiply bytes.
+// In vector instructions, if this CPU has those that multiply bytes.
 std::optional<Int8Ops> simd_int8_ops();
 
 }  // namespace boxilies

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "agents/network/architecture.h"
 #include "agents/network/bot.h"
-#include "agents/network/mlp/kernel.h"
 #include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "cli/bench/workloads.h"
@@ -44,13 +44,12 @@ class PartRun {
   }
 
   void network() {
-    const auto with = [&](const Kernel& kernel) {
-      return evaluations(config_, weights_, kernel.evaluator());
+    const auto with = [&](Arithmetic arithmetic) {
+      return evaluations(config_, weights_, evaluators_of(weights_, game_, arithmetic)());
     };
-    std::vector<Contender> contenders = {
-        {"kernel", with(fastest_kernel(weights_, game_))},
-        {"float kernel", with({weights_, game_, simd_row_ops()})},
-        {"plain kernel", with({weights_, game_, plain_row_ops()})}};
+    std::vector<Contender> contenders = {{"kernel", with(Arithmetic::kFastest)},
+                                         {"float kernel", with(Arithmetic::kFloat)},
+                                         {"plain kernel", with(Arithmetic::kPlainFloat)}};
     if (has_libtorch()) {
       contenders.push_back(
           {"LibTorch",
@@ -67,8 +66,10 @@ class PartRun {
   void learner() {
     if (!has_libtorch()) return;
     compare("samples/s", Timer::kCpu,
-            {{"learner in float32", learner_samples(config_, weights_, Precision::kFloat32)},
-             {"learner in bfloat16", learner_samples(config_, weights_, Precision::kBfloat16)}});
+            {{"learner in float32", learner_samples(config_, weights_, {})},
+             {"learner in bfloat16",
+              learner_samples(config_, weights_, {.precision = Precision::kBfloat16})},
+             {"autograd in float32", learner_samples(config_, weights_, {.autograd = true})}});
   }
 
   void threads() {
@@ -94,11 +95,12 @@ class PartRun {
   }
 
   void move() {
-    const auto with = [&](RowOps ops) {
-      return opening_moves(game_, bot_player(weights_, game_, kDefaultSimulations, ops)());
+    const auto with = [&](Arithmetic arithmetic) {
+      return opening_moves(game_, bot_player(weights_, game_, kDefaultSimulations, arithmetic)());
     };
-    time(fmt::format("{} simulations", kDefaultSimulations), with(simd_row_ops()));
-    time(fmt::format("{} simulations, plain kernel", kDefaultSimulations), with(plain_row_ops()));
+    time(fmt::format("{} simulations", kDefaultSimulations), with(Arithmetic::kFloat));
+    time(fmt::format("{} simulations, plain kernel", kDefaultSimulations),
+         with(Arithmetic::kPlainFloat));
   }
 
   void growth() {
@@ -212,7 +214,7 @@ void run_benchmark(std::span<const std::string> parts, const BenchmarkSettings& 
     throw InputError(fmt::format("{} is no part of the benchmark; they are {}", in_quotes(part),
                                  fmt::join(known, ", ")));
   }
-  check_can_play(settings.weights.game, Game(settings.config.game));
+  check_can_play(settings.weights, Game(settings.config.game));
   for (const auto& [name, measure] : kParts) {
     if (parts.empty() ? measure != &PartRun::growth : std::ranges::count(parts, name) > 0) {
       (PartRun(name, settings, observer).*measure)();

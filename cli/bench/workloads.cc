@@ -6,7 +6,7 @@
 #include <numeric>
 #include <system_error>
 
-#include "agents/network/mlp/kernel.h"
+#include "agents/network/architecture.h"
 #include "agents/solver/solver.h"
 #include "env/vector/vector_env.h"
 #include "train/config/config_file.h"
@@ -62,7 +62,7 @@ class QueryRecorder final : public Evaluator {
 };
 
 std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Weights& weights) {
-  return fastest_kernel(weights, Game(config.game)).evaluator();
+  return evaluators_of(weights, Game(config.game), Arithmetic::kFastest)();
 }
 
 Samples some_samples(const TrainConfig& config, const Weights& weights) {
@@ -171,10 +171,11 @@ Workload batch_simulations(const TrainConfig& config, const Weights& weights, in
   };
 }
 
-Workload learner_samples(const TrainConfig& config, const Weights& weights, Precision precision) {
+Workload learner_samples(const TrainConfig& config, const Weights& weights,
+                         const LearnerOptions& options) {
   Replay replay;
   replay.add(some_samples(config, weights), config.replay_size);
-  const LearnerOptions options{.precision = precision, .weight_decay = config.weight_decay};
+
   return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
           config, random = Random()]() mutable {
     // So slowly that the network stays as it was given.

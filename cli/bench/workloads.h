@@ -6,6 +6,7 @@
 #include "agents/player.h"
 #include "cli/bench/timing.h"
 #include "train/config/config.h"
+#include "train/learner.h"
 
 // The pieces of work that the benchmark times. Each keeps what it needs of its arguments.
 namespace boxilies {
@@ -27,7 +28,8 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games);
 
 // Samples: one step of the learner, on one thread.
-Workload learner_samples(const TrainConfig& config, const Weights& weights, Precision precision);
+Workload learner_samples(const TrainConfig& config, const Weights& weights,
+                         const LearnerOptions& options);
 // Samples: fills a replay of config.replay_size and draws as many.
 Workload replay_samples(const TrainConfig& config, const Weights& weights);
 // Iterations: a whole run in a temporary folder, on one thread.

@@ -52,7 +52,7 @@ Catalogue::Catalogue(const CatalogueOptions& options)
   }
   if (options.bot) {
     bot_ = load_bot(*options.bot);
-    check_can_play(bot_->game, served);
+    check_can_play(*bot_, served);
   }
   if (!options.player) return;
 
@@ -140,13 +140,7 @@ Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {
 }
 
 const Weights* Catalogue::bot_for(const Game& game) const {
-  if (!bot_) return nullptr;
-  try {
-    check_can_play(bot_->game, game);
-    return &*bot_;
-  } catch (const InputError&) {
-    return nullptr;
-  }
+  return bot_ && can_play(*bot_, game) ? &*bot_ : nullptr;
 }
 
 }  // namespace boxilies::web

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "agents/network/mlp/kernel.h"
+#include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
 #include "python/bindings/bindings.h"
 #include "train/config/config_file.h"
@@ -58,8 +58,8 @@ class InterruptibleEvaluator final : public Evaluator {
 // The result refers to both arguments.
 std::unique_ptr<Evaluator> evaluator_of(py::handle source, const Game& game) {
   if (!py::isinstance<Weights>(source)) return std::make_unique<FunctionEvaluator>(game, source);
-  const Kernel kernel(source.cast<const Weights&>(), game, simd_row_ops());
-  return std::make_unique<InterruptibleEvaluator>(kernel.evaluator());
+  return std::make_unique<InterruptibleEvaluator>(
+      evaluators_of(source.cast<const Weights&>(), game)());
 }
 
 // Settings have the names, the limits and the defaults that they have in a training config.

@@ -1,8 +1,9 @@
-"""A bot's network in PyTorch. agents/network/mlp/encoding.h says what its features and outputs mean."""
+"""A bot's network in PyTorch. agents/network/graph.h says what the operations mean."""
 
 from __future__ import annotations
 
-import json
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -11,72 +12,32 @@ from torch.nn import functional
 
 from boxilies import _core
 
-SIDES = 4
-OPPOSITE = [2, 3, 0, 1]
-# [turns][side]: the side of the unturned stone that then shows there.
-TURNED = [[(side - turns) % SIDES for side in range(SIDES)] for turns in range(SIDES)]
+
+def _embedding_bag(table: Tensor, rows: Tensor) -> Tensor:
+    padded = functional.pad(table, (0, 0, 0, 1))
+    return functional.embedding_bag(rows, padded, mode="sum", padding_idx=len(table))
 
 
-class Tables(nn.Module):
-    """The rows of the embedding and the outputs of the head that each fact stands for."""
-
-    neighbours: Tensor
-    kinds: Tensor
-    empty_features: Tensor
-    facing_features: Tensor
-    hand_features: Tensor
-    ply_features: Tensor
-    margin_features: Tensor
-    flip_outputs: Tensor
-    stone_outputs: Tensor
-    exposed_outputs: Tensor
-    capture_outputs: Tensor
-
-    def __init__(self, flat: dict[str, list[int]]) -> None:
-        super().__init__()
-        cells = len(flat["empty_features"])
-        counts = len(flat["exposed_outputs"]) // (cells * SIDES)  # Of arrows on a side, with 0.
-        shapes = {
-            "neighbours": (cells, SIDES),
-            "kinds": (counts,) * SIDES,
-            "facing_features": (cells * SIDES, counts, 2),
-            "hand_features": (-1, 2),
-            "stone_outputs": (-1, cells),
-            "exposed_outputs": (cells, SIDES, counts),
-            "capture_outputs": (cells, SIDES, 1),
-        }
-        for name, values in flat.items():
-            table = torch.tensor(values).view(shapes.get(name, (-1,)))
-            self.register_buffer(name, table, persistent=False)
-
-
-class Position:
-    """What the network asks of a batch of observations."""
-
-    def __init__(self, parts: dict[str, Tensor], tables: Tables, scores_hands: bool) -> None:
-        def beside(name: str) -> Tensor:
-            return functional.pad(parts[name], (0, 1))[:, tables.neighbours] == 1
-
-        def by_side(name: str) -> Tensor:
-            return parts[name].unflatten(1, (-1, SIDES))
-
-        self.empty = parts["empty"] == 1
-        # [batch, cells, sides]: what lies next to each cell.
-        self.beside_mine, self.beside_theirs = beside("mine"), beside("theirs")
-        self.beside_empty = beside("empty")
-        board = functional.pad(by_side("arrows"), (0, 0, 0, 1))
-        self.facing = board[:, tables.neighbours, OPPOSITE]
-
-        self.my_arrows = by_side("my_arrows")
-        hands = torch.stack([self.my_arrows, by_side("their_arrows")], dim=2)
-        # [batch, slots, owners]
-        self.kinds = tables.kinds[hands.unbind(-1)]
-        self.held = torch.stack([parts["my_hand"], parts["their_hand"]], dim=2) == 1
-
-        count = {name: part.sum(1) for name, part in parts.items()}
-        self.ply = count["mine"] + count["theirs"]
-        to_come = count["my_hand"] - count["their_hand"] if scores_hands else count["empty"] % 2
-        self.margin_without_captures = count["mine"] - count["theirs"] + to_come
+OPERATIONS: dict[str, Callable[..., Tensor]] = {
+    "Add": torch.add,
+    "Mul": torch.mul,
+    "MatMul": lambda left, right: left.to(right.dtype) @ right,
+    "Relu": torch.relu,
+    "Sign": torch.sign,
+    "Softmax": lambda x: x.softmax(-1),
+    "Sums": lambda observations, entries, columns, weights, size: observations.new_zeros(
+        len(observations), size
+    ).index_add(1, columns, observations[:, entries] * weights),
+    "Gather": lambda table, indices: table[indices],
+    "Columns": lambda x, columns: x[:, columns],
+    "Terms": lambda x, indices: functional.pad(x, (0, 1)).gather(1, indices),
+    "EmbeddingBag": _embedding_bag,
+    "Linear": lambda layer, x: layer(x),
+    "Count": lambda indices, size: functional.one_hot(indices, size).sum(-2),
+    "Reshape": lambda x, *sizes: x.reshape(len(x), *sizes),
+    "Sum": lambda x: x.sum(1),
+    "Float": lambda x: x,  # PyTorch promotes it to the type that it meets.
+}
 
 
 class Network(nn.Module):
@@ -87,81 +48,39 @@ class Network(nn.Module):
 
     def __init__(self, weights: _core.Weights) -> None:
         super().__init__()
+        self._nodes, tables, self._outputs = weights.graph()
+        self._size = weights.game().observation_size
+        for name, values in tables.items():
+            self.register_buffer(name, torch.tensor(values, dtype=torch.long), persistent=False)
         arrays = {name: torch.from_numpy(array) for name, array in weights.arrays().items()}
+        for _, (name, *_), _, _ in self._nodes:
+            if name in arrays:
+                self._attach(name, nn.Parameter(arrays[name]))
+            elif f"{name}.weight" in arrays:
+                layer = nn.Linear(*arrays[f"{name}.weight"].shape, device="meta")
+                layer.weight = nn.Parameter(arrays[f"{name}.weight"].T.contiguous())
+                layer.bias = nn.Parameter(arrays[f"{name}.bias"])
+                self._attach(name, layer)
 
-        def linear(name: str) -> nn.Linear:
-            layer = nn.Linear(*arrays[f"{name}.weight"].shape, device="meta")
-            layer.weight = nn.Parameter(arrays[f"{name}.weight"].T.contiguous())
-            layer.bias = nn.Parameter(arrays[f"{name}.bias"])
-            return layer
-
-        layers = sum(name.startswith("layers.") for name in arrays) // 2
-        self.embedding = nn.Parameter(arrays["embedding"])
-        self.layers = nn.ModuleList(linear(f"layers.{index}") for index in range(layers))
-        self.head = linear("head")
-        self.tables = Tables(weights.encoding())
-        game = weights.game()
-        self._layout = game.observation_layout
-        self._size = game.observation_size
-        self._scores_hands = json.loads(game.to_json())["score"] == "board_and_hand"
+    def _attach(self, name: str, part: nn.Parameter | nn.Module) -> None:
+        *parents, last = name.split(".")
+        owner = self
+        for parent in parents:
+            if not hasattr(owner, parent):
+                setattr(owner, parent, nn.ModuleList())
+            owner = getattr(owner, parent)
+        setattr(owner, last, part)
 
     def forward(self, observations: Any, masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        device = self.embedding.device
+        device = next(self.buffers()).device
         entries = torch.as_tensor(observations, device=device).long()
         if entries.shape[1:] != (self._size,):
             raise ValueError(f"the shape must be (batch, {self._size}), not {tuple(entries.shape)}")
-        parts = {name: entries[:, where] for name, where in self._layout.items()}
-        position = Position(parts, self.tables, self._scores_hands)
-
-        hidden = self._embed(position)
-        for layer in self.layers:
-            hidden = hidden + layer(hidden.relu())
-        outputs = self.head(hidden.relu())
-
-        logits = self._logits(position, outputs)
+        values = {"observation": entries}
+        for operation, inputs, sizes, output in self._nodes:
+            given = [values[name] if name in values else attrgetter(name)(self) for name in inputs]
+            values[output] = OPERATIONS[operation](*given, *sizes)
+        logits, value, margin = (values[name] for name in self._outputs)
         if masks is not None:
             logits = logits.masked_fill(torch.as_tensor(masks, device=device) == 0, -torch.inf)
-        chances = outputs[:, self.tables.flip_outputs].softmax(1)
-        flips = torch.arange(chances.shape[1], device=device) - chances.shape[1] // 2
-        margins = position.margin_without_captures[:, None] + 2 * flips
-        return logits, (chances * margins.sign()).sum(1), (chances * margins).sum(1)
-
-    def _embed(self, position: Position) -> Tensor:
-        tables = self.tables
-        sides = torch.arange(len(tables.facing_features), device=self.embedding.device)
-        owners = position.beside_theirs.flatten(1).long()
-        faced = position.empty[:, :, None] & (position.beside_mine | position.beside_theirs)
-        widest = len(tables.margin_features) // 2
-        margin = position.margin_without_captures.clamp(-widest, widest) + widest
-        always = torch.ones_like(position.empty[:, :1])
-        rows_and_presence = [
-            (tables.empty_features.expand_as(position.empty), position.empty),
-            (tables.facing_features[sides, position.facing.flatten(1), owners], faced),
-            (tables.hand_features[position.kinds, [0, 1]], position.held),
-            (tables.ply_features[position.ply[:, None]], always),
-            (tables.margin_features[margin[:, None]], always),
-        ]
-        rows, present = (
-            torch.cat([part.flatten(1) for part in column], dim=1)
-            for column in zip(*rows_and_presence, strict=True)
-        )
-        return functional.embedding_bag(
-            rows, self.embedding, mode="sum", per_sample_weights=present.to(self.embedding.dtype)
-        )
-
-    def _logits(self, position: Position, outputs: Tensor) -> Tensor:
-        tables = self.tables
-        # A side without a term names the output after the last.
-        outputs = functional.pad(outputs, (0, 1))
-        counts = torch.arange(tables.exposed_outputs.shape[2], device=outputs.device)
-        captures = position.beside_theirs[..., None] & (counts > position.facing[..., None])
-        # [batch, cells, sides, arrows]: what so many arrows on that side add to a move's logit.
-        side_terms = (
-            outputs[:, tables.exposed_outputs] * position.beside_empty[..., None]
-            + outputs[:, tables.capture_outputs] * captures
-        )
-        shown = (position.my_arrows[:, :, TURNED, None] == counts).to(outputs.dtype)
-        stone_outputs = tables.stone_outputs[position.kinds[:, :, 0]]
-        stone_terms = outputs.gather(1, stone_outputs.flatten(1)).view_as(stone_outputs)
-        logits = torch.einsum("bhtsa,bcsa->bhtc", shown, side_terms) + stone_terms[:, :, None]
-        return logits.flatten(1)
+        return logits, value, margin

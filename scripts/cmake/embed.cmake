@@ -13,6 +13,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
       COMMENT "Embedding ${function}"
       VERBATIM)
     target_sources(${target} PRIVATE ${output})
+    set_property(SOURCE ${output} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   endfunction()
   return()
 endif()

@@ -1,26 +1,28 @@
-# boxilies_sources(TARGET [EXCLUDE regex] [APART file...])
+# boxilies_compile(TARGET path... [APART name...])
 #
-# Gives TARGET every .cc file in and below the current folder. Each folder is compiled as one unit,
-# which parses its headers once and so cuts a first build to a third. Files named APART are compiled
-# alone: those with a heavy header of their own, and Highway's, which include themselves.
-# The linter and the sanitizers join the folders too, so a private name must be unique in its library.
+# The files are compiled as one unit, which parses their headers once and so makes a first build
+# several times as quick. A private name must therefore be unique in its library. Files named APART
+# are compiled alone: those with a heavy header of their own, and Highway's, which include themselves.
+function(boxilies_compile target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "APART")
+  set(simd ${arg_UNPARSED_ARGUMENTS})
+  list(FILTER simd INCLUDE REGEX "_simd\\.cc$")
+  set_property(SOURCE ${simd} ${arg_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# boxilies_sources(TARGET [EXCLUDE regex] [APART name...])
+#
+# The same for every .cc file in and below the current folder that is no part of Core.
 function(boxilies_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "APART")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
   if(arg_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
   endif()
-  foreach(source IN LISTS sources)
-    if(NOT source IN_LIST arg_APART AND NOT source MATCHES "_simd\\.cc$")
-      cmake_path(GET source PARENT_PATH folder)
-      if(BOXILIES_LARGE_UNITS)
-        set(folder "")
-      endif()
-      string(MAKE_C_IDENTIFIER "${target}_${folder}" group)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
-  endforeach()
-  target_sources(${target} PRIVATE ${sources})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(REMOVE_ITEM sources ${BOXILIES_CORE})
+  boxilies_compile(${target} ${sources} APART ${arg_APART})
 endfunction()

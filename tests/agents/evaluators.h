@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "agents/network/weights.h"
+#include "agents/network/architecture.h"
 #include "tests/support/games.h"
 
 namespace boxilies {
@@ -30,7 +30,7 @@ inline Weights lively_weights(const Game& game, NetworkShape shape, std::uint64_
   Weights weights = initial_weights(game, shape, seed);
   Random random(seed);
   for (auto& [name, array] : weights.arrays) {
-    const float gain = name.starts_with(kHead) ? 20 : 2;
+    const float gain = name.starts_with("head") ? 20 : 2;
     for (float& value : array.values) value = gain * value + 0.02F * (random.uniform() - 0.5F);
   }
   return weights;

@@ -84,8 +84,8 @@ void fuzz_checkpoint(std::string_view input) {
   require("a checkpoint reads back", [&] {
     return read_checkpoint(parse_tensor_file(checkpoint_bytes(state))).replay == state.replay;
   });
-  Loss loss{Game(state.config.game)};
-  std::vector<std::int32_t> features(kMaxActiveFeatures);
+  mlp::Loss loss{Game(state.config.game)};
+  std::vector<std::int32_t> features(mlp::kMaxActiveFeatures);
   const std::vector<float> outputs(loss.encoding().output_count());
   std::vector<float> gradient = outputs;
   for (int index = 0; index < state.replay.size(); ++index) {

@@ -11,8 +11,9 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
-#include "agents/network/mlp/kernel.h"
+#include "agents/ops/int8_ops.h"
 #include "agents/players/names.h"
 #include "agents/search/search_batch.h"
 #include "tests/support/games.h"
@@ -81,7 +82,7 @@ TEST_F(Signature, OfTheStoredBotsSearches) {
     const std::vector<State> states = positions(game);
     std::vector<std::uint64_t> seeds(states.size());
     std::iota(seeds.begin(), seeds.end(), 0);
-    const auto network = Kernel(weights, game, simd_row_ops()).evaluator();
+    const auto network = evaluators_of(weights, game)();
     for (const SearchSettings& settings :
          {playing_settings(0), playing_settings(300), SelfPlaySettings().search,
           SearchSettings{.selection = Selection::kPuct, .explores = true}}) {

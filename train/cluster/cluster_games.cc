@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
-#include "agents/network/mlp/kernel.h"
 #include "agents/network/value_cache.h"
 #include "train/cluster/child_process.h"
 #include "train/config/config_file.h"
@@ -110,8 +110,7 @@ void ClusterWorker::take(std::string_view order) {
     config_text_ = file.text("config");
   }
   seed_ = std::stoull(file.text("seed"));
-  evaluator_ =
-      std::make_unique<ValueCache>(*game_, fastest_kernel(read_weights(file), *game_).evaluator());
+  evaluator_ = cached_evaluators(read_weights(file), *game_)();
   order_ = order;
 }
 

@@ -20,8 +20,10 @@ int fewest_samples_of_game(const TrainConfig& config) {
 
 }  // namespace
 
-TrainConfig default_config(const Game& game) {
-  TrainConfig config{.game = game.spec()};
+TrainConfig default_config(const Game& game, int architecture) {
+  TrainConfig config{.game = game.spec(),
+                     .network = architecture_of({.architecture = architecture}).usual_shape(game)};
+  config.network.architecture = architecture;
   const int length = game.length();
   config.self_play.random_openings = length * 5 / 9;
   if (length <= kLongestQuickGame && !game.deals_stones()) return config;
@@ -32,7 +34,7 @@ TrainConfig default_config(const Game& game) {
   search.candidates = std::min(search.simulations / 2, 16);
   config.iterations = 4500 / std::max(length, 9);
   config.games_per_iteration = 18432 / std::max(length, 9);
-  if (length > 16) config.network.width = 192;
+
   config.batch_size = 1024;
   config.replay_size = 60'000;
   // Then learning takes about as long as playing.

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "agents/network/weights.h"
+#include "agents/network/architecture.h"
 #include "agents/search/settings.h"
 #include "env/game/game.h"
 
@@ -49,7 +49,7 @@ struct TrainConfig {
   int checkpoints = 10;
 
   SelfPlaySettings self_play;
-  NetworkShape network = {.width = 160};
+  NetworkShape network;
 
   int batch_size = 512;
   float learning_rate = 5e-3F;
@@ -61,7 +61,7 @@ struct TrainConfig {
 };
 
 // Settings that suit the board and the stones.
-TrainConfig default_config(const Game& game);
+TrainConfig default_config(const Game& game, int architecture = 0);
 
 // Throws InputError if the settings don't go together.
 void check_config(const TrainConfig& config);

@@ -26,6 +26,8 @@ struct Range {
 
 constexpr const char* kGameKey = "game";
 constexpr const char* kVersionKey = "format_version";
+// The first release lacks these. They are written only where they matter, so it can read the rest.
+constexpr std::array kOptionalKeys = {"architecture", "optimism"};
 
 // Calls visit(key, field, what it may be) for each setting but the game. Reading, writing and
 // comparing all go by this one list.
@@ -54,6 +56,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("noise_concentration", search.noise_concentration, Range{0.001, 1e4});
   visit("temperature", search.temperature, Range{0, 100});
 
+  visit("architecture", config.network.architecture, architecture_names());
   visit("width", config.network.width, Range{1, kMaxWidth});
   visit("layers", config.network.layers, Range{0, kMaxLayers});
   visit("batch_size", config.batch_size, Range{1, 1 << 20});
@@ -171,7 +174,10 @@ TrainConfig read_config(std::span<const Node> documents,
                         std::optional<NetworkShape> initial_shape) {
   for (const Node& document : documents) check_keys(document);
   const Node* const game = last_entry(documents, kGameKey);
-  TrainConfig config = default_config(game != nullptr ? game_of(*game) : Game());
+  const Node* const named = last_entry(documents, "architecture");
+  const int architecture =
+      named == nullptr || named->is("auto") ? 0 : named->one_of(architecture_names());
+  TrainConfig config = default_config(game != nullptr ? game_of(*game) : Game(), architecture);
   config.network = initial_shape.value_or(config.network);
   for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
     const auto fitting = field;
@@ -201,7 +207,11 @@ bool is_run_config(const Node& document) {
 
 std::string config_to_yaml(const TrainConfig& config) {
   std::string yaml = fmt::format("{}: {}\n", kVersionKey, kRunFormatVersion);
-  for (const auto& [key, text] : settings_as_text(config)) {
+  const auto implied = settings_as_text({});
+  for (const auto& setting : settings_as_text(config)) {
+    const auto& [key, text] = setting;
+    if (std::ranges::count(kOptionalKeys, key) > 0 && std::ranges::count(implied, setting) > 0)
+      continue;
     yaml += fmt::format("{}: {}\n", key, text);
   }
   yaml += fmt::format("{}:\n", kGameKey);

@@ -2,11 +2,6 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <ATen/ops/empty.h>
-
-#include <algorithm>
-
-#include "train/learner.h"
 
 namespace boxilies {
 
@@ -18,24 +13,38 @@ at::Device torch_device(Device device) {
 }
 
 at::ScalarType torch_type(Precision precision, at::Device device) {
-  const bool automatic = precision == Precision::kAuto && device.is_cpu() && cpu_has_bfloat16();
+#ifdef __x86_64__
+  const bool is_native = device.is_cpu() && __builtin_cpu_supports("avx512bf16") != 0;
+#else
+  const bool is_native = false;
+#endif
+  const bool automatic = precision == Precision::kAuto && is_native;
   return automatic || precision == Precision::kBfloat16 ? at::kBFloat16 : at::kFloat;
 }
 
-at::Tensor to_tensor(const Array& array, at::Device device) {
-  const at::Tensor tensor = at::empty(array.shape, at::kFloat);
-  std::ranges::copy(array.values, tensor.data_ptr<float>());
-  return tensor.to(device);
+Tensors to_tensors(const Arrays& arrays, at::Device device) {
+  Tensors tensors;
+  for (const auto& [name, array] : arrays)
+    tensors[name] = to_tensor(array.values, array.shape, device);
+  return tensors;
 }
 
-Array to_array(const at::Tensor& tensor) {
-  const at::Tensor dense = tensor.cpu().contiguous();
-  const float* const values = dense.data_ptr<float>();
-  return {dense.sizes().vec(), {values, values + dense.numel()}};
+Arrays to_arrays(const Tensors& tensors) {
+  Arrays arrays;
+  for (const auto& [name, tensor] : tensors) {
+    const at::Tensor dense = tensor.cpu().contiguous();
+    const float* const values = dense.data_ptr<float>();
+    arrays[name] = {dense.sizes().vec(), {values, values + dense.numel()}};
+  }
+  return arrays;
 }
 
-void use_threads(int threads) {
-  if (at::get_num_threads() != threads) at::set_num_threads(threads);
+OnOneThread::OnOneThread() : callers_threads_(at::get_num_threads()) {
+  if (callers_threads_ != 1) at::set_num_threads(1);
+}
+
+OnOneThread::~OnOneThread() {
+  if (callers_threads_ != 1) at::set_num_threads(callers_threads_);
 }
 
 }  // namespace boxilies

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
+#include <ATen/ops/empty.h>
+#include <c10/core/InferenceMode.h>
 
+#include <algorithm>
 #include <map>
 #include <string>
 
@@ -17,11 +20,28 @@ at::Device torch_device(Device device);
 // `auto` is bfloat16 on a CPU with instructions for it.
 at::ScalarType torch_type(Precision precision, at::Device device);
 
-// Both copy.
-at::Tensor to_tensor(const Array& array, at::Device device);
-Array to_array(const at::Tensor& tensor);
+// These copy.
+template <typename Number>
+at::Tensor to_tensor(const std::vector<Number>& values, at::IntArrayRef shape, at::Device device) {
+  const at::Tensor tensor = at::empty(shape, c10::CppTypeToScalarType<Number>::value);
+  std::ranges::copy(values, tensor.data_ptr<Number>());
+  return tensor.to(device);
+}
+Tensors to_tensors(const Arrays& arrays, at::Device device);
+Arrays to_arrays(const Tensors& tensors);
 
-// Sets the threads that LibTorch's operators use when the calling thread starts them.
-void use_threads(int threads);
+// While it lives, the operators that this thread calls use no other thread and no autograd.
+// LibTorch rounds differently with each number of threads, which would show in the bot.
+class OnOneThread {
+ public:
+  OnOneThread();
+  ~OnOneThread();
+  OnOneThread(const OnOneThread&) = delete;
+  OnOneThread& operator=(const OnOneThread&) = delete;
+
+ private:
+  int callers_threads_;
+  c10::InferenceMode without_autograd_;
+};
 
 }  // namespace boxilies

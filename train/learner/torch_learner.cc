@@ -1,44 +1,22 @@
-#include <ATen/Context.h>
-#include <ATen/Parallel.h>
-#include <c10/core/InferenceMode.h>
+#include "train/learner/torch_learner.h"
 
-#include "train/learner/mlp/loss.h"
-#include "train/learner/mlp/model.h"
-#include "train/learner/mlp/sparse_embedding.h"
+#include <ATen/Context.h>
+
+#include "env/base/thread_pool.h"
+#include "env/game/symmetry.h"
+#include "train/learner/model.h"
 #include "train/learner/optimiser.h"
-#include "train/learner/plugin.h"
 
 namespace boxilies {
+
 namespace {
 
-// LibTorch's settings for one step. They belong to the thread, which is the caller's.
-class StepSettings {
+// The optimiser's averages for rare features fade into denormal numbers, which are slow.
+class StepSettings : OnOneThread {
  public:
-  explicit StepSettings(int threads) : callers_threads_(at::get_num_threads()) {
-    use_threads(threads);
-    // The optimiser's averages for rare features fade into denormal numbers, which are slow.
-    at::Context::setFlushDenormal(true);
-  }
-  ~StepSettings() {
-    at::Context::setFlushDenormal(false);
-    use_threads(callers_threads_);
-  }
-  StepSettings(const StepSettings&) = delete;
-  StepSettings& operator=(const StepSettings&) = delete;
-
- private:
-  int callers_threads_;
-  c10::InferenceMode without_autograd_;
+  StepSettings() { at::Context::setFlushDenormal(true); }
+  ~StepSettings() { at::Context::setFlushDenormal(false); }
 };
-
-// The embedding stays on the CPU, where SparseEmbedding works.
-Tensors to_parameters(const Arrays& arrays, at::Device device) {
-  Tensors parameters;
-  for (const auto& [name, array] : arrays) {
-    parameters[name] = to_tensor(array, name == kEmbedding ? at::kCPU : device);
-  }
-  return parameters;
-}
 
 class TorchLearner final : public Learner {
  public:
@@ -46,73 +24,103 @@ class TorchLearner final : public Learner {
       : game_(state.weights.game),
         shape_(state.weights.shape),
         device_(torch_device(options.device)),
-        threads_(options.threads),
+        type_(torch_type(options.precision, device_)),
+        uses_autograd_(options.autograd || !device_.is_cpu()),
+        symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
         steps_(state.steps),
-        loss_(Game(game_)),
-        parameters_(to_parameters(state.weights.arrays, device_)),
-        model_(shape_, torch_type(options.precision, device_)),
-        optimiser_(parameters_, state.optimiser, options.weight_decay) {}
+        parameters_(to_tensors(state.weights.arrays, device_)),
+        optimiser_(layout_of(state.weights), state.optimiser, options.weight_decay, device_),
+        pool_(device_.is_cpu() ? options.threads : 1) {}
 
-  Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
-    const StepSettings settings(threads_);
-    embedding_.clear();
-    symmetries_.clear();
-    std::array<std::int32_t, kMaxActiveFeatures> features{};
-    for (const Sample& sample : batch) {
-      symmetries_.push_back(random.below(loss_.symmetries()));
-      const int size = loss_.write_features(sample.state, symmetries_.back(), features.data());
-      embedding_.add_position(std::span(features).first(size));
+  void make_batch(std::span<const Sample> samples, int shards, Random& random) override {
+    symmetries_.resize(samples.size());
+    std::ranges::generate(symmetries_, [&] { return random.below(symmetry_count_); });
+    workers_.resize(shards);
+    for (int i = 0; i < shards; ++i) {
+      const std::size_t first = samples.size() * i / shards;
+      const std::size_t size = samples.size() * (i + 1) / shards - first;
+      workers_[i].shard = {samples.subspan(first, size),
+                           std::span(symmetries_).subspan(first, size),
+                           1 / static_cast<float>(samples.size())};
     }
+  }
 
-    const at::Tensor& table = parameters_.at(kEmbedding);
-    const at::Tensor outputs =
-        model_.forward(parameters_, embedding_.forward(table).to(device_)).cpu();
-    const Losses losses = replace_by_gradient(batch, outputs);
-    Tensors gradients;
-    const at::Tensor embedded_gradient = model_.backward(outputs.to(device_), gradients).cpu();
-    gradients[kEmbedding] = embedding_.backward(embedded_gradient, table.size(0));
-    optimiser_.step(parameters_, gradients, learning_rate, ++steps_);
-    return losses;
+  Losses take_gradient(int index) override {
+    const StepSettings settings;
+    auto& [model, shard, gradients] = workers_[index];
+    if (!model) model = make_model(game_, shape_, type_);
+    if (!uses_autograd_) {
+      if (const auto losses = model->hand_written_gradient(parameters_, shard, gradients))
+        return *losses;
+    }
+    const c10::InferenceMode with_autograd(false);
+    Tensors leaves;
+    for (const auto& [name, parameter] : parameters_)
+      leaves[name] = parameter.clone().requires_grad_();
+    const auto [policy, value, margin_error] = model->loss(leaves, shard);
+    policy.add(value, kValueWeight).mul(shard.share).backward();
+    for (const auto& [name, leaf] : leaves) gradients[name] = leaf.grad();
+    Losses part;
+    part.add({policy.item<double>(), value.item<double>(), margin_error.item<double>()},
+             shard.share);
+    return part;
+  }
+
+  Arrays gradient() const override {
+    const StepSettings settings;
+    Tensors sums;
+    for (const auto& [name, parameter] : parameters_) sums[name] = gradient_of(name);
+    return to_arrays(sums);
+  }
+
+  void apply(float learning_rate) override {
+    const OnOneThread until_all_are_done;
+    ++steps_;
+    pool_.run(static_cast<int>(parameters_.size()), [&](int task, int /*thread*/) {
+      const StepSettings settings;
+      const auto& [name, parameter] = *std::next(parameters_.begin(), task);
+      optimiser_.step(name, parameter, gradient_of(name), learning_rate, steps_);
+    });
   }
 
   LearnerState state() const override {
-    const StepSettings settings(threads_);
-    LearnerState state{{game_, shape_}, optimiser_.state(), steps_};
-    for (const auto& [name, parameter] : parameters_) {
-      state.weights.arrays[name] = to_array(parameter);
-    }
-    return state;
+    const StepSettings settings;
+    return {{game_.spec(), shape_, to_arrays(parameters_)}, optimiser_.state(), steps_};
   }
 
  private:
-  Losses replace_by_gradient(std::span<const Sample> batch, const at::Tensor& outputs) {
-    float* row = outputs.data_ptr<float>();
-    const float share = 1 / static_cast<float>(batch.size());
-    Losses mean;
-    for (std::size_t i = 0; i < batch.size(); ++i, row += loss_.encoding().output_count()) {
-      mean.add(loss_.differentiate(batch[i], symmetries_[i], row, share, row), share);
-    }
-    return mean;
+  struct Worker {
+    std::unique_ptr<Model> model;
+    Shard shard;
+    Tensors gradients;
+  };
+
+  at::Tensor gradient_of(const std::string& name) const {
+    at::Tensor sum = workers_[0].gradients.at(name);
+    for (const Worker& worker : std::span(workers_).subspan(1))
+      sum = sum.add(worker.gradients.at(name));
+    return sum;
   }
 
-  GameSpec game_;
+  Game game_;
   NetworkShape shape_;
   at::Device device_;
-  int threads_;
+  at::ScalarType type_;
+  bool uses_autograd_;
+  int symmetry_count_;
   std::int64_t steps_;
-  Loss loss_;
   Tensors parameters_;
-  Model model_;
   Optimiser optimiser_;
-  SparseEmbedding embedding_;
+  ThreadPool pool_;
   std::vector<int> symmetries_;
+  std::vector<Worker> workers_;
 };
 
 }  // namespace
 
 std::unique_ptr<Learner> new_torch_learner(const LearnerState& state,
                                            const LearnerOptions& options) {
-  const StepSettings settings(options.threads);
+  const StepSettings settings;
   return std::make_unique<TorchLearner>(state, options);
 }
 

@@ -4,8 +4,8 @@
 #include <climits>
 #include <cmath>
 
+#include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
-#include "agents/network/mlp/kernel.h"
 #include "agents/network/prediction.h"
 #include "train/config/config_file.h"
 
@@ -37,7 +37,7 @@ bool RunState::is_milestone() const {
 
 bool has_blown_up(const RunState& state) {
   const Game game(state.config.game);
-  const auto network = Kernel(state.learner.weights, game, simd_row_ops()).evaluator();
+  const auto network = evaluators_of(state.learner.weights, game)();
   const int samples = std::min(state.replay.size(), 200);
   double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
   Random random;

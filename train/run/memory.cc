@@ -8,7 +8,7 @@
 #include <array>
 #include <fstream>
 
-#include "agents/network/mlp/encoding.h"
+#include "agents/network/architecture.h"
 #include "train/self_play/self_play.h"
 
 namespace boxilies {
@@ -27,16 +27,15 @@ struct MemoryUse {
 std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
   const Game game(config.game);
   double parameters = 0;
-  for (const auto& [name, array] : array_layout(game, config.network)) {
-    parameters +=
-        static_cast<double>(array.shape[0] * (array.shape.size() > 1 ? array.shape[1] : 1));
+  const Architecture& architecture = architecture_of(config.network);
+  for (const auto& [name, array] : architecture.layout(game, config.network)) {
+    parameters += static_cast<double>(array.size());
     // The optimiser keeps square matrices for the shorter sides.
     for (const std::int64_t side : array.shape) {
       if (side <= kMaxPreconditionedSide) parameters += static_cast<double>(side * side) / 2;
     }
   }
-  const double activations =
-      config.network.width * (config.network.layers + 1) + Encoding(game).output_count();
+  const double activations = architecture.activations(game, config.network);
   const double sample = static_cast<double>(game.state_bytes()) + 6 + 4.0 * kMostPolicyMoves;
   const double tree = (config.self_play.search.simulations + 1) *
                       (sizeof(Tree::Node) + Tree::kBytesOfMove * game.action_count() / 2.0);

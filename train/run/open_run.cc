@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
-#include "agents/network/mlp/transfer.h"
 #include "env/base/disk.h"
 #include "env/io/presets.h"
 #include "train/config/config_file.h"
@@ -17,7 +17,8 @@ namespace {
 
 constexpr const char* kDefaultPreset = "standard";
 // These make a run what it is. Any other setting may change on the way.
-constexpr std::array<std::string_view, 4> kFixedSettings = {"game", "seed", "width", "layers"};
+constexpr std::array<std::string_view, 5> kFixedSettings = {"game", "seed", "architecture", "width",
+                                                            "layers"};
 // These say how far and where a run goes on, so they may be given for one that has ended too.
 constexpr std::array<std::string_view, 4> kPacingSettings = {"iterations", "time_limit", "threads",
                                                              "device"};

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "agents/network/mlp/kernel.h"
+#include "agents/network/architecture.h"
 #include "agents/network/value_cache.h"
 
 namespace boxilies {
@@ -33,7 +33,7 @@ class LocalGames final : public GameSource {
     weights_ = &weights;
     settings_ = settings;
     games_ = games;
-    if (kind_ == EvaluatorKind::kKernel) kernel_ = fastest_kernel(weights, game_);
+    if (kind_ == EvaluatorKind::kKernel) kernel_ = cached_evaluators(weights, game_);
     for (Worker& worker : workers_) worker.evaluator.reset();
     batches_.assign((games.count + kGamesPerBatch - 1) / kGamesPerBatch, {Samples(game_)});
     return static_cast<int>(batches_.size());
@@ -45,8 +45,7 @@ class LocalGames final : public GameSource {
     // LibTorch rounds differently in batches of different sizes. With a cache, which games a thread
     // had played before would then show in the result.
     if (!worker.evaluator) {
-      worker.evaluator = kernel_ ? std::make_unique<ValueCache>(game_, kernel_->evaluator())
-                                 : make_libtorch_evaluator(*weights_, game_, device_);
+      worker.evaluator = kernel_ ? kernel_() : make_libtorch_evaluator(*weights_, game_, device_);
     }
     StoppableEvaluator evaluator(*worker.evaluator, check_stop);
     const int skipped = task * kGamesPerBatch;
@@ -72,7 +71,7 @@ class LocalGames final : public GameSource {
   EvaluatorKind kind_;
   std::vector<Worker> workers_;
   const Weights* weights_ = nullptr;
-  std::optional<Kernel> kernel_;
+  EvaluatorFactory kernel_;
   SelfPlaySettings settings_;
   GameRange games_;
   std::vector<PlayedGames> batches_;

@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "agents/network/mlp/kernel.h"
+#include "agents/network/architecture.h"
 #include "agents/search/search.h"
 #include "bot_data.h"
 #include "env/game/notation.h"
@@ -15,8 +15,7 @@
 struct BoxiliesGame {
   BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
       : rules(spec),
-        evaluator(boxilies::Kernel(boxilies::exported_weights(), rules, boxilies::plain_row_ops())
-                      .evaluator()),
+        evaluator(boxilies::evaluators_of(boxilies::exported_weights(), rules)()),
         line{.state = rules.start(deal)} {}
 
   boxilies::Game rules;
@@ -123,7 +122,7 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
 template <typename Predicate>
 BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate& goes_on) {
   require_unfinished(game);
-  Search search(game.rules, playing_settings(simulations), plain_logit_ops());
+  Search search(game.rules, playing_settings(simulations));
   search.start(game.line.state, 0);
   for (Query query; search.next(query);) {
     game.evaluator->evaluate({&query, 1});

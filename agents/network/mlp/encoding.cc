@@ -5,7 +5,7 @@
 
 #include "env/game/rules.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 
 Encoding::Encoding(const Game& game)
     : open_cells_(game.open_cells()),
@@ -145,4 +145,4 @@ std::vector<std::int32_t> Encoding::output_images(const Symmetry& symmetry) cons
   return images;
 }
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

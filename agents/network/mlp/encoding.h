@@ -11,7 +11,7 @@
 #include "env/game/placement.h"
 #include "env/game/symmetry.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 
 // Cells, then sides that face an empty cell, then both hands, then the ply and the margin.
 constexpr int most_active_features(int cells, int slots) {
@@ -143,4 +143,4 @@ class Encoding {
   std::array<std::array<std::array<std::uint16_t, kCapture + 1>, kSides>, kMaxCells> side_output_{};
 };
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

@@ -2,10 +2,10 @@
 #include <cfloat>
 #include <cmath>
 
-#include "agents/network/mlp/kernel.h"
 #include "agents/network/mlp/kernel_evaluator.h"
+#include "agents/network/mlp/network.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 namespace {
 
 template <typename Whole>
@@ -109,16 +109,9 @@ class Int8Layers {
 
 }  // namespace
 
-Kernel::Kernel(const Weights& weights, const Game& game, Int8Ops ops, LogitOps logit_ops) {
-  check_can_play(weights.game, game);
-  make_evaluator_ =
-      KernelEvaluator<Int8Layers>::factory(weights, game, {weights, game, ops}, logit_ops);
+EvaluatorFactory int8_evaluators(const Weights& weights, const Game& game, Int8Ops ops,
+                                 LogitOps logit_ops) {
+  return KernelEvaluator<Int8Layers>::factory(weights, game, {weights, game, ops}, logit_ops);
 }
 
-Kernel fastest_kernel(const Weights& weights, const Game& game) {
-  const std::optional<Int8Ops> ops = simd_int8_ops();
-  return ops ? Kernel(weights, game, *ops, simd_logit_ops())
-             : Kernel(weights, game, simd_row_ops());
-}
-
-}  // namespace boxilies
+}  // namespace boxilies::mlp

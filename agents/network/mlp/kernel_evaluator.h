@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <memory>
 #include <utility>
 
@@ -11,7 +10,7 @@
 #include "agents/network/weights.h"
 #include "agents/ops/matrix.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 
 // A position on its way through a layer, which adds its result to `out`.
 struct Activations {
@@ -29,9 +28,8 @@ inline constexpr int kRowsPerPass = 32;
 template <typename Layers>
 class KernelEvaluator final : public Evaluator {
  public:
-  static std::function<std::unique_ptr<Evaluator>()> factory(const Weights& weights,
-                                                             const Game& game, Layers layers,
-                                                             LogitOps ops) {
+  static EvaluatorFactory factory(const Weights& weights, const Game& game, Layers layers,
+                                  LogitOps ops) {
     const auto network = std::make_shared<const Network>(
         Network{game, Encoding(Game(weights.game)), weights.shape, std::move(layers), ops});
     return [network] { return std::unique_ptr<Evaluator>(new KernelEvaluator(network)); };
@@ -99,4 +97,4 @@ class KernelEvaluator final : public Evaluator {
   Matrix<float> outputs_;
 };
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

@@ -1,10 +1,9 @@
-#include "agents/network/mlp/transfer.h"
-
 #include <algorithm>
 
 #include "agents/network/mlp/encoding.h"
+#include "agents/network/mlp/network.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 namespace {
 
 // Pairs of indices that mean the same: one of the new network, one of the old.
@@ -90,17 +89,9 @@ class Matcher {
   Matches found_;
 };
 
-std::string shape_text(NetworkShape shape) {
-  return "width " + std::to_string(shape.width) + " and layers " + std::to_string(shape.layers);
-}
-
 }  // namespace
 
-void transfer_weights(const Weights& from, Weights& to) {
-  if (from.shape != to.shape) {
-    throw InputError("the bot to start from has " + shape_text(from.shape) +
-                     ", but the run asks for " + shape_text(to.shape));
-  }
+void copy_shared_weights(const Weights& from, Weights& to) {
   const Matches matches = Matcher(from.game, to.game).match();
   for (auto& [name, array] : to.arrays) {
     const Array& old = from.arrays.at(name);
@@ -121,4 +112,4 @@ void transfer_weights(const Weights& from, Weights& to) {
   }
 }
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "agents/network/mlp/kernel.h"
+#include "agents/network/architecture.h"
 #include "agents/search/search_player.h"
 #include "tests/agents/evaluators.h"
 
@@ -92,17 +92,15 @@ TEST_P(EitherRule, HugeLogitsAndFewMovesOrSimulationsGiveASoundPolicy) {
 
 TEST_P(EitherRule, ABatchChoosesAsSingleSearchesDo) {
   const Game game;
-  const Kernel kernel(lively_weights(game, {32, 1}, 4), game, simd_row_ops());
+  const EvaluatorFactory kernel = evaluators_of(lively_weights(game, {32, 1}, 4), game);
   const SearchSettings settings{.selection = GetParam(), .explores = true};
   Random random(4);
   const std::vector<State> states = unfinished_positions(game, 50, random);
   std::vector<std::uint64_t> seeds(states.size());
   std::ranges::generate(seeds, random);
-  const std::vector<Choice> choices =
-      SearchPlayer(game, kernel.evaluator(), settings).choose(states, seeds);
+  const std::vector<Choice> choices = SearchPlayer(game, kernel(), settings).choose(states, seeds);
   for (std::size_t i = 0; i < states.size(); ++i) {
-    const Choice single =
-        searched(game, states[i], settings, *kernel.evaluator(), seeds[i]).choice();
+    const Choice single = searched(game, states[i], settings, *kernel(), seeds[i]).choice();
     EXPECT_EQ(choices[i].move, single.move);
     EXPECT_EQ(choices[i].value, single.value);
   }

@@ -1,15 +1,17 @@
 #include "train/learner.h"
 
+#include <fmt/format.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numeric>
 
-#include "agents/network/mlp/kernel.h"
+#include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
+#include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
-#include "train/learner/mlp/loss.h"
+#include "tests/train/run/toy_run.h"
 #include "train/self_play/self_play.h"
 
 namespace boxilies {
@@ -23,7 +25,7 @@ TEST(LibTorch, AgreesWithTheKernel) {
     const std::vector<State> states = unfinished_positions(game, 40, random);
     const auto expected =
         predict(game, *make_libtorch_evaluator(weights, game, Device::kCpu), states);
-    const auto actual = predict(game, *Kernel(weights, game, simd_row_ops()).evaluator(), states);
+    const auto actual = predict(game, *evaluators_of(weights, game)(), states);
     for (std::size_t i = 0; i < states.size(); ++i) {
       ASSERT_NEAR(actual[i].value.outcome, expected[i].value.outcome, 1e-5) << name;
       ASSERT_NEAR(actual[i].value.margin, expected[i].value.margin, 1e-4) << name;
@@ -45,7 +47,8 @@ class Learning : public testing::Test {
   LearnerState untrained() const { return {initial_weights(game_, {24, 1}, 2)}; }
 
   LearnerState after_steps(const LearnerState& state, int steps) {
-    const auto learner = make_learner(state, {.precision = precision_, .weight_decay = 0.01F});
+    const auto learner = make_learner(
+        state, {.precision = precision_, .weight_decay = 0.01F, .autograd = autograd_});
     for (int step = 0; step < steps; ++step) {
       Random random(state.steps + step);
       losses_ = learner->step(batch_, 0.02F, random);
@@ -57,6 +60,7 @@ class Learning : public testing::Test {
   Samples samples_;
   std::vector<Sample> batch_;
   Precision precision_ = Precision::kFloat32;
+  bool autograd_ = false;
   Losses losses_;
 };
 
@@ -68,33 +72,72 @@ TEST_F(Learning, AFewSamplesAreLearnedByHeart) {
   EXPECT_LT(losses_.policy, first.policy - 0.1);
 }
 
-// After one step the optimiser's mean of a bias's gradients is a tenth of the gradient. A matrix's
-// is kept along turned axes, which leave its length as it is.
-TEST_F(Learning, TheBackwardPassEqualsFiniteDifferences) {
-  const Weights weights = lively_weights(game_, {3, 2}, 3);
-  const Arrays means = after_steps({weights}, 1).optimiser;
-  const auto loss_at = [&](const std::string& name, std::size_t index, float nudge) {
-    Weights nudged = weights;
-    nudged.arrays.at(name).values[index] += nudge;
-    Random random(0);
-    const Losses losses = make_learner({nudged}, {})->step(batch_, 0, random);
-    return losses.policy + kValueWeight * losses.value;
-  };
-  const auto length = [](const std::vector<float>& values) {
-    return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
-  };
-  for (const std::string name : {"layers.0.weight", "layers.0.bias", "layers.1.weight"}) {
-    std::vector<float> gradient = means.at(name + "/mean").values;
-    for (float& value : gradient) value *= 10;
-    std::vector<float> slopes;
-    for (std::size_t i = 0; i < gradient.size(); ++i) {
-      slopes.push_back(
-          static_cast<float>((loss_at(name, i, 1e-3F) - loss_at(name, i, -1e-3F)) / 2e-3));
-      if (name.ends_with("bias")) {
-        EXPECT_NEAR(gradient[i], slopes[i], 2e-3) << name;
+// Returns the losses too.
+std::pair<Arrays, Losses> gradient_of(const Weights& weights, std::span<const Sample> batch,
+                                      int shards, const LearnerOptions& options) {
+  const auto learner = make_learner({weights}, options);
+  Random random(7);
+  learner->make_batch(batch, shards, random);
+  std::vector<Losses> parts(shards);
+  ThreadPool(2).run(shards, [&](int shard, int) { parts[shard] = learner->take_gradient(shard); });
+  Losses losses;
+  for (const Losses& part : parts) losses.add(part, 1);
+  return {learner->gradient(), losses};
+}
+
+TEST(Gradient, WrittenByHandAndInShardsEqualsAutogradElementByElement) {
+  for (const char* const name : {"standard", "any-stones", "ring", "four-by-four"}) {
+    const Game game = load_game(name);
+    BlindEvaluator blind(1);
+    const Samples samples = SelfPlay(game, {}).play({.count = 12}, blind).samples;
+    std::vector<Sample> batch;
+    for (int i = 0; i < samples.size(); ++i) batch.push_back(samples[i]);
+    for (const NetworkShape shape : {NetworkShape{20, 2}, NetworkShape{32, 0}}) {
+      const Weights weights = lively_weights(game, shape, 3);
+      const auto [expected, expected_losses] = gradient_of(weights, batch, 1, {.autograd = true});
+      ASSERT_EQ(expected.size(), weights.arrays.size());
+      for (const auto& [shards, autograd] : {std::pair(1, false), {3, false}, {3, true}}) {
+        const auto [actual, losses] = gradient_of(weights, batch, shards, {.autograd = autograd});
+        EXPECT_NEAR(losses.policy, expected_losses.policy, 1e-4);
+        EXPECT_NEAR(losses.value, expected_losses.value, 1e-4);
+        EXPECT_NEAR(losses.margin_error, expected_losses.margin_error, 1e-4);
+        for (const auto& [array, gradient] : expected) {
+          const float largest = std::ranges::max(gradient.values);
+          ASSERT_GT(largest, 1e-3) << array;
+          EXPECT_THAT(actual.at(array).values,
+                      testing::Pointwise(testing::FloatNear(2e-5F * largest), gradient.values))
+              << name << " " << array;
+        }
       }
     }
-    EXPECT_NEAR(length(gradient) / length(slopes), 1, 0.02) << name;
+  }
+}
+
+TEST_F(Learning, UnderAutogradItLearnsAsTheFastPathDoes) {
+  after_steps(untrained(), 150);
+  const Losses by_hand = losses_;
+  autograd_ = true;
+  after_steps(untrained(), 150);
+  EXPECT_NEAR(losses_.policy, by_hand.policy, 0.05);
+  EXPECT_NEAR(losses_.value, by_hand.value, 0.05);
+}
+
+TEST(Training, GivesTheSameBytesOnAnyNumberOfThreads) {
+  const TemporaryFolder folder;
+  for (const std::string precision : {"float32", "bfloat16"}) {
+    std::vector<Outcome> outcomes;
+    // The network and the batch are the default ones: LibTorch splits only large products.
+    for (const int threads : {1, 2, 4, 9}) {
+      const std::string settings = fmt::format(
+          "{{iterations: 4, games_per_iteration: 200, checkpoints: 1, device: cpu, precision: {}, "
+          "threads: {}}}",
+          precision, threads);
+      const auto out = folder / (precision + std::to_string(threads));
+      outcomes.push_back(outcome_of(
+          train({.overrides = {parse_document(settings, "settings")}, .out = out}).folder));
+    }
+    EXPECT_GT(outcomes[0].rows.back().at("steps"), 4);
+    EXPECT_EQ(std::ranges::count(outcomes, outcomes[0]), 4) << precision;
   }
 }
 

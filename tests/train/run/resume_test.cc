@@ -245,21 +245,10 @@ TEST_F(Resume, TheNewestTwoCheckpointsAndTheBestStayWholeAndOlderMilestonesKeepT
 }
 
 TEST_F(Resume, ARunThatDivergesStopsAndKeepsItsLastGoodCheckpoint) {
-  class Diverging final : public Learner {
-   public:
-    explicit Diverging(const LearnerState& state) : toy_(state) {}
-    Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
-      return toy_.step(batch, learning_rate * NAN, random);
-    }
-    LearnerState state() const override { return toy_.state(); }
-
-   private:
-    ToyLearner toy_;
-  };
   const Weights good = train_until(toy_run(run), 4).weights;
   TrainRequest request = toy_resume(run);
   request.make_learner = [](const LearnerState& state, const LearnerOptions&) {
-    return std::make_unique<Diverging>(state);
+    return std::make_unique<ToyLearner>(state, NAN);
   };
   EXPECT_THAT([&] { train(request); }, ThrowsMessage<std::runtime_error>(HasSubstr("diverged")));
   EXPECT_EQ(load_bot(run), good);

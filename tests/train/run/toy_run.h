@@ -19,26 +19,40 @@ namespace boxilies {
 // the random numbers, the count of steps and a momentum.
 class ToyLearner final : public Learner {
  public:
-  explicit ToyLearner(LearnerState state) : state_(std::move(state)) {
+  explicit ToyLearner(LearnerState state, float gain = 1) : state_(std::move(state)), gain_(gain) {
     state_.optimiser.insert({"momentum", {{1}, {0}}});
   }
 
-  Losses step(std::span<const Sample> batch, float learning_rate, Random& random) override {
-    float& momentum = state_.optimiser.at("momentum").values[0];
-    for (const Sample& sample : batch) {
-      momentum +=
-          0.01F * (static_cast<float>(sample.final_margin + sample.actions[0] % 3) - momentum);
+  void make_batch(std::span<const Sample> samples, int /*shards*/, Random& random) override {
+    batch_ = samples;
+    random_ = random;
+  }
+
+  Losses take_gradient(int /*shard*/) override {
+    for (const Sample& sample : batch_) {
+      momentum() +=
+          0.01F * (static_cast<float>(sample.final_margin + sample.actions[0] % 3) - momentum());
     }
-    const auto rate = learning_rate * static_cast<float>(1 + ++state_.steps % 3);
-    for (float& weight : state_.weights.arrays.at(kEmbedding).values) {
-      weight += rate * momentum * (random.uniform() - 0.5F);
+    return {.policy = momentum()};
+  }
+
+  Arrays gradient() const override { return state_.optimiser; }
+
+  void apply(float learning_rate) override {
+    const auto rate = gain_ * learning_rate * static_cast<float>(1 + ++state_.steps % 3);
+    for (float& weight : state_.weights.arrays.at("embedding").values) {
+      weight += rate * momentum() * (random_.uniform() - 0.5F);
     }
-    return {.policy = momentum};
   }
   LearnerState state() const override { return state_; }
 
  private:
+  float& momentum() { return state_.optimiser.at("momentum").values[0]; }
+
   LearnerState state_;
+  float gain_;
+  std::span<const Sample> batch_;
+  Random random_;
 };
 
 // Twelve iterations with a milestone at every third, and a replay that fills after a few.

@@ -106,7 +106,7 @@ TEST(Replay, DrawsSurprisingSamplesMoreOftenAndDullOnesToo) {
 }
 
 TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
-  Loss loss{Game()};
+  mlp::Loss loss{Game()};
   const int size = loss.encoding().output_count();
   const Samples samples = blind_games({.count = 2}, 3);
   Random random(2);
@@ -132,8 +132,8 @@ TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
 
 TEST(Loss, IllegalMovesGetNoGradient) {
   const Game game;
-  Loss loss(game);
-  const Encoding& encoding = loss.encoding();
+  mlp::Loss loss(game);
+  const mlp::Encoding& encoding = loss.encoding();
   const Samples samples = blind_games({.count = 10});
   const std::vector<float> outputs(encoding.output_count(), 0.5F);
   std::vector<float> gradient(outputs.size());

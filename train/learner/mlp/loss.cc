@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace boxilies {
+namespace boxilies::mlp {
 
 Loss::Loss(const Game& game)
     : game_(game),
@@ -85,4 +85,4 @@ double Loss::differentiate_policy(const Sample& sample) {
   return loss;
 }
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

@@ -6,10 +6,7 @@
 #include "agents/network/mlp/encoding.h"
 #include "train/learner.h"
 
-namespace boxilies {
-
-// What the value's loss counts for beside the policy's.
-inline constexpr float kValueWeight = 0.5F;
+namespace boxilies::mlp {
 
 // What a network should output for a sample, seen through one of the game's symmetries.
 //
@@ -31,6 +28,11 @@ class Loss {
   Losses differentiate(const Sample& sample, int symmetry, const float* outputs, float scale,
                        float* gradient);
 
+  // Where the symmetry takes each output, and no_output().
+  const std::vector<std::int32_t>& output_images(int symmetry) const {
+    return output_images_[symmetry];
+  }
+
  private:
   double differentiate_policy(const Sample& sample);
   Losses differentiate_value(const Sample& sample);
@@ -51,4 +53,4 @@ class Loss {
   std::vector<float> targets_;  // By action. All 0 between samples.
 };
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

@@ -1,11 +1,12 @@
 #include "train/learner/mlp/sparse_embedding.h"
 
 #include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/empty.h>
 
 #include <numeric>
 
-namespace boxilies {
+namespace boxilies::mlp {
 
 void SparseEmbedding::clear() {
   features_.members.clear();
@@ -15,6 +16,13 @@ void SparseEmbedding::clear() {
 void SparseEmbedding::add_position(std::span<const std::int32_t> features) {
   features_.members.insert(features_.members.end(), features.begin(), features.end());
   features_.starts.push_back(static_cast<std::int32_t>(features_.members.size()));
+}
+
+at::Tensor SparseEmbedding::embedding_bag(const at::Tensor& table) const {
+  const auto& [members, starts] = features_;
+  const at::Tensor offsets = to_tensor(starts, {std::ssize(starts)}, table.device());
+  return std::get<0>(at::embedding_bag(
+      table, to_tensor(members, {std::ssize(members)}, table.device()), offsets.slice(0, 0, -1)));
 }
 
 at::Tensor SparseEmbedding::forward(const at::Tensor& table) const {
@@ -51,4 +59,4 @@ at::Tensor SparseEmbedding::sum_rows(const at::Tensor& matrix, const Lists& list
   return sums.narrow(1, 0, columns).contiguous();
 }
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

@@ -7,16 +7,17 @@
 #include "agents/ops/row_ops.h"
 #include "train/learner/tensors.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 
-// The embedding's forward and backward pass on the CPU. Both are sums of listed rows, which the
-// kernel's arithmetic does several times faster than LibTorch's embedding_bag.
+// The features of a batch, and the sums of their embeddings.
 class SparseEmbedding {
  public:
   void clear();
   void add_position(std::span<const std::int32_t> features);
 
-  // From [features, width] to [positions, width].
+  // From [features, width] to [positions, width], on any device and under autograd.
+  at::Tensor embedding_bag(const at::Tensor& table) const;
+  // The same on the CPU, with the kernel's arithmetic, which is several times as fast.
   at::Tensor forward(const at::Tensor& table) const;
   // From the gradient of that result to the gradient of the table.
   at::Tensor backward(const at::Tensor& gradient, std::int64_t feature_count);
@@ -35,4 +36,4 @@ class SparseEmbedding {
   Lists positions_;  // Of each feature.
 };
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

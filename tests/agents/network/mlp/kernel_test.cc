@@ -1,19 +1,28 @@
-#include "agents/network/mlp/kernel.h"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
 
+#include "agents/network/mlp/network.h"
 #include "agents/network/prediction.h"
 #include "agents/network/value_cache.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
+#include "tests/agents/ops/plain_int8_ops.h"
 #include "tests/support/instruction_sets.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 namespace {
 
 constexpr std::array<NetworkShape, 5> kShapes = {{{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}}};
+
+// Skips the test on a CPU that has no such instructions.
+template <typename Check>
+void on_every_int8_set(const Check& check) {
+  if (!simd_int8_ops()) GTEST_SKIP() << "this CPU, or this Highway, doesn't multiply bytes";
+  on_every_instruction_set([&] {
+    if (const std::optional<Int8Ops> ops = simd_int8_ops()) check(*ops);
+  });
+}
 
 // In any probability or outcome.
 float widest_gap(const std::vector<Prediction>& some, const std::vector<Prediction>& others) {
@@ -30,11 +39,11 @@ float widest_gap(const std::vector<Prediction>& some, const std::vector<Predicti
   return gap;
 }
 
-float widest_gap(const Game& game, const Kernel& one, const Kernel& other, int positions) {
+float widest_gap(const Game& game, const EvaluatorFactory& one, const EvaluatorFactory& other,
+                 int positions) {
   Random random(positions);
   const std::vector<State> states = unfinished_positions(game, positions, random);
-  return widest_gap(predict(game, *one.evaluator(), states),
-                    predict(game, *other.evaluator(), states));
+  return widest_gap(predict(game, *one(), states), predict(game, *other(), states));
 }
 
 TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
@@ -43,9 +52,9 @@ TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
     for (const NetworkShape shape : kShapes) {
       const Game game = random_game(random, 16);
       const Weights weights = lively_weights(game, shape, random());
-      EXPECT_LT(
-          widest_gap(game, {weights, game, simd_row_ops()}, {weights, game, plain_row_ops()}, 8),
-          1e-5)
+      EXPECT_LT(widest_gap(game, float_evaluators(weights, game, simd_row_ops()),
+                           float_evaluators(weights, game, plain_row_ops()), 8),
+                1e-5)
           << shape.width;
     }
   });
@@ -53,15 +62,14 @@ TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
 
 // With the plain rounding on both sides, since a last bit can tip a rounding either way.
 TEST(Kernel, InInt8EveryInstructionSetAgreesWithThePlainLoops) {
-  on_every_instruction_set([] {
-    Int8Ops ops = simd_int8_ops().value_or(plain_int8_ops());
+  on_every_int8_set([](Int8Ops ops) {
     ops.quantise = plain_int8_ops().quantise;
     Random random(1);
     for (const NetworkShape shape : kShapes) {
       const Game game = random_game(random, 16);
       const Weights weights = lively_weights(game, shape, random());
-      EXPECT_LT(widest_gap(game, {weights, game, ops, simd_logit_ops()},
-                           {weights, game, plain_int8_ops(), plain_logit_ops()}, 7),
+      EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, simd_logit_ops()),
+                           int8_evaluators(weights, game, plain_int8_ops(), plain_logit_ops()), 7),
                 1e-4)
           << shape.width;
     }
@@ -69,8 +77,7 @@ TEST(Kernel, InInt8EveryInstructionSetAgreesWithThePlainLoops) {
 }
 
 TEST(Int8Ops, EveryInstructionSetRoundsToTheNearestStep) {
-  on_every_instruction_set([] {
-    const Int8Ops ops = simd_int8_ops().value_or(plain_int8_ops());
+  on_every_int8_set([](const Int8Ops& ops) {
     Random random(2);
     for (const int width : {16, 128, 272}) {
       std::vector<float> input(width);
@@ -102,8 +109,9 @@ TEST(Kernel, InInt8NoSumOverflows) {
     for (int input = 0; input < 600; ++input) {
       head.values[input * head.shape[1]] = is_active(input) ? 4 / static_cast<float>(active) : 0;
     }
-    on_every_instruction_set([&] {
-      EXPECT_LT(widest_gap(game, fastest_kernel(weights, game), {weights, game, simd_row_ops()}, 5),
+    on_every_int8_set([&](const Int8Ops& ops) {
+      EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, simd_logit_ops()),
+                           float_evaluators(weights, game, simd_row_ops()), 5),
                 0.03)
           << active;
     });
@@ -115,8 +123,9 @@ TEST(Kernel, Int8IsCloseToFloatAlsoWithAnOutlyingWeight) {
   Weights weights = lively_weights(game, {}, 2);
   for (const float outlier : {0.5F, -3.5F}) {
     weights.arrays.at("layers.0.weight").values[5] = outlier;
-    const float gap = widest_gap(game, {weights, game, plain_int8_ops(), plain_logit_ops()},
-                                 {weights, game, simd_row_ops()}, 100);
+    const float gap =
+        widest_gap(game, int8_evaluators(weights, game, plain_int8_ops(), plain_logit_ops()),
+                   float_evaluators(weights, game, simd_row_ops()), 100);
     EXPECT_GT(gap, 0);
     EXPECT_LT(gap, 0.05);
   }
@@ -127,8 +136,9 @@ TEST(Kernel, AnAnswerDoesNotDependOnTheRestOfTheBatch) {
   Random random(3);
   const Weights weights = lively_weights(game, {32, 2}, 3);
   const std::vector<State> states = unfinished_positions(game, 70, random);
-  for (const Kernel& kernel : {{weights, game, simd_row_ops()}, fastest_kernel(weights, game)}) {
-    const auto evaluator = kernel.evaluator();
+  for (const EvaluatorFactory& kernel : {float_evaluators(weights, game, simd_row_ops()),
+                                         evaluators_of(weights, game, Arithmetic::kFastest)}) {
+    const auto evaluator = kernel();
     std::vector<Prediction> singly;
     for (const State& state : states) singly.push_back(predict(game, *evaluator, {&state, 1})[0]);
     EXPECT_EQ(widest_gap(singly, predict(game, *evaluator, states)), 0);
@@ -150,14 +160,15 @@ TEST(ValueCache, GivesTheNetworksOwnValuesAlsoAfterAnUpdate) {
       return all;
     };
     for (const int update : {1, 2}) {
-      const Kernel kernel = fastest_kernel(lively_weights(game, {16, 1}, update), game);
-      ValueCache cache(game, kernel.evaluator());
-      const std::vector<Value> uncached = values(*kernel.evaluator());
-      EXPECT_TRUE(values(cache) == uncached) << name;
-      EXPECT_TRUE(values(cache) == uncached) << name;
+      const Weights weights = lively_weights(game, {16, 1}, update);
+      const EvaluatorFactory kernel = evaluators_of(weights, game, Arithmetic::kFastest);
+      const auto cache = cached_evaluators(weights, game)();
+      const std::vector<Value> uncached = values(*kernel());
+      EXPECT_TRUE(values(*cache) == uncached) << name;
+      EXPECT_TRUE(values(*cache) == uncached) << name;
     }
   }
 }
 
 }  // namespace
-}  // namespace boxilies
+}  // namespace boxilies::mlp

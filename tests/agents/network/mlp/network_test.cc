@@ -1,13 +1,14 @@
+#include "agents/network/mlp/network.h"
+
 #include <gmock/gmock.h>
 
 #include "agents/network/bot.h"
 #include "agents/network/mlp/encoding.h"
-#include "agents/network/mlp/transfer.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/support/refusal.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 namespace {
 
 // What the outputs' images claim of each move, and the features' of each position, must be what the
@@ -105,4 +106,4 @@ TEST(Transfer, KeepsAllThatTheNewGameShares) {
 }
 
 }  // namespace
-}  // namespace boxilies
+}  // namespace boxilies::mlp

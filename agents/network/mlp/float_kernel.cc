@@ -1,10 +1,9 @@
-#include "agents/network/mlp/kernel.h"
-
 #include <algorithm>
 
 #include "agents/network/mlp/kernel_evaluator.h"
+#include "agents/network/mlp/network.h"
 
-namespace boxilies {
+namespace boxilies::mlp {
 namespace {
 
 class FloatLayers {
@@ -46,10 +45,8 @@ class FloatLayers {
 
 }  // namespace
 
-Kernel::Kernel(const Weights& weights, const Game& game, RowOps ops) {
-  check_can_play(weights.game, game);
-  make_evaluator_ =
-      KernelEvaluator<FloatLayers>::factory(weights, game, {weights, ops}, ops.logits);
+EvaluatorFactory float_evaluators(const Weights& weights, const Game& game, RowOps ops) {
+  return KernelEvaluator<FloatLayers>::factory(weights, game, {weights, ops}, ops.logits);
 }
 
-}  // namespace boxilies
+}  // namespace boxilies::mlp

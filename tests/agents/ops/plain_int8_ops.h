@@ -1,14 +1,16 @@
-#include "agents/ops/int8_ops.h"
+#pragma once
 
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 
-namespace boxilies {
-namespace {
+#include "agents/ops/int8_ops.h"
 
-void sum_short_rows(const std::int16_t* matrix, int width, const std::int32_t* rows, int size,
-                    float scale, float* out) {
+namespace boxilies {
+namespace plain_int8 {
+
+inline void sum_short_rows(const std::int16_t* matrix, int width, const std::int32_t* rows,
+                           int size, float scale, float* out) {
   for (int column = 0; column < width; ++column) {
     int sum = 0;
     for (int i = 0; i < size; ++i) sum += matrix[rows[i] * width + column];
@@ -16,7 +18,7 @@ void sum_short_rows(const std::int16_t* matrix, int width, const std::int32_t* r
   }
 }
 
-void quantise(int width, std::span<Int8Row> rows) {
+inline void quantise(int width, std::span<Int8Row> rows) {
   for (Int8Row& row : rows) {
     const auto relu = [&](int i) { return std::max(0.0F, row.hidden[i]); };
     float squared_norm = FLT_MIN;
@@ -32,7 +34,8 @@ void quantise(int width, std::span<Int8Row> rows) {
   }
 }
 
-void add_int8_products(const Int8Linear& linear, int columns, std::span<const Int8Row> rows) {
+inline void add_int8_products(const Int8Linear& linear, int columns,
+                              std::span<const Int8Row> rows) {
   for (const Int8Row& row : rows) {
     for (int column = 0; column < columns; ++column) {
       int sum = 0;
@@ -45,8 +48,11 @@ void add_int8_products(const Int8Linear& linear, int columns, std::span<const In
   }
 }
 
-}  // namespace
+}  // namespace plain_int8
 
-Int8Ops plain_int8_ops() { return {sum_short_rows, quantise, add_int8_products}; }
+// The reference for the vector instructions.
+inline Int8Ops plain_int8_ops() {
+  return {plain_int8::sum_short_rows, plain_int8::quantise, plain_int8::add_int8_products};
+}
 
 }  // namespace boxilies

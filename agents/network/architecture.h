@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "agents/evaluator.h"
+#include "agents/network/weights.h"
+
+namespace boxilies {
+
+// Every architecture, by the name of its folders and its namespace. A bot file or a config that
+// names none means the first.
+#define BOXILIES_ARCHITECTURES(X) X(mlp)
+
+struct ArraySpec {
+  std::vector<std::int64_t> shape;
+  float initial_bound = 0;    // An untrained value is uniform between minus this and this.
+  bool is_embedding = false;  // A position uses few of its rows.
+
+  std::int64_t size() const;
+};
+
+using Layout = std::map<std::string, ArraySpec>;
+
+enum class Arithmetic : std::uint8_t {
+  kFloat,       // As bots play.
+  kPlainFloat,  // The same without vector instructions.
+  kFastest,     // For self-play. It may be quantised, and off by about a hundredth.
+};
+
+// One kind of network: all that the rest of the program knows about it.
+class Architecture {
+ public:
+  virtual ~Architecture() = default;
+
+  // The width and the layers that suit the game.
+  virtual NetworkShape usual_shape(const Game& game) const = 0;
+  virtual Layout layout(const Game& game, NetworkShape shape) const = 0;
+  // The numbers that a learner keeps for each sample of a batch.
+  virtual int activations(const Game& game, NetworkShape shape) const = 0;
+  // Why a network made for `trained` can't play `game`; empty if it can.
+  virtual std::string obstacle(const GameSpec& trained, const GameSpec& game) const = 0;
+  // On the CPU, without LibTorch. A position's result never depends on the rest of its batch.
+  virtual EvaluatorFactory evaluators(const Weights& weights, const Game& game,
+                                      Arithmetic arithmetic) const = 0;
+  // Positions with one key get the same value from the network.
+  virtual std::uint64_t cache_key(const Game& game, const State& state) const = 0;
+  // Gives `to`, of the same shape, all of `from` that means the same in its game.
+  virtual void transfer(const Weights& from, Weights& to) const = 0;
+};
+
+std::vector<std::string> architecture_names();
+const Architecture& architecture_of(NetworkShape shape);
+Layout layout_of(const Weights& weights);
+
+// An untrained network.
+Weights initial_weights(const Game& game, NetworkShape shape, std::uint64_t seed);
+bool is_finite(const Arrays& arrays);
+bool can_play(const Weights& weights, const Game& game);
+
+// The rest throw InputError, which names the cause.
+
+// That the arrays are those of the layout, and all their values finite.
+void check_weights(const Weights& weights);
+void check_can_play(const Weights& weights, const Game& game);
+EvaluatorFactory evaluators_of(const Weights& weights, const Game& game,
+                               Arithmetic arithmetic = Arithmetic::kFloat);
+void transfer_weights(const Weights& from, Weights& to);
+
+}  // namespace boxilies

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "agents/network/architecture.h"
+
+namespace boxilies {
+
+// A network for one game, as operations on a batch of observations. The ONNX export and the PyTorch
+// module are both made from it. Beside ONNX's Add, Mul, MatMul, Relu, Sign and Softmax there are:
+//
+//   Sums(observation, entries, columns, weights)
+//                                     sizes[0] columns of whole numbers, each a weighted sum
+//   Gather(table, indices)            table[indices]
+//   Columns(x, table)                 x[:, table]
+//   Terms(x, indices)                 x[row, indices[row]]; an index past the end gives 0
+//   EmbeddingBag(array, indices)      the sum of those rows; likewise
+//   Linear(name, x)                   x @ name.weight + name.bias
+//   Count(indices)                    how often the last axis holds each number below sizes[0]
+//   Reshape(x), Sum(x), Float(x)      to [batch, sizes...]; over axis 1; from whole numbers
+struct Graph {
+  using Name = std::string;  // Of a node's output, a table, or an array or a layer of the weights.
+  using Table = std::vector<std::int32_t>;
+  struct Node {
+    std::string operation;
+    std::vector<Name> inputs;
+    std::vector<std::int64_t> sizes;
+    Name output;
+  };
+
+  Name apply(std::string operation, std::vector<Name> inputs, std::vector<std::int64_t> sizes = {});
+  Name table(Table values);
+
+  std::vector<Node> nodes;
+  std::map<Name, Table> tables;
+  Name logits;  // By action. Those of illegal actions mean nothing.
+  Name value;
+  Name margin;
+};
+
+// It computes what the evaluators do. The network must be able to play `game`.
+Graph graph_of(const Weights& weights, const Game& game);
+
+// A whole number that is a weighted sum of entries of the observation, plus a constant.
+struct LinearForm {
+  std::map<int, int> weights;  // By entry.
+  int least = 0;
+  int most = 0;
+  int constant = 0;
+};
+
+// A list of numbers that a graph finds from the observation: each is a linear form, looked up in a
+// table. The tables are filled by calling C++, so the graph can't disagree with it.
+class Lookups {
+ public:
+  void add(const LinearForm& form, const std::function<int(int)>& function);
+  void add_constant(int value);
+  // [batch, lookups]
+  Graph::Name emit(Graph& graph) const;
+
+ private:
+  // Equal sums and equal tables are stored once.
+  std::map<std::map<int, int>, int> column_of_;
+  std::map<Graph::Table, int> start_of_;
+  Graph::Table tables_;
+  Graph::Table columns_;
+  Graph::Table offsets_;
+};
+
+}  // namespace boxilies

@@ -1,0 +1,25 @@
+# Core: the rules, the players, the search, the solver and inference. It needs only the standard
+# library, and uses neither files nor threads. The program and the C export both build this list.
+file(GLOB_RECURSE core CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  env/base/*.h env/game/* agents/network/* agents/ops/* agents/players/* agents/search/* agents/solver/*)
+list(APPEND core agents/evaluator.h agents/player.h agents/value.h)
+list(FILTER core INCLUDE REGEX "\\.(h|cc)$")
+list(FILTER core EXCLUDE REGEX
+  "/(bot_file|decoder|disk|drawing|embedded_file|graph|names|tensor_file|text|thread_pool)\\.")
+list(TRANSFORM core PREPEND ${PROJECT_SOURCE_DIR}/)
+
+set(BOXILIES_PORTABLE_CORE ${core})
+list(FILTER BOXILIES_PORTABLE_CORE EXCLUDE REGEX "(_simd\\.cc|-inl\\.h|simd_targets\\.h)$")
+
+add_library(boxilies_core STATIC)
+if(BOXILIES_CORE_ONLY)
+  boxilies_compile(boxilies_core ${BOXILIES_PORTABLE_CORE})
+else()
+  set(BOXILIES_CORE ${core})
+  list(FILTER core EXCLUDE REGEX "/without_highway\\.cc$")
+  boxilies_compile(boxilies_core ${core})
+  target_link_libraries(boxilies_core PRIVATE hwy::hwy)
+  # With this optimisation GCC copies every sum of bytes between registers, twice for each addition.
+  set_source_files_properties(agents/ops/row_ops_simd.cc PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+endif()
