@@ -22,9 +22,8 @@ void refuse_options(const Arguments& arguments, const std::string& mode,
 }
 
 void Reporter::report(const std::string& text) {
-  const auto now = std::chrono::steady_clock::now();
-  if (now - last_ < std::chrono::seconds(5)) return;
-  last_ = now;
+  if (since_last_.seconds() < 5) return;
+  since_last_ = {};
   fmt::print(stderr, "{}\n", text);
 }
 

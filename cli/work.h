@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <initializer_list>
 #include <string>
 
@@ -25,7 +24,7 @@ class Reporter {
   void report(const std::string& text);
 
  private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  Stopwatch since_last_;
 };
 
 // The one or the other, by --json.

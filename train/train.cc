@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <cmath>
 
 #include "env/base/thread_pool.h"
@@ -23,6 +21,7 @@ int learner_threads(const TrainConfig& config) {
 
 // The learner's numbers are no longer finite.
 struct Diverged {};
+struct OutOfTime {};
 
 // The loop. In each iteration the learner works on the replay as it stood, while the other threads
 // play with the weights as they stood; the learner's thread joins them when it is done. Nothing
@@ -51,15 +50,15 @@ class Trainer {
       while (!state_.is_finished()) iterate();
       record();
     } catch (const Cancelled&) {
-      if (unrecorded_) append_row();
-      if (saved_.iterations != state_.totals.iterations || saved_.iterations == 0) save();
+      return stop(TrainEnding::kStopped);
+    } catch (const OutOfTime&) {
+      return stop(TrainEnding::kTimeLimit);
     } catch (const EvaluatorError&) {
       stop_diverged();
     } catch (const Diverged&) {
       stop_diverged();
     }
-    report_progress();
-    return {folder_->path(), ending_.load(), config_, state_.totals, state_.learner.weights};
+    return end(TrainEnding::kFinished);
   }
 
  private:
@@ -70,22 +69,29 @@ class Trainer {
     LearnerState state;
   };
 
-  double elapsed() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  TrainResult stop(TrainEnding ending) {
+    if (unrecorded_) append_row();
+    if (saved_.iterations != state_.totals.iterations || saved_.iterations == 0) save();
+    return end(ending);
   }
 
-  void check_stop() {
-    if (observer_.should_stop && observer_.should_stop()) ending_ = TrainEnding::kStopped;
-    if (config_.time_limit > 0 && elapsed() > config_.time_limit && !state_.is_finished()) {
-      ending_ = TrainEnding::kTimeLimit;
+  TrainResult end(TrainEnding ending) {
+    report_progress();
+    return {folder_->path(), ending, config_, state_.totals, state_.learner.weights};
+  }
+
+  void check_cancelled() {
+    observer_.check_cancelled();
+    if (config_.time_limit > 0 && stopwatch_.seconds() > config_.time_limit &&
+        !state_.is_finished()) {
+      throw OutOfTime();
     }
-    if (ending_ != TrainEnding::kFinished) throw Cancelled();
   }
 
   void iterate() {
-    check_stop();
-    const double began = elapsed();
-    const StopCheck stop_check = [this] { check_stop(); };
+    check_cancelled();
+    const double began = stopwatch_.seconds();
+    const CancelCheck check = [this] { check_cancelled(); };
     const int tasks = games_->order(
         state_.learner.weights, config_.self_play,
         {derive_seed(config_.seed, kGameStream), state_.totals.games, config_.games_per_iteration});
@@ -96,17 +102,17 @@ class Trainer {
       } else if (task == 1) {
         record();
       } else {
-        games_->work(task - 2, thread, stop_check);
+        games_->work(task - 2, thread, check);
       }
     });
     report_progress();
-    advance(std::move(update), collect(stop_check), began);
+    advance(std::move(update), collect(check), began);
   }
 
   // The run is still sound when its cluster fails, so it loses no finished iteration.
-  PlayedGames collect(const StopCheck& stop_check) {
+  PlayedGames collect(const CancelCheck& check) {
     try {
-      return games_->collect(stop_check);
+      return games_->collect(check);
     } catch (const std::exception&) {
       if (saved_.iterations != state_.totals.iterations) save();
       throw;
@@ -122,7 +128,7 @@ class Trainer {
     if (state_.replay.size() < config_.batch_size) return update;
     update.steps = state_.totals.samples_due / config_.batch_size;
     for (std::int64_t step = 0; step < update.steps; ++step) {
-      check_stop();
+      check_cancelled();
       // The first iteration has nothing to learn from.
       const double within = (static_cast<double>(step) + 0.5) / static_cast<double>(update.steps);
       update.learning_rate = learning_rate_at(
@@ -156,12 +162,13 @@ class Trainer {
     totals.samples_due +=
         std::llround(std::ceil(1.0 * config_.reuse * played.samples.size())) - learned;
     state_.replay.add(std::move(played.samples), config_.replay_size);
-    totals.seconds = seconds_before_ + elapsed();
+    totals.seconds = seconds_before_ + stopwatch_.seconds();
 
     row.totals = totals;
     row.steps = state_.learner.steps;
-    row.simulations_per_second = static_cast<double>(played.simulations) / (elapsed() - began);
-    row.samples_per_second = static_cast<double>(learned) / (elapsed() - began);
+    row.simulations_per_second =
+        static_cast<double>(played.simulations) / (stopwatch_.seconds() - began);
+    row.samples_per_second = static_cast<double>(learned) / (stopwatch_.seconds() - began);
     unrecorded_ = row;
   }
 
@@ -177,7 +184,7 @@ class Trainer {
 
   Strength grade() {
     if (!monitor_) {
-      monitor_.emplace(Game(config_.game), monitor_effort(config_), [this] { check_stop(); });
+      monitor_.emplace(Game(config_.game), monitor_effort(config_), [this] { check_cancelled(); });
     }
     const Strength strength = monitor_->measure(state_.learner.weights);
     compare_with_best(strength);
@@ -235,7 +242,7 @@ class Trainer {
                       : "its start"));
   }
 
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   std::unique_ptr<RunFolder> folder_;
   RunState state_;
   const TrainConfig& config_;
@@ -251,7 +258,6 @@ class Trainer {
   std::vector<MetricsRow> unreported_;
   std::string warning_;  // Not yet reported.
   bool is_behind_ = false;
-  std::atomic<TrainEnding> ending_ = TrainEnding::kFinished;
 };
 
 }  // namespace

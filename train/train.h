@@ -33,14 +33,14 @@ struct TrainRequest {
   std::function<std::unique_ptr<Learner>(const LearnerState&, const LearnerOptions&)> make_learner;
 };
 
-// All but should_stop are called on the caller's thread.
+// All but check_cancelled are called on the caller's thread.
 struct TrainObserver {
   Notice notice = [](const std::string&) {};
   std::function<void(const std::filesystem::path&, const TrainConfig&, const Totals&)> started;
   // With each row of metrics.jsonl, once it is written.
   std::function<void(const MetricsRow&)> progress;
-  // Called very often, on any of the run's threads. Once it is true the run saves and returns.
-  std::function<bool()> should_stop;
+  // Once it throws Cancelled, the run saves and returns.
+  CancelCheck check_cancelled = never_cancelled;
 };
 
 enum class TrainEnding : std::uint8_t { kFinished, kTimeLimit, kStopped };

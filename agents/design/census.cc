@@ -51,11 +51,11 @@ void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
   LineAppender file(path);
   std::mutex mutex;
   try {
-    run_tasks(execution, static_cast<int>(missing.size()), [&](int task, int thread) {
+    run_tasks(execution, static_cast<int>(missing.size()), [&](int task, int /*thread*/) {
       if (deadline.seconds_left() <= 0) throw SolverStopped();
       const Game game = sets.game_with(missing[task]);
       Solver solver(game, kDefaultSolverBytes / execution.threads);
-      solver.limit(deadline.solver_limits(execution, thread));
+      solver.limit({.check_cancelled = deadline.check(execution)});
       const Solution solution = solver.solve(game.start());
       if (!solution.margin.is_exact()) throw SolverStopped();
       const CensusRow row = {solution.margin.lower, format_move(game, *solution.best)};

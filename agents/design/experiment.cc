@@ -9,22 +9,17 @@
 
 namespace boxilies {
 
-double Deadline::seconds_left() const {
-  return seconds_ -
-         std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
-
-SolverLimits Deadline::solver_limits(const ExecutionOptions& execution, int thread) const {
-  return {.poll = [deadline = *this, &execution, thread](const SolverProgress& /*progress*/) {
-    execution.poll_on(thread);
-    return deadline.seconds_left() > 0;
-  }};
+CancelCheck Deadline::check(const ExecutionOptions& execution) const {
+  return [deadline = *this, check_cancelled = execution.check_cancelled] {
+    check_cancelled();
+    if (deadline.seconds_left() <= 0) throw SolverStopped();
+  };
 }
 
 Experiment self_play_experiment(const Game& game, PlayerFactory player,
                                 std::optional<Move> opening) {
-  const auto run = [game, factory = std::move(player), opening](int games, std::uint64_t seed,
-                                                                const SolverLimits& limits) {
+  const auto run = [game, factory = std::move(player), opening](
+                       int games, std::uint64_t seed, const CancelCheck& check_cancelled) {
     Random random(seed);
     std::vector<Line> lines(games);
     for (Line& line : lines) {
@@ -35,9 +30,7 @@ Experiment self_play_experiment(const Game& game, PlayerFactory player,
              {opening->slot, nth_member(turns, random.below(count(turns))), opening->cell});
     }
     const std::unique_ptr<Player> both = factory();
-    play_out(game, {both.get(), both.get()}, lines, random(), [&] {
-      if (!limits.poll({})) throw SolverStopped();
-    });
+    play_out(game, {both.get(), both.get()}, lines, random(), check_cancelled);
     std::vector<int> margins;
     for (const Line& line : lines) margins.push_back(margin_for(game, line.state, 0));
     return margins;
@@ -48,13 +41,14 @@ Experiment self_play_experiment(const Game& game, PlayerFactory player,
 }
 
 Experiment solved_deals_experiment(const Game& game, std::size_t solver_bytes) {
-  return {[game, solver_bytes](int /*games*/, std::uint64_t seed, const SolverLimits& limits) {
-    if (!limits.poll({})) throw SolverStopped();
-    Random random(seed);
-    Solver solver(game, solver_bytes);
-    solver.limit(limits);
-    return std::vector{solver.margin(game.start(random))};
-  }};
+  return {
+      [game, solver_bytes](int /*games*/, std::uint64_t seed, const CancelCheck& check_cancelled) {
+        check_cancelled();
+        Random random(seed);
+        Solver solver(game, solver_bytes);
+        solver.limit({.check_cancelled = check_cancelled});
+        return std::vector{solver.margin(game.start(random))};
+      }};
 }
 
 std::vector<Outcomes> run_experiments(std::span<const Experiment> experiments, int games,
@@ -65,12 +59,12 @@ std::vector<Outcomes> run_experiments(std::span<const Experiment> experiments, i
   const int rounds = (games - 1) / std::ranges::min(experiments, {}, &Experiment::batch).batch + 1;
   std::mutex mutex;
   try {
-    run_tasks(execution, rounds * size, [&](int task, int thread) {
+    run_tasks(execution, rounds * size, [&](int task, int /*thread*/) {
       const Experiment& experiment = experiments[task % size];
       const int batch = std::min(experiment.batch, games - task / size * experiment.batch);
       if (batch <= 0) return;
-      const std::vector<int> margins = experiment.run(batch, derive_seed(execution.seed, task),
-                                                      deadline.solver_limits(execution, thread));
+      const std::vector<int> margins =
+          experiment.run(batch, derive_seed(execution.seed, task), deadline.check(execution));
       const std::lock_guard lock(mutex);
       for (const int margin : margins) outcomes[task % size].add(margin);
     });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -18,14 +17,14 @@ class Deadline {
  public:
   explicit Deadline(double seconds) : seconds_(seconds) {}
 
-  double seconds_left() const;
+  double seconds_left() const { return seconds_ - stopwatch_.seconds(); }
   // Ends when `share` of the time that is left now has gone.
   Deadline part(double share) const { return Deadline(share * seconds_left()); }
-  // For a solver on `thread`. The result refers to `execution`.
-  SolverLimits solver_limits(const ExecutionOptions& execution, int thread) const;
+  // Also throws SolverStopped once the time is up.
+  CancelCheck check(const ExecutionOptions& execution) const;
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   double seconds_;
 };
 
@@ -46,9 +45,8 @@ struct Outcomes {
 };
 
 struct Experiment {
-  // Returns the first player's margins in some games. It asks `limits` between short steps, and
-  // throws SolverStopped at a limit.
-  std::function<std::vector<int>(int games, std::uint64_t seed, const SolverLimits& limits)> run;
+  // Returns the first player's margins in some games.
+  std::function<std::vector<int>(int games, std::uint64_t seed, const CancelCheck&)> run;
   int batch = 1;  // So many games take a few milliseconds, or it is 1.
 };
 

@@ -121,10 +121,10 @@ class DesignSearch {
   void screen(const std::vector<GameSpec>& specs, const Deadline& deadline) {
     std::vector<std::optional<MeasuredDesign>> measured(specs.size());
     const std::uint64_t seed = random_();
-    run_tasks(execution_, static_cast<int>(specs.size()), [&](int task, int thread) {
+    run_tasks(execution_, static_cast<int>(specs.size()), [&](int task, int /*thread*/) {
       try {
-        measured[task] = measure(Game(specs[task]), derive_seed(seed, task),
-                                 deadline.solver_limits(execution_, thread));
+        measured[task] =
+            measure(Game(specs[task]), derive_seed(seed, task), deadline.check(execution_));
       } catch (const SolverStopped&) {
         measured[task].reset();
       }
@@ -135,14 +135,16 @@ class DesignSearch {
     sort_by_evenness(ranking_);
   }
 
-  MeasuredDesign measure(const Game& game, std::uint64_t seed, const SolverLimits& limits) const {
+  MeasuredDesign measure(const Game& game, std::uint64_t seed,
+                         const CancelCheck& check_cancelled) const {
     MeasuredDesign design = {game.spec()};
     const Experiment careful = careful_experiment(game);
     const int games = std::clamp(kScreeningBatches * careful.batch, 40, 400);
-    for (const int margin : careful.run(games, seed, limits)) design.careful_play.add(margin);
+    for (const int margin : careful.run(games, seed, check_cancelled))
+      design.careful_play.add(margin);
     if (!solves_) return design;
     Solver solver(game, kDefaultSolverBytes / execution_.threads);
-    solver.limit(limits);
+    solver.limit({.check_cancelled = check_cancelled});
     design.margin = solver.margin(game.start());
     return design;
   }

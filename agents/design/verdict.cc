@@ -109,7 +109,7 @@ class Judge {
     const State start = game_.start();
     if (solving_effort(game_, start) > kMostEffortPerSecond * options_.seconds) return;
     Solver solver(game_, options_.solver_bytes);
-    solver.limit(deadline_.part(share).solver_limits(execution_, 0));
+    solver.limit({.check_cancelled = deadline_.part(share).check(execution_)});
     verdict_.margin = solver.solve(start).margin;
     if (!verdict_.margin.is_exact()) return;
     std::vector<OpeningBoard> boards = verdict_.openings.boards;
@@ -197,16 +197,17 @@ class Judge {
   }
 
   void weigh_stones_exactly() {
-    run_tasks(execution_, 2 * static_cast<int>(verdict_.stones.size()), [&](int task, int thread) {
-      StoneWorth& stone = verdict_.stones[task / 2];
-      const int seat = task % 2;
-      if (std::ranges::count(stone.seats, seat) == 0) return;
-      Solver solver(with_blank_stone(game_, seat, stone.slot), bytes_per_thread());
-      solver.limit(deadline_.solver_limits(execution_, thread));
-      const Bounds blank = solver.solve(solver.game().start()).margin;
-      if (!blank.is_exact()) return;
-      stone.exact[seat] = (verdict_.margin.lower - blank.lower) * (seat == 0 ? 1 : -1);
-    });
+    run_tasks(execution_, 2 * static_cast<int>(verdict_.stones.size()),
+              [&](int task, int /*thread*/) {
+                StoneWorth& stone = verdict_.stones[task / 2];
+                const int seat = task % 2;
+                if (std::ranges::count(stone.seats, seat) == 0) return;
+                Solver solver(with_blank_stone(game_, seat, stone.slot), bytes_per_thread());
+                solver.limit({.check_cancelled = deadline_.check(execution_)});
+                const Bounds blank = solver.solve(solver.game().start()).margin;
+                if (!blank.is_exact()) return;
+                stone.exact[seat] = (verdict_.margin.lower - blank.lower) * (seat == 0 ? 1 : -1);
+              });
   }
 
   const Game& game_;

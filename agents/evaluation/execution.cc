@@ -10,7 +10,7 @@ void run_tasks(const ExecutionOptions& execution, int tasks,
                const std::function<void(int task, int thread)>& task) {
   if (tasks == 0) return;
   ThreadPool(std::min(execution.threads, tasks)).run(tasks, [&](int number, int thread) {
-    execution.poll_on(thread);
+    execution.check_cancelled();
     task(number, thread);
   });
 }

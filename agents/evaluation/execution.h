@@ -14,15 +14,10 @@ namespace boxilies {
 struct ExecutionOptions {
   std::uint64_t seed = 0;
   int threads = 1;  // With one, everything runs on the caller's.
-  // Called now and then on the caller's thread. It may throw to stop the evaluation.
-  std::function<void()> poll;
-
-  void poll_on(int thread) const {
-    if (thread == 0 && poll) poll();
-  }
+  CancelCheck check_cancelled = never_cancelled;
 };
 
-// Runs numbered tasks. `thread` is below work.threads, and the caller's is 0.
+// Runs numbered tasks. `thread` is below execution.threads, and the caller's is 0.
 void run_tasks(const ExecutionOptions& execution, int tasks,
                const std::function<void(int task, int thread)>& task);
 

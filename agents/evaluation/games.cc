@@ -38,10 +38,10 @@ std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<
 }
 
 void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> lines,
-              std::uint64_t seed, const std::function<void()>& before_ply) {
+              std::uint64_t seed, const CancelCheck& check_cancelled) {
   Random random(seed);
   for (int ply = 0; ply < game.length(); ++ply) {
-    before_ply();
+    check_cancelled();
     std::vector<Line*> due;
     std::vector<State> states;
     std::vector<std::uint64_t> seeds;

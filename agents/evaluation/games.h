@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "agents/player.h"
+#include "env/base/cancel.h"
 #include "env/game/game.h"
 #include "env/game/notation.h"
 
@@ -30,6 +31,6 @@ std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<
 
 // Plays all of `lines` to their ends, with one batch for each ply. The players are by seat.
 void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> lines,
-              std::uint64_t seed, const std::function<void()>& before_ply);
+              std::uint64_t seed, const CancelCheck& check_cancelled);
 
 }  // namespace boxilies

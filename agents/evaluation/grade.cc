@@ -59,10 +59,10 @@ std::vector<Line> own_positions(const Game& game, const PlayerFactory& player, i
     const int first = task * kOwnGamesPerBatch;
     play_out(game, {&players[thread], &players[thread]},
              std::span(games).subspan(first, std::min(kOwnGamesPerBatch, size - first)),
-             derive_seed(execution.seed, task), [&] { execution.poll_on(thread); });
+             derive_seed(execution.seed, task), execution.check_cancelled);
   });
   for (int i = 0; i < size; ++i) {
-    execution.poll_on(0);
+    execution.check_cancelled();
     for (int ply = i % openings; ply < game.length(); ++ply) {
       if (sampler.wants(ply)) sampler.offer(start_of_line(game, games[i], ply));
     }
@@ -78,7 +78,7 @@ std::vector<Line> random_positions(const Game& game, int first_ply, int position
   Random random(execution.seed);
   // Each comes from a game of its own, so that they are independent.
   for (int round = 0; round < sampler.per_ply(); ++round) {
-    execution.poll_on(0);
+    execution.check_cancelled();
     for (int ply = 0; ply < game.length(); ++ply) {
       if (sampler.wants(ply)) sampler.offer(random_line(game, ply, random));
     }

@@ -25,7 +25,7 @@ std::vector<Line> varied_openings(const Game& game, int number, int plies,
   std::vector<Line> openings(number);
   std::set<std::vector<std::uint32_t>> seen;
   for (Line& opening : openings) {
-    execution.poll_on(0);
+    execution.check_cancelled();
     for (int draw = 0; draw < kDrawsPerOpening; ++draw) {
       opening = random_line(game, plies, random);
       if (seen.insert(identity_of(game, opening)).second) break;
@@ -67,13 +67,13 @@ Match play_match(const Game& game, const PlayerFactory& player, const PlayerFact
     if (seat == 1) std::swap(seated[0], seated[1]);
     play_out(game, seated,
              std::span(games[seat]).subspan(first, std::min(kGamesPerBatch, pairs - first)),
-             derive_seed(execution.seed, task), [&] { execution.poll_on(thread); });
+             derive_seed(execution.seed, task), execution.check_cancelled);
   });
 
   std::set<std::vector<std::uint32_t>> distinct;
   for (int seat = 0; seat < 2; ++seat) {
     for (const Line& line : games[seat]) {
-      execution.poll_on(0);
+      execution.check_cancelled();
       match.by_seat[seat].add(margin_for(game, line.state, seat));
       distinct.insert(identity_of(game, line));
     }

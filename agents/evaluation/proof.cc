@@ -87,7 +87,7 @@ class BestResponse {
 
   // For states of one ply, with the player to move.
   std::vector<int> worst_from(std::span<const State> states, int cap, int thread) {
-    execution_.poll_on(thread);
+    execution_.check_cancelled();
     std::vector<int> worst(states.size(), cap);
     std::unordered_map<std::string, std::size_t> unknown;      // Their places in `asked`.
     std::vector<std::pair<std::size_t, std::size_t>> waiting;  // In `states`, and in `asked`.

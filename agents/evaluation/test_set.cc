@@ -48,7 +48,7 @@ TestResult TestSet::grade(const PlayerFactory& player, int mistakes,
     }
     const std::vector<Choice> choices = checked_choices(game_, players[thread], states, seeds);
     for (int i = first; i < end; ++i) {
-      execution.poll_on(thread);
+      execution.check_cancelled();
       answers[i] = check(cases_[i], choices[i - first], solvers[thread]);
     }
   });

@@ -8,7 +8,8 @@ SearchBatch::SearchBatch(Game game, const SearchSettings& settings, LogitOps ops
     : game_(std::move(game)), settings_(settings), ops_(ops) {}
 
 std::span<Search> SearchBatch::run(std::span<const State> states,
-                                   std::span<const std::uint64_t> seeds, Evaluator& evaluator) {
+                                   std::span<const std::uint64_t> seeds, Evaluator& evaluator,
+                                   const CancelCheck& check_cancelled) {
   while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_, ops_);
   running_.clear();
   for (std::size_t i = 0; i < states.size(); ++i) {
@@ -22,6 +23,7 @@ std::span<Search> SearchBatch::run(std::span<const State> states,
       if (search->next(queries_[asking])) running_[asking++] = search;
     }
     if (asking == 0) return std::span(searches_).first(states.size());
+    check_cancelled();
     running_.resize(asking);
     evaluator.evaluate(std::span(queries_).first(asking));
     for (std::size_t i = 0; i < asking; ++i) running_[i]->resume(queries_[i]);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "agents/search/search.h"
+#include "env/base/cancel.h"
 
 namespace boxilies {
 
@@ -19,7 +20,7 @@ class SearchBatch {
 
   // One ended search for each unfinished state, valid until the next call.
   std::span<Search> run(std::span<const State> states, std::span<const std::uint64_t> seeds,
-                        Evaluator& evaluator);
+                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled);
 
  private:
   Game game_;

@@ -45,7 +45,7 @@ AlphaBeta::AlphaBeta(const Game& game, std::size_t memory_bytes)
 
 void AlphaBeta::limit(SolverLimits limits) {
   limits_ = std::move(limits);
-  started_ = std::chrono::steady_clock::now();
+  stopwatch_ = {};
   progress_ = {};
   stopped_ = false;
 }
@@ -189,9 +189,11 @@ int& AlphaBeta::history_of(const Position& position, Move move) {
 }
 
 void AlphaBeta::check_limits() {
-  progress_.seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
-  stopped_ = progress_.seconds >= limits_.seconds || (limits_.poll && !limits_.poll(progress_));
+  progress_.seconds = stopwatch_.seconds();
+  if (limits_.progress) limits_.progress(progress_);
+  stopped_ = true;  // It stays so if the check throws.
+  limits_.check_cancelled();
+  stopped_ = progress_.seconds >= limits_.seconds;
   if (stopped_) throw SolverStopped();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -70,7 +69,7 @@ class AlphaBeta {
   std::vector<int> history_;                        // How well each move has done lately.
 
   SolverLimits limits_;
-  std::chrono::steady_clock::time_point started_;
+  Stopwatch stopwatch_;
   SolverProgress progress_;
   bool stopped_ = false;
 };

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 
+#include "env/base/cancel.h"
 #include "env/base/error.h"
 
 namespace boxilies {
@@ -30,8 +31,9 @@ struct SolverProgress {
 
 struct SolverLimits {
   double seconds = std::numeric_limits<double>::infinity();
-  // Called every few milliseconds. It may return false, which acts as a limit, or throw.
-  std::function<bool(const SolverProgress&)> poll;
+  // Both are called every few milliseconds. To act as a limit, the check throws SolverStopped.
+  CancelCheck check_cancelled = never_cancelled;
+  std::function<void(const SolverProgress&)> progress;
 };
 
 // A limit came before the answer. The solver stays sound.

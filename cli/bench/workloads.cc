@@ -154,11 +154,10 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
   return [source = std::shared_ptr(make_local_games(config, threads)),
           pool = std::make_shared<ThreadPool>(threads), weights, settings = config.self_play,
           games = GameRange{.count = config.games_per_iteration}]() mutable {
-    const StopCheck never = [] {};
     pool->run(source->order(weights, settings, games),
-              [&](int task, int thread) { source->work(task, thread, never); });
+              [&](int task, int thread) { source->work(task, thread, never_cancelled); });
     games.first += games.count;
-    return source->collect(never).simulations;
+    return source->collect(never_cancelled).simulations;
   };
 }
 
@@ -167,7 +166,7 @@ Workload batch_simulations(const TrainConfig& config, const Weights& weights, in
           evaluator = std::shared_ptr(kernel_evaluator(config, weights)),
           range = GameRange{.count = games}]() mutable {
     range.first += range.count;
-    return self_play->play(range, *evaluator).simulations;
+    return self_play->play(range, *evaluator, never_cancelled, range.count).simulations;
   };
 }
 

@@ -65,13 +65,13 @@ Json solution_json(const Game& game, const Solution& solution) {
 }
 
 SolverLimits reporting_limits(double seconds) {
-  return {seconds, [next = kSecondsPerReport](const SolverProgress& progress) mutable {
-            if (progress.seconds < next) return true;
+  return {.seconds = seconds,
+          .progress = [next = kSecondsPerReport](const SolverProgress& progress) mutable {
+            if (progress.seconds < next) return;
             next += kSecondsPerReport;
             fmt::print(stderr, "{:.0f} s, {:.0f} million positions: the margin is {}\n",
                        progress.seconds, static_cast<double>(progress.nodes) / 1e6,
                        margin_text(progress.margin));
-            return true;
           }};
 }
 

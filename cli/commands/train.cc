@@ -68,7 +68,9 @@ int run_train(const Arguments& arguments) {
 
   TrainDisplay display(arguments.has("--json"));
   TrainObserver observer = display.observer();
-  observer.should_stop = [] { return asked_to_stop_at != 0; };
+  observer.check_cancelled = [] {
+    if (asked_to_stop_at != 0) throw Cancelled();
+  };
   if (const auto address = arguments.text("--ray")) {
     const char* const python = std::getenv("BOXILIES_PYTHON");
     request.make_game_source =

@@ -136,7 +136,7 @@ Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {
                       {.seconds = limits_.solver_limits.seconds,
                        .solver_bytes = limits_.solver_bytes,
                        .games = kVerdictGames},
-                      {.poll = check_wanted});
+                      {.check_cancelled = check_wanted});
 }
 
 const Weights* Catalogue::bot_for(const Game& game) const {

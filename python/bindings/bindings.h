@@ -11,7 +11,6 @@
 
 #include "agents/network/weights.h"
 #include "agents/player.h"
-#include "agents/solver/limits.h"
 #include "env/game/game.h"
 
 // The module boxilies._core. Game and State are public as they are; the package wraps the rest.
@@ -55,9 +54,8 @@ auto without_gil(const Work& work) {
 // A Python object that C++ may copy and drop without the GIL.
 std::shared_ptr<py::object> share(py::object object);
 
-// Throws KeyboardInterrupt after Ctrl-C. Call it with or without the GIL.
+// The CancelCheck of every call: throws KeyboardInterrupt after Ctrl-C. It needs no GIL.
 void check_interrupt();
-bool poll_solver(const SolverProgress& progress);
 
 std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
 std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make);

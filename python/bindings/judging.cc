@@ -13,7 +13,7 @@ using Solved = std::tuple<int, std::optional<int>, std::map<int, int>>;
 Solved solve_position(const Position& position, bool all_moves, double seconds) {
   const Game& game = *position.game;
   Solver solver(game);
-  solver.limit({.seconds = seconds, .poll = poll_solver});
+  solver.limit({.seconds = seconds, .check_cancelled = check_interrupt});
   const Solution solution =
       all_moves ? solver.solve_all(position.state) : solver.solve(position.state);
   const auto exact = [](Bounds bounds) {
@@ -43,11 +43,6 @@ std::string match(const PlayerHandle& player, const PlayerHandle& opponent, int 
 }
 
 }  // namespace
-
-bool poll_solver(const SolverProgress& /*progress*/) {
-  check_interrupt();
-  return true;
-}
 
 void bind_judging(py::module_& module) {
   const py::call_guard<py::gil_scoped_release> released;

@@ -1,5 +1,6 @@
 #include <system_error>
 
+#include "agents/solver/limits.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {
@@ -33,6 +34,10 @@ std::shared_ptr<py::object> share(py::object object) {
 }
 
 void check_interrupt() {
+  // Taking the GIL may mean waiting, and only Python's own threads see signals.
+  thread_local Stopwatch since_last;
+  if (since_last.seconds() < 0.02 || PyGILState_GetThisThreadState() == nullptr) return;
+  since_last = {};
   const py::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }

@@ -38,7 +38,7 @@ std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const Shar
                                              int simulations,
                                              const std::optional<std::string>& bot) {
   PlayerOptions options{.simulations = simulations, .bot = bot};
-  options.solver_limits.poll = poll_solver;
+  options.solver_limits.check_cancelled = check_interrupt;
   return handle_of(game, named_player(name, *game, options));
 }
 

@@ -39,27 +39,10 @@ class FunctionEvaluator final : public Evaluator {
   py::handle function_;
 };
 
-class InterruptibleEvaluator final : public Evaluator {
- public:
-  explicit InterruptibleEvaluator(std::unique_ptr<Evaluator> inner) : inner_(std::move(inner)) {}
-
-  void evaluate(std::span<Query> batch) override {
-    if (++calls_ % kCallsBetweenChecks == 0) check_interrupt();
-    inner_->evaluate(batch);
-  }
-
- private:
-  static constexpr unsigned kCallsBetweenChecks = 64;
-
-  std::unique_ptr<Evaluator> inner_;
-  unsigned calls_ = 0;
-};
-
 // The result refers to both arguments.
 std::unique_ptr<Evaluator> evaluator_of(py::handle source, const Game& game) {
   if (!py::isinstance<Weights>(source)) return std::make_unique<FunctionEvaluator>(game, source);
-  return std::make_unique<InterruptibleEvaluator>(
-      evaluators_of(source.cast<const Weights&>(), game)());
+  return evaluators_of(source.cast<const Weights&>(), game)();
 }
 
 // Settings have the names, the limits and the defaults that they have in a training config.
@@ -121,8 +104,9 @@ py::tuple search_positions(py::handle source, const Game& game,
   SearchSettings settings = settings_of(json).search;
   settings.explores = explores;
   SearchBatch batch(game, settings);
-  const std::span<Search> searches = without_gil(
-      [&] { return batch.run(states, derived_seeds(seed, states.size()), *evaluator); });
+  const std::span<Search> searches = without_gil([&] {
+    return batch.run(states, derived_seeds(seed, states.size()), *evaluator, check_interrupt);
+  });
 
   Judgements result(game, states.size());
   const py::array actions = zeros(py::int_(states.size()), "int32");
@@ -143,12 +127,7 @@ py::tuple play_games(py::handle source, const Game& game, const std::string& jso
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
   SelfPlay self_play(game, settings_of(json));
   const Samples samples = without_gil([&] {
-    Samples all(game);
-    for (int first = 0; first < games; first += batch_size) {
-      const GameRange range{seed, first, std::min(batch_size, games - first)};
-      all.append(self_play.play(range, *evaluator).samples);
-    }
-    return all;
+    return self_play.play({seed, 0, games}, *evaluator, check_interrupt, batch_size).samples;
   });
 
   Judgements result(game, samples.size());

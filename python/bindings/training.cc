@@ -1,5 +1,3 @@
-#include <chrono>
-#include <thread>
 
 #include "python/bindings/bindings.h"
 #include "train/cluster/cluster_games.h"
@@ -8,27 +6,27 @@
 namespace boxilies::python {
 namespace {
 
-// Ctrl-C and an exception in a callback both stop the run, which saves before they are raised.
+// Ctrl-C and an exception in a callback both cancel the run, which saves before they are raised.
 class Interruption {
  public:
   template <typename Call>
   void guard(const Call& call) {
-    const py::gil_scoped_acquire gil;
     try {
       call();
     } catch (const py::error_already_set&) {
-      if (!error_) error_ = std::current_exception();
-      stopped_ = true;
+      if (!cancelled_.exchange(true)) error_ = std::current_exception();
     }
   }
 
-  // Python sees signals only on the thread that called it.
-  bool should_stop() {
-    if (std::this_thread::get_id() == caller_ && Clock::now() >= next_check_) {
-      next_check_ = Clock::now() + std::chrono::milliseconds(50);
-      guard(check_interrupt);
-    }
-    return stopped_;
+  template <typename Argument>
+  void call(const py::object& callback, const std::string& text) {
+    const py::gil_scoped_acquire gil;
+    guard([&] { callback(Argument(text)); });
+  }
+
+  void check() {
+    guard(check_interrupt);
+    if (cancelled_) throw Cancelled();
   }
 
   void rethrow() const {
@@ -36,11 +34,7 @@ class Interruption {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  std::thread::id caller_ = std::this_thread::get_id();
-  Clock::time_point next_check_;
-  std::atomic<bool> stopped_;
+  std::atomic<bool> cancelled_;
   std::exception_ptr error_;
 };
 
@@ -57,10 +51,9 @@ py::bytes run_training(const std::optional<std::string>& config, const std::stri
                        .init = init};
   Interruption interruption;
   const TrainObserver observer{
-      .notice =
-          [&](const std::string& text) { interruption.guard([&] { on_notice(py::bytes(text)); }); },
-      .progress = [&](const MetricsRow& row) { interruption.guard([&] { on_row(to_json(row)); }); },
-      .should_stop = [&] { return interruption.should_stop(); }};
+      .notice = [&](const std::string& text) { interruption.call<py::bytes>(on_notice, text); },
+      .progress = [&](const MetricsRow& row) { interruption.call<py::str>(on_row, to_json(row)); },
+      .check_cancelled = [&] { interruption.check(); }};
   if (ray_address) {
     request.make_game_source = cluster_games({*ray_address, python, observer.notice});
   }

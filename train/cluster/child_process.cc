@@ -63,18 +63,17 @@ void ChildProcess::send(std::string_view message) const {
   write(message);
 }
 
-std::optional<std::string> ChildProcess::receive(const std::function<void()>& while_waiting) const {
+std::optional<std::string> ChildProcess::receive(const CancelCheck& check_cancelled) const {
   std::uint64_t size = 0;
-  if (!read(reinterpret_cast<char*>(&size), sizeof size, while_waiting)) return std::nullopt;
+  if (!read(reinterpret_cast<char*>(&size), sizeof size, check_cancelled)) return std::nullopt;
   std::string message(size, '\0');
-  if (!read(message.data(), size, while_waiting)) return std::nullopt;
+  if (!read(message.data(), size, check_cancelled)) return std::nullopt;
   return message;
 }
 
-bool ChildProcess::read(char* out, std::size_t size,
-                        const std::function<void()>& while_waiting) const {
+bool ChildProcess::read(char* out, std::size_t size, const CancelCheck& check_cancelled) const {
   for (std::size_t done = 0; done < size;) {
-    while_waiting();
+    check_cancelled();
     pollfd readable{.fd = socket_, .events = POLLIN};
     if (::poll(&readable, 1, kPollMilliseconds) <= 0) continue;
     const ssize_t got = ::recv(socket_, out + done, size - done, 0);

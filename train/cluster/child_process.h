@@ -2,11 +2,12 @@
 
 #include <sys/types.h>
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "env/base/cancel.h"
 
 namespace boxilies {
 
@@ -24,11 +25,11 @@ class ChildProcess {
 
   // Does nothing if the program has ended.
   void send(std::string_view message) const;
-  // Nothing if the program has ended. `while_waiting` is called often, and may throw.
-  std::optional<std::string> receive(const std::function<void()>& while_waiting) const;
+  // Nothing if the program has ended.
+  std::optional<std::string> receive(const CancelCheck& check_cancelled) const;
 
  private:
-  bool read(char* out, std::size_t size, const std::function<void()>& while_waiting) const;
+  bool read(char* out, std::size_t size, const CancelCheck& check_cancelled) const;
   void write(std::string_view bytes) const;
 
   pid_t id_ = 0;

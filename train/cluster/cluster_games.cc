@@ -28,7 +28,7 @@ class ClusterGames final : public GameSource {
         driver_({cluster_.python, "-P", "-m", "boxilies._ray_driver", cluster_.address,
                  BOXILIES_VERSION, std::to_string(kGamesPerBatch)}) {
     if (config.evaluator != EvaluatorKind::kKernel) {
-      notify("Ray workers load no LibTorch, so they play with `evaluator: kernel`");
+      cluster_.notice("Ray workers load no LibTorch, so they play with `evaluator: kernel`");
     }
   }
 
@@ -44,13 +44,13 @@ class ClusterGames final : public GameSource {
     return 0;
   }
 
-  void work(int /*task*/, int /*thread*/, const StopCheck& /*check_stop*/) override {}
+  void work(int /*task*/, int /*thread*/, const CancelCheck& /*check_cancelled*/) override {}
 
-  PlayedGames collect(const StopCheck& check_stop) override {
+  PlayedGames collect(const CancelCheck& check_cancelled) override {
     PlayedGames all{Samples(game_)};
     const std::int64_t end = games_.first + games_.count;
     for (std::int64_t next = games_.first; next < end;) {
-      const std::string answer = next_answer(check_stop);
+      const std::string answer = next_answer(check_cancelled);
       const TensorFile file = parse_tensor_file(answer);
       // Each answer must begin where the last one ended, so no game is lost or counted twice.
       next = file.whole_number("first", next, next) + file.whole_number("count", 1, end - next);
@@ -60,14 +60,14 @@ class ClusterGames final : public GameSource {
   }
 
  private:
-  std::string next_answer(const StopCheck& check_stop) const {
-    while (const std::optional<std::string> message = driver_.receive(check_stop)) {
+  std::string next_answer(const CancelCheck& check_cancelled) const {
+    while (const std::optional<std::string> message = driver_.receive(check_cancelled)) {
       std::string body = message->substr(1);
       switch (static_cast<Reply>(message->front())) {
         case Reply::kGames:
           return body;
         case Reply::kNotice:
-          notify(body);
+          cluster_.notice(body);
           break;
         case Reply::kBadInput:
           throw InputError(body + kHowToGoOn);
@@ -77,10 +77,6 @@ class ClusterGames final : public GameSource {
     }
     throw std::runtime_error("the connection to the Ray cluster at '" + cluster_.address +
                              "' ended" + kHowToGoOn);
-  }
-
-  void notify(const std::string& text) const {
-    if (cluster_.notice) cluster_.notice(text);
   }
 
   TrainConfig config_;
@@ -116,11 +112,7 @@ void ClusterWorker::take(std::string_view order) {
 
 std::string ClusterWorker::play(std::string_view order, std::int64_t first, int count) {
   take(order);
-  PlayedGames played{Samples(*game_)};
-  for (int done = 0; done < count; done += kGamesPerBatch) {
-    const GameRange batch{seed_, first + done, std::min(kGamesPerBatch, count - done)};
-    played.append(self_play_->play(batch, *evaluator_));
-  }
+  const PlayedGames played = self_play_->play({seed_, first, count}, *evaluator_);
   TensorFile file;
   file.metadata = {{"first", std::to_string(first)},
                    {"count", std::to_string(count)},

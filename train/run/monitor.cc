@@ -29,9 +29,9 @@ std::vector<Line> monitor_positions(const Game& game, double effort,
 
 }  // namespace
 
-Monitor::Monitor(const Game& game, double effort, std::function<void()> poll)
+Monitor::Monitor(const Game& game, double effort, CancelCheck check_cancelled)
     : game_(game),
-      execution_{.poll = std::move(poll)},
+      execution_{.check_cancelled = std::move(check_cancelled)},
       test_set_(game, monitor_positions(game, effort, execution_)),
       // A game costs its moves times their choices.
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},

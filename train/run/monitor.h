@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -30,8 +29,9 @@ struct Strength {
 class Monitor {
  public:
   // The work grows in step with `effort`, where 1 suits a run of a minute.
-  // `poll` is called between short steps, here too. It may throw, and the monitor stays sound.
-  explicit Monitor(const Game& game, double effort = 1, std::function<void()> poll = {});
+
+  explicit Monitor(const Game& game, double effort = 1,
+                   CancelCheck check_cancelled = never_cancelled);
 
   Strength measure(const Weights& weights);
 

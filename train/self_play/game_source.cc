@@ -9,21 +9,6 @@
 namespace boxilies {
 namespace {
 
-class StoppableEvaluator final : public Evaluator {
- public:
-  StoppableEvaluator(Evaluator& evaluator, const StopCheck& check_stop)
-      : evaluator_(evaluator), check_stop_(check_stop) {}
-
-  void evaluate(std::span<Query> batch) override {
-    check_stop_();
-    evaluator_.evaluate(batch);
-  }
-
- private:
-  Evaluator& evaluator_;
-  const StopCheck& check_stop_;
-};
-
 class LocalGames final : public GameSource {
  public:
   LocalGames(const TrainConfig& config, int threads)
@@ -39,7 +24,7 @@ class LocalGames final : public GameSource {
     return static_cast<int>(batches_.size());
   }
 
-  void work(int task, int thread, const StopCheck& check_stop) override {
+  void work(int task, int thread, const CancelCheck& check_cancelled) override {
     Worker& worker = workers_[thread];
     if (!worker.self_play) worker.self_play.emplace(game_, settings_);
     // LibTorch rounds differently in batches of different sizes. With a cache, which games a thread
@@ -47,14 +32,14 @@ class LocalGames final : public GameSource {
     if (!worker.evaluator) {
       worker.evaluator = kernel_ ? kernel_() : make_libtorch_evaluator(*weights_, game_, device_);
     }
-    StoppableEvaluator evaluator(*worker.evaluator, check_stop);
+
     const int skipped = task * kGamesPerBatch;
     batches_[task] = worker.self_play->play(
         {games_.seed, games_.first + skipped, std::min(kGamesPerBatch, games_.count - skipped)},
-        evaluator);
+        *worker.evaluator, check_cancelled);
   }
 
-  PlayedGames collect(const StopCheck& /*check_stop*/) override {
+  PlayedGames collect(const CancelCheck& /*check_cancelled*/) override {
     PlayedGames all{Samples(game_)};
     for (const PlayedGames& batch : batches_) all.append(batch);
     return all;

@@ -8,12 +8,6 @@
 
 namespace boxilies {
 
-// Thrown to leave an iteration unfinished when a run is told to stop.
-struct Cancelled {};
-
-// Throws Abandoned once the run should stop. Any thread may call it, and often.
-using StopCheck = std::function<void()>;
-
 // Where a run's games come from. Each iteration orders games, learns while they are played, and
 // collects them. So weights are never older than one iteration, and no games pile up.
 class GameSource {
@@ -23,9 +17,9 @@ class GameSource {
   // Returns at once, with the number of tasks that the run's own threads are to work on.
   virtual int order(const Weights& weights, const SelfPlaySettings& settings, GameRange games) = 0;
   // Called on the run's threads, once for each task.
-  virtual void work(int task, int thread, const StopCheck& check_stop) = 0;
+  virtual void work(int task, int thread, const CancelCheck& check_cancelled) = 0;
   // Waits for all the ordered games and returns them in the order of their numbers.
-  virtual PlayedGames collect(const StopCheck& check_stop) = 0;
+  virtual PlayedGames collect(const CancelCheck& check_cancelled) = 0;
 };
 
 // Plays on the run's own `threads` threads.

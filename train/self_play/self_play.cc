@@ -11,7 +11,18 @@ SelfPlay::SelfPlay(const Game& game, const SelfPlaySettings& settings)
       random_openings_(std::min(settings.random_openings, game.length() - 1)),
       searches_(game, settings.search) {}
 
-PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
+PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator,
+                           const CancelCheck& check_cancelled, int batch_size) {
+  PlayedGames played{Samples(game_)};
+  for (int done = 0; done < games.count; done += batch_size) {
+    play_batch({games.seed, games.first + done, std::min(batch_size, games.count - done)},
+               evaluator, check_cancelled, played);
+  }
+  return played;
+}
+
+void SelfPlay::play_batch(GameRange games, Evaluator& evaluator, const CancelCheck& check_cancelled,
+                          PlayedGames& played) {
   std::vector<Random> randoms;
   std::vector<std::uint64_t> seeds;
   std::vector<int> openings;
@@ -25,7 +36,6 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
   VectorEnv env(game_, games.count);
   env.reset(seeds, {});
 
-  PlayedGames played{Samples(game_)};
   Samples by_ply(game_);
   std::vector<int> places(static_cast<std::size_t>(games.count) * game_.length());  // In by_ply.
   std::vector<std::int32_t> actions(games.count);
@@ -45,7 +55,7 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
         seeds.push_back(randoms[i]());
       }
     }
-    const std::span<Search> searches = searches_.run(states, seeds, evaluator);
+    const std::span<Search> searches = searches_.run(states, seeds, evaluator, check_cancelled);
     for (std::size_t k = 0; k < searches.size(); ++k) {
       actions[searching[k]] = game_.action_of(searches[k].choice().move);
       places[searching[k] * game_.length() + ply] = by_ply.size();
@@ -62,7 +72,6 @@ PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator) {
       played.samples.add(by_ply, places[i * game_.length() + ply], same_seat ? result : -result);
     }
   }
-  return played;
 }
 
 }  // namespace boxilies

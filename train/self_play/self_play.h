@@ -34,10 +34,15 @@ class SelfPlay {
  public:
   SelfPlay(const Game& game, const SelfPlaySettings& settings);
 
-  // Plays the games as one batch. To abandon them, let the evaluator throw.
-  PlayedGames play(GameRange games, Evaluator& evaluator);
+  // Plays `batch_size` of the games at a time.
+  PlayedGames play(GameRange games, Evaluator& evaluator,
+                   const CancelCheck& check_cancelled = never_cancelled,
+                   int batch_size = kGamesPerBatch);
 
  private:
+  void play_batch(GameRange games, Evaluator& evaluator, const CancelCheck& check_cancelled,
+                  PlayedGames& played);
+
   Game game_;
   int random_openings_;
   SearchBatch searches_;

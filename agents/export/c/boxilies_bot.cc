@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <memory>
 #include <new>
@@ -10,6 +9,7 @@
 #include "agents/network/architecture.h"
 #include "agents/search/search.h"
 #include "bot_data.h"
+#include "env/base/cancel.h"
 #include "env/game/notation.h"
 
 struct BoxiliesGame {
@@ -230,10 +230,9 @@ BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double s
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(choice);
     require(seconds >= 0, "the seconds must be 0 or more");
-    const auto start = std::chrono::steady_clock::now();
-    *choice = search_while(*game, BOXILIES_MAX_SIMULATIONS, [&] {
-      return std::chrono::steady_clock::now() - start < std::chrono::duration<double>(seconds);
-    });
+    const Stopwatch stopwatch;
+    *choice = search_while(*game, BOXILIES_MAX_SIMULATIONS,
+                           [&] { return stopwatch.seconds() < seconds; });
   });
 }
 

@@ -77,7 +77,7 @@ TEST(Verdict, WithoutTimeItClaimsNothing) {
 }
 
 TEST(Verdict, APollStopsIt) {
-  const ExecutionOptions stopping = {.poll = [] { throw std::logic_error("stop"); }};
+  const ExecutionOptions stopping = {.check_cancelled = [] { throw std::logic_error("stop"); }};
   EXPECT_THROW(judge_design(Game(), {}, stopping), std::logic_error);
   EXPECT_THROW(judge_design(load_game("five-by-five"), {}, stopping), std::logic_error);
 }

@@ -94,7 +94,7 @@ TEST(Grade, APollStopsItAndTheExamStaysSound) {
   const Game game;
   const std::vector<Line> positions = random_positions(game, 4, 100, {});
   TestSet test_set(game, positions);
-  const ExecutionOptions stopping = {.poll = [polls = 0]() mutable {
+  const ExecutionOptions stopping = {.check_cancelled = [polls = 0]() mutable {
     if (++polls == 30) throw std::logic_error("stop");
   }};
   EXPECT_THROW(test_set.grade(first_move_player(game), 0, stopping), std::logic_error);

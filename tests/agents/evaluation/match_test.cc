@@ -70,7 +70,7 @@ TEST(Match, APollComesBeforeAnyLongWork) {
   const PlayerFactory never_made = []() -> std::unique_ptr<Player> {
     throw std::runtime_error("late");
   };
-  const ExecutionOptions stopping = {.poll = [polls = 0]() mutable {
+  const ExecutionOptions stopping = {.check_cancelled = [polls = 0]() mutable {
     if (++polls == 10) throw std::logic_error("stop");
   }};
   EXPECT_THROW(play_match(game, never_made, never_made, {1000}, stopping), std::logic_error);

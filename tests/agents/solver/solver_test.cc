@@ -34,7 +34,9 @@ State position_within(const Game& game, double effort, Random& random) {
 }
 
 SolverLimits stop_at_poll(int last) {
-  return {.poll = [last, polls = 0](const SolverProgress&) mutable { return ++polls < last; }};
+  return {.check_cancelled = [last, polls = 0]() mutable {
+    if (++polls >= last) throw SolverStopped();
+  }};
 }
 
 TEST(Solver, GivesEveryMarginOfTheCases) {
@@ -195,7 +197,7 @@ TEST(Solver, ObeysATimeLimitOnTheLargestBoard) {
 TEST(Solver, APollMayThrow) {
   const Game game;
   Solver solver(game);
-  solver.limit({.poll = [](const SolverProgress&) -> bool { throw std::logic_error("stop"); }});
+  solver.limit({.check_cancelled = [] { throw std::logic_error("stop"); }});
   EXPECT_THROW(solver.solve(game.start()), std::logic_error);
   solver.limit({});
   EXPECT_EQ(solver.margin(game.start()), 1);

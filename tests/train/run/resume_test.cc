@@ -56,8 +56,11 @@ TEST_F(Resume, AStopOnAnyThreadInTheMiddleOfAnIterationChangesNothing) {
   for (bool finished = false; !finished; request = toy_resume(run), ++stops) {
     // The allowance grows, so that the run gets through its longest stretch in the end.
     std::atomic<int> checks = random.below(50) + 10 * stops;
-    finished = train(request, {.should_stop = [&] { return --checks < 0; }}).ending ==
-               TrainEnding::kFinished;
+    finished = train(request, {.check_cancelled =
+                                   [&] {
+                                     if (--checks < 0) throw Cancelled();
+                                   }})
+                   .ending == TrainEnding::kFinished;
   }
   EXPECT_GT(stops, 3);
   EXPECT_EQ(outcome_of(run), uninterrupted());
@@ -259,10 +262,8 @@ TEST_F(Resume, ARunThatDivergesStopsAndKeepsItsLastGoodCheckpoint) {
 TEST_F(Resume, OneThreadMeansTheCallers) {
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<int> elsewhere = 0;
-  train(toy_run(run, "threads: 1"), {.should_stop = [&] {
-          elsewhere += std::this_thread::get_id() == caller ? 0 : 1;
-          return false;
-        }});
+  train(toy_run(run, "threads: 1"),
+        {.check_cancelled = [&] { elsewhere += std::this_thread::get_id() == caller ? 0 : 1; }});
   EXPECT_EQ(elsewhere, 0);
 }
 

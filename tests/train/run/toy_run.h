@@ -80,7 +80,10 @@ inline TrainResult train_until(const TrainRequest& request, int iteration) {
   std::atomic<bool> stop = iteration == 0;
   return train(request,
                {.progress = [&](const auto& row) { stop = row.totals.iterations >= iteration; },
-                .should_stop = [&] { return stop.load(); }});
+                .check_cancelled =
+                    [&] {
+                      if (stop) throw Cancelled();
+                    }});
 }
 
 // Returns the notices, one a line.
