@@ -147,8 +147,8 @@ CensusRows read_census(const OfficialSets& sets, const std::filesystem::path& pa
       has_header = true;
     } catch (const InputError& error) {
       if (has_header && number == lines.size() && !text.ends_with('\n')) break;
-      throw InputError(path.string() + ", line " + std::to_string(number) + ": " + error.what() +
-                       "; the file is left as it is, so give another with --out");
+      throw InputError(error.cause + "; the file is left as it is, so give another with --out",
+                       {path, static_cast<int>(number)});
     }
   }
   return rows;

@@ -1,16 +1,15 @@
 #include "agents/evaluation/proof.h"
 
 #include <algorithm>
-#include <climits>
 #include <mutex>
 #include <optional>
 #include <span>
-#include <string>
 #include <unordered_map>
 #include <utility>
 
 #include "agents/evaluation/games.h"
 #include "env/game/placement.h"
+#include "env/game/position_key.h"
 #include "env/game/rules.h"
 
 namespace boxilies {
@@ -19,28 +18,8 @@ namespace {
 constexpr std::size_t kPositionsPerBatch = 512;
 // With more, trying every line would cost more than asking the player.
 constexpr int kMostEmptiesToBound = 3;
-// About 150 MB. Beyond that, positions are walked again.
+// About 100 MB. Beyond that, positions are walked again.
 constexpr std::size_t kMostRemembered = 2'000'000;
-
-// All of `state` that can still matter. The empty cells settle which sides are listed.
-std::string what_matters(const Game& game, const State& state) {
-  std::string key(1, static_cast<char>(margin(game, state)));
-  const auto add = [&](Bits set, int members) {
-    for (int shift = 0; shift < members; shift += CHAR_BIT) key += static_cast<char>(set >> shift);
-  };
-  add(state.empty, game.cells());
-  add(state.my_hand, game.slots());
-  add(state.their_hand, game.slots());
-  for (const int cell : Members(state.empty)) {
-    for (int side = 0; side < kSides; ++side) {
-      const int other = game.neighbour(cell, side);
-      if (other == kNoCell || contains(state.empty, other)) continue;
-      key += static_cast<char>(state.stones[other].arrows(opposite(side)) * 2 +
-                               (contains(state.mine, other) ? 1 : 0));
-    }
-  }
-  return key;
-}
 
 // Whether any moves at all, by both sides, end with less than `cap` for the player in `seat`.
 // `moves` is scratch space.
@@ -89,7 +68,7 @@ class BestResponse {
   std::vector<int> worst_from(std::span<const State> states, int cap, int thread) {
     execution_.check_cancelled();
     std::vector<int> worst(states.size(), cap);
-    std::unordered_map<std::string, std::size_t> unknown;      // Their places in `asked`.
+    std::unordered_map<std::uint64_t, std::size_t> unknown;    // Their places in `asked`.
     std::vector<std::pair<std::size_t, std::size_t>> waiting;  // In `states`, and in `asked`.
     std::vector<State> asked;
     std::vector<std::uint64_t> seeds;
@@ -101,7 +80,7 @@ class BestResponse {
         worst[i] = margin(game_, state);
         continue;
       }
-      const std::string key = key_of(state);
+      const std::uint64_t key = key_of(state);
       if (const std::optional<int> known = recall(key, cap)) {
         worst[i] = *known;
         continue;
@@ -129,7 +108,7 @@ class BestResponse {
     bool exact;  // If not, it may be more.
   };
 
-  std::optional<int> recall(const std::string& key, int cap) {
+  std::optional<int> recall(std::uint64_t key, int cap) {
     const std::lock_guard lock(mutex_);
     const auto found = known_.find(key);
     if (found == known_.end() || (!found->second.exact && found->second.worst < cap)) return {};
@@ -182,26 +161,23 @@ class BestResponse {
     }
   }
 
-  std::string key_of(const State& state) const {
-    if (options_.ignores_covered_sides) return what_matters(game_, state);
-    return {reinterpret_cast<const char*>(&state), game_.state_bytes()};
+  std::uint64_t key_of(const State& state) const {
+    std::uint64_t key = position_key(game_, state);
+    for (int cell = 0; !options_.ignores_covered_sides && cell < game_.cells(); ++cell) {
+      key = derive_seed(key, state.stones[cell].bits() * 2 + (state.mine >> cell & 1));
+    }
+    return key;
   }
 
   // By the position, so that a player that draws at random still has one move in each.
-  std::uint64_t seed_of(const std::string& key) const {
-    std::uint64_t seed = execution_.seed;
-    for (const char byte : key) {
-      seed = scramble(seed + kGoldenGamma + static_cast<unsigned char>(byte));
-    }
-    return seed;
-  }
+  std::uint64_t seed_of(std::uint64_t key) const { return derive_seed(execution_.seed, key); }
 
   const Game& game_;
   const ProofOptions& options_;
   const ExecutionOptions& execution_;
   PerThread<Player> players_;
   std::mutex mutex_;
-  std::unordered_map<std::string, Known> known_;
+  std::unordered_map<std::uint64_t, Known> known_;
 };
 
 // Goes on from `line` to the end, with moves of the opponent that hold the player to `margin`.

@@ -46,13 +46,13 @@ Weights load_bot(const std::filesystem::path& path) {
   const bool is_run = std::filesystem::is_directory(path, unreadable);
   const std::filesystem::path file = is_run ? path / kBotFileName : path;
   if (is_run && !std::filesystem::exists(file, unreadable)) {
-    throw InputError(path.string() + ": this folder has no " + kBotFileName);
+    throw InputError(std::string("this folder has no ") + kBotFileName, {path});
   }
   const std::string bytes = read_tensor_bytes(file);
   try {
     return read_weights(parse_tensor_file(bytes));
   } catch (const InputError& error) {
-    throw InputError(file.string() + ": can't be used as a bot: " + error.what());
+    throw InputError(std::string("can't be used as a bot: ") + error.what(), {file});
   }
 }
 

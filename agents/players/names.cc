@@ -41,7 +41,7 @@ PlayerFactory named_bot(const std::string& name, const Weights& weights, const G
   try {
     return bot_player(weights, game, options.simulations);
   } catch (const InputError& error) {
-    throw InputError(name + ": " + error.what());
+    throw InputError(error.cause, {name});
   }
 }
 

@@ -5,15 +5,13 @@
 #include <string>
 
 #include "agents/player.h"
+#include "agents/search/settings.h"
 #include "agents/solver/limits.h"
 #include "env/game/game.h"
 
 // Players as users name them: `random`, `greedy`, `rollout:N`, `perfect`, a level, a bot file or a
 // run folder. Everything here throws InputError.
 namespace boxilies {
-
-inline constexpr int kDefaultSimulations = 256;
-inline constexpr int kMaxSimulations = 1'000'000;
 
 struct PlayerOptions {
   int simulations = kDefaultSimulations;  // Of a bot; 0 is its bare network.

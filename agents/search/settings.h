@@ -1,8 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace boxilies {
+
+inline constexpr int kDefaultSimulations = 256;
+inline constexpr int kMaxSimulations = 1'000'000;
 
 enum class Selection : std::uint8_t { kGumbel, kPuct };
 
@@ -33,6 +38,29 @@ struct SearchSettings {
 
   bool operator==(const SearchSettings&) const = default;
 };
+
+// What a setting may be: a number in a range, or a word that stands for its place in a list.
+struct Range {
+  double least;
+  double most;
+};
+using Words = std::vector<std::string>;
+
+// Calls visit(key, field, what it may be) for each setting that users can give.
+template <typename Settings, typename Visit>
+void for_each_search_setting(Settings& settings, const Visit& visit) {
+  visit("search", settings.selection, Words{"gumbel", "puct"});
+  visit("simulations", settings.simulations, Range{2, kMaxSimulations});
+  visit("margin_weight", settings.margin_weight, Range{0, 10});
+  visit("prior_temperature", settings.prior_temperature, Range{0.01, 100});
+  visit("optimism", settings.optimism, Range{0, 20});
+  visit("candidates", settings.candidates, Range{2, 1024});
+  visit("c_scale", settings.c_scale, Range{0.001, 100});
+  visit("c_puct", settings.c_puct, Range{0.001, 100});
+  visit("noise_share", settings.noise_share, Range{0, 1});
+  visit("noise_concentration", settings.noise_concentration, Range{0.001, 1e4});
+  visit("temperature", settings.temperature, Range{0, 100});
+}
 
 // How a bot searches when it plays to win.
 constexpr SearchSettings playing_settings(int simulations) {

@@ -13,6 +13,7 @@
 #include "cli/command.h"
 #include "cli/positions.h"
 #include "train/run/baseline_matches.h"
+#include "train/run/files.h"
 
 namespace boxilies::cli {
 namespace {
@@ -71,7 +72,7 @@ std::string ending_text(const TrainResult& result) {
                 totals.iterations, result.config.iterations);
   return fmt::format("\n{}\n  Bot     {}\n  Report  {}", ending,
                      (result.folder / kBotFileName).string(),
-                     (result.folder / "report.html").string());
+                     (result.folder / kReportFileName).string());
 }
 
 std::string matches_text(const std::vector<BaselineMatch>& matches) {

@@ -14,30 +14,27 @@ namespace boxilies::web {
 namespace {
 
 // A request's fields. The reader of game files reads them, with its limits on size and nesting.
-class Question {
+class Fields {
  public:
-  Question(const Catalogue& catalogue, const std::string& body) : catalogue_(catalogue) {
-    without_place([&] {
-      fields_ = parse_document(body, kSource);
-      fields_.entries(
-          std::vector<std::string>{"game", "deal", "moves", "opponent", "seed", "editor"});
-    });
+  Fields(const Catalogue& catalogue, const std::string& body)
+      : catalogue_(catalogue), fields_(parse_document(body, kRequestSource)) {
+    fields_.entries(Words{"game", "deal", "moves", "opponent", "seed", "editor"});
   }
 
   std::string text(std::string_view key) const {
     const Node* const field = find(key);
-    return field == nullptr ? "" : without_place([&] { return field->text(); });
+    return field == nullptr ? "" : field->text();
   }
   std::uint32_t number(std::string_view key) const {
     const Node* const field = find(key);
-    return field == nullptr ? 0 : without_place([&] { return field->whole_number(0, UINT_MAX); });
+    return field == nullptr ? 0 : field->whole_number(0, UINT_MAX);
   }
   // A whole game file, or the name of one of the catalogue's games. It is never a path.
   Game game() const {
     const Node* const field = find("game");
     if (field == nullptr) return catalogue_.game(catalogue_.game_names().front());
     if (field->kind == Node::Kind::kText) return catalogue_.game(field->scalar);
-    return without_place([&] { return read_game(*field); });
+    return read_game(*field);
   }
   State start(const Game& game) const { return game.start(number("deal")); }
   Line line(const Game& game) const { return parse_line(game, start(game), text("moves")); }
@@ -48,20 +45,6 @@ class Question {
   }
 
  private:
-  static constexpr const char* kSource = "request";
-
-  // Nobody sees a request's text, so "request:1: " would only get in the cause's way.
-  template <typename Read>
-  static std::invoke_result_t<Read> without_place(const Read& read) {
-    try {
-      return read();
-    } catch (const InputError& error) {
-      const std::string message = error.what();
-      if (!message.starts_with(kSource)) throw;
-      throw InputError(message.substr(message.find(": ") + 2));
-    }
-  }
-
   const Node* find(std::string_view key) const {
     const auto field = std::ranges::find(fields_.items, key, &Node::key);
     return field == fields_.items.end() || field->kind == Node::Kind::kEmpty ? nullptr : &*field;
@@ -72,9 +55,9 @@ class Question {
 };
 
 Json answer_position(const Catalogue& catalogue, const std::string& body) {
-  const Question question(catalogue, body);
-  const Game game = question.game();
-  Json json = position_json(game, question.start(game), question.line(game).moves);
+  const Fields fields(catalogue, body);
+  const Game game = fields.game();
+  Json json = position_json(game, fields.start(game), fields.line(game).moves);
   json["games"] = catalogue.game_names();
   json["opponents"] = catalogue.opponents(game);
   json["opponent"] = catalogue.usual_opponent(game);
@@ -82,19 +65,19 @@ Json answer_position(const Catalogue& catalogue, const std::string& body) {
 }
 
 Json answer_move(const Catalogue& catalogue, const std::string& body) {
-  const Question question(catalogue, body);
-  const Game game = question.game();
-  const State state = question.unfinished_state(game);
-  const std::string name = question.text("opponent");
+  const Fields fields(catalogue, body);
+  const Game game = fields.game();
+  const State state = fields.unfinished_state(game);
+  const std::string name = fields.text("opponent");
   const auto player =
       catalogue.opponent(name.empty() ? catalogue.usual_opponent(game) : name, game);
-  return {{"move", format_move(game, player->choose_one(state, question.number("seed")).move)}};
+  return {{"move", format_move(game, player->choose_one(state, fields.number("seed")).move)}};
 }
 
 Json answer_hints(const Catalogue& catalogue, const std::string& body) {
-  const Question question(catalogue, body);
-  const Game game = question.game();
-  const Analysis analysis = catalogue.analysis(game, question.unfinished_state(game));
+  const Fields fields(catalogue, body);
+  const Game game = fields.game();
+  const Analysis analysis = catalogue.analysis(game, fields.unfinished_state(game));
   Json json = {{"exact", analysis.exact}};
   for (const RatedMove& rated : analysis.moves) {
     json["moves"].push_back({{"move", format_move(game, rated.move)}, {"margin", rated.margin}});
@@ -104,13 +87,13 @@ Json answer_hints(const Catalogue& catalogue, const std::string& body) {
 
 // Judges the last of the moves.
 Json answer_review(const Catalogue& catalogue, const std::string& body) {
-  const Question question(catalogue, body);
-  const Game game = question.game();
-  std::vector<Move> moves = question.line(game).moves;
+  const Fields fields(catalogue, body);
+  const Game game = fields.game();
+  std::vector<Move> moves = fields.line(game).moves;
   if (moves.empty()) throw InputError("there is no move to review");
   const Move last = moves.back();
   moves.pop_back();
-  State state = question.start(game);
+  State state = fields.start(game);
   for (const Move move : moves) play(game, state, move);
   const Analysis analysis = catalogue.analysis(game, state);
   return {{"exact", analysis.exact},
@@ -121,9 +104,9 @@ Json answer_review(const Catalogue& catalogue, const std::string& body) {
 }
 
 Json answer_verdict(const Catalogue& catalogue, const std::string& body) {
-  const Question question(catalogue, body);
-  const Game game = question.game();
-  return json_of(game, catalogue.verdict(game, question.number("editor")));
+  const Fields fields(catalogue, body);
+  const Game game = fields.game();
+  return json_of(game, catalogue.verdict(game, fields.number("editor")));
 }
 
 Json game_json(const Game& game) {
@@ -131,7 +114,7 @@ Json game_json(const Game& game) {
 }
 
 Json answer_game(const Catalogue& catalogue, const std::string& body) {
-  return game_json(Question(catalogue, body).game());
+  return game_json(Fields(catalogue, body).game());
 }
 
 // The body is a game file as it lies on the user's disk.

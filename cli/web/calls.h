@@ -11,6 +11,9 @@ namespace boxilies::web {
 
 using Json = nlohmann::json;
 
+// The Place of an error in a request itself.
+inline constexpr const char* kRequestSource = "request";
+
 // What the page may ask, as POST /api/NAME. The server keeps nothing between calls.
 struct Call {
   std::string_view name;

@@ -136,7 +136,8 @@ Response Site::call(const std::string& name, const std::string& body) const {
   try {
     return json_response(200, found->answer(catalogue_, body));
   } catch (const InputError& error) {
-    return refusal(400, error.what());
+    // Nobody sees a request's text, so "request:1: " would only get in the cause's way.
+    return refusal(400, error.place.source == kRequestSource ? error.cause : error.what());
   }
 }
 

@@ -66,8 +66,7 @@ constexpr auto kCrcTables = [] {
 
 std::string read_start(const std::filesystem::path& path, std::size_t most) {
   const auto unreadable = [&] {
-    return InputError(fmt::format("{}: can't be read: {}", path.string(),
-                                  std::generic_category().message(errno)));
+    return InputError("can't be read: " + std::generic_category().message(errno), {path});
   };
   const OpenFile file(path, O_RDONLY);
   if (file.descriptor() < 0) throw unreadable();
@@ -89,7 +88,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
     std::string bytes = read_start(path, std::max(limit, limit + 1));
     if (bytes.size() <= limit) return bytes;
   }
-  throw InputError(fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
+  throw InputError(fmt::format("larger than the limit of {} bytes", limit), {path});
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -13,7 +13,7 @@ namespace {
 constexpr auto kNowhere = std::string_view::npos;
 
 [[noreturn]] void refuse_on_line(const Node& board, int line, const std::string& cause) {
-  Node{.source = board.source, .line = line}.refuse(cause);
+  throw InputError(cause, {board.source, line});
 }
 
 // The source from the board's key on.

@@ -35,10 +35,7 @@ std::string advice_on_separators(const Node& node) {
 
 }  // namespace
 
-void Node::refuse(const std::string& cause) const {
-  throw InputError(line > 0 ? fmt::format("{}:{}: {}", source, line, cause)
-                            : fmt::format("{}: {}", source, cause));
-}
+void Node::refuse(const std::string& cause) const { throw InputError(cause, {source, line}); }
 
 const std::vector<Node>& Node::entries(std::span<const std::string> known_keys) const {
   if (kind != Kind::kMap && kind != Kind::kEmpty) {

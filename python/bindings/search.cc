@@ -47,11 +47,7 @@ std::unique_ptr<Evaluator> evaluator_of(py::handle source, const Game& game) {
 
 // Settings have the names, the limits and the defaults that they have in a training config.
 SelfPlaySettings settings_of(const std::string& json) {
-  const Node document = parse_document(json, "the settings");
-  document.entries(std::vector<std::string>{
-      "game", "random_openings", "search", "simulations", "margin_weight", "prior_temperature",
-      "candidates", "c_scale", "c_puct", "noise_share", "noise_concentration", "temperature"});
-  return read_config({&document, 1}).self_play;
+  return read_self_play_settings(parse_document(json, "the settings"));
 }
 
 py::array zeros(const py::object& shape, const char* type) {

@@ -44,17 +44,20 @@ TrainConfig default_config(const Game& game, int architecture) {
 
 void check_config(const TrainConfig& config) {
   if (config.batch_size > config.replay_size) {
-    throw InputError(fmt::format("batch_size ({}) is larger than replay_size ({})",
-                                 config.batch_size, config.replay_size));
+    throw SettingError(fmt::format("batch_size ({}) is larger than replay_size ({})",
+                                   config.batch_size, config.replay_size),
+                       {"batch_size", "replay_size"});
   }
   // The last iteration's games come too late to be learned from.
   const double samples =
       1.0 * (config.iterations - 1) * config.games_per_iteration * fewest_samples_of_game(config);
   if (samples * std::min(1.0F, config.reuse) < config.batch_size) {
-    throw InputError(fmt::format(
-        "nothing would be learned: batch_size is {}, but the run may gather only {} positions "
-        "before its last iteration; raise iterations, games_per_iteration or reuse",
-        config.batch_size, samples));
+    throw SettingError(
+        fmt::format(
+            "nothing would be learned: batch_size is {}, but the run may gather only {} positions "
+            "before its last iteration; raise iterations, games_per_iteration or reuse",
+            config.batch_size, samples),
+        {"batch_size", "iterations", "games_per_iteration", "reuse"});
   }
 }
 

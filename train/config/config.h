@@ -60,10 +60,19 @@ struct TrainConfig {
   bool operator==(const TrainConfig&) const = default;
 };
 
+// Settings that don't go together, or that ask for more than the machine has.
+class SettingError : public InputError {
+ public:
+  SettingError(const std::string& what_is_wrong, Words keys_at_fault)
+      : InputError(what_is_wrong), keys(std::move(keys_at_fault)) {}
+
+  Words keys;
+};
+
 // Settings that suit the board and the stones.
 TrainConfig default_config(const Game& game, int architecture = 0);
 
-// Throws InputError if the settings don't go together.
+// Throws SettingError.
 void check_config(const TrainConfig& config);
 
 int thread_count(const TrainConfig& config);

@@ -8,7 +8,6 @@
 #include <ranges>
 #include <type_traits>
 
-#include "agents/players/names.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
 #include "env/base/thread_pool.h"
@@ -17,12 +16,6 @@
 
 namespace boxilies {
 namespace {
-
-using Words = std::vector<std::string>;
-struct Range {
-  double least;
-  double most;
-};
 
 constexpr const char* kGameKey = "game";
 constexpr const char* kVersionKey = "format_version";
@@ -43,19 +36,8 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("time_limit", config.time_limit, Range{0, 1e9});
   visit("checkpoints", config.checkpoints, Range{1, 1000});
 
-  auto& search = config.self_play.search;
   visit("random_openings", config.self_play.random_openings, Range{0, kMaxCells});
-  visit("search", search.selection, Words{"gumbel", "puct"});
-  visit("simulations", search.simulations, Range{2, kMaxSimulations});
-  visit("margin_weight", search.margin_weight, Range{0, 10});
-  visit("prior_temperature", search.prior_temperature, Range{0.01, 100});
-  visit("candidates", search.candidates, Range{2, 1024});
-  visit("c_scale", search.c_scale, Range{0.001, 100});
-  visit("c_puct", search.c_puct, Range{0.001, 100});
-  visit("noise_share", search.noise_share, Range{0, 1});
-  visit("noise_concentration", search.noise_concentration, Range{0.001, 1e4});
-  visit("temperature", search.temperature, Range{0, 100});
-
+  for_each_search_setting(config.self_play.search, visit);
   visit("architecture", config.network.architecture, architecture_names());
   visit("width", config.network.width, Range{1, kMaxWidth});
   visit("layers", config.network.layers, Range{0, kMaxLayers});
@@ -147,12 +129,6 @@ void check_keys(const Node& document) {
   document.entries(keys);
 }
 
-std::size_t place_of_word(std::string text, const std::string& word) {
-  std::ranges::replace_if(
-      text, [](char letter) { return letter != '_' && (letter < 'a' || letter > 'z'); }, ' ');
-  return (" " + text + " ").find(" " + word + " ");
-}
-
 }  // namespace
 
 Node single_setting(const std::string& key, const std::string& value, const std::string& source) {
@@ -192,13 +168,21 @@ TrainConfig read_config(std::span<const Node> documents,
   return config;
 }
 
-void refuse_at_setting(std::span<const Node> documents, const std::string& cause) {
+SelfPlaySettings read_self_play_settings(const Node& document) {
+  Words keys = {kGameKey, "random_openings"};
+  const SearchSettings any;
+  for_each_search_setting(any, [&](const char* key, auto&&...) { keys.emplace_back(key); });
+  document.entries(keys);
+  return read_config({&document, 1}).self_play;
+}
+
+void refuse_at_setting(std::span<const Node> documents, const SettingError& error) {
   for (const Node& document : std::views::reverse(documents)) {
-    const auto place = [&](const Node& entry) { return place_of_word(cause, entry.key); };
-    const auto first = std::ranges::min_element(document.items, {}, place);
-    if (first != document.items.end() && place(*first) != std::string::npos) first->refuse(cause);
+    for (const std::string& key : error.keys) {
+      if (const Node* const entry = last_entry({&document, 1}, key)) entry->refuse(error.cause);
+    }
   }
-  throw InputError(cause);
+  throw error;
 }
 
 bool is_run_config(const Node& document) {

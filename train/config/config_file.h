@@ -24,8 +24,11 @@ Node parse_override(const std::string& assignment);
 TrainConfig read_config(std::span<const Node> documents,
                         std::optional<NetworkShape> initial_shape = std::nullopt);
 
-// Throws `cause` as an InputError, with the place of the setting it names that was given last.
-[[noreturn]] void refuse_at_setting(std::span<const Node> documents, const std::string& cause);
+// From a config that may have only the game and the keys of self-play.
+SelfPlaySettings read_self_play_settings(const Node& document);
+
+// Throws the error again, with the place of the one of its settings that was given last.
+[[noreturn]] void refuse_at_setting(std::span<const Node> documents, const SettingError& error);
 
 // Whether config_to_yaml() made this document, as opposed to a person.
 bool is_run_config(const Node& document);

@@ -9,7 +9,8 @@ at::Device torch_device(Device device) {
   if (device == Device::kCpu) return at::kCPU;
   if (at::hasCUDA()) return at::kCUDA;
   if (device == Device::kAuto) return at::kCPU;
-  throw InputError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto");
+  throw SettingError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto",
+                     {"device"});
 }
 
 at::ScalarType torch_type(Precision precision, at::Device device) {

@@ -64,7 +64,7 @@ void for_each_row(const std::filesystem::path& metrics,
   for (std::string line; std::getline(file, line);) {
     for (const HistoryRow& row : parse_history(line)) visit(row);
   }
-  if (!file.eof()) throw InputError(metrics.string() + ": can't be read");
+  if (!file.eof()) throw InputError("can't be read", {metrics});
 }
 
 History condensed_history(const std::filesystem::path& metrics) {

@@ -6,6 +6,7 @@
 #include "train/report/events.h"
 #include "train/report/history.h"
 #include "train/report/page.h"
+#include "train/run/files.h"
 
 namespace boxilies {
 namespace {
@@ -41,11 +42,11 @@ void update_events(const std::filesystem::path& path, const std::filesystem::pat
 }  // namespace
 
 void write_report(const std::filesystem::path& run_folder) {
-  const std::filesystem::path metrics = run_folder / "metrics.jsonl";
-  const std::string settings = read_file(run_folder / "config.yaml", kLargestSettings);
+  const std::filesystem::path metrics = run_folder / kMetricsFileName;
+  const std::string settings = read_file(run_folder / kConfigFileName, kLargestSettings);
   const std::string name = std::filesystem::canonical(run_folder).filename().string();
-  write_file(run_folder / "report.html", report_page(name, condensed_history(metrics), settings));
-  update_events(run_folder / "events.out.tfevents.boxilies", metrics);
+  write_file(run_folder / kReportFileName, report_page(name, condensed_history(metrics), settings));
+  update_events(run_folder / kEventsFileName, metrics);
 }
 
 }  // namespace boxilies

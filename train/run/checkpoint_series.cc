@@ -50,7 +50,7 @@ CheckpointSeries::Newest CheckpointSeries::load_newest(
       if (is_wanted(*newest.state)) break;
       newest.state.reset();
     } catch (const NewerFormatError& error) {
-      throw InputError(path.string() + ": " + error.what());
+      throw InputError(error.cause, {path});
     } catch (const InputError& error) {
       newest.damaged.push_back({path, error.what()});
     }
@@ -74,7 +74,7 @@ CheckpointSeries::Players CheckpointSeries::players(const Game& game, int simula
     throw InputError("'" + folder_.parent_path().string() +
                      "' is not a run folder with checkpoints/");
   }
-  throw InputError(found.skipped.back().path.string() + ": " + found.skipped.back().cause);
+  throw InputError(found.skipped.back().cause, {found.skipped.back().path});
 }
 
 void CheckpointSeries::save(const RunState& state) const {

@@ -8,6 +8,7 @@
 
 #include "agents/evaluation/ratings.h"
 #include "train/run/checkpoint.h"
+#include "train/run/files.h"
 
 namespace boxilies {
 
@@ -15,7 +16,8 @@ namespace boxilies {
 // milestones are cut down to their bot and the rest are deleted.
 class CheckpointSeries {
  public:
-  explicit CheckpointSeries(const std::filesystem::path& run) : folder_(run / "checkpoints") {}
+  explicit CheckpointSeries(const std::filesystem::path& run)
+      : folder_(run / kCheckpointFolderName) {}
 
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path path_of(int iteration) const;

@@ -1,6 +1,6 @@
 #include "train/run/memory.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ constexpr double kProgramBytes = 4e8;
 struct MemoryUse {
   double bytes;
   const char* what;
-  const char* settings;
+  Words keys;
 };
 
 std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
@@ -43,12 +43,14 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
       std::min(thread_count(config) * kGamesPerBatch, config.games_per_iteration);
   return {{
       // With gradients and the optimiser's state, and copies for self-play and a checkpoint.
-      {24 * parameters * sizeof(float), "the network", "width or layers"},
-      {4 * activations * sizeof(float) * config.batch_size, "a batch", "batch_size or width"},
+      {24 * parameters * sizeof(float), "the network", {"width", "layers"}},
+      {4 * activations * sizeof(float) * config.batch_size, "a batch", {"batch_size", "width"}},
       // A checkpoint is written from a copy.
-      {2 * sample * config.replay_size, "the replay", "replay_size"},
-      {4 * sample * config.games_per_iteration * game.length(), "new games", "games_per_iteration"},
-      {tree * searches, "search trees", "simulations or threads"},
+      {2 * sample * config.replay_size, "the replay", {"replay_size"}},
+      {4 * sample * config.games_per_iteration * game.length(),
+       "new games",
+       {"games_per_iteration"}},
+      {tree * searches, "search trees", {"simulations", "threads"}},
   }};
 }
 
@@ -83,8 +85,10 @@ void check_memory(const TrainConfig& config, double available) {
                   needed / kGigabyte, available / kGigabyte);
   if (available <= kProgramBytes) throw InputError(estimate);
   const MemoryUse largest = std::ranges::max(memory_uses(config), {}, &MemoryUse::bytes);
-  throw InputError(fmt::format("{}; {:.1f} GB are for {}, so lower {}", estimate,
-                               largest.bytes / kGigabyte, largest.what, largest.settings));
+  throw SettingError(
+      fmt::format("{}; {:.1f} GB are for {}, so lower {}", estimate, largest.bytes / kGigabyte,
+                  largest.what, fmt::join(largest.keys, " or ")),
+      largest.keys);
 }
 
 }  // namespace boxilies

@@ -52,8 +52,8 @@ void check_can_run(const TrainConfig& config, std::span<const Node> documents,
     check_config(config);
     check_memory(config);
     if (!request.make_learner) check_learner(config.device);
-  } catch (const InputError& error) {
-    refuse_at_setting(documents, error.what());
+  } catch (const SettingError& error) {
+    refuse_at_setting(documents, error);
   }
 }
 

@@ -22,11 +22,10 @@
 namespace boxilies {
 namespace {
 
-constexpr const char* kMetricsFileName = "metrics.jsonl";
 constexpr const char* kDamagedSuffix = ".damaged";
 constexpr const char* kAsideSuffix = ".aside";
 constexpr std::array kRunFileNames = {kConfigFileName, kBotFileName, kMetricsFileName,
-                                      "checkpoints", "report.html"};
+                                      kCheckpointFolderName, kReportFileName};
 constexpr std::size_t kMaxMetricsBytes = std::size_t{1} << 30;
 
 // False if it was there.
@@ -35,7 +34,7 @@ bool make_folder(const std::filesystem::path& path) {
   const bool made = std::filesystem::create_directories(path, error);
   if (!error) return made;
   if (error == std::errc::not_a_directory || error == std::errc::file_exists) {
-    throw InputError(path.string() + ": can't be a run's folder, because a file is in the way");
+    throw InputError("can't be a run's folder, because a file is in the way", {path});
   }
   throw std::system_error(error, path.string() + ": can't be made");
 }
@@ -74,7 +73,7 @@ RunFolder::RunFolder(std::filesystem::path path) : path_(std::move(path)), check
   // Some network file systems have no locks. That is no reason not to train there.
   if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     ::close(lock_);
-    throw InputError(path_.string() + ": another trainer is using this folder");
+    throw InputError("another trainer is using this folder", {path_});
   }
 }
 

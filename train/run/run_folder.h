@@ -11,10 +11,6 @@
 
 namespace boxilies {
 
-inline constexpr const char* kConfigFileName = "config.yaml";
-// The bot that a run started from, if it was given one.
-inline constexpr const char* kInitialBotFileName = "initial.safetensors";
-
 // Hears of something that the user should know, such as a damaged checkpoint.
 using Notice = std::function<void(const std::string&)>;
 

@@ -146,11 +146,11 @@ TEST_F(CensusTest, LeavesOtherFilesAlone) {
   const std::string header = census_text(OfficialSets(game), {});
   const std::string row = census_line(OfficialSets(game), 0, {0, "1@a1"});
   const std::vector<std::pair<std::string, std::string>> files = {
-      {"my notes", "line 1: these are not the columns"},
-      {census_text(OfficialSets(Game()), {{0, {1, "1@a1"}}}), "line 2: this row is for another"},
-      {header + "9" + row, "line 2: '91 0 0 0' is not"},
-      {header + row + census_line(OfficialSets(game), 1, {1, "1@a1"}), "line 3: '1' is not"},
-      {header + "1 0 0 0\n" + row, "line 2: this is not a row"}};
+      {"my notes", ":1: these are not the columns"},
+      {census_text(OfficialSets(Game()), {{0, {1, "1@a1"}}}), ":2: this row is for another"},
+      {header + "9" + row, ":2: '91 0 0 0' is not"},
+      {header + row + census_line(OfficialSets(game), 1, {1, "1@a1"}), ":3: '1' is not"},
+      {header + "1 0 0 0\n" + row, ":2: this is not a row"}};
   for (const auto& [text, cause] : files) {
     write_file(path, text);
     EXPECT_THAT(refusal_of([&] { take_census(game, path); }), testing::HasSubstr(cause));
