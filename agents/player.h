@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agents/value.h"
-#include "env/game/state.h"
+#include "env/game/line.h"
 
 namespace boxilies {
 
@@ -22,15 +22,15 @@ class Player {
  public:
   virtual ~Player() = default;
 
-  // One choice for each unfinished state. A choice depends on its state and its seed alone, so
-  // never on the rest of the batch.
-  virtual std::vector<Choice> choose(std::span<const State> states,
+  // One choice for each unfinished game. A choice depends on its line and its seed alone, so never
+  // on the rest of the batch.
+  virtual std::vector<Choice> choose(std::span<const Line> lines,
                                      std::span<const std::uint64_t> seeds) = 0;
   // Whether the seeds make no difference.
   virtual bool is_deterministic() const = 0;
 
-  Choice choose_one(const State& state, std::uint64_t seed = 0) {
-    return choose({&state, 1}, {&seed, 1}).front();
+  Choice choose_one(const Line& line, std::uint64_t seed = 0) {
+    return choose({&line, 1}, {&seed, 1}).front();
   }
 };
 
@@ -40,19 +40,19 @@ using PlayerFactory = std::function<std::unique_ptr<Player>()>;
 // A player that gains nothing from a batch.
 class OneByOnePlayer : public Player {
  public:
-  std::vector<Choice> choose(std::span<const State> states,
+  std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) final {
     std::vector<Choice> choices;
-    choices.reserve(states.size());
-    for (std::size_t i = 0; i < states.size(); ++i) {
+    choices.reserve(lines.size());
+    for (std::size_t i = 0; i < lines.size(); ++i) {
       Random random(seeds[i]);
-      choices.push_back(decide(states[i], random));
+      choices.push_back(decide(lines[i], random));
     }
     return choices;
   }
 
  private:
-  virtual Choice decide(const State& state, Random& random) = 0;
+  virtual Choice decide(const Line& line, Random& random) = 0;
 };
 
 }  // namespace boxilies

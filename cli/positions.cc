@@ -53,7 +53,7 @@ void print_json(const Json& value) {
 }
 
 int answer_positions(const Arguments& arguments, const Game& game,
-                     const std::function<Answer(const State&)>& answer) {
+                     const std::function<Answer(const Line&)>& answer) {
   const State start = start_of(arguments, game);
   const auto print = [&](const Answer& result) {
     arguments.has("--json") ? print_json(result.json) : fmt::print("{}\n", result.text);
@@ -61,9 +61,7 @@ int answer_positions(const Arguments& arguments, const Game& game,
     std::fflush(stdout);
   };
   const auto answer_line = [&](const std::string& moves) {
-    const State state = parse_line(game, start, moves).state;
-    if (state.is_over()) throw InputError("the game is over: no move is left to make");
-    print(answer(state));
+    print(answer(parse_unfinished_line(game, start, moves)));
   };
 
   if (!arguments.has("--stdin")) {

@@ -40,6 +40,6 @@ struct Answer {
 // Answers the unfinished position of --moves, or each line of --stdin, and returns the exit status.
 // A bad line gets its error as the answer, and the others are still answered.
 int answer_positions(const Arguments& arguments, const Game& game,
-                     const std::function<Answer(const State&)>& answer);
+                     const std::function<Answer(const Line&)>& answer);
 
 }  // namespace boxilies::cli

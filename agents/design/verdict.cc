@@ -102,7 +102,7 @@ class Judge {
 
   PlayerFactory expert() const {
     if (options_.expert) return options_.expert;
-    return [this] { return make_level_player(game_, kCarefulLongEndgame); };
+    return level_player(game_, kCarefulLongEndgame);
   }
 
   void solve(double share) {
@@ -233,7 +233,7 @@ Verdict judge_design(const Game& game, const DesignOptions& options,
 }
 
 Experiment careful_experiment(const Game& game) {
-  return self_play_experiment(game, [game] { return make_level_player(game, kCareful); });
+  return self_play_experiment(game, level_player(game, kCareful));
 }
 
 }  // namespace boxilies

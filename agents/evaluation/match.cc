@@ -79,6 +79,7 @@ Match play_match(const Game& game, const PlayerFactory& player, const PlayerFact
     }
   }
   match.distinct_games = static_cast<int>(distinct.size());
+  if (options.keeps_games) match.games = std::move(games);
   return match;
 }
 

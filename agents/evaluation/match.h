@@ -12,6 +12,7 @@ namespace boxilies {
 struct MatchOptions {
   int games = 200;        // Rounded up to even: each opening is played from both seats.
   int opening_plies = 2;  // Random moves that start each game; fewer on a tiny board.
+  bool keeps_games = false;
 };
 
 struct Record {
@@ -30,6 +31,8 @@ struct Match {
   std::array<Record, 2> by_seat;  // When it moved first, and second.
   int distinct_games = 0;
   int opening_plies = 0;
+  // If they are kept: by the player's seat. The two games of an index share their opening.
+  std::array<std::vector<Line>, 2> games;
 
   Record total() const;
   // Its share of the points. A repeated game doesn't narrow the interval.

@@ -59,28 +59,28 @@ class BestResponse {
 
   Player& player(int thread) { return players_[thread]; }
 
-  Move choice_at(const State& state) {
-    const std::uint64_t seed = seed_of(key_of(state));
-    return checked_choices(game_, players_[0], {&state, 1}, {&seed, 1}).front().move;
+  Move choice_at(const Line& line) {
+    const std::uint64_t seed = seed_of(key_of(line));
+    return checked_choices(game_, players_[0], {&line, 1}, {&seed, 1}).front().move;
   }
 
-  // For states of one ply, with the player to move.
-  std::vector<int> worst_from(std::span<const State> states, int cap, int thread) {
+  // For lines of one ply, with the player to move.
+  std::vector<int> worst_from(std::span<const Line> lines, int cap, int thread) {
     execution_.check_cancelled();
-    std::vector<int> worst(states.size(), cap);
+    std::vector<int> worst(lines.size(), cap);
     std::unordered_map<std::uint64_t, std::size_t> unknown;    // Their places in `asked`.
-    std::vector<std::pair<std::size_t, std::size_t>> waiting;  // In `states`, and in `asked`.
-    std::vector<State> asked;
+    std::vector<std::pair<std::size_t, std::size_t>> waiting;  // In `lines`, and in `asked`.
+    std::vector<Line> asked;
     std::vector<std::uint64_t> seeds;
     std::vector<Placement> scratch;
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      const State& state = states[i];
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const State& state = lines[i].state;
       if (!may_end_below(game_, state, state.seat(), cap, scratch)) continue;
       if (state.is_over()) {
         worst[i] = margin(game_, state);
         continue;
       }
-      const std::uint64_t key = key_of(state);
+      const std::uint64_t key = key_of(lines[i]);
       if (const std::optional<int> known = recall(key, cap)) {
         worst[i] = *known;
         continue;
@@ -88,12 +88,12 @@ class BestResponse {
       const auto [entry, is_new] = unknown.emplace(key, asked.size());
       waiting.emplace_back(i, entry->second);
       if (!is_new) continue;
-      asked.push_back(state);
+      asked.push_back(lines[i]);
       seeds.push_back(seed_of(key));
     }
 
     const std::vector<Choice> choices = checked_choices(game_, players_[thread], asked, seeds);
-    for (std::size_t i = 0; i < asked.size(); ++i) play(game_, asked[i], choices[i].move);
+    for (std::size_t i = 0; i < asked.size(); ++i) extend(game_, asked[i], choices[i].move);
     const std::vector<int> results = worst_after_replies(asked, cap, thread);
     for (const auto& [index, place] : waiting) worst[index] = results[place];
     const std::lock_guard lock(mutex_);
@@ -115,22 +115,22 @@ class BestResponse {
     return std::min(found->second.worst, cap);
   }
 
-  // For states of one ply, with the opponent to move.
-  std::vector<int> worst_after_replies(std::span<const State> states, int cap, int thread) {
-    std::vector<int> worst(states.size(), cap);
-    std::vector<State> batch;
+  // For lines of one ply, with the opponent to move.
+  std::vector<int> worst_after_replies(std::span<const Line> lines, int cap, int thread) {
+    std::vector<int> worst(lines.size(), cap);
+    std::vector<Line> batch;
     std::vector<std::size_t> parents;
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      const State& state = states[i];
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const State& state = lines[i].state;
       if (count(state.empty) <= 1) {
         const int theirs =
             state.is_over() ? margin(game_, state) : margin_after_last_move(game_, state);
         worst[i] = std::min(cap, -theirs);
         continue;
       }
-      append_replies(state, batch);
+      append_replies(lines[i], batch);
       parents.resize(batch.size(), i);
-      if (batch.size() < kPositionsPerBatch && i + 1 < states.size()) continue;
+      if (batch.size() < kPositionsPerBatch && i + 1 < lines.size()) continue;
       const std::vector<int> results = worst_from(batch, cap, thread);
       for (std::size_t child = 0; child < batch.size(); ++child) {
         worst[parents[child]] = std::min(worst[parents[child]], results[child]);
@@ -142,7 +142,8 @@ class BestResponse {
   }
 
   // Turns that differ only in covered sides are one reply, if the player can't tell them apart.
-  void append_replies(const State& state, std::vector<State>& out) const {
+  void append_replies(const Line& line, std::vector<Line>& out) const {
+    const State& state = line.state;
     for (const int slot : Members(state.my_hand)) {
       const Bits turns = game_.turns_of(game_.my_stone(state, slot));
       for (const int cell : Members(state.empty)) {
@@ -155,17 +156,16 @@ class BestResponse {
             continue;
           }
           ++end;
-          out.push_back(after(game_, state, reply.move));
+          out.push_back(extended(game_, line, reply.move));
         }
       }
     }
   }
 
-  std::uint64_t key_of(const State& state) const {
-    std::uint64_t key = position_key(game_, state);
-    for (int cell = 0; !options_.ignores_covered_sides && cell < game_.cells(); ++cell) {
-      key = derive_seed(key, state.stones[cell].bits() * 2 + (state.mine >> cell & 1));
-    }
+  std::uint64_t key_of(const Line& line) const {
+    std::uint64_t key = position_key(game_, line.state);
+    if (options_.ignores_covered_sides) return key;
+    for (const Move move : line.moves) key = derive_seed(key, game_.action_of(move));
     return key;
   }
 
@@ -185,7 +185,7 @@ Line worst_line(const Game& game, BestResponse& response, Solver& solver, Line l
                 int margin) {
   while (!line.state.is_over()) {
     if (line.state.seat() == seat) {
-      extend(game, line, response.choice_at(line.state));
+      extend(game, line, response.choice_at(line));
       continue;
     }
     const std::vector<Move> moves = legal_moves(game, line.state);
@@ -195,7 +195,7 @@ Line worst_line(const Game& game, BestResponse& response, Solver& solver, Line l
     // If none holds perfect play to that, it takes a mistake of the player's.
     if (found == moves.end()) {
       found = std::ranges::find_if(moves, [&](Move move) {
-        const State next = after(game, line.state, move);
+        const Line next = extended(game, line, move);
         return response.worst_from({&next, 1}, margin + 1, 0).front() <= margin;
       });
     }
@@ -209,7 +209,7 @@ Line worst_line(const Game& game, BestResponse& response, Solver& solver, Line l
 
 // Marks those that are punished, and returns the most harmful with the player's margin after it.
 // Each is walked under the lowest cap that settles these two things.
-std::pair<Move, int> walk_openings(const Game& game, BestResponse& response, const State& state,
+std::pair<Move, int> walk_openings(const Game& game, BestResponse& response, const Line& line,
                                    std::vector<Opening>& openings, const ProofOptions& options,
                                    const ExecutionOptions& execution) {
   const int size = static_cast<int>(openings.size());
@@ -223,11 +223,11 @@ std::pair<Move, int> walk_openings(const Game& game, BestResponse& response, con
     run_tasks(execution, size, [&](int task, int thread) {
       Opening& opening = openings[task];
       if ((opening.best_margin > 0) != losing) return;
-      const State next = after(game, state, opening.move);
+      const Line next = extended(game, line, opening.move);
       margins[task] = response.worst_from({&next, 1}, cap, thread).front();
       opening.punished = losing && margins[task] > 0;
       const std::lock_guard lock(mutex);
-      if (options.progress) options.progress(next.seat(), ++walked, size);
+      if (options.progress) options.progress(next.state.seat(), ++walked, size);
     });
     const auto least = std::ranges::min_element(margins);
     if (*least < worst.second) worst = {openings[least - margins.begin()].move, *least};
@@ -240,7 +240,7 @@ SeatProof prove_seat(const Game& game, BestResponse& response, PerThread<Solver>
                      const ExecutionOptions& execution) {
   SeatProof proof = {.best_margin = solvers[0].margin(line.state)};
   if (line.state.seat() == seat) {
-    extend(game, line, response.choice_at(line.state));
+    extend(game, line, response.choice_at(line));
   } else {
     proof.best_margin = -proof.best_margin;
   }
@@ -252,7 +252,7 @@ SeatProof prove_seat(const Game& game, BestResponse& response, PerThread<Solver>
   });
   if (openings > 0) {
     const auto [move, worst] =
-        walk_openings(game, response, line.state, proof.openings, options, execution);
+        walk_openings(game, response, line, proof.openings, options, execution);
     extend(game, line, move);
     line = worst_line(game, response, solvers[0], line, seat, worst);
   }

@@ -11,9 +11,9 @@
 namespace boxilies {
 
 struct ProofOptions {
-  // A promise that the player's choice depends only on what can still matter: the hands, the score,
-  // and the owners and arrows of the sides that face empty cells. That holds for every named
-  // player, and makes the proof many times quicker.
+  // A promise that the player's choice depends only on what position_key() holds, and not on
+  // covered sides or the order of the moves. That holds for every built-in player and bot, and
+  // makes the proof many times quicker.
   bool ignores_covered_sides = false;
   std::optional<int> seat;  // The only one to prove. The second takes far longer.
   // Called after each of the opponent's first moves, by one thread at a time.

@@ -40,13 +40,13 @@ TestResult TestSet::grade(const PlayerFactory& player, int mistakes,
   run_tasks(execution, (size + kCasesPerBatch - 1) / kCasesPerBatch, [&](int task, int thread) {
     const int first = task * kCasesPerBatch;
     const int end = std::min(size, first + kCasesPerBatch);
-    std::vector<State> states;
+    std::vector<Line> lines;
     std::vector<std::uint64_t> seeds;
     for (int i = first; i < end; ++i) {
-      states.push_back(cases_[i].position.state);
+      lines.push_back(cases_[i].position);
       seeds.push_back(derive_seed(execution.seed, i));
     }
-    const std::vector<Choice> choices = checked_choices(game_, players[thread], states, seeds);
+    const std::vector<Choice> choices = checked_choices(game_, players[thread], lines, seeds);
     for (int i = first; i < end; ++i) {
       execution.check_cancelled();
       answers[i] = check(cases_[i], choices[i - first], solvers[thread]);

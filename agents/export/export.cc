@@ -27,8 +27,7 @@ std::string test_vectors(const Weights& weights, const Game& game) {
   for (int i = 0; i < kPositions; ++i) {
     Line line{.state = game.start(i)};
     while (line.state.ply < i * game.length() / kPositions) {
-      line.moves.push_back(random_move(game, line.state, random));
-      play(game, line.state, line.moves.back());
+      extend(game, line, random_move(game, line.state, random));
     }
     write_observation(game, line.state, observation);
     write_action_mask(game, line.state, mask);

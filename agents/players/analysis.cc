@@ -34,26 +34,26 @@ int rollout_margin(const Game& game, State state, Random& random) {
     }
     play(game, state, best);
   }
-  return state.seat() == seat ? margin(game, state) : -margin(game, state);
+  return margin_for(game, state, seat);
 }
 
-// The states are unfinished and at the same ply.
-std::vector<float> estimated_margins(const Game& game, const std::vector<State>& states,
+// The lines are unfinished and at the same ply.
+std::vector<float> estimated_margins(const Game& game, const std::vector<Line>& lines,
                                      const Weights* bot) {
-  const int size = static_cast<int>(states.size());
+  const int size = static_cast<int>(lines.size());
   std::vector<float> margins;
   if (bot != nullptr) {
     const auto player = bot_player(*bot, game, kAnalysisSimulations / size)();
-    for (const Choice& choice : player->choose(states, std::vector<std::uint64_t>(size))) {
+    for (const Choice& choice : player->choose(lines, std::vector<std::uint64_t>(size))) {
       margins.push_back(choice.value.value_or(Value()).margin);
     }
     return margins;
   }
-  const int games = std::clamp(kAnalysisRolloutMoves / size / count(states[0].empty), 1, 2000);
-  for (const State& state : states) {
+  const int games = std::clamp(kAnalysisRolloutMoves / size / count(lines[0].state.empty), 1, 2000);
+  for (const Line& line : lines) {
     Random random;  // The same luck for every move makes their differences less noisy.
     int total = 0;
-    for (int i = 0; i < games; ++i) total += rollout_margin(game, state, random);
+    for (int i = 0; i < games; ++i) total += rollout_margin(game, line.state, random);
     margins.push_back(static_cast<float>(total) / static_cast<float>(games));
   }
   return margins;
@@ -63,17 +63,17 @@ std::vector<float> estimated_margins(const Game& game, const std::vector<State>&
 std::vector<RatedMove> estimated_moves(const Game& game, const State& state, const Weights* bot) {
   const std::vector<Move> moves = legal_moves(game, state);
   std::map<std::tuple<Stone, int, int, Stone>, std::size_t> futures;
-  std::vector<State> next_states;
+  std::vector<Line> next_lines;
   std::vector<std::size_t> future_of;
   for (const Move move : moves) {
     const Placement placement = placement_of(game, state, move);
     const Stone kind = canonical(game.my_stone(state, move.slot), game.spec().rotation);
     const auto [future, is_new] = futures.try_emplace(
-        {kind, move.cell, placement.captures, placement.exposed}, next_states.size());
-    if (is_new) next_states.push_back(after(game, state, move));
+        {kind, move.cell, placement.captures, placement.exposed}, next_lines.size());
+    if (is_new) next_lines.push_back({.state = after(game, state, move)});
     future_of.push_back(future->second);
   }
-  const std::vector<float> replies = estimated_margins(game, next_states, bot);
+  const std::vector<float> replies = estimated_margins(game, next_lines, bot);
   std::vector<RatedMove> rated(moves.size());
   for (std::size_t i = 0; i < moves.size(); ++i) rated[i] = {moves[i], -replies[future_of[i]]};
   return rated;
@@ -96,16 +96,10 @@ std::vector<RatedMove> exact_moves(const Game& game, const State& state,
 
 }  // namespace
 
-float Analysis::margin_of(Move legal_move) const {
-  return std::ranges::find(moves, legal_move, &RatedMove::move)->margin;
-}
-
-bool Analysis::is_mistake(Move legal_move) const {
-  const float best = moves.front().margin;
-  const float played = margin_of(legal_move);
+bool Review::is_mistake() const {
   const auto outcome = [](float margin) { return sign(static_cast<int>(std::lround(margin))); };
   // Exact margins differ by a whole capture or not at all; less between estimates is noise.
-  return outcome(played) < outcome(best) && best - played >= 2;
+  return outcome(played.margin) < outcome(best.margin) && best.margin - played.margin >= 2;
 }
 
 Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options) {
@@ -113,6 +107,13 @@ Analysis analyse(const Game& game, const State& state, const AnalysisOptions& op
   if (analysis.moves.empty()) analysis = {false, estimated_moves(game, state, options.bot)};
   std::ranges::stable_sort(analysis.moves, std::greater(), &RatedMove::margin);
   return analysis;
+}
+
+Review review_last_move(const Game& game, const Line& line, const AnalysisOptions& options) {
+  if (line.moves.empty()) throw InputError("there is no move to review");
+  const auto [exact, moves] =
+      analyse(game, start_of_line(game, line, line.state.ply - 1).state, options);
+  return {exact, *std::ranges::find(moves, line.moves.back(), &RatedMove::move), moves.front()};
 }
 
 }  // namespace boxilies

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agents/network/weights.h"
-#include "env/game/game.h"
+#include "env/game/line.h"
 
 // Hints for a person who waits for them: exact if the solver is quick enough, else estimates.
 namespace boxilies {
@@ -17,10 +17,6 @@ struct RatedMove {
 struct Analysis {
   bool exact = false;
   std::vector<RatedMove> moves;  // Every legal move, the best first.
-
-  float margin_of(Move legal_move) const;
-  // Whether the move gives up a win or a draw that the best move keeps.
-  bool is_mistake(Move legal_move) const;
 };
 
 inline constexpr double kHintSeconds = 3;
@@ -34,5 +30,18 @@ struct AnalysisOptions {
 
 // For an unfinished position. An estimate takes a fixed amount of work on any board.
 Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options = {});
+
+// A move beside the best one.
+struct Review {
+  bool exact = false;
+  RatedMove played;
+  RatedMove best;
+
+  // Whether the move gives up a win or a draw that the best move keeps.
+  bool is_mistake() const;
+};
+
+// Of the last move of a whole line. Throws InputError if it has none.
+Review review_last_move(const Game& game, const Line& line, const AnalysisOptions& options = {});
 
 }  // namespace boxilies

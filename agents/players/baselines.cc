@@ -16,8 +16,8 @@ class RandomPlayer final : public OneByOnePlayer {
   bool is_deterministic() const override { return false; }
 
  private:
-  Choice decide(const State& state, Random& random) override {
-    return {random_move(game_, state, random)};
+  Choice decide(const Line& line, Random& random) override {
+    return {random_move(game_, line.state, random)};
   }
 
   Game game_;
@@ -29,12 +29,12 @@ class GreedyPlayer final : public OneByOnePlayer {
   bool is_deterministic() const override { return false; }
 
  private:
-  Choice decide(const State& state, Random& random) override {
+  Choice decide(const Line& line, Random& random) override {
     Move best;
     int most = -1;
     int ties = 0;
-    for (const Move move : legal_moves(game_, state)) {
-      const int captures = count(captured_by(game_, state, move));
+    for (const Move move : legal_moves(game_, line.state)) {
+      const int captures = count(captured_by(game_, line.state, move));
       if (captures > most) ties = 0;
       most = std::max(most, captures);
       if (captures == most && random.below(++ties) == 0) best = move;
@@ -59,9 +59,9 @@ class RolloutPlayer final : public OneByOnePlayer {
     int score = 0;  // Wins minus losses, for the player who made `move`.
   };
 
-  Choice decide(const State& state, Random& random) override {
+  Choice decide(const Line& line, Random& random) override {
     tree_.assign(1, {.visits = 1});
-    for (int rollout = 0; rollout < rollouts_; ++rollout) simulate(0, state, random);
+    for (int rollout = 0; rollout < rollouts_; ++rollout) simulate(0, line.state, random);
     const auto moves = std::span(tree_).subspan(1, tree_[0].children);
     return {std::ranges::max(moves, {}, [](const Visited& child) {
               return std::pair(child.visits, child.score);
@@ -74,7 +74,7 @@ class RolloutPlayer final : public OneByOnePlayer {
     if (tree_[node].visits == 0 || state.is_over()) {
       const int seat = state.seat();
       while (!state.is_over()) play(game_, state, random_move(game_, state, random));
-      result = sign(margin(game_, state)) * (state.seat() == seat ? 1 : -1);
+      result = sign(margin_for(game_, state, seat));
     } else {
       if (tree_[node].children == 0) expand(node, state, random);
       const int child = select(tree_[node]);

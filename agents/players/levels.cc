@@ -28,21 +28,21 @@ class LevelPlayer final : public Player {
 
   bool is_deterministic() const override { return false; }
 
-  std::vector<Choice> choose(std::span<const State> states,
+  std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
-    std::vector<Choice> choices(states.size());
+    std::vector<Choice> choices(lines.size());
     std::vector<std::size_t> delegated;
-    std::vector<State> bot_states;
+    std::vector<Line> bot_lines;
     std::vector<std::uint64_t> bot_seeds;
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      const State& state = states[i];
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const State& state = lines[i].state;
       Random random(seeds[i]);
       const bool plays_exactly = random.uniform() < level_.exact_share ||
                                  (count(state.empty) <= level_.endgame &&
                                   solving_effort(game(), state) <= kMostEffortInEndgame);
       if (plays_exactly && bot_ && solving_effort(game(), state) > kMostEffortBesideBot) {
         delegated.push_back(i);
-        bot_states.push_back(state);
+        bot_lines.push_back(lines[i]);
         bot_seeds.push_back(random());
         continue;
       }
@@ -51,7 +51,7 @@ class LevelPlayer final : public Player {
           plays_exactly ? highest_scored_optimal(state, moves) : highest_scored(moves);
     }
     if (delegated.empty()) return choices;
-    const std::vector<Choice> bot_choices = bot_->choose(bot_states, bot_seeds);
+    const std::vector<Choice> bot_choices = bot_->choose(bot_lines, bot_seeds);
     for (std::size_t i = 0; i < delegated.size(); ++i)
       choices[delegated[i]].move = bot_choices[i].move;
     return choices;
@@ -111,11 +111,28 @@ class LevelPlayer final : public Player {
 
 }  // namespace
 
-std::unique_ptr<Player> make_level_player(const Game& game, const Level& level,
-                                          std::unique_ptr<Player> bot, SolverLimits limits,
-                                          std::size_t memory_bytes) {
-  return std::make_unique<LevelPlayer>(game, level, std::move(bot), std::move(limits),
-                                       memory_bytes);
+const Level* level_named(std::string_view name) {
+  for (const Level& level : kLevels) {
+    if (name == level.name) return &level;
+  }
+  return name == kCareful.name ? &kCareful : nullptr;
+}
+
+bool needs_bot(const Level& level, const Game& game) {
+  return level.exact_share > 0 && first_solvable_ply(game) > 0;
+}
+
+PlayerFactory level_player(const Game& game, const Level& level, PlayerFactory bot,
+                           const SolverLimits& limits, std::size_t memory_bytes) {
+  if (!needs_bot(level, game)) {
+    bot = nullptr;
+  } else if (!bot) {
+    throw InputError("this board is beyond the solver, so '" + std::string(level.name) +
+                     "' needs a trained bot to consult: give --bot");
+  }
+  return [=] {
+    return std::make_unique<LevelPlayer>(game, level, bot ? bot() : nullptr, limits, memory_bytes);
+  };
 }
 
 }  // namespace boxilies

@@ -31,12 +31,16 @@ inline constexpr Level kCareful = {"careful", 0.9F, 0.1F, 4, 0};
 // The same, with more of the ending exact.
 inline constexpr Level kCarefulLongEndgame = {"", kCareful.reply_weight, kCareful.noise, 6, 0};
 
-// Where a position is beyond the solver, the move of `bot` stands in for the exact one. That may be
-// null if the level has no exact_share or first_solvable_ply() is 0. `limits` hold for each move;
-// at a limit the player takes the highest score.
-std::unique_ptr<Player> make_level_player(const Game& game, const Level& level,
-                                          std::unique_ptr<Player> bot = nullptr,
-                                          SolverLimits limits = {},
-                                          std::size_t memory_bytes = kDefaultSolverBytes);
+// One of kLevels or kCareful, else null.
+const Level* level_named(std::string_view name);
+// Whether the level plays moves exactly that the solver can't reach in this game.
+bool needs_bot(const Level& level, const Game& game);
+
+// Where a position is beyond the solver, the move of `bot` stands in for the exact one. `limits`
+// hold for each move; at a limit the player takes the highest score. Throws InputError if it
+// needs_bot() and has none.
+PlayerFactory level_player(const Game& game, const Level& level, PlayerFactory bot = nullptr,
+                           const SolverLimits& limits = {},
+                           std::size_t memory_bytes = kDefaultSolverBytes);
 
 }  // namespace boxilies

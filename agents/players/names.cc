@@ -10,7 +10,6 @@
 #include "agents/players/baselines.h"
 #include "agents/players/levels.h"
 #include "agents/solver/perfect_player.h"
-#include "agents/solver/solver.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
 #include "env/io/game_file.h"
@@ -45,22 +44,6 @@ PlayerFactory named_bot(const std::string& name, const Weights& weights, const G
   }
 }
 
-PlayerFactory named_level(const Level& level, const Game& game, const PlayerOptions& options) {
-  PlayerFactory bot;
-  if (options.bot) bot = named_bot(*options.bot, load_bot(*options.bot), game, options);
-  if (first_solvable_ply(game) == 0) {
-    bot = nullptr;
-  } else if (!bot && level.exact_share > 0) {
-    throw InputError(fmt::format(
-        "this board is beyond the solver, so '{}' needs a trained bot to consult: give --bot",
-        level.name));
-  }
-  return [game, level, bot, options] {
-    return make_level_player(game, level, bot ? bot() : nullptr, options.solver_limits,
-                             options.solver_bytes);
-  };
-}
-
 }  // namespace
 
 bool names_bot(const std::string& name) {
@@ -84,9 +67,10 @@ PlayerFactory named_player(const std::string& name, const Game& game,
     }
     return [game, rollouts] { return make_rollout_player(game, static_cast<int>(*rollouts)); };
   }
-  if (name == kCareful.name) return named_level(kCareful, game, options);
-  for (const Level& level : kLevels) {
-    if (name == level.name) return named_level(level, game, options);
+  if (const Level* const level = level_named(name)) {
+    const PlayerFactory bot =
+        options.bot ? named_bot(*options.bot, load_bot(*options.bot), game, options) : nullptr;
+    return level_player(game, *level, bot, options.solver_limits, options.solver_bytes);
   }
   return named_bot(name, load_named_bot(name), game, options);
 }

@@ -19,14 +19,15 @@ SearchPlayer::SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluato
       batch_size_(std::clamp(kNodesInBatch / (settings.simulations + 1), 1, kMostSearchesInBatch)),
       explores_(settings.explores) {}
 
-std::vector<Choice> SearchPlayer::choose(std::span<const State> states,
+std::vector<Choice> SearchPlayer::choose(std::span<const Line> lines,
                                          std::span<const std::uint64_t> seeds) {
+  const std::vector<State> states = states_of(lines);
   std::vector<Choice> choices;
   choices.reserve(states.size());
   for (std::size_t first = 0; first < states.size(); first += batch_size_) {
     const std::size_t size = std::min(batch_size_, states.size() - first);
-    for (Search& search :
-         batch_.run(states.subspan(first, size), seeds.subspan(first, size), *evaluator_)) {
+    for (Search& search : batch_.run(std::span(states).subspan(first, size),
+                                     seeds.subspan(first, size), *evaluator_)) {
       choices.push_back(search.choice());
     }
   }

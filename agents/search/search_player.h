@@ -13,7 +13,7 @@ class SearchPlayer final : public Player {
   SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluator,
                const SearchSettings& settings, LogitOps ops = simd_logit_ops());
 
-  std::vector<Choice> choose(std::span<const State> states,
+  std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override;
   bool is_deterministic() const override { return !explores_; }
 

@@ -23,7 +23,8 @@ class PerfectPlayer final : public OneByOnePlayer {
   bool is_deterministic() const override { return true; }
 
  private:
-  Choice decide(const State& state, Random& /*random*/) override {
+  Choice decide(const Line& line, Random& /*random*/) override {
+    const State& state = line.state;
     const Game& game = solver_.game();
     const double effort = solving_effort(game, state);
     if (effort > kHopelessEffort) throw SolverStopped();

@@ -213,9 +213,9 @@ Workload cold_solves(const Game& game) {
 
 Workload opening_moves(const Game& game, std::shared_ptr<Player> player) {
   return [game, player = std::move(player)] {
-    State state = game.start();
-    while (2 * state.ply < game.length()) play(game, state, player->choose_one(state).move);
-    return state.ply;
+    Line line = {.state = game.start()};
+    while (2 * line.state.ply < game.length()) extend(game, line, player->choose_one(line).move);
+    return line.state.ply;
   };
 }
 

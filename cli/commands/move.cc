@@ -12,8 +12,8 @@ int run_move(const Arguments& arguments) {
   const Game game = game_for(arguments.text("--game"), name, options);
   const auto player = named_player(name[0], game, options)();
   Random seeds(arguments.seed());
-  return answer_positions(arguments, game, [&](const State& state) {
-    const Choice choice = player->choose_one(state, seeds());
+  return answer_positions(arguments, game, [&](const Line& line) {
+    const Choice choice = player->choose_one(line, seeds());
     const std::string move = format_move(game, choice.move);
     Json json = {{"move", move}, {"action", game.action_of(choice.move)}};
     if (choice.value) {

@@ -8,13 +8,13 @@
 
 #include "agents/network/bot_file.h"
 #include "agents/players/analysis.h"
+#include "agents/players/levels.h"
 #include "agents/players/names.h"
-#include "agents/solver/solver.h"
 #include "cli/command.h"
 #include "cli/positions.h"
-#include "env/base/decoder.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
+#include "env/base/decoder.h"
 #include "env/game/drawing.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
@@ -40,7 +40,6 @@ class TerminalGame {
  public:
   struct Setup {
     Game game;
-    State start;
     std::string opponent_name;
     std::unique_ptr<Player> opponent;
     std::optional<Weights> bot;
@@ -50,9 +49,9 @@ class TerminalGame {
     bool colour = false;
   };
 
-  TerminalGame(Setup setup, std::vector<Move> moves)
-      : setup_(std::move(setup)), moves_(std::move(moves)), seeds_(setup_.seed) {
-    replay();
+  TerminalGame(Setup setup, Line line)
+      : setup_(std::move(setup)), line_(std::move(line)), seeds_(setup_.seed) {
+    rewind_to(line_.state.ply);
   }
 
   // Until the game is over, or the user quits or ends the input.
@@ -60,28 +59,28 @@ class TerminalGame {
     fmt::print("You are {} and play {}, against {}. Type:\n{}", mark_of(setup_.seat),
                setup_.seat == 0 ? "first" : "second", setup_.opponent_name, kPlayHelp);
     LineReader input(std::cin);
-    while (!state_.is_over()) {
-      if (state_.seat() != setup_.seat) {
-        make(setup_.opponent->choose_one(state_, seeds_()).move);
+    while (!line_.state.is_over()) {
+      if (line_.state.seat() != setup_.seat) {
+        make(setup_.opponent->choose_one(line_, seeds_()).move);
       } else if (!take_turn(input)) {
         return;
       }
     }
     draw();
-    const int lead = margin(setup_.game, state_) * (state_.seat() == setup_.seat ? 1 : -1);
+    const int lead = margin_for(setup_.game, line_.state, setup_.seat);
     if (lead != 0) fmt::print("{}\n", lead > 0 ? "You win!" : "You lose.");
   }
 
   void print_moves() const {
-    if (setup_.game.deals_stones()) fmt::print("Deal: {}\n", setup_.start.deal);
-    fmt::print("Moves: {}\n", format_moves(setup_.game, moves_));
+    if (setup_.game.deals_stones()) fmt::print("Deal: {}\n", line_.state.deal);
+    fmt::print("Moves: {}\n", format_moves(setup_.game, line_.moves));
   }
 
  private:
   // Returns false if the user leaves.
   bool take_turn(LineReader& input) {
     draw();
-    for (const int ply = state_.ply; state_.ply == ply;) {
+    for (const int ply = line_.state.ply; line_.state.ply == ply;) {
       fmt::print("{}> ", mark_of(setup_.seat));
       std::fflush(stdout);
       try {
@@ -107,14 +106,13 @@ class TerminalGame {
     } else if (const std::optional<std::int64_t> number = parse_whole_number(word)) {
       show_turns(*number);
     } else {
-      make(parse_move(setup_.game, state_, word));
+      make(parse_move(setup_.game, line_.state, word));
     }
   }
 
   void make(Move move) {
-    const bool by_user = state_.seat() == setup_.seat;
-    const Bits captured = play(setup_.game, state_, move);
-    moves_.push_back(move);
+    const bool by_user = line_.state.seat() == setup_.seat;
+    const Bits captured = extend(setup_.game, line_, move);
     changed_ = captured | bit(move.cell);
     std::string taken;
     for (const int cell : Members(captured)) {
@@ -125,21 +123,22 @@ class TerminalGame {
   }
 
   void undo() {
-    if (moves_.size() < 2) throw InputError("you have no move to take back");
-    moves_.resize(moves_.size() - 2);
-    replay();
+    if (line_.moves.size() < 2) throw InputError("you have no move to take back");
+    rewind_to(line_.state.ply - 2);
   }
 
-  void replay() {
-    state_ = setup_.start;
+  void rewind_to(int ply) {
+    const std::vector<Move> moves = line_.moves;
+    line_ = start_of_line(setup_.game, line_, 0);
     changed_ = 0;
-    for (const Move move : moves_) changed_ = play(setup_.game, state_, move) | bit(move.cell);
+    for (const Move move : std::span(moves).first(ply))
+      changed_ = extend(setup_.game, line_, move) | bit(move.cell);
   }
 
   void hint() const {
     constexpr std::size_t kShown = 5;
     const Analysis analysis = analyse(
-        setup_.game, state_,
+        setup_.game, line_.state,
         {.solver_seconds = setup_.hint_seconds, .bot = setup_.bot ? &*setup_.bot : nullptr});
     fmt::print("{}\n", analysis.exact ? "The best moves, with perfect play from here on:"
                                       : "The best moves, by an estimate of your final lead:");
@@ -151,20 +150,20 @@ class TerminalGame {
 
   void show_turns(std::int64_t number) const {
     const int slot = number < 1 || number > kMaxHand ? kMaxHand : static_cast<int>(number) - 1;
-    if (!contains(state_.my_hand, slot)) {
+    if (!contains(line_.state.my_hand, slot)) {
       throw InputError(fmt::format("you hold no stone {}", number));
     }
-    fmt::print("{}", draw_turns(setup_.game, state_, slot, {.colour = setup_.colour}));
+    fmt::print("{}", draw_turns(setup_.game, line_.state, slot, {.colour = setup_.colour}));
   }
 
   void draw() const {
-    fmt::print("\n{}", draw_position(setup_.game, state_, {setup_.colour, changed_}));
+    fmt::print("\n{}", draw_position(setup_.game, line_.state, {setup_.colour, changed_}));
   }
 
   Setup setup_;
-  std::vector<Move> moves_;
+  Line line_;
   Random seeds_;
-  State state_;
+
   Bits changed_ = 0;  // By the last move.
 };
 
@@ -185,7 +184,7 @@ bool terminal_takes_colour() {
 int run_play(const Arguments& arguments) {
   const PlayerOptions options = player_options_of(arguments);
   const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
-  const bool medium_can_play = options.bot || first_solvable_ply(game) == 0;
+  const bool medium_can_play = options.bot || !needs_bot(*level_named("medium"), game);
   const std::string name = arguments.text("PLAYER").value_or(medium_can_play ? "medium" : "easy");
   const std::optional<std::string> bot = names_bot(name) ? name : options.bot;
   const std::uint64_t seed = arguments.has("--seed") ? arguments.seed() : std::random_device()();
@@ -193,11 +192,11 @@ int run_play(const Arguments& arguments) {
   const bool deal_given = arguments.has("--deal") || arguments.has("--moves");
   const State start = deal_given ? start_of(arguments, game) : game.start(scramble(seed) >> 33);
   Line line = parse_line(game, start, arguments.text("--moves").value_or(""));
-  TerminalGame match({game, start, name, named_player(name, game, options)(),
+  TerminalGame match({game, name, named_player(name, game, options)(),
                       bot ? std::optional(load_bot(*bot)) : std::nullopt,
                       arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
                       seat_of(arguments), seed, terminal_takes_colour()},
-                     std::move(line.moves));
+                     std::move(line));
   try {
     match.run();
   } catch (const InputError&) {

@@ -109,9 +109,9 @@ int run_solve(const Arguments& arguments) {
   const double seconds = arguments.number("--time-limit", 0.01, 1e9).value_or(kDefaultSolveSeconds);
   const std::optional<int> megabytes = arguments.whole_number("--memory", 1, 1 << 20);
   Solver solver(game, megabytes ? static_cast<std::size_t>(*megabytes) << 20 : kDefaultSolverBytes);
-  return answer_positions(arguments, game, [&](const State& state) {
+  return answer_positions(arguments, game, [&](const Line& line) {
     solver.limit(reporting_limits(seconds));
-    return solve_position(solver, state, arguments);
+    return solve_position(solver, line.state, arguments);
   });
 }
 

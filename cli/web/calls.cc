@@ -38,10 +38,8 @@ class Fields {
   }
   State start(const Game& game) const { return game.start(number("deal")); }
   Line line(const Game& game) const { return parse_line(game, start(game), text("moves")); }
-  State unfinished_state(const Game& game) const {
-    const State state = line(game).state;
-    if (state.is_over()) throw InputError("the game is over: no move is left to make");
-    return state;
+  Line unfinished_line(const Game& game) const {
+    return parse_unfinished_line(game, start(game), text("moves"));
   }
 
  private:
@@ -67,17 +65,18 @@ Json answer_position(const Catalogue& catalogue, const std::string& body) {
 Json answer_move(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  const State state = fields.unfinished_state(game);
+  const Line line = fields.unfinished_line(game);
   const std::string name = fields.text("opponent");
   const auto player =
       catalogue.opponent(name.empty() ? catalogue.usual_opponent(game) : name, game);
-  return {{"move", format_move(game, player->choose_one(state, fields.number("seed")).move)}};
+  return {{"move", format_move(game, player->choose_one(line, fields.number("seed")).move)}};
 }
 
 Json answer_hints(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  const Analysis analysis = catalogue.analysis(game, fields.unfinished_state(game));
+  const Analysis analysis =
+      analyse(game, fields.unfinished_line(game).state, catalogue.analysis_options(game));
   Json json = {{"exact", analysis.exact}};
   for (const RatedMove& rated : analysis.moves) {
     json["moves"].push_back({{"move", format_move(game, rated.move)}, {"margin", rated.margin}});
@@ -89,18 +88,12 @@ Json answer_hints(const Catalogue& catalogue, const std::string& body) {
 Json answer_review(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  std::vector<Move> moves = fields.line(game).moves;
-  if (moves.empty()) throw InputError("there is no move to review");
-  const Move last = moves.back();
-  moves.pop_back();
-  State state = fields.start(game);
-  for (const Move move : moves) play(game, state, move);
-  const Analysis analysis = catalogue.analysis(game, state);
-  return {{"exact", analysis.exact},
-          {"margin", analysis.margin_of(last)},
-          {"mistake", analysis.is_mistake(last)},
-          {"best", format_move(game, analysis.moves.front().move)},
-          {"best_margin", analysis.moves.front().margin}};
+  const Review review = review_last_move(game, fields.line(game), catalogue.analysis_options(game));
+  return {{"exact", review.exact},
+          {"margin", review.played.margin},
+          {"mistake", review.is_mistake()},
+          {"best", format_move(game, review.best.move)},
+          {"best_margin", review.best.margin}};
 }
 
 Json answer_verdict(const Catalogue& catalogue, const std::string& body) {

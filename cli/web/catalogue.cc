@@ -83,7 +83,7 @@ std::vector<std::string> Catalogue::opponents(const Game& game) const {
   const bool has_bot = bot_for(game) != nullptr;
   std::vector<std::string> names;
   for (const Level& level : kLevels) {
-    if (solvable || has_bot || level.exact_share == 0) names.emplace_back(level.name);
+    if (has_bot || !needs_bot(level, game)) names.emplace_back(level.name);
   }
   if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
   if (solvable) names.emplace_back("perfect");
@@ -105,22 +105,18 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
                                  in_quotes(name), fmt::join(names, ", ")));
   }
-  const auto bot = [&] { return bot_player(*bot_for(game), game, limits_.simulations)(); };
+  const Weights* const weights = bot_for(game);
+  const PlayerFactory bot =
+      weights != nullptr ? bot_player(*weights, game, limits_.simulations) : nullptr;
   if (name == kServedBot) return bot();
-  const auto at_level = [&](const Level& level) {
-    const bool consults = bot_for(game) != nullptr && first_solvable_ply(game) > 0;
-    return make_level_player(game, level, consults ? bot() : nullptr, limits_.solver_limits,
-                             limits_.solver_bytes);
-  };
-  if (name == kCareful.name) return at_level(kCareful);
-  for (const Level& level : kLevels) {
-    if (name == level.name) return at_level(level);
+  if (const Level* const level = level_named(name)) {
+    return level_player(game, *level, bot, limits_.solver_limits, limits_.solver_bytes)();
   }
   return named_player(name, game, limits_)();
 }
 
-Analysis Catalogue::analysis(const Game& game, const State& state) const {
-  return analyse(game, state, {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)});
+AnalysisOptions Catalogue::analysis_options(const Game& game) const {
+  return {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)};
 }
 
 Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {

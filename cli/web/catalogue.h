@@ -39,7 +39,7 @@ class Catalogue {
   std::string usual_opponent(const Game& game) const;
   std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
 
-  Analysis analysis(const Game& game, const State& state) const;
+  AnalysisOptions analysis_options(const Game& game) const;
   // A later call from the same `editor`, unless that is 0, stops this one: its design is gone.
   Verdict verdict(const Game& game, std::uint32_t editor) const;
 

@@ -125,12 +125,28 @@ Line parse_line(const Game& game, const State& start, std::string_view text) {
   Line line{.state = start};
   for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
     try {
-      line.moves.push_back(parse_move(game, line.state, word));
+      extend(game, line, parse_move(game, line.state, word));
     } catch (const InputError& error) {
       throw InputError("move " + std::to_string(line.moves.size() + 1) + ", " + error.what());
     }
-    play(game, line.state, line.moves.back());
   }
+  return line;
+}
+
+Line parse_unfinished_line(const Game& game, const State& start, std::string_view text) {
+  Line line = parse_line(game, start, text);
+  if (line.state.is_over()) throw InputError("the game is over: no move is left to make");
+  return line;
+}
+
+std::string history_of(const Game& game, const Line& line) {
+  return line.is_whole() ? format_moves(game, line.moves) : "";
+}
+
+Line with_history(const Game& game, const State& state, std::string_view history) {
+  if (history.empty()) return {.state = state};
+  Line line = parse_line(game, game.start(state.deal), history);
+  if (line.state != state) throw InputError("the saved moves don't lead to the saved state");
   return line;
 }
 

@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "env/game/game.h"
-#include "env/game/state.h"
+#include "env/game/line.h"
 
 // Moves as text: `3@b2r90` is the stone in slot 3, on column b and row 2, turned 90° clockwise.
 namespace boxilies {
@@ -19,14 +18,15 @@ std::string format_moves(const Game& game, std::span<const Move> moves);
 // one. Throws InputError with the text and why it can't be played.
 Move parse_move(const Game& game, const State& state, std::string_view text);
 
-// A position with the way to it.
-struct Line {
-  std::vector<Move> moves;
-  State state;
-};
-
 // Plays moves that are separated by spaces; `#` starts a comment. Throws InputError, which numbers
 // the move at fault.
 Line parse_line(const Game& game, const State& start, std::string_view text);
+// The same, and it also refuses a game that is over.
+Line parse_unfinished_line(const Game& game, const State& start, std::string_view text);
+
+// For storing a line beside its state. The text is empty unless the line is whole.
+std::string history_of(const Game& game, const Line& line);
+// Throws InputError unless `history` is empty or leads to `state`.
+Line with_history(const Game& game, const State& state, std::string_view history);
 
 }  // namespace boxilies

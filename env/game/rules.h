@@ -51,6 +51,10 @@ inline int margin(const Game& game, const State& state) {
   return on_board + count(state.my_hand) - count(state.their_hand);
 }
 
+inline int margin_for(const Game& game, const State& state, int seat) {
+  return state.seat() == seat ? margin(game, state) : -margin(game, state);
+}
+
 // The final margin if nothing more were captured. Every capture from here on moves it by two.
 inline int margin_without_captures(const Game& game, const State& state) {
   const bool placing_scores = game.spec().scoring == Scoring::kBoard;

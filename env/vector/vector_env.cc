@@ -35,10 +35,12 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
   }
   blocks_.reserve((size + kLanes - 1) / kLanes);
   for (int first = 0; first < size; first += kLanes) {
-    blocks_.push_back({.first = first,
-                       .size = std::min(kLanes, size - first),
-                       .lanes = rules_.start(),
-                       .randoms = std::vector<Random>(kLanes)});
+    blocks_.push_back(
+        {.first = first,
+         .size = std::min(kLanes, size - first),
+         .lanes = rules_.start(),
+         .randoms = std::vector<Random>(kLanes),
+         .histories = std::vector<std::vector<Move>>(options_.opponent ? kLanes : 0)});
   }
   const int threads = std::min(options_.threads, static_cast<int>(blocks_.size()));
   if (threads > 1) pool_ = std::make_unique<ThreadPool>(threads);
@@ -71,17 +73,18 @@ void VectorEnv::reset_chosen(std::span<const std::uint8_t> chosen, const Buffers
   ready_ = true;
 }
 
-void VectorEnv::reset_to(std::span<const State> states, const Buffers& out) {
-  check_count(states.size(), "states");
+void VectorEnv::reset_to(std::span<const Line> lines, const Buffers& out) {
+  check_count(lines.size(), "states");
   for (int index = 0; index < size_; ++index) {
-    if (states[index].is_over() || !is_consistent(game(), states[index])) {
+    if (lines[index].state.is_over() || !is_consistent(game(), lines[index].state)) {
       throw InputError(
           fmt::format("game {}: the state is not an unfinished position of this game", index));
     }
   }
   for_each_block([&](Block& block, int) {
     for (int lane = 0; lane < block.size; ++lane) {
-      rules_.set(block.lanes, lane, states[block.first + lane]);
+      rules_.set(block.lanes, lane, lines[block.first + lane].state);
+      if (options_.opponent) block.histories[lane] = lines[block.first + lane].moves;
     }
     block.running = lowest_bits(block.size);
     write_views(block, out);
@@ -113,6 +116,11 @@ void VectorEnv::sample_actions(std::span<std::int32_t> actions) {
 State VectorEnv::state(int index) const {
   check_ready();
   return rules_.state(blocks_[index / kLanes].lanes, index % kLanes);
+}
+
+Line VectorEnv::line(int index) const {
+  if (!options_.opponent) return {.state = state(index)};
+  return {blocks_[index / kLanes].histories[index % kLanes], state(index)};
 }
 
 void VectorEnv::check_ready() const {
@@ -177,7 +185,9 @@ void VectorEnv::start(Block& block, Bits chosen, int thread) const {
       rules_.deal(block.lanes, lane, static_cast<std::uint32_t>(block.randoms[lane]()));
     }
   }
-  if (!options_.opponent || options_.seat == Seat::kFirst) return;
+  if (!options_.opponent) return;
+  for (const int lane : Members(chosen)) block.histories[lane].clear();
+  if (options_.seat == Seat::kFirst) return;
   Bits second = 0;
   for (const int lane : Members(chosen)) {
     if (options_.seat == Seat::kSecond || block.randoms[lane].below(2) == 1) second |= bit(lane);
@@ -185,18 +195,26 @@ void VectorEnv::start(Block& block, Bits chosen, int thread) const {
   reply(block, second, thread);
 }
 
-// Returns the lanes whose board the opponent filled.
+// Both return the lanes whose board they filled.
+Bits VectorEnv::play(Block& block, const LaneMoves& moves, Bits chosen) const {
+  for (const int lane : Members(options_.opponent ? chosen : 0)) {
+    block.histories[lane].emplace_back(moves.choice[lane] / kSides, moves.choice[lane] % kSides,
+                                       moves.cell[lane]);
+  }
+  return rules_.play(block.lanes, moves, chosen);
+}
+
 Bits VectorEnv::reply(Block& block, Bits chosen, int thread) const {
   if (chosen == 0) return 0;
-  std::vector<State> states;
+  std::vector<Line> lines;
   std::vector<std::uint64_t> seeds;
-  states.reserve(count(chosen));
+  lines.reserve(count(chosen));
   seeds.reserve(count(chosen));
   for (const int lane : Members(chosen)) {
-    states.push_back(rules_.state(block.lanes, lane));
+    lines.push_back({block.histories[lane], rules_.state(block.lanes, lane)});
     seeds.push_back(block.randoms[lane]());
   }
-  const std::vector<Move> replies = options_.opponent(states, seeds, thread);
+  const std::vector<Move> replies = options_.opponent(lines, seeds, thread);
   LaneMoves moves{};
   auto move = replies.begin();
   for (const int lane : Members(chosen)) {
@@ -204,7 +222,7 @@ Bits VectorEnv::reply(Block& block, Bits chosen, int thread) const {
     moves.cell[lane] = move->cell;
     ++move;
   }
-  return rules_.play(block.lanes, moves, chosen);
+  return play(block, moves, chosen);
 }
 
 void VectorEnv::step_block(Block& block, const Buffers& out, int thread) const {
@@ -217,7 +235,7 @@ void VectorEnv::step_block(Block& block, const Buffers& out, int thread) const {
       illegal = block.running & ~rules_.legal(block.lanes, block.moves);
     }
     const Bits moving = block.running & ~illegal;
-    full = rules_.play(block.lanes, block.moves, moving);
+    full = play(block, block.moves, moving);
     if (options_.opponent) {
       rules_.turn_view(block.lanes, full);
       full |= reply(block, moving & ~full, thread);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "env/base/thread_pool.h"
-#include "env/game/game.h"
+#include "env/game/line.h"
 #include "env/vector/lanes.h"
 
 namespace boxilies {
@@ -33,9 +33,9 @@ enum class IllegalAction : std::uint8_t {
 
 enum class Seat : std::uint8_t { kFirst, kSecond, kRandom };
 
-// One legal move for each state, which depends on that state and its seed alone. Calls with the
+// One legal move for each line, which depends on that line and its seed alone. Calls with the
 // same `thread` never overlap.
-using Opponent = std::function<std::vector<Move>(std::span<const State> states,
+using Opponent = std::function<std::vector<Move>(std::span<const Line> lines,
                                                  std::span<const std::uint64_t> seeds, int thread)>;
 
 struct VectorEnvOptions {
@@ -78,7 +78,7 @@ class VectorEnv {
   // Starts the games where `chosen` is not 0; their random numbers go on.
   void reset_chosen(std::span<const std::uint8_t> chosen, const Buffers& out);
   // Starts from unfinished positions. Against an opponent, the caller takes the seat to move.
-  void reset_to(std::span<const State> states, const Buffers& out);
+  void reset_to(std::span<const Line> lines, const Buffers& out);
 
   void step(std::span<const std::int32_t> actions, const Buffers& out);
   void observe(const Buffers& out);
@@ -86,6 +86,8 @@ class VectorEnv {
   // its own, so sampling changes no deal and no reply.
   void sample_actions(std::span<std::int32_t> actions);
   State state(int index) const;
+  // Moves are kept only where there is an opponent to see them.
+  Line line(int index) const;
 
   // The games and their random numbers, for an environment of the same game and size.
   std::string save() const;
@@ -104,6 +106,7 @@ class VectorEnv {
     Bits refused = 0;  // The lanes whose action is an error.
     PerLane<std::uint32_t> samplers{};
     std::vector<Random> randoms;
+    std::vector<std::vector<Move>> histories;  // By lane. Empty without an opponent.
 
     Bits finished() const { return lowest_bits(size) & ~running; }
     template <typename T>
@@ -117,6 +120,7 @@ class VectorEnv {
   void check_actions(std::span<const std::int32_t> actions);
   void for_each_block(const std::function<void(Block&, int thread)>& work);
   void start(Block& block, Bits chosen, int thread) const;
+  Bits play(Block& block, const LaneMoves& moves, Bits chosen) const;
   Bits reply(Block& block, Bits chosen, int thread) const;
   void step_block(Block& block, const Buffers& out, int thread) const;
   void write_results(const Block& block, Bits full, Bits illegal, const Buffers& out) const;

@@ -2,11 +2,14 @@
 
 #include <cstring>
 
+#include "env/base/text.h"
+#include "env/game/notation.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
 #include "env/vector/vector_env.h"
 
 // A saved environment is one line that names the game and the size, then a record for each game.
+// With an opponent, a line of moves for each game may follow.
 namespace boxilies {
 namespace {
 
@@ -46,21 +49,31 @@ std::string VectorEnv::save() const {
       bytes.append(reinterpret_cast<const char*>(&saved), saved_bytes(game()));
     }
   }
+  for (int index = 0; options_.opponent && index < size_; ++index) {
+    bytes += history_of(game(), line(index)) + "\n";
+  }
   return bytes;
 }
 
 void VectorEnv::restore(std::string_view saved) {
   const std::string heading = saved_heading(game(), size_);
   const std::size_t record = saved_bytes(game());
-  if (!saved.starts_with(heading) || saved.size() != heading.size() + record * size_) {
+  const std::size_t end = heading.size() + record * size_;
+  std::vector<std::string_view> histories = split_lines(saved.substr(std::min(end, saved.size())));
+  const bool is_whole = histories.empty() ? saved.size() == end
+                                          : std::ssize(histories) == size_ && saved.ends_with('\n');
+  if (!saved.starts_with(heading) || !is_whole) {
     throw InputError("this is not the saved state of an environment of the same game and size");
   }
+  histories.resize(size_);
   std::vector<SavedGame> games(size_);
+  std::vector<std::vector<Move>> moves(size_);
   for (int index = 0; index < size_; ++index) {
     std::memcpy(static_cast<void*>(&games[index]), &saved[heading.size() + record * index], record);
     if (!is_sound(game(), games[index])) {
       throw InputError(fmt::format("game {}: the saved state is damaged", index));
     }
+    moves[index] = with_history(game(), games[index].state, histories[index]).moves;
   }
 
   for (Block& block : blocks_) {
@@ -71,6 +84,7 @@ void VectorEnv::restore(std::string_view saved) {
       rules_.set(block.lanes, lane, one.state);
       block.randoms[lane] = Random(one.random);
       block.samplers[lane] = one.sampler;
+      if (options_.opponent) block.histories[lane] = moves[block.first + lane];
       if (one.running != 0) block.running |= bit(lane);
       if (one.view != one.state.seat()) turned |= bit(lane);
     }

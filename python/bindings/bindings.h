@@ -19,10 +19,9 @@ namespace py = pybind11;
 
 using SharedGame = std::shared_ptr<Game>;
 
-// Python's State, which knows its game.
-struct Position {
+// Python's State, which knows its game and its moves.
+struct Position : Line {
   SharedGame game;
-  State state;
 };
 
 struct PlayerHandle {
@@ -61,7 +60,7 @@ std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
 std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make);
 
 // Throws InputError, with the index, unless each is an unfinished position of `game`.
-std::vector<State> unfinished_states(const Game& game, const std::vector<Position>& positions);
+std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>& positions);
 
 // `action` is a number or a move's text. Throws unless it is legal.
 Move legal_move(const Game& game, const State& state, py::handle action);

@@ -7,12 +7,12 @@ namespace {
 // Each thread makes its own player when it first needs one.
 Opponent as_opponent(const PlayerFactory& make, int threads) {
   const auto players = std::make_shared<std::vector<std::unique_ptr<Player>>>(threads);
-  return [make, players](std::span<const State> states, std::span<const std::uint64_t> seeds,
+  return [make, players](std::span<const Line> lines, std::span<const std::uint64_t> seeds,
                          int thread) {
     std::unique_ptr<Player>& player = (*players)[thread];
     if (!player) player = make();
     std::vector<Move> moves;
-    for (const Choice& choice : player->choose(states, seeds)) moves.push_back(choice.move);
+    for (const Choice& choice : player->choose(lines, seeds)) moves.push_back(choice.move);
     return moves;
   };
 }
@@ -64,10 +64,10 @@ class Environment {
   }
 
   void reset_to(const std::vector<Position>& positions, const py::tuple& out) {
-    const std::vector<State> states = unfinished_states(*game_, positions);
+    const std::vector<Line> lines = unfinished_lines(*game_, positions);
     const VectorEnv::Buffers buffers = buffers_of(out);
     const ExclusiveWork work(busy_);
-    env_.reset_to(states, buffers);
+    env_.reset_to(lines, buffers);
   }
 
   void step(const py::array& actions, const py::tuple& out) {
@@ -94,7 +94,7 @@ class Environment {
     std::vector<Position> positions;
     positions.reserve(size_);
     for (int index = 0; index < env_.size(); ++index) {
-      positions.push_back({game_, env_.state(index)});
+      positions.push_back({env_.line(index), game_});
     }
     return positions;
   }

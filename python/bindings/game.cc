@@ -24,7 +24,7 @@ SharedGame load(const py::object& source) {
 
 Position new_state(const SharedGame& game, const std::string& moves, const py::object& seed) {
   Random random(conversions().attr("to_seed")(seed).cast<std::uint64_t>());
-  return {game, parse_line(*game, game->start(random), moves).state};
+  return {parse_line(*game, game->start(random), moves), game};
 }
 
 py::dict observation_layout(const Game& game) {

@@ -10,20 +10,20 @@ class FunctionPlayer final : public Player {
   FunctionPlayer(SharedGame game, std::shared_ptr<py::object> function)
       : game_(std::move(game)), function_(std::move(function)) {}
 
-  std::vector<Choice> choose(std::span<const State> states,
+  std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> /*seeds*/) override {
-    if (states.empty()) return {};
+    if (lines.empty()) return {};
     const py::gil_scoped_acquire gil;
     py::list positions;
-    for (const State& state : states) positions.append(Position{game_, state});
+    for (const Line& line : lines) positions.append(Position{line, game_});
     const py::list actions((*function_)(positions));
-    if (actions.size() != states.size()) {
+    if (actions.size() != lines.size()) {
       throw InputError("the policy gave " + std::to_string(actions.size()) + " actions for " +
-                       std::to_string(states.size()) + " positions");
+                       std::to_string(lines.size()) + " positions");
     }
     std::vector<Choice> choices;
-    for (const State& state : states) {
-      choices.push_back({legal_move(*game_, state, actions[choices.size()])});
+    for (const Line& line : lines) {
+      choices.push_back({legal_move(*game_, line.state, actions[choices.size()])});
     }
     return choices;
   }
@@ -53,16 +53,15 @@ std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>&
                                 std::uint64_t seed) {
   // Small enough that Ctrl-C is noticed soon.
   constexpr std::size_t kBatch = 256;
-  const std::vector<State> states = unfinished_states(*self.game, positions);
-  const std::vector<std::uint64_t> seeds = derived_seeds(seed, states.size());
+  const std::vector<Line> lines = unfinished_lines(*self.game, positions);
+  const std::vector<std::uint64_t> seeds = derived_seeds(seed, lines.size());
   const ExclusiveWork work(self.busy);
   if (!self.player) self.player = self.make();
   std::vector<int> actions;
-  for (std::size_t first = 0; first < states.size(); first += kBatch) {
+  for (std::size_t first = 0; first < lines.size(); first += kBatch) {
     check_interrupt();
-    const std::size_t size = std::min(kBatch, states.size() - first);
-    for (const Choice& choice :
-         self.player->choose({&states[first], size}, {&seeds[first], size})) {
+    const std::size_t size = std::min(kBatch, lines.size() - first);
+    for (const Choice& choice : self.player->choose({&lines[first], size}, {&seeds[first], size})) {
       actions.push_back(self.game->action_of(choice.move));
     }
   }

@@ -81,7 +81,7 @@ class Judgements {
 
 py::tuple predict_positions(py::handle source, const Game& game,
                             const std::vector<Position>& positions) {
-  const std::vector<State> states = unfinished_states(game, positions);
+  const std::vector<State> states = states_of(unfinished_lines(game, positions));
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
   const auto predictions = without_gil([&] { return predict(game, *evaluator, states); });
   Judgements result(game, states.size());
@@ -95,7 +95,7 @@ py::tuple predict_positions(py::handle source, const Game& game,
 py::tuple search_positions(py::handle source, const Game& game,
                            const std::vector<Position>& positions, const std::string& json,
                            bool explores, std::uint64_t seed) {
-  const std::vector<State> states = unfinished_states(game, positions);
+  const std::vector<State> states = states_of(unfinished_lines(game, positions));
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
   SearchSettings settings = settings_of(json).search;
   settings.explores = explores;

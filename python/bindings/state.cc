@@ -49,12 +49,13 @@ py::bytes bytes_of(const Position& self) {
   return {reinterpret_cast<const char*>(&self.state), self.game->state_bytes()};
 }
 
+// The state's bytes, then its moves as text.
 Position state_from_bytes(const SharedGame& game, const std::string& bytes) {
-  Position position{game, {}};
-  const bool fits = bytes.size() == game->state_bytes();
-  if (fits) std::memcpy(static_cast<void*>(&position.state), bytes.data(), bytes.size());
-  if (!fits || !is_consistent(*game, position.state)) throw InputError("the state is damaged");
-  return position;
+  State state;
+  const bool fits = bytes.size() >= game->state_bytes();
+  if (fits) std::memcpy(static_cast<void*>(&state), bytes.data(), game->state_bytes());
+  if (!fits || !is_consistent(*game, state)) throw InputError("the state is damaged");
+  return {with_history(*game, state, bytes.substr(game->state_bytes())), game};
 }
 
 bool same_game(const Game& a, const Game& b) { return &a == &b || a.spec() == b.spec(); }
@@ -72,18 +73,18 @@ Move legal_move(const Game& game, const State& state, py::handle action) {
                                game.action_of(move), text, game.action_of(meant)));
 }
 
-std::vector<State> unfinished_states(const Game& game, const std::vector<Position>& positions) {
-  std::vector<State> states;
+std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>& positions) {
+  std::vector<Line> lines;
   for (const Position& position : positions) {
     if (!same_game(game, *position.game)) {
-      throw InputError(fmt::format("state {} belongs to another game", states.size()));
+      throw InputError(fmt::format("state {} belongs to another game", lines.size()));
     }
     if (position.state.is_over()) {
-      throw InputError(fmt::format("state {}: the game is over", states.size()));
+      throw InputError(fmt::format("state {}: the game is over", lines.size()));
     }
-    states.push_back(position.state);
+    lines.push_back({position.moves, position.state});
   }
-  return states;
+  return lines;
 }
 
 py::tuple observe(const Game& game, std::span<const State> states) {
@@ -124,7 +125,7 @@ void bind_state(py::module_& module) {
           "play",
           [](Self self, py::handle action) {
             const Move move = legal_move(*self.game, self.state, action);
-            return Position{self.game, after(*self.game, self.state, move)};
+            return Position{extended(*self.game, {self.moves, self.state}, move), self.game};
           },
           py::arg("action"), "The position after an action's number or a move such as '3@b2r90'.")
       .def(
@@ -155,12 +156,13 @@ void bind_state(py::module_& module) {
              return py::module_::import("boxilies._pictures").attr("to_svg")(self);
            })
       .def("__reduce__", [](Self self) {
-        return py::make_tuple(py::module_::import("boxilies._arguments").attr("state_from_bytes"),
-                              py::make_tuple(self.game, bytes_of(self)));
+        return py::make_tuple(
+            py::module_::import("boxilies._arguments").attr("state_from_bytes"),
+            py::make_tuple(self.game, bytes_of(self) + py::bytes(history_of(*self.game, self))));
       });
   module.def("state_from_bytes", state_from_bytes, py::arg("game").none(false), py::arg("bytes"));
   module.def("observe", [](const Game& game, const std::vector<Position>& positions) {
-    return observe(game, unfinished_states(game, positions));
+    return observe(game, states_of(unfinished_lines(game, positions)));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "env/game/line.h"
 #include "env/game/rules.h"
 
 namespace boxilies {
@@ -33,9 +34,7 @@ Game random_game(Random& random, int most_cells) {
 }
 
 State random_position(const Game& game, int plies, Random& random) {
-  State state = game.start(random);
-  while (state.ply < plies) play(game, state, random_move(game, state, random));
-  return state;
+  return random_line(game, plies, random).state;
 }
 
 int minimax(const Game& game, const State& state) {

@@ -37,7 +37,7 @@ Monitor::Monitor(const Game& game, double effort, CancelCheck check_cancelled)
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
       ladder_{[game] { return make_random_player(game); },
               [game] { return make_greedy_player(game); },
-              [game] { return make_level_player(game, kCarefulLongEndgame); }} {
+              level_player(game, kCarefulLongEndgame)} {
   // An error here would shift every rating of the run, so these matches are longer.
   const MatchOptions longer = {4 * match_.games};
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {

@@ -100,7 +100,7 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
                             .moves_made = state.ply,
                             .seat_to_move = mover,
                             .is_over = state.is_over() ? 1 : 0,
-                            .margin = (mover == 0 ? 1 : -1) * margin(game, state),
+                            .margin = margin_for(game, state, 0),
                             .hand_sizes = {game.hand_size(0), game.hand_size(1)}};
   for (int cell = 0; cell < kMaxCells; ++cell) {
     int owner = contains(state.empty, cell) ? BOXILIES_EMPTY : BOXILIES_HOLE;
@@ -181,8 +181,7 @@ BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move)
     require_unfinished(*game);
     Line& line = game->line;
     // The way through text says why a move is illegal, and takes any turn that looks the same.
-    line.moves.push_back(parse_move(game->rules, line.state, text_of(game->rules, move)));
-    play(game->rules, line.state, line.moves.back());
+    extend(game->rules, line, parse_move(game->rules, line.state, text_of(game->rules, move)));
   });
 }
 
@@ -190,9 +189,7 @@ BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
   return guarded(game, BOXILIES_FAILED, [&] {
     Line& line = game->line;
     require(!line.moves.empty(), "no move has been made", BOXILIES_ILLEGAL_MOVE);
-    line.moves.pop_back();
-    line.state = game->rules.start(line.state.deal);
-    for (const Move move : line.moves) play(game->rules, line.state, move);
+    line = start_of_line(game->rules, line, line.state.ply - 1);
   });
 }
 

@@ -42,7 +42,7 @@ TEST(TestSet, MarksAreThoseThatTheCasesGive) {
   for (const auto& [moves, state, margins] : positions) {
     if (state.ply < 2) continue;
     lines.push_back(parse_line(game, game.start(), moves));
-    const Move move = player()->choose_one(state).move;
+    const Move move = player()->choose_one({.state = state}).move;
     const int got = std::ranges::find(margins, move, &MoveMargin::move)->margin;
     const auto [worst, best] = std::ranges::minmax(margins, {}, &MoveMargin::margin);
     if (best.margin > 0 && worst.margin < 0) keeps_win.add(got > 0 ? 1 : 0);

@@ -76,6 +76,24 @@ TEST(Match, APollComesBeforeAnyLongWork) {
   EXPECT_THROW(play_match(game, never_made, never_made, {1000}, stopping), std::logic_error);
 }
 
+TEST(Match, ItsPlayersSeeTheMovesSoFarAndItsKeptGamesReplayToItsResult) {
+  const Game game = load_game("any-stones");
+  const auto match_of = [&](bool keeps) {
+    return play_match(game, historian(game), historian(game), {.games = 30, .keeps_games = keeps},
+                      {.threads = 2});
+  };
+  const Match match = match_of(true);
+  for (int seat = 0; seat < 2; ++seat) {
+    Record replayed;
+    for (const Line& line : match.games[seat]) {
+      replayed.add(margin_for(game, start_of_line(game, line, game.length()).state, seat));
+    }
+    EXPECT_EQ(replayed.games(), 15);
+    EXPECT_EQ(replayed, match.by_seat[seat]);
+    EXPECT_TRUE(match_of(false).games[seat].empty());
+  }
+}
+
 TEST(Ratings, RecoverTheStrengthsBehindTheResults) {
   // Odds of 3 to 1 are 190.8 points.
   const std::vector<Pairing> pairings = {pairing_with(1, 0, 30'000, 10'000),

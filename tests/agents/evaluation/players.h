@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <memory>
 
 #include "agents/network/bot.h"
@@ -20,13 +22,35 @@ inline PlayerFactory first_move_player(const Game& game) {
     bool is_deterministic() const override { return true; }
 
    private:
-    Choice decide(const State& state, Random& /*random*/) override {
+    Choice decide(const Line& line, Random& /*random*/) override {
+      const State& state = line.state;
       return {legal_moves(game_, state).front()};
     }
 
     const Game& game_;
   };
   return [&game] { return std::make_unique<FirstMovePlayer>(game); };
+}
+
+// Its move follows from the order of all the moves so far, which it checks.
+inline PlayerFactory historian(const Game& game) {
+  class Historian final : public OneByOnePlayer {
+   public:
+    explicit Historian(const Game& played) : game_(played) {}
+    bool is_deterministic() const override { return true; }
+
+   private:
+    Choice decide(const Line& line, Random& /*random*/) override {
+      EXPECT_TRUE(line.is_whole() &&
+                  start_of_line(game_, line, line.state.ply).state == line.state);
+      std::uint64_t seed = 0;
+      for (const Move move : line.moves) seed = derive_seed(seed, game_.action_of(move));
+      Random random(seed);
+      return {random_move(game_, line.state, random)};
+    }
+    const Game& game_;
+  };
+  return [&game] { return std::make_unique<Historian>(game); };
 }
 
 inline PlayerFactory untrained_bot(const Game& game, int simulations) {

@@ -17,13 +17,14 @@ namespace {
 
 const ProofOptions kQuickProof = {.ignores_covered_sides = true};
 
-int worst_by_brute_force(const Game& game, const State& state, Player& player, int seat) {
+int worst_by_brute_force(const Game& game, const Line& line, Player& player, int seat) {
+  const State& state = line.state;
   if (state.is_over()) return margin_for(game, state, seat);
   const std::vector<Move> moves =
-      state.seat() == seat ? std::vector{player.choose_one(state).move} : legal_moves(game, state);
+      state.seat() == seat ? std::vector{player.choose_one(line).move} : legal_moves(game, state);
   int worst = INT_MAX;
   for (const Move move : moves) {
-    worst = std::min(worst, worst_by_brute_force(game, after(game, state, move), player, seat));
+    worst = std::min(worst, worst_by_brute_force(game, extended(game, line, move), player, seat));
   }
   return worst;
 }
@@ -34,12 +35,12 @@ void expect_brute_force_proof(const Game& game, const PlayerFactory& factory, co
   const Proof proof = prove_player(game, factory, start, options, {.threads = 2});
   for (int seat = 0; seat < 2; ++seat) {
     const SeatProof& result = proof.by_seat[seat].value();
-    ASSERT_EQ(result.worst_margin, worst_by_brute_force(game, start.state, *player, seat));
-    State state = start.state;
-    if (state.seat() == seat) play(game, state, player->choose_one(state).move);
+    ASSERT_EQ(result.worst_margin, worst_by_brute_force(game, start, *player, seat));
+    Line line = start;
+    if (line.state.seat() == seat) extend(game, line, player->choose_one(line).move);
     for (const Opening& opening : result.openings) {
       ASSERT_EQ(opening.punished,
-                worst_by_brute_force(game, after(game, state, opening.move), *player, seat) > 0);
+                worst_by_brute_force(game, extended(game, line, opening.move), *player, seat) > 0);
     }
   }
 }
@@ -51,6 +52,7 @@ TEST(Proof, OnTwoThreadsEqualsABruteForceWalkInRandomGames) {
     SCOPED_TRACE(game_to_json(game.spec()));
     const Line start = random_line(game, std::max(0, game.length() - 5), random);
     expect_brute_force_proof(game, first_move_player(game), start, {round % 2 == 0});
+    expect_brute_force_proof(game, historian(game), start, {});
     expect_brute_force_proof(game, untrained_bot(game, 6), start, kQuickProof);
   }
 }
@@ -78,7 +80,7 @@ TEST(Proof, AnUntrainedBotGetsALosingLineThatTheRulesConfirm) {
     State state = game.start();
     for (const Move move : result.line) {
       ASSERT_TRUE(is_legal(game, state, move));
-      ASSERT_TRUE(state.seat() != seat || move == bot()->choose_one(state).move);
+      ASSERT_TRUE(state.seat() != seat || move == bot()->choose_one({.state = state}).move);
       play(game, state, move);
     }
     ASSERT_TRUE(state.is_over());

@@ -18,11 +18,12 @@ void expect_every_move_best_first(const Game& game, const State& state, const An
   EXPECT_TRUE(std::ranges::is_sorted(analysis.moves, std::greater(), &RatedMove::margin));
 }
 
-TEST(Analysis, ExactAdviceEqualsMinimax) {
+TEST(Analysis, AndReviewsAreExactlyAsMinimax) {
   Random random(5);
   for (int trial = 0; trial < 30; ++trial) {
     const Game game = random_game(random, 9);
-    const State state = random_position(game, std::max(0, game.length() - 3), random);
+    const Line line = random_line(game, std::max(0, game.length() - 3), random);
+    const State& state = line.state;
     const Analysis analysis = analyse(game, state);
     ASSERT_TRUE(analysis.exact);
     expect_every_move_best_first(game, state, analysis);
@@ -30,7 +31,10 @@ TEST(Analysis, ExactAdviceEqualsMinimax) {
     for (const auto& [move, rating] : analysis.moves) {
       const int truth = -minimax(game, after(game, state, move));
       EXPECT_EQ(rating, truth);
-      EXPECT_EQ(analysis.is_mistake(move), sign(truth) < sign(best));
+      const Review review = review_last_move(game, extended(game, line, move));
+      EXPECT_EQ(review.played.margin, truth);
+      EXPECT_EQ(review.best.margin, best);
+      EXPECT_EQ(review.is_mistake(), sign(truth) < sign(best));
     }
   }
 }

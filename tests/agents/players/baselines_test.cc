@@ -17,7 +17,7 @@ TEST(Baselines, RandomPlaysEveryLegalMoveAboutEquallyOften) {
   const auto player = make_random_player(game);
   std::map<int, int> times;
   for (std::size_t seed = 0; seed < 200 * moves.size(); ++seed) {
-    ++times[game.action_of(player->choose_one(state, seed).move)];
+    ++times[game.action_of(player->choose_one({.state = state}, seed).move)];
   }
   EXPECT_EQ(times.size(), moves.size());
   for (const Move move : moves) EXPECT_NEAR(times[game.action_of(move)], 200, 60);
@@ -33,7 +33,7 @@ TEST(Baselines, GreedyCapturesTheMostStones) {
       for (const Move move : legal_moves(game, state)) {
         most = std::max(most, count(captured_by(game, state, move)));
       }
-      const Move move = player->choose_one(state, random()).move;
+      const Move move = player->choose_one({.state = state}, random()).move;
       ASSERT_TRUE(is_legal(game, state, move));
       EXPECT_EQ(count(captured_by(game, state, move)), most);
     }
@@ -49,7 +49,9 @@ TEST(Baselines, RolloutsFindTheWinOfAnEndingFromEitherSeat) {
       const State state = random_position(game, ply, random);
       if (minimax(game, state) != 1) continue;
       ++won;
-      EXPECT_LT(minimax(game, after(game, state, player->choose_one(state, random()).move)), 0);
+      EXPECT_LT(
+          minimax(game, after(game, state, player->choose_one({.state = state}, random()).move)),
+          0);
     }
   }
 }

@@ -34,7 +34,7 @@ TEST(Levels, TheirMistakesStillCapture) {
     Tally idle;
     for (int round = 0; round < 1500; ++round) {
       const State state = random_position(game, 3 + round % 3, random);
-      const Move move = player->choose_one(state, round).move;
+      const Move move = player->choose_one({.state = state}, round).move;
       if (solver.most_captures(state) == 0) continue;
       if (!solver.reaches(after(game, state, move), 1 - solver.margin(state))) continue;
       idle.add(captured_by(game, state, move) == 0 ? 1 : 0);
@@ -51,31 +51,29 @@ TEST(Levels, AMoveDependsOnThePositionAndTheSeedAlone) {
   Random random(3);
   for (int round = 0; round < 30; ++round) {
     const Game game = random_game(random, 7);
-    std::vector<State> states;
+    std::vector<Line> lines;
     std::vector<std::uint64_t> seeds;
     for (int ply = 0; ply < game.length(); ++ply) {
-      states.push_back(random_position(game, ply, random));
+      lines.push_back(random_line(game, ply, random));
       seeds.push_back(random());
     }
     const Level& level = kLevels[round % kLevels.size()];
-    const std::vector<Choice> together = make_level_player(game, level)->choose(states, seeds);
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      ASSERT_TRUE(is_legal(game, states[i], together[i].move));
-      ASSERT_EQ(make_level_player(game, level)->choose_one(states[i], seeds[i]).move,
-                together[i].move);
+    const std::vector<Choice> together = level_player(game, level)()->choose(lines, seeds);
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      ASSERT_TRUE(is_legal(game, lines[i].state, together[i].move));
+      ASSERT_EQ(level_player(game, level)()->choose_one(lines[i], seeds[i]).move, together[i].move);
     }
   }
 }
 
-TEST(Levels, BeyondTheSolverTheyFollowTheBotAsOftenAsTheyHaveInsight) {
+TEST(Levels, BeyondTheSolverTheyFollowTheBotInTheirShareOfExactMoves) {
   const Game game = load_game("four-by-four");
   EXPECT_THAT(refusal_of([&] { named_player("hard", game); }), testing::HasSubstr("give --bot"));
   for (const Level& level : kLevels) {
-    const std::unique_ptr<Player> player =
-        make_level_player(game, level, first_move_player(game)());
+    const std::unique_ptr<Player> player = level_player(game, level, first_move_player(game))();
     Tally followed;
     for (int seed = 0; seed < 400; ++seed) {
-      followed.add(player->choose_one(game.start(), seed).move == Move() ? 1 : 0);
+      followed.add(player->choose_one({.state = game.start()}, seed).move == Move() ? 1 : 0);
     }
     EXPECT_NEAR(followed.share().value, level.exact_share, 0.08) << level.name;
   }

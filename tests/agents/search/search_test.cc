@@ -98,7 +98,9 @@ TEST_P(EitherRule, ABatchChoosesAsSingleSearchesDo) {
   const std::vector<State> states = unfinished_positions(game, 50, random);
   std::vector<std::uint64_t> seeds(states.size());
   std::ranges::generate(seeds, random);
-  const std::vector<Choice> choices = SearchPlayer(game, kernel(), settings).choose(states, seeds);
+  std::vector<Line> lines;
+  for (const State& state : states) lines.push_back({.state = state});
+  const std::vector<Choice> choices = SearchPlayer(game, kernel(), settings).choose(lines, seeds);
   for (std::size_t i = 0; i < states.size(); ++i) {
     const Choice single = searched(game, states[i], settings, *kernel(), seeds[i]).choice();
     EXPECT_EQ(choices[i].move, single.move);

@@ -19,7 +19,7 @@ TEST(PerfectPlayer, PlaysABestMoveInTheCases) {
       const std::unique_ptr<Player> player = make_perfect_player(game);
       for (const auto& [moves, state, margins] : positions) {
         if (state.ply < 2) continue;  // They are slow, and their moves are picked no differently.
-        const Choice choice = player->choose_one(state);
+        const Choice choice = player->choose_one({.state = state});
         const int best = std::ranges::max(margins, {}, &MoveMargin::margin).margin;
         ASSERT_EQ(std::ranges::find(margins, choice.move, &MoveMargin::move)->margin, best)
             << moves;
@@ -47,7 +47,7 @@ TEST(PerfectPlayer, WhenLostItLeavesTheFewestWinningReplies) {
     for (const auto& [move, margin] : solution.moves) {
       if (margin == solution.margin) counts.push_back(winning_replies(move));
     }
-    ASSERT_EQ(winning_replies(player->choose_one(state).move), std::ranges::min(counts));
+    ASSERT_EQ(winning_replies(player->choose_one({.state = state}).move), std::ranges::min(counts));
     real_choices += std::ranges::min(counts) < std::ranges::max(counts) ? 1 : 0;
   }
   EXPECT_GT(real_choices, 5);
@@ -59,15 +59,15 @@ TEST(PerfectPlayer, ItsMoveDoesNotDependOnWhatItSolvedBefore) {
   Random random(2);
   for (int round = 0; round < 40; ++round) {
     const State state = random_position(game, 3 + round % 5, random);
-    ASSERT_EQ(seasoned->choose_one(state, round).move,
-              make_perfect_player(game)->choose_one(state).move);
+    ASSERT_EQ(seasoned->choose_one({.state = state}, round).move,
+              make_perfect_player(game)->choose_one({.state = state}).move);
   }
 }
 
 TEST(PerfectPlayer, NeverGuesses) {
   const Game large = load_game("five-by-five");
-  EXPECT_THROW(make_perfect_player(large)->choose_one(large.start()), SolverStopped);
-  EXPECT_THROW(make_perfect_player(Game(), {.seconds = 0})->choose_one(Game().start()),
+  EXPECT_THROW(make_perfect_player(large)->choose_one({.state = large.start()}), SolverStopped);
+  EXPECT_THROW(make_perfect_player(Game(), {.seconds = 0})->choose_one({.state = Game().start()}),
                SolverStopped);
 }
 

@@ -51,10 +51,13 @@ Move seeded_reply(const Game& game, const State& state, std::uint64_t seed) {
 }
 
 Opponent random_opponent(const Game& game) {
-  return [&game](std::span<const State> states, std::span<const std::uint64_t> seeds, int) {
+  return [&game](std::span<const Line> lines, std::span<const std::uint64_t> seeds, int) {
     std::vector<Move> moves;
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      moves.push_back(seeded_reply(game, states[i], seeds[i]));
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      // After restarts, illegal actions and a restore too, an opponent sees the whole game.
+      EXPECT_TRUE(lines[i].is_whole() &&
+                  start_of_line(game, lines[i], lines[i].state.ply).state == lines[i].state);
+      moves.push_back(seeded_reply(game, lines[i].state, seeds[i]));
     }
     return moves;
   };

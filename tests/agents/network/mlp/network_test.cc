@@ -61,7 +61,7 @@ TEST(Bot, OfAnyStonesJudgesASetHoweverTheFileListsIt) {
     }
     const Game shuffled(spec);
     const auto judge = [&](const Game& game, const State& start) {
-      const Choice choice = bot_player(weights, game, 0)()->choose_one(start);
+      const Choice choice = bot_player(weights, game, 0)()->choose_one({.state = start});
       return std::pair(choice.value.value_or(Value()).margin, after(game, start, choice.move));
     };
     const auto [margin, next] = judge(dealing, dealing.start(deal));
