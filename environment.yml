@@ -13,6 +13,7 @@ dependencies:
   - cpp-httplib
   - fmt
   - libhwy
+  - libiconv
   - nlohmann_json
   - yaml-cpp
   - python=3.12

@@ -66,9 +66,7 @@ std::string shell_word(const std::string& text) {
            std::string_view("_-+./:@=,").find(letter) != std::string::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
+  return "'" + replaced(text, {{"'", "'\\''"}}) + "'";
 }
 
 }  // namespace boxilies::cli

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <iostream>
 
-#include "env/base/decoder.h"
+#include "env/base/unicode.h"
 #include "env/game/notation.h"
 
 namespace boxilies::cli {

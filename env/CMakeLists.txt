@@ -2,7 +2,7 @@ add_library(boxilies_env STATIC)
 boxilies_sources(boxilies_env)
 target_link_libraries(boxilies_env
   PUBLIC boxilies_core Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp::yaml-cpp hwy::hwy)
+  PRIVATE Iconv::Iconv yaml-cpp::yaml-cpp hwy::hwy)
 target_compile_definitions(boxilies_env PUBLIC BOXILIES_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)

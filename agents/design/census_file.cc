@@ -8,6 +8,7 @@
 #include "env/base/disk.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
+#include "env/base/unicode.h"
 #include "env/game/rules.h"
 #include "env/io/board.h"
 

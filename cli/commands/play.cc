@@ -14,7 +14,7 @@
 #include "cli/positions.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
-#include "env/base/decoder.h"
+#include "env/base/unicode.h"
 #include "env/game/drawing.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"

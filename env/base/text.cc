@@ -1,15 +1,9 @@
 #include "env/base/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <numeric>
-
-#include "env/base/decoder.h"
-#include "env/base/error.h"
-#include "env/base/quote.h"
 
 namespace boxilies {
 namespace {
@@ -60,24 +54,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string decode_text(std::string_view bytes, const std::string& source) {
-  std::string text;
-  Decoder decoder;
-  for (const char byte : bytes) decoder.add(byte, text);
-  decoder.finish(text);
-  int line = 1;
-  for (const char byte : text) {
-    if (byte == '\n') {
-      ++line;
-    } else if (is_control(byte) && byte != '\t') {
-      throw InputError(
-          fmt::format("{}:{}: holds the control character {:#04x}; save it as plain text in UTF-8",
-                      source, line, static_cast<int>(byte)));
-    }
-  }
-  return text;
-}
-
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
@@ -90,6 +66,20 @@ std::string lower_case(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return lower;
+}
+
+std::string replaced(std::string text,
+                     std::initializer_list<std::pair<std::string_view, std::string_view>> pairs) {
+  for (const auto& [from, to] : pairs) {
+    std::string result;
+    std::size_t done = 0;
+    for (std::size_t at = 0; (at = text.find(from, done)) != std::string::npos;
+         done = at + from.size()) {
+      result.append(text, done, at - done).append(to);
+    }
+    text = result.append(text, done);
+  }
+  return text;
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {

@@ -10,14 +10,14 @@
 // Text as people type it and editors save it. Nothing here depends on the locale.
 namespace boxilies {
 
-// UTF-8 with \n line ends, from UTF-8 or UTF-16 with or without a BOM and with any line ends.
-// Throws InputError, which names `source` and the line, if the bytes are not text at all.
-std::string decode_text(std::string_view bytes, const std::string& source);
-
 // Without the spaces, tabs and line ends at either end.
 std::string_view trimmed(std::string_view text);
 // Changes ASCII letters only.
 std::string lower_case(std::string_view text);
+// With each pair's first text, in turn, replaced by its second.
+std::string replaced(std::string text,
+                     std::initializer_list<std::pair<std::string_view, std::string_view>> pairs);
+
 // Views into `text`, without the line ends.
 std::vector<std::string_view> split_lines(std::string_view text);
 

@@ -27,14 +27,7 @@ std::vector<std::string_view> typed_lines(const Node& board) {
 
 // In lower case and without spaces. Word processors turn ... into one character, and x into ×.
 std::string squeezed(std::string_view text) {
-  std::string plain = lower_case(text);
-  std::erase_if(plain, [](char letter) { return letter == ' ' || letter == '\t'; });
-  for (const auto& [from, to] : {std::pair("…", "..."), std::pair("×", "x")}) {
-    for (std::size_t at = plain.find(from); at != kNowhere; at = plain.find(from, at)) {
-      plain.replace(at, std::string_view(from).size(), to);
-    }
-  }
-  return plain;
+  return replaced(lower_case(text), {{" ", ""}, {"\t", ""}, {"…", "..."}, {"×", "x"}});
 }
 
 void check_no_drawn_hash(const Node& board, int line, std::string_view text) {

@@ -15,8 +15,8 @@ inline constexpr std::size_t kMaxDocumentBytes = std::size_t{256} << 10;
 inline constexpr std::size_t kMaxDocumentValues = 10'000;
 inline constexpr std::size_t kMaxDocumentDepth = 16;
 
-// A value of a YAML document, checked and free of yaml-cpp. Every accessor throws InputError as
-// "source:line: cause" if the value is not what it asks for.
+// A value of a YAML or JSON document, checked and free of its parser. Every accessor throws
+// InputError as "source:line: cause" if the value is not what it asks for.
 struct Node {
   enum class Kind : std::uint8_t { kEmpty, kText, kList, kMap };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "env/base/quote.h"
 #include "env/base/text.h"
@@ -79,16 +80,6 @@ std::array<const Node*, 2> read_stones(const Node& node, GameSpec& spec) {
   return lists;
 }
 
-// A string of both JSON and YAML.
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') literal += '\\';
-    literal += is_control(byte) ? ' ' : byte;
-  }
-  return literal + '"';
-}
-
 // `quote` goes around keys.
 Words stone_texts(const Hand& hand, std::string_view quote) {
   Words texts;
@@ -96,9 +87,12 @@ Words stone_texts(const Hand& hand, std::string_view quote) {
     const std::string arrows =
         fmt::format("[{}, {}, {}, {}]", stone.arrows(kNorth), stone.arrows(kEast),
                     stone.arrows(kSouth), stone.arrows(kWest));
-    texts.push_back(name.empty() ? arrows
-                                 : fmt::format("{{{0}name{0}: {1}, {0}arrows{0}: {2}}}", quote,
-                                               string_literal(name), arrows));
+    texts.push_back(name.empty()
+                        ? arrows
+                        : fmt::format("{{{0}name{0}: {1}, {0}arrows{0}: {2}}}", quote,
+                                      nlohmann::json(name).dump(
+                                          -1, ' ', false, nlohmann::json::error_handler_t::replace),
+                                      arrows));
   }
   return texts;
 }

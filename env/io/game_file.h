@@ -12,7 +12,7 @@ namespace boxilies {
 inline constexpr std::size_t kMaxNameBytes = 256;
 
 Game load_game(const std::string& preset_or_path);
-// YAML, and so also JSON.
+// YAML or JSON.
 Game parse_game(std::string_view text, const std::string& source);
 Game read_game(const Node& node);
 

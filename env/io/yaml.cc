@@ -1,4 +1,4 @@
-// parse_document(): the only code that sees yaml-cpp. It takes the parser's events, because the
+// The only code that sees yaml-cpp. It takes the parser's events, because the
 // library's own tree keeps repeated keys, follows alias loops and loses the lines of empty values.
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
@@ -6,39 +6,27 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
-#include <optional>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "env/base/decoder.h"
 #include "env/base/quote.h"
 #include "env/base/text.h"
-#include "env/io/document.h"
+#include "env/io/document_builder.h"
 
 namespace boxilies {
 namespace {
 
-// JSON writes an emoji as two escapes, \ud83d\ude00, where yaml-cpp reads only \U0001f600.
-std::string join_surrogate_escapes(std::string_view text) {
-  const auto unit_at = [&](std::size_t at) {
-    unsigned unit = 0;
-    if (at + 6 <= text.size() && text.substr(at, 2) == "\\u") {
-      std::from_chars(text.data() + at + 2, text.data() + at + 6, unit, 16);
-    }
-    return unit;
-  };
-  std::string joined;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if ((unit_at(at) & 0xfc00) == 0xd800 && (unit_at(at + 6) & 0xfc00) == 0xdc00) {
-      const unsigned code = 0x10000 + ((unit_at(at) & 0x3ff) << 10 | (unit_at(at + 6) & 0x3ff));
-      joined += fmt::format("\\U{:08x}", code);
-      at += 11;
-    } else {
-      joined += text[at];
+// Text pasted from JSON may have an emoji as two escapes, \ud83d\ude00, which yaml-cpp can't read.
+std::string join_surrogate_escapes(std::string text) {
+  constexpr std::size_t kLength = 12;
+  for (std::size_t at = 0; (at = text.find("\\u", at)) != std::string::npos; ++at) {
+    const auto pair = nlohmann::json::parse('"' + text.substr(at, kLength) + '"', nullptr, false);
+    if (pair.is_string() && (pair.get<std::string>()[0] & 0xf8) == 0xf0) {
+      text.replace(at, kLength, pair.get<std::string>());
     }
   }
-  return joined;
+  return text;
 }
 
 // Whether the quote that opens `typed` is closed before YAML would fold two lines into one.
@@ -59,21 +47,19 @@ bool quote_is_closed(std::string_view typed) {
   return false;
 }
 
-class TreeBuilder : public YAML::EventHandler {
+class YamlReader : public YAML::EventHandler {
  public:
-  // `origin` gives every node its source.
-  explicit TreeBuilder(const Node& origin) : origin_(origin), root_(origin) {}
+  explicit YamlReader(const Node& origin) : text_(*origin.source_text), builder_(origin) {}
 
-  Node take_root() { return std::move(root_); }
+  Node take_root() { return builder_.take_root(); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     ++documents_;
     if (documents_ == 1 || (documents_ == 2 && trimmed(text_from(mark)) == "---")) return;
-    const std::string_view text = *origin_.source_text;
     if (text_from(mark).starts_with("---")) {
       node_at(mark).refuse("a second document starts here; a file holds one");
     }
-    if (text.substr(0, mark.pos).find("\n...") != std::string_view::npos) {
+    if (text_.substr(0, mark.pos).find("\n...") != std::string_view::npos) {
       node_at(mark).refuse(
           "a second document starts here, since `...` at the start of a line ends the first; "
           "indent a board's rows");
@@ -86,8 +72,8 @@ class TreeBuilder : public YAML::EventHandler {
     if (documents_ > 1) return;
     Node node = node_at(mark);
     // The mark is that of whatever comes next, so go back to the dash of an empty item.
-    const std::string_view before = std::string_view(*origin_.source_text).substr(0, mark.pos);
-    if (!open_.empty() && open_.back().node.kind == Node::Kind::kList) {
+    const std::string_view before = text_.substr(0, mark.pos);
+    if (builder_.innermost() != nullptr && builder_.innermost()->kind == Node::Kind::kList) {
       const std::vector<std::string_view> lines = split_lines(before);
       const auto typed = std::find_if(lines.rbegin(), lines.rend(), [](std::string_view line) {
         return !trimmed(line).empty() && !trimmed(line).starts_with('#');
@@ -96,7 +82,6 @@ class TreeBuilder : public YAML::EventHandler {
       node.refuse(
           "an item of this list is empty or null; `#` starts a comment, and a board's hole is `x`");
     }
-    spend(node, open_.size());
     add(std::move(node), anchor);
   }
 
@@ -105,7 +90,7 @@ class TreeBuilder : public YAML::EventHandler {
     if (found == anchored_.end()) node_at(mark).refuse("this alias is inside its own anchor");
     Node copy = found->second;
     copy.line = mark.line + 1;
-    spend_on_all(copy, copy, open_.size());
+
     add(std::move(copy), YAML::NullAnchor);
   }
 
@@ -115,14 +100,7 @@ class TreeBuilder : public YAML::EventHandler {
     std::string_view typed = text_from(mark);
     if (anchor != YAML::NullAnchor) typed = skip_anchor(typed);
     check_typing(node, typed, value);
-    // Escapes can make any character, so the value gets the same cleaning as the file.
-    Decoder decoder(Decoder::Encoding::kUtf8);
-    for (const char byte : value) decoder.add(byte, node.scalar);
-    decoder.finish(node.scalar);
-    if (node.scalar.find(kUnreadable) != std::string::npos) {
-      node.refuse(in_quotes(node.scalar) + " is not valid UTF-8; save the file as UTF-8");
-    }
-    spend(node, open_.size());
+    node.scalar = value;
     add(std::move(node), anchor);
   }
 
@@ -143,7 +121,7 @@ class TreeBuilder : public YAML::EventHandler {
     const bool in_brackets = error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW ||
                              error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW;
     if (in_brackets) blame_open_bracket();
-    const std::vector<std::string_view> lines = split_lines(*origin_.source_text);
+    const std::vector<std::string_view> lines = split_lines(text_);
     place.line = std::max(1, std::min(place.line, static_cast<int>(lines.size())));
     const std::string_view line = lines.empty() ? "" : lines[place.line - 1];
     if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
@@ -157,10 +135,8 @@ class TreeBuilder : public YAML::EventHandler {
 
  private:
   struct Open {
-    Node node;
     YAML::anchor_t anchor;
     bool bracketed;
-    std::optional<Node> key;  // Of a map's entry whose value is still to come.
   };
 
   static std::string_view skip_anchor(std::string_view typed) {
@@ -173,7 +149,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   void blame_open_bracket() const {
     if (open_.empty() || !open_.back().bracketed) return;
-    open_.back().node.refuse("a bracket on this line is not closed, or a comma is missing");
+    builder_.innermost()->refuse("a bracket on this line is not closed, or a comma is missing");
   }
 
   // YAML joins lines without a word, which swallows keys and turns a board into one row.
@@ -191,113 +167,58 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   std::string_view text_from(const YAML::Mark& mark) const {
-    const std::string_view text = *origin_.source_text;
-    return text.substr(std::min<std::size_t>(mark.pos, text.size()));
+    return text_.substr(std::min<std::size_t>(mark.pos, text_.size()));
   }
 
-  Node node_at(const YAML::Mark& mark) const {
-    Node node = origin_;
-    node.line = mark.line + 1;
-    return node;
-  }
+  Node node_at(const YAML::Mark& mark) const { return builder_.node_at(mark.line + 1); }
 
   Node begin_node(const YAML::Mark& mark, const std::string& tag, Node::Kind kind) const {
-    Node node = node_at(mark);
-    node.kind = kind;
+    Node node = builder_.node_at(mark.line + 1, kind);
     if (tag != "?" && (tag != "!" || text_from(mark).starts_with('!'))) {
       node.refuse("tags are not supported; put text that starts with `!` in quotes");
     }
     return node;
   }
 
-  void spend(const Node& place, std::size_t depth, const Node* part = nullptr) {
-    const Node& node = part != nullptr ? *part : place;
-    bytes_ += node.scalar.size() + node.key.size();
-    if (depth > kMaxDocumentDepth) {
-      place.refuse(fmt::format("nested deeper than the limit of {} levels", kMaxDocumentDepth));
-    }
-    if (++values_ > kMaxDocumentValues || bytes_ > kMaxDocumentBytes) {
-      place.refuse(fmt::format("past the limit of {} values or {} bytes, with aliases written out",
-                               kMaxDocumentValues, kMaxDocumentBytes));
-    }
-  }
-
-  void spend_on_all(const Node& place, const Node& part, std::size_t depth) {
-    spend(place, depth, &part);
-    for (const Node& item : part.items) spend_on_all(place, item, depth + 1);
-  }
-
   void open(Node node, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
-    spend(node, open_.size());
-    open_.push_back({std::move(node), anchor, style == YAML::EmitterStyle::Flow, std::nullopt});
+    builder_.open(std::move(node));
+    open_.push_back({anchor, style == YAML::EmitterStyle::Flow});
   }
 
   void close() {
-    Open closed = std::move(open_.back());
+    if (open_.back().anchor != YAML::NullAnchor)
+      anchored_[open_.back().anchor] = *builder_.innermost();
     open_.pop_back();
-    add(std::move(closed.node), closed.anchor);
+    builder_.close();
   }
 
   void add(Node node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchored_[anchor] = node;
-    if (open_.empty()) {
-      root_ = std::move(node);
-      return;
-    }
-    Open& parent = open_.back();
-    if (parent.node.kind == Node::Kind::kMap) {
-      if (!parent.key) {
-        parent.key = as_key(std::move(node), parent.node);
-        return;
-      }
-      node.key = parent.key->scalar;
-      node.line = parent.key->line;
-      parent.key.reset();
-    }
-    parent.node.items.push_back(std::move(node));
+    builder_.add(std::move(node));
   }
 
-  static Node as_key(Node key, const Node& map) {
-    if (key.kind != Node::Kind::kText) key.refuse("a key must be a word");
-    key.scalar = lower_case(trimmed(key.scalar));
-    if (key.scalar == "<<") key.refuse("merge keys (`<<`) are not supported; write the keys out");
-    const auto earlier = std::ranges::find(map.items, key.scalar, &Node::key);
-    if (earlier != map.items.end()) {
-      key.refuse(fmt::format("the key {} is repeated; it is also on line {}", in_quotes(key.scalar),
-                             earlier->line));
-    }
-    return key;
-  }
-
-  Node origin_;
-  Node root_;
+  std::string_view text_;
+  DocumentBuilder builder_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchored_;
   int documents_ = 0;
-  std::size_t values_ = 0;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace
 
-Node parse_document(std::string_view bytes, const std::string& source) {
-  Node origin{.source = source};
-  if (bytes.size() > kMaxDocumentBytes) {
-    origin.refuse(fmt::format("larger than the limit of {} bytes", kMaxDocumentBytes));
-  }
-  // With a last line end, yaml-cpp treats an unclosed quote the same way in every file.
-  origin.source_text = std::make_shared<const std::string>(
-      join_surrogate_escapes(decode_text(bytes, source)) + "\n");
+Node parse_yaml(Node origin) {
+  origin.source_text =
+      std::make_shared<const std::string>(join_surrogate_escapes(*origin.source_text));
   std::istringstream stream(*origin.source_text);
-  TreeBuilder builder(origin);
+  YamlReader reader(origin);
   try {
     YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(builder)) {
+    while (parser.HandleNextDocument(reader)) {
     }
   } catch (const YAML::Exception& error) {
-    builder.explain(error);
+    reader.explain(error);
   }
-  return builder.take_root();
+  return reader.take_root();
 }
 
 }  // namespace boxilies

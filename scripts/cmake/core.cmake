@@ -5,7 +5,7 @@ file(GLOB_RECURSE core CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
 list(APPEND core agents/evaluator.h agents/player.h agents/value.h)
 list(FILTER core INCLUDE REGEX "\\.(h|cc)$")
 list(FILTER core EXCLUDE REGEX
-  "/(bot_file|decoder|disk|drawing|embedded_file|graph|names|tensor_file|text|thread_pool)\\.")
+  "/(bot_file|disk|drawing|embedded_file|graph|names|tensor_file|text|thread_pool|unicode)\\.")
 list(TRANSFORM core PREPEND ${PROJECT_SOURCE_DIR}/)
 
 set(BOXILIES_PORTABLE_CORE ${core})

@@ -19,6 +19,8 @@ function(boxilies_fetch name repository tag)
 endfunction()
 
 find_package(Threads REQUIRED)
+# Part of the C library on Linux. conda brings its own.
+find_package(Iconv REQUIRED)
 
 find_package(CLI11 2.1 QUIET)
 if(NOT CLI11_FOUND)

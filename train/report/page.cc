@@ -6,6 +6,7 @@
 #include <array>
 
 #include "env/base/embedded_file.h"
+#include "env/base/text.h"
 #include "train/report/chart.h"
 #include "train/run/monitor.h"
 
@@ -30,13 +31,9 @@ constexpr std::array<Headline, 5> kHeadlines = {{
     {"simulations", "Simulations", Unit::kCount},
 }};
 
-std::string escaped_html(std::string_view text) {
-  std::string html;
-  for (const char letter : text) {
-    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    html += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return html;
+std::string escaped_html(const std::string& text) {
+  return replaced(
+      text, {{"&", "&#38;"}, {"<", "&#60;"}, {">", "&#62;"}, {"\"", "&#34;"}, {"'", "&#39;"}});
 }
 
 std::string headline_tiles(const History& history) {

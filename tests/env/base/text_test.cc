@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "env/base/decoder.h"
+#include "env/base/unicode.h"
 #include "tests/support/refusal.h"
 
 namespace boxilies {

@@ -43,6 +43,22 @@ TEST(Document, ReadsTextAsProgramsWriteIt) {
   EXPECT_EQ(value_of("\ta # caf\xe9").text(), "a");
 }
 
+TEST(Document, JsonHasLinesAndLimitsAsYamlDoes) {
+  const Node root = parse_document(
+      "{\n\t\"A\": [1\n\t, 2.5e3],\n\t\"b\"\n\t: \"\\ud83c\\udfb2\\u00a0\\/\", \"c\": null}", "f");
+  EXPECT_EQ(root.items.at(0).key, "a");
+  EXPECT_EQ(root.items[0].items.at(0).line, 2);
+  EXPECT_EQ(root.items[0].items.at(1).line, 3);
+  EXPECT_EQ(root.items[0].items[1].whole_number(0, 9999), 2500);
+  EXPECT_EQ(root.items.at(1).line, 4);
+  EXPECT_EQ(root.items[1].text(), "🎲 /");
+  EXPECT_EQ(root.items.at(2).kind, Node::Kind::kEmpty);
+  EXPECT_EQ(refusal_of([] { parse_document("{\"a\": 1,\n\"A\": 2}", "f"); }),
+            "f:2: the key 'a' is repeated; it is also on line 1");
+  EXPECT_THAT(refusal_of([] { parse_document("[" + times(10'000, "1,") + "1]", "f"); }),
+              testing::HasSubstr("past the limit"));
+}
+
 TEST(Document, NumbersDoNotDependOnTheLocale) {
   struct DecimalComma : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }

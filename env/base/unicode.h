@@ -1,0 +1,41 @@
+#pragma once
+
+#include <istream>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace boxilies {
+
+// Bytes as editors save them, turned into UTF-8 with \n line ends. The no-break and zero-width
+// spaces of text copied from a page become plain spaces and nothing.
+
+// Stands for bytes that are not valid in their encoding.
+inline constexpr std::string_view kUnreadable = "\uFFFD";
+
+// `encoding` is a name that iconv knows.
+std::string to_text(std::string_view bytes, const char* encoding);
+
+// A whole file, in UTF-8 or UTF-16. Throws InputError, with `source` and the line, if it is not
+// text.
+std::string decode_text(std::string_view bytes, const std::string& source);
+
+// The same line by line. It waits for no byte past the end of the line that it returns.
+class LineReader {
+ public:
+  static constexpr std::size_t kLongestLine = 1 << 16;
+
+  explicit LineReader(std::istream& input) : input_(input) {}
+
+  // Nothing at the end of the input. Throws InputError for a line over the limit, and the next
+  // call goes on after it.
+  std::optional<std::string> next();
+
+ private:
+  std::istream& input_;
+  std::string start_;  // The input's first two bytes.
+  std::size_t bytes_read_ = 0;
+  bool after_return_ = false;
+};
+
+}  // namespace boxilies

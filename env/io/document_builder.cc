@@ -1,0 +1,125 @@
+#include "env/io/document_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <utility>
+
+#include "env/base/quote.h"
+#include "env/base/text.h"
+#include "env/base/unicode.h"
+
+namespace boxilies {
+
+namespace {
+
+Node as_key(Node key, const Node& map) {
+  if (key.kind != Node::Kind::kText) key.refuse("a key must be a word");
+  key.scalar = lower_case(trimmed(key.scalar));
+  if (key.scalar == "<<") key.refuse("merge keys (`<<`) are not supported; write the keys out");
+  const auto earlier = std::ranges::find(map.items, key.scalar, &Node::key);
+  if (earlier != map.items.end()) {
+    key.refuse(fmt::format("the key {} is repeated; it is also on line {}", in_quotes(key.scalar),
+                           earlier->line));
+  }
+  return key;
+}
+
+Node parse_json(const Node& origin) {
+  using Event = nlohmann::json::parse_event_t;
+  DocumentBuilder builder({.source = origin.source});
+  const std::string& text = *origin.source_text;
+  std::istringstream stream(text);
+  int line = 1;
+  std::ptrdiff_t counted = 0;
+  const auto on_event = [&](int /*depth*/, Event event, const nlohmann::json& value) {
+    // The parser reads one character past a number.
+    for (const std::ptrdiff_t last = stream.tellg(); counted + 1 < last; ++counted) {
+      if (text[counted] == '\n') ++line;
+    }
+    if (event == Event::object_start || event == Event::array_start) {
+      builder.open(builder.node_at(
+          line, event == Event::array_start ? Node::Kind::kList : Node::Kind::kMap));
+    } else if (event == Event::object_end || event == Event::array_end) {
+      builder.close();
+    } else {
+      Node node = builder.node_at(line, value.is_null() ? Node::Kind::kEmpty : Node::Kind::kText);
+      if (!value.is_null())
+        node.scalar = value.is_string() ? value.get<std::string>() : value.dump();
+      builder.add(std::move(node));
+    }
+    return true;
+  };
+  std::ignore = nlohmann::json::parse(stream, on_event);
+  return builder.take_root();
+}
+
+}  // namespace
+
+Node DocumentBuilder::node_at(int line, Node::Kind kind) const {
+  return {.kind = kind, .source = origin_.source, .line = line, .source_text = origin_.source_text};
+}
+
+void DocumentBuilder::add(Node node) {
+  // Escapes can make any character, so a value gets the same cleaning as the file.
+  node.scalar = to_text(node.scalar, "UTF-8");
+  if (node.scalar.find(kUnreadable) != std::string::npos) {
+    node.refuse(in_quotes(node.scalar) + " is not valid UTF-8; save the file as UTF-8");
+  }
+  spend(node, node, open_.size());
+  attach(std::move(node));
+}
+
+void DocumentBuilder::open(Node list_or_map) {
+  spend(list_or_map, list_or_map, open_.size());
+  open_.push_back({std::move(list_or_map)});
+}
+
+void DocumentBuilder::close() {
+  Node closed = std::move(open_.back().node);
+  open_.pop_back();
+  attach(std::move(closed));
+}
+
+void DocumentBuilder::spend(const Node& place, const Node& part, std::size_t depth) {
+  bytes_ += part.scalar.size() + part.key.size();
+  if (depth > kMaxDocumentDepth) {
+    place.refuse(fmt::format("nested deeper than the limit of {} levels", kMaxDocumentDepth));
+  }
+  if (++values_ > kMaxDocumentValues || bytes_ > kMaxDocumentBytes) {
+    place.refuse(fmt::format("past the limit of {} values or {} bytes, with aliases written out",
+                             kMaxDocumentValues, kMaxDocumentBytes));
+  }
+  for (const Node& item : part.items) spend(place, item, depth + 1);
+}
+
+void DocumentBuilder::attach(Node node) {
+  if (open_.empty()) {
+    root_ = std::move(node);
+    return;
+  }
+  auto& [parent, key] = open_.back();
+  if (parent.kind == Node::Kind::kMap && !key) {
+    key = as_key(std::move(node), parent);
+    return;
+  }
+  if (const std::optional<Node> used = std::exchange(key, std::nullopt)) {
+    node.key = used->scalar;
+    node.line = used->line;
+  }
+  parent.items.push_back(std::move(node));
+}
+
+Node parse_document(std::string_view bytes, const std::string& source) {
+  Node origin{.source = source};
+  if (bytes.size() > kMaxDocumentBytes) {
+    origin.refuse(fmt::format("larger than the limit of {} bytes", kMaxDocumentBytes));
+  }
+  // With a last line end, yaml-cpp treats an unclosed quote the same way in every file.
+  origin.source_text = std::make_shared<const std::string>(decode_text(bytes, source) + "\n");
+  return nlohmann::json::accept(*origin.source_text) ? parse_json(origin) : parse_yaml(origin);
+}
+
+}  // namespace boxilies
