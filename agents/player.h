@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "agents/value.h"
+#include "agents/evaluator.h"
 #include "env/game/line.h"
 
 namespace boxilies {
@@ -27,7 +27,7 @@ class Player {
   virtual std::vector<Choice> choose(std::span<const Line> lines,
                                      std::span<const std::uint64_t> seeds) = 0;
   // Whether the seeds make no difference.
-  virtual bool is_deterministic() const = 0;
+  virtual bool is_deterministic() const { return false; }
 
   Choice choose_one(const Line& line, std::uint64_t seed = 0) {
     return choose({&line, 1}, {&seed, 1}).front();
@@ -36,6 +36,11 @@ class Player {
 
 // Makes equal players, one for each thread. Safe to call from any thread.
 using PlayerFactory = std::function<std::unique_ptr<Player>()>;
+
+template <typename Kind, typename... Arguments>
+PlayerFactory factory_of(const Arguments&... arguments) {
+  return [arguments...] { return std::make_unique<Kind>(arguments...); };
+}
 
 // A player that gains nothing from a batch.
 class OneByOnePlayer : public Player {

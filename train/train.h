@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "env/io/document.h"
+#include "train/learner.h"
 #include "train/run/run_folder.h"
 #include "train/self_play/game_source.h"
 

@@ -1,10 +1,6 @@
 #include "agents/design/census.h"
 
-#include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <mutex>
-#include <system_error>
 #include <vector>
 
 #include "agents/design/census_file.h"
@@ -15,31 +11,6 @@
 namespace boxilies {
 namespace {
 
-// A kill loses at most the line that is being written.
-class LineAppender {
- public:
-  explicit LineAppender(const std::filesystem::path& path)
-      : path_(path), file_(std::fopen(path.c_str(), "ab")) {
-    if (!file_) fail();
-  }
-
-  void append(const std::string& line) {
-    if (std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) fail();
-  }
-
- private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  [[noreturn]] void fail() const {
-    throw std::system_error(errno, std::generic_category(), path_.string() + ": can't be written");
-  }
-
-  std::filesystem::path path_;
-  std::unique_ptr<std::FILE, Close> file_;
-};
-
 void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
                         const std::filesystem::path& path, const CensusOptions& options,
                         const ExecutionOptions& execution) {
@@ -48,7 +19,7 @@ void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
     if (!rows.contains(set)) missing.push_back(set);
   }
   const Deadline deadline(options.seconds);
-  LineAppender file(path);
+
   std::mutex mutex;
   try {
     run_tasks(execution, static_cast<int>(missing.size()), [&](int task, int /*thread*/) {
@@ -60,7 +31,7 @@ void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
       if (!solution.margin.is_exact()) throw SolverStopped();
       const CensusRow row = {solution.margin.lower, format_move(game, *solution.best)};
       const std::lock_guard lock(mutex);
-      file.append(census_line(sets, missing[task], row));
+      append_file(path, census_line(sets, missing[task], row));
       rows[missing[task]] = row;
       if (options.progress) options.progress(static_cast<int>(rows.size()), sets.size());
     });

@@ -1,16 +1,18 @@
 #include "agents/design/census_file.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "env/base/disk.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/base/unicode.h"
 #include "env/game/rules.h"
-#include "env/io/board.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {
@@ -23,19 +25,11 @@ constexpr std::size_t kMarginColumn = kSetSize;
 using Fields = std::vector<std::string>;
 
 // With spaces, or a spreadsheet would take it for a number or a date.
-std::string arrows_field(Stone stone) {
-  std::string text;
-  for (int side = 0; side < kSides; ++side) text += std::to_string(stone.arrows(side)) + " ";
-  return std::string(trimmed(text));
-}
+std::string arrows_field(Stone stone) { return fmt::format("{}", fmt::join(stone.sides(), " ")); }
 
 std::string rules_fields(const GameSpec& spec) {
-  constexpr std::array kRotations = {"any,", "half,", "none,"};
-  std::string text = kRotations[static_cast<int>(spec.rotation)];
-  text += spec.scoring == Scoring::kBoard ? "board," : "board_and_hand,";
-  for (const std::string& row : board_rows(spec)) text += row + "/";
-  text.pop_back();
-  return text;
+  return fmt::format("{},{},{}", word_of(spec.rotation), word_of(spec.scoring),
+                     fmt::join(board_rows(spec), "/"));
 }
 
 // No field of a census has a quote or a separator in it.

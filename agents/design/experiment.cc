@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "agents/evaluation/games.h"
+#include "agents/evaluation/match.h"
 
 namespace boxilies {
 

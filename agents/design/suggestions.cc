@@ -41,12 +41,11 @@ std::vector<Bits> design_identity(const GameSpec& spec) {
 }
 
 Stone with_arrow_moved(Stone stone, Random& random) {
-  std::array<int, kSides> arrows{};
-  for (int side = 0; side < kSides; ++side) arrows[side] = stone.arrows(side);
+  std::array<int, kSides> arrows = stone.sides();
   const int from = random.below(kSides);
   const int to = (from + 1 + random.below(kSides - 1)) % kSides;
   if (--arrows[from] < 0 || ++arrows[to] > kMaxArrows) return stone;
-  return {arrows[kNorth], arrows[kEast], arrows[kSouth], arrows[kWest]};
+  return Stone(arrows);
 }
 
 // Climbs by small changes to the most even designs so far.
@@ -190,12 +189,6 @@ Suggestions suggest_designs(const Game& game, const SuggestOptions& options,
         "this game deals its stones, so it has none to change; pick a deal with --deal");
   }
   return DesignSearch(game, options, execution).run();
-}
-
-void check_suggestions_folder(const std::filesystem::path& folder) {
-  std::filesystem::path above = std::filesystem::absolute(folder);
-  while (!std::filesystem::exists(above)) above = above.parent_path();
-  if (!std::filesystem::is_directory(above)) throw InputError(above.string() + " is not a folder");
 }
 
 void save_suggestions(Suggestions& suggestions, const std::filesystem::path& folder) {

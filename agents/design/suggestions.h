@@ -39,9 +39,6 @@ struct Suggestions {
 Suggestions suggest_designs(const Game& game, const SuggestOptions& options = {},
                             const ExecutionOptions& execution = {});
 
-// Throws InputError if a file stands where the folder would be. It saves a search made in vain.
-void check_suggestions_folder(const std::filesystem::path& folder);
-
 // Writes each design as a game file, under a name that the folder doesn't have yet.
 void save_suggestions(Suggestions& suggestions, const std::filesystem::path& folder);
 

@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "agents/evaluation/text.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/game/rules.h"
-#include "env/io/board.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {
@@ -24,20 +24,15 @@ std::string winner_text(int margin) {
   return fmt::format("the {} player wins by {}", margin > 0 ? "first" : "second", std::abs(margin));
 }
 
-std::string arrows_text(Stone stone) {
-  return fmt::format("[{}, {}, {}, {}]", stone.arrows(kNorth), stone.arrows(kEast),
-                     stone.arrows(kSouth), stone.arrows(kWest));
-}
-
 std::string hand_text(const Hand& hand) {
-  std::string text;
-  for (const NamedStone& entry : hand) text += (text.empty() ? "" : " ") + arrows_text(entry.stone);
-  return text;
+  std::vector<std::array<int, kSides>> stones;
+  for (const NamedStone& entry : hand) stones.push_back(entry.stone.sides());
+  return fmt::format("{}", fmt::join(stones, " "));
 }
 
 std::string stone_text(const Game& game, int seat, int slot) {
   const NamedStone& entry = game.spec().hands[seat][slot];
-  return fmt::format("{} {}{}", slot + 1, arrows_text(entry.stone),
+  return fmt::format("{} {}{}", slot + 1, entry.stone.sides(),
                      entry.name.empty() ? "" : " " + in_quotes(entry.name));
 }
 

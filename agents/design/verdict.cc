@@ -145,10 +145,9 @@ class Judge {
 
   void play_imperfectly(double share) {
     // The first two are about ten times as quick.
-    std::vector<Experiment> experiments = {
-        self_play_experiment(game_, [this] { return make_random_player(game_); }),
-        self_play_experiment(game_, [this] { return make_greedy_player(game_); }),
-        careful_experiment(game_)};
+    std::vector<Experiment> experiments = {self_play_experiment(game_, random_player(game_)),
+                                           self_play_experiment(game_, greedy_player(game_)),
+                                           careful_experiment(game_)};
     experiments[0].batch = experiments[1].batch = std::min(50, 10 * experiments[2].batch);
     const std::vector<Outcomes> outcomes = run(experiments, share);
     verdict_.imperfect_play = {

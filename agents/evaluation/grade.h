@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "agents/evaluation/ratings.h"
 #include "agents/evaluation/test_set.h"
 
 namespace boxilies {
@@ -27,5 +29,19 @@ Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOpt
 // At most about `positions` different ones that random play reaches, from `first_ply` on.
 std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
                                    const ExecutionOptions& execution);
+
+struct Comparison {
+  Tournament tournament;         // Of the checkpoints in their order, then `random`.
+  std::vector<Metrics> metrics;  // Of each checkpoint, all on the same positions from random play.
+  int first_ply = 0;             // As in Grade.
+  // Keeps the most wins, or where only the late game is graded, has the highest rating. Ties go to
+  // the smaller mean margin lost, then to the later one.
+  int best = 0;
+};
+
+Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkpoints,
+                               int positions = GradeOptions().positions,
+                               const MatchOptions& matches = {},
+                               const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

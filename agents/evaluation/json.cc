@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "agents/design/text.h"
+#include "env/game/notation.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
@@ -58,13 +59,9 @@ Json seat_json(const Game& game, const std::optional<SeatProof>& proved) {
 
 Json optional_json(std::optional<int> number) { return number ? Json(*number) : Json(); }
 
-Json arrows_json(Stone stone) {
-  return {stone.arrows(kNorth), stone.arrows(kEast), stone.arrows(kSouth), stone.arrows(kWest)};
-}
-
 Json stone_json(const Game& game, int seat, int slot) {
   const NamedStone& entry = game.spec().hands[seat][slot];
-  return {{"slot", slot + 1}, {"name", entry.name}, {"arrows", arrows_json(entry.stone)}};
+  return {{"slot", slot + 1}, {"name", entry.name}, {"arrows", entry.stone.sides()}};
 }
 
 Json play_json(const std::string& player, const Outcomes& outcomes) {
@@ -222,7 +219,7 @@ Json json_of(const Census& census) {
                {"margins", Json::array()}};
   for (const auto& [margin, group] : census.by_margin) {
     Json example;
-    for (const NamedStone& entry : group.example) example.push_back(arrows_json(entry.stone));
+    for (const NamedStone& entry : group.example) example.push_back(entry.stone.sides());
     json["margins"].push_back({{"margin", margin}, {"sets", group.sets}, {"example", example}});
   }
   return json;

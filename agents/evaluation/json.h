@@ -5,7 +5,6 @@
 #include "agents/design/census.h"
 #include "agents/design/suggestions.h"
 #include "agents/design/verdict.h"
-#include "agents/evaluation/checkpoints.h"
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/ratings.h"

@@ -7,9 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "agents/evaluation/games.h"
+#include "agents/evaluation/match.h"
 #include "env/game/placement.h"
-#include "env/game/position_key.h"
 #include "env/game/rules.h"
 
 namespace boxilies {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "agents/evaluation/execution.h"
-#include "env/game/notation.h"
 
 namespace boxilies {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/evaluation/games.h"
+#include "agents/evaluation/match.h"
 #include "env/game/rules.h"
 
 namespace boxilies {

@@ -6,7 +6,6 @@
 
 #include "agents/evaluation/estimate.h"
 #include "agents/evaluation/execution.h"
-#include "env/game/notation.h"
 
 namespace boxilies {
 

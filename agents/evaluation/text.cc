@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
+#include "env/base/error.h"
 #include "env/game/drawing.h"
+#include "env/game/notation.h"
 
 namespace boxilies {
 namespace {
@@ -13,7 +16,7 @@ namespace {
 using Row = std::vector<std::string>;
 
 std::size_t letters_in(const std::string& text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+  return text.size() - std::ranges::count_if(text, continues_character);
 }
 
 std::string late_game_note(int first_ply) {
@@ -60,10 +63,6 @@ std::string elo_text(const Estimate& elo) {
   return fmt::format("{:+.0f} ±{:.0f}", elo.value, elo.high - elo.value);
 }
 
-std::string record_text(const Record& record) {
-  return fmt::format("{}-{}-{}", record.wins, record.draws, record.losses);
-}
-
 std::string seat_text(const Game& game, const Proof& proof, int seat) {
   if (!proof.by_seat[seat]) return "";
   const SeatProof& result = *proof.by_seat[seat];
@@ -93,6 +92,10 @@ std::string percent_text(const Estimate& share) {
 std::string mean_text(const Estimate& mean) {
   if (mean.samples == 0) return "-";
   return fmt::format("{:.2f} ±{:.2f}", mean.value, mean.high - mean.value);
+}
+
+std::string record_text(const Record& record) {
+  return fmt::format("{}-{}-{}", record.wins, record.draws, record.losses);
 }
 
 std::string result_text(int margin) {

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "agents/evaluation/checkpoints.h"
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/ratings.h"
@@ -22,6 +21,8 @@ std::string text_of(const Game& game, const Proof& proof);
 std::string percent_text(const Estimate& share);
 // "0.25 ±0.03", or "-" without samples.
 std::string mean_text(const Estimate& mean);
+// Wins-draws-losses.
+std::string record_text(const Record& record);
 // "wins by 3", "draws" or "loses by 1".
 std::string result_text(int margin);
 // In columns, of which the first `labels` are set to the left and the others to the right.

@@ -1,9 +1,8 @@
-#include "agents/export/c_library.h"
-
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 
+#include "agents/export/export.h"
 #include "env/base/embedded_file.h"
 #include "env/io/game_file.h"
 
@@ -24,9 +23,8 @@ std::string spec_code(const GameSpec& spec) {
       fmt::underlying(spec.scoring), fmt::underlying(spec.stone_rule));
   for (int seat = 0; seat < 2; ++seat) {
     for (const auto& [stone, name] : spec.hands[seat]) {
-      code += fmt::format("  spec.hands[{}].push_back({{Stone({}, {}, {}, {}), \"\"}});\n", seat,
-                          stone.arrows(kNorth), stone.arrows(kEast), stone.arrows(kSouth),
-                          stone.arrows(kWest));
+      code += fmt::format("  spec.hands[{}].push_back({{Stone({}), \"\"}});\n", seat,
+                          fmt::join(stone.sides(), ", "));
     }
   }
   return code;
@@ -47,7 +45,8 @@ std::string array_code(const std::string& name, const Array& array) {
 
 std::string bot_data_code(const Weights& weights, const Game& game) {
   std::string code = fmt::format(
-      "// Written by `boxilies export`.\n#include \"bot_data.h\"\n\nnamespace boxilies {{\n\n"
+      "// Written by `boxilies export`.\n#include \"agents/network/architecture.h\"\n\nnamespace "
+      "boxilies {{\n\n"
       "GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
       "Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, {}}}, {{}}}};\n",
       spec_code(game.spec()), spec_code(weights.game), weights.shape.width, weights.shape.layers,
@@ -61,7 +60,7 @@ std::string place_of(std::string_view source) {
   constexpr std::string_view kOwnFolder = "agents/export/c/";
   if (!source.starts_with(kOwnFolder)) return "src/" + std::string(source);
   const std::string name(source.substr(kOwnFolder.size()));
-  return name.ends_with(".cc") || name == "bot_data.h" ? "src/" + name : name;
+  return name.ends_with(".cc") ? "src/" + name : name;
 }
 
 }  // namespace

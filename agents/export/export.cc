@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "agents/export/c_library.h"
-#include "agents/export/onnx.h"
 #include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
 #include "env/game/notation.h"

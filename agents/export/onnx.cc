@@ -1,7 +1,6 @@
-#include "agents/export/onnx.h"
-
 #include <bit>
 
+#include "agents/export/export.h"
 #include "agents/export/protobuf.h"
 #include "agents/network/graph.h"
 #include "env/io/game_file.h"

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <fstream>
 #include <limits>
 #include <ranges>
 
@@ -46,18 +45,12 @@ Files read_manifest(const fs::path& folder) {
   return listed;
 }
 
-fs::path nearest_existing(fs::path folder) {
-  while (!fs::exists(folder)) folder = folder.parent_path();
-  if (!fs::is_directory(folder)) throw InputError(folder.string() + " is a file, not a folder");
-  return folder;
-}
-
 }  // namespace
 
 void put_files(const fs::path& folder, const Files& files) {
   static std::atomic<int> drafts = 0;  // Threads may export side by side.
   const fs::path target = fs::weakly_canonical(fs::absolute(folder));
-  const fs::path base = nearest_existing(target);
+  const fs::path base = nearest_existing_folder(target);
   const fs::path draft =
       base / fmt::format(".export-{}-{}{}", ::getpid(), ++drafts, kUnfinishedSuffix);
   try {
@@ -85,11 +78,9 @@ void put_files(const fs::path& folder, const Files& files) {
 
 void check_replaceable(const fs::path& path, std::string_view signature) {
   if (!fs::exists(path)) return;
-  if (fs::is_regular_file(path)) {
-    std::string start(64, '\0');
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-    if (fs::is_empty(path) || start.find(signature) != std::string::npos) return;
-  }
+  if (fs::is_regular_file(path) &&
+      (fs::is_empty(path) || read_start(path, 64).find(signature) != std::string::npos))
+    return;
   throw InputError(path.string() + (fs::is_directory(path)
                                         ? " is a folder; name the file, such as bot.onnx"
                                         : " exists and is no earlier export, so it is kept"));

@@ -6,9 +6,39 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "agents/network/weights.h"
+#include "agents/ops/row_ops.h"
+#include "env/game/game.h"
 
 namespace boxilies {
+
+inline constexpr int kMaxLayers = 16;
+
+struct NetworkShape {
+  int width = 128;
+  int layers = 2;
+  int architecture = 0;  // Its place in architecture_names().
+
+  bool operator==(const NetworkShape&) const = default;
+};
+
+// Row-major.
+struct Array {
+  std::vector<std::int64_t> shape;
+  std::vector<float> values;
+
+  bool operator==(const Array&) const = default;
+};
+
+using Arrays = std::map<std::string, Array>;
+
+// A network. Only its Architecture knows what the arrays mean.
+struct Weights {
+  GameSpec game;
+  NetworkShape shape;
+  Arrays arrays;
+
+  bool operator==(const Weights&) const = default;
+};
 
 // Every architecture, by the name of its folders and its namespace. A bot file or a config that
 // names none means the first.
@@ -68,5 +98,10 @@ void check_can_play(const Weights& weights, const Game& game);
 EvaluatorFactory evaluators_of(const Weights& weights, const Game& game,
                                Arithmetic arithmetic = Arithmetic::kFloat);
 void transfer_weights(const Weights& from, Weights& to);
+
+// A network's fastest evaluators, each of which remembers its values by Architecture::cache_key().
+// No entry can outlive the weights that made it. Throws InputError if the network can't play
+// `game`.
+EvaluatorFactory cached_evaluators(const Weights& weights, const Game& game);
 
 }  // namespace boxilies

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "env/base/disk.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {

@@ -85,12 +85,7 @@ void check_format(const TensorFile& file) {
     throw InputError("a safetensors file, but not one of Boxilies");
   }
   const std::int64_t version = file.whole_number("format_version", 1, INT_MAX);
-  if (version > kFormatVersion) {
-    throw NewerFormatError(
-        fmt::format("its format version is {}, and Boxilies {} reads versions up to {}; a newer "
-                    "release opens it",
-                    version, BOXILIES_VERSION, kFormatVersion));
-  }
+  if (version > kFormatVersion) throw NewerFormatError(newer_version_text(version, kFormatVersion));
 }
 
 Header parse_header(std::string_view bytes) {
@@ -124,6 +119,12 @@ Header parse_header(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string newer_version_text(std::int64_t version, int known) {
+  return fmt::format(
+      "its format version is {}, and Boxilies {} reads versions up to {}; a newer release opens it",
+      version, BOXILIES_VERSION, known);
+}
 
 const std::string& TensorFile::text(const std::string& key) const {
   const auto found = metadata.find(key);

@@ -24,18 +24,12 @@ class NewerFormatError : public InputError {
   using InputError::InputError;
 };
 
+// Such as F32, U16 or I8.
 template <typename Element>
-inline constexpr std::string_view kElementType{};
-template <>
-inline constexpr std::string_view kElementType<float> = "F32";
-template <>
-inline constexpr std::string_view kElementType<std::uint32_t> = "U32";
-template <>
-inline constexpr std::string_view kElementType<std::uint16_t> = "U16";
-template <>
-inline constexpr std::string_view kElementType<std::uint8_t> = "U8";
-template <>
-inline constexpr std::string_view kElementType<std::int8_t> = "I8";
+std::string element_type() {
+  const char* const kind = std::is_signed_v<Element> ? "I" : "U";
+  return (std::is_floating_point_v<Element> ? "F" : kind) + std::to_string(8 * sizeof(Element));
+}
 
 // Its tensors are views: what they were added or parsed from must outlive it.
 struct TensorFile {
@@ -53,7 +47,7 @@ struct TensorFile {
            std::vector<std::int64_t> shape = {}) {
     if (shape.empty()) shape = {std::ssize(values)};
     tensors[name] = {
-        std::string(kElementType<Element>),
+        element_type<Element>(),
         shape,
         {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Element)}};
   }
@@ -64,12 +58,15 @@ struct TensorFile {
   const Tensor& tensor(const std::string& name, std::string_view type) const;
   template <typename Element>
   std::vector<Element> values(const std::string& name) const {
-    const std::string_view bytes = tensor(name, kElementType<Element>).bytes;
+    const std::string_view bytes = tensor(name, element_type<Element>()).bytes;
     std::vector<Element> copy(bytes.size() / sizeof(Element));
     if (!copy.empty()) std::memcpy(copy.data(), bytes.data(), bytes.size());
     return copy;
   }
 };
+
+// Why a file of a later version is refused.
+std::string newer_version_text(std::int64_t version, int known);
 
 // Adds the format version and the checksum.
 std::string serialize(const TensorFile& file);

@@ -1,6 +1,6 @@
-#include "agents/network/value_cache.h"
-
 #include <array>
+
+#include "agents/network/architecture.h"
 
 namespace boxilies {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "agents/value.h"
+#include "agents/evaluator.h"
 
 // Arithmetic on short lists of logits, for the tree, the value head and the loss. The vector forms
 // read and write their lists up to padded(size).

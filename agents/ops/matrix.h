@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "agents/ops/row_ops.h"
+#include "agents/ops/logit_ops.h"
 
 namespace boxilies {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "agents/network/bot.h"
+#include "agents/players/bot.h"
 #include "agents/solver/solver.h"
 #include "env/game/placement.h"
 #include "env/game/rules.h"

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "agents/network/weights.h"
+#include "agents/network/architecture.h"
 #include "env/game/line.h"
 
 // Hints for a person who waits for them: exact if the solver is quick enough, else estimates.

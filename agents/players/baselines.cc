@@ -10,45 +10,36 @@
 namespace boxilies {
 namespace {
 
-class RandomPlayer final : public OneByOnePlayer {
+// Plays by a rule that keeps nothing between moves.
+template <Move (*Rule)(const Game&, const State&, Random&)>
+class RulePlayer final : public OneByOnePlayer {
  public:
-  explicit RandomPlayer(Game game) : game_(std::move(game)) {}
-  bool is_deterministic() const override { return false; }
+  explicit RulePlayer(Game game) : game_(std::move(game)) {}
 
  private:
   Choice decide(const Line& line, Random& random) override {
-    return {random_move(game_, line.state, random)};
+    return {Rule(game_, line.state, random)};
   }
 
   Game game_;
 };
 
-class GreedyPlayer final : public OneByOnePlayer {
- public:
-  explicit GreedyPlayer(Game game) : game_(std::move(game)) {}
-  bool is_deterministic() const override { return false; }
-
- private:
-  Choice decide(const Line& line, Random& random) override {
-    Move best;
-    int most = -1;
-    int ties = 0;
-    for (const Move move : legal_moves(game_, line.state)) {
-      const int captures = count(captured_by(game_, line.state, move));
-      if (captures > most) ties = 0;
-      most = std::max(most, captures);
-      if (captures == most && random.below(++ties) == 0) best = move;
-    }
-    return {best};
+Move greedy_move(const Game& game, const State& state, Random& random) {
+  Move best;
+  int most = -1;
+  int ties = 0;
+  for (const Move move : legal_moves(game, state)) {
+    const int captures = count(captured_by(game, state, move));
+    if (captures > most) ties = 0;
+    most = std::max(most, captures);
+    if (captures == most && random.below(++ties) == 0) best = move;
   }
-
-  Game game_;
-};
+  return best;
+}
 
 class RolloutPlayer final : public OneByOnePlayer {
  public:
   RolloutPlayer(Game game, int rollouts) : game_(std::move(game)), rollouts_(rollouts) {}
-  bool is_deterministic() const override { return false; }
 
  private:
   struct Visited {
@@ -122,16 +113,11 @@ class RolloutPlayer final : public OneByOnePlayer {
 
 }  // namespace
 
-std::unique_ptr<Player> make_random_player(const Game& game) {
-  return std::make_unique<RandomPlayer>(game);
-}
+PlayerFactory random_player(const Game& game) { return factory_of<RulePlayer<random_move>>(game); }
+PlayerFactory greedy_player(const Game& game) { return factory_of<RulePlayer<greedy_move>>(game); }
 
-std::unique_ptr<Player> make_greedy_player(const Game& game) {
-  return std::make_unique<GreedyPlayer>(game);
-}
-
-std::unique_ptr<Player> make_rollout_player(const Game& game, int rollouts) {
-  return std::make_unique<RolloutPlayer>(game, rollouts);
+PlayerFactory rollout_player(const Game& game, int rollouts) {
+  return factory_of<RolloutPlayer>(game, rollouts);
 }
 
 }  // namespace boxilies

@@ -3,18 +3,26 @@
 #include <memory>
 
 #include "agents/player.h"
+#include "agents/solver/solver.h"
 #include "env/game/game.h"
 
 // Players that need no training, to measure others against.
 namespace boxilies {
 
 // Any legal move, each as likely.
-std::unique_ptr<Player> make_random_player(const Game& game);
+PlayerFactory random_player(const Game& game);
 
 // Any of the moves that capture the most stones.
-std::unique_ptr<Player> make_greedy_player(const Game& game);
+PlayerFactory greedy_player(const Game& game);
 
 // Classic Monte Carlo tree search (UCT): each of `rollouts` simulations ends in a random game.
-std::unique_ptr<Player> make_rollout_player(const Game& game, int rollouts);
+PlayerFactory rollout_player(const Game& game, int rollouts);
+
+// Always gets the best margin. Unless the position is large, it picks the best move after which the
+// most replies throw away the opponent's win or draw, or failing that some of the margin.
+//
+// `limits` hold for each move. It never guesses: at a limit it throws SolverStopped.
+PlayerFactory perfect_player(const Game& game, const SolverLimits& limits = {},
+                             std::size_t memory_bytes = kDefaultSolverBytes);
 
 }  // namespace boxilies

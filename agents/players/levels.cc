@@ -26,8 +26,6 @@ class LevelPlayer final : public Player {
         bot_(std::move(bot)),
         limits_(std::move(limits)) {}
 
-  bool is_deterministic() const override { return false; }
-
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
     std::vector<Choice> choices(lines.size());

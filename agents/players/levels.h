@@ -2,11 +2,10 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <string_view>
 
 #include "agents/player.h"
-#include "agents/solver/limits.h"
+#include "agents/solver/solver.h"
 #include "env/game/game.h"
 
 namespace boxilies {

@@ -5,12 +5,11 @@
 
 #include <filesystem>
 
-#include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
 #include "agents/players/baselines.h"
+#include "agents/players/bot.h"
 #include "agents/players/levels.h"
-#include "agents/solver/perfect_player.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/io/game_file.h"
 
@@ -52,20 +51,16 @@ bool names_bot(const std::string& name) {
 
 PlayerFactory named_player(const std::string& name, const Game& game,
                            const PlayerOptions& options) {
-  if (name == "random") return [game] { return make_random_player(game); };
-  if (name == "greedy") return [game] { return make_greedy_player(game); };
-  if (name == "perfect") {
-    return [game, options] {
-      return make_perfect_player(game, options.solver_limits, options.solver_bytes);
-    };
-  }
+  if (name == "random") return random_player(game);
+  if (name == "greedy") return greedy_player(game);
+  if (name == "perfect") return perfect_player(game, options.solver_limits, options.solver_bytes);
   if (name.starts_with(kRolloutPrefix)) {
     const auto rollouts = parse_whole_number(name.substr(kRolloutPrefix.size()));
     if (!rollouts || *rollouts < 1 || *rollouts > kMaxSimulations) {
       throw InputError(
           fmt::format("'{}': N in rollout:N is a number from 1 to {}", name, kMaxSimulations));
     }
-    return [game, rollouts] { return make_rollout_player(game, static_cast<int>(*rollouts)); };
+    return rollout_player(game, static_cast<int>(*rollouts));
   }
   if (const Level* const level = level_named(name)) {
     const PlayerFactory bot =

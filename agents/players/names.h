@@ -6,7 +6,7 @@
 
 #include "agents/player.h"
 #include "agents/search/settings.h"
-#include "agents/solver/limits.h"
+#include "agents/solver/solver.h"
 #include "env/game/game.h"
 
 // Players as users name them: `random`, `greedy`, `rollout:N`, `perfect`, a level, a bot file or a

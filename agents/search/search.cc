@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
 namespace boxilies {
 namespace {
@@ -120,19 +121,30 @@ float Search::surprise(std::span<const float> improved) const {
   return 2 * std::max(0.0F, utility - own_utility / own_weight) + std::abs(utility - first) / 2;
 }
 
-std::vector<MoveReport> Search::report() {
-  const Tree::Node& root = tree_.root();
-  const std::span<const float> improved = policy();
-  std::vector<MoveReport> reports(root.moves);
-  for (int i = 0; i < root.moves; ++i) {
-    reports[i] = {moves()[i].move, tree_.priors(root)[i], improved[i]};
+SearchBatch::SearchBatch(Game game, const SearchSettings& settings, LogitOps ops)
+    : game_(std::move(game)), settings_(settings), ops_(ops) {}
+
+std::span<Search> SearchBatch::run(std::span<const State> states,
+                                   std::span<const std::uint64_t> seeds, Evaluator& evaluator,
+                                   const CancelCheck& check_cancelled) {
+  while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_, ops_);
+  running_.clear();
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    searches_[i].start(states[i], seeds[i]);
+    running_.push_back(&searches_[i]);
   }
-  for (const Tree::Edge& edge : tree_.tried_edges(root)) {
-    reports[edge.move].visits = tree_.visits(edge);
-    reports[edge.move].value = -tree_.node(edge.child).value;
-    reports[edge.move].exact = tree_.is_exact(edge);
+  queries_.resize(states.size());
+  while (true) {
+    std::size_t asking = 0;
+    for (Search* const search : running_) {
+      if (search->next(queries_[asking])) running_[asking++] = search;
+    }
+    if (asking == 0) return std::span(searches_).first(states.size());
+    check_cancelled();
+    running_.resize(asking);
+    evaluator.evaluate(std::span(queries_).first(asking));
+    for (std::size_t i = 0; i < asking; ++i) running_[i]->resume(queries_[i]);
   }
-  return reports;
 }
 
 }  // namespace boxilies

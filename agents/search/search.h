@@ -3,24 +3,15 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "agents/evaluator.h"
 #include "agents/player.h"
 #include "agents/search/selection_rule.h"
+#include "env/base/cancel.h"
 
 namespace boxilies {
-
-// What a search found out about one move. Moves that lead to the same future are listed once: see
-// write_distinct_placements().
-struct MoveReport {
-  Move move;
-  float prior = 0;
-  float probability = 0;  // In the improved policy, which training learns.
-  int visits = 0;
-  std::optional<Value> value;  // For the player who makes it, if it was tried.
-  bool exact = false;
-};
 
 // One tree search. It never calls an evaluator: it hands out a question and resumes with the
 // answer.
@@ -48,7 +39,7 @@ class Search {
   // These may be called after any resume(), so a search can be cut short.
   int simulations() const { return tree_.root().visits - 1; }
   Choice choice();
-  std::vector<MoveReport> report();
+  const Tree& tree() const { return tree_; }
   // The root's moves, and the improved policy over them. It is valid until the next call.
   std::span<const Placement> moves() const { return tree_.moves(tree_.root()); }
   std::span<const float> policy();
@@ -70,6 +61,28 @@ class Search {
   State state_;            // Where the running simulation stands,
   std::vector<int> path_;  // and the nodes on its way. Empty between simulations.
   std::vector<float> policy_;
+};
+
+// Runs many searches side by side on one thread: it gathers a question from each and evaluates
+// them at once. Each search ends just as it would alone.
+class SearchBatch {
+ public:
+  SearchBatch(Game game, const SearchSettings& settings, LogitOps ops = simd_logit_ops());
+  // Its searches point at its game.
+  SearchBatch(const SearchBatch&) = delete;
+  SearchBatch& operator=(const SearchBatch&) = delete;
+
+  // One ended search for each unfinished state, valid until the next call.
+  std::span<Search> run(std::span<const State> states, std::span<const std::uint64_t> seeds,
+                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled);
+
+ private:
+  Game game_;
+  SearchSettings settings_;
+  LogitOps ops_;
+  std::vector<Search> searches_;
+  std::vector<Search*> running_;
+  std::vector<Query> queries_;
 };
 
 }  // namespace boxilies

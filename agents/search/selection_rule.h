@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "agents/search/settings.h"
 #include "agents/search/tree.h"

@@ -9,8 +9,8 @@
 
 #include "agents/solver/candidates.h"
 #include "agents/solver/ending.h"
-#include "agents/solver/limits.h"
 #include "agents/solver/position.h"
+#include "agents/solver/solver.h"
 #include "agents/solver/table.h"
 
 namespace boxilies::solving {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "agents/solver/position.h"
 
 namespace boxilies::solving {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "agents/solver/limits.h"
 #include "agents/solver/position.h"
+#include "agents/solver/solver.h"
 
 namespace boxilies::solving {
 

@@ -7,11 +7,10 @@
 #include <array>
 
 #include "agents/network/architecture.h"
-#include "agents/network/bot.h"
-#include "agents/players/names.h"
+#include "agents/players/bot.h"
 #include "agents/solver/solver.h"
 #include "cli/bench/workloads.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "train/learner.h"
 #include "train/self_play/self_play.h"
 
@@ -28,13 +27,13 @@ struct Contender {
 // Measures one part and reports its figures.
 class PartRun {
  public:
-  PartRun(std::string part, const BenchmarkSettings& settings, const BenchmarkObserver& observer)
+  PartRun(std::string part, const BenchmarkSettings& settings, const FigurePrinter& print)
       : part_(std::move(part)),
         settings_(settings),
         config_(settings.config),
         weights_(settings.weights),
         game_(settings.config.game),
-        observer_(observer) {}
+        print_(print) {}
 
   void env() {
     compare("steps/s", Timer::kCpu,
@@ -88,7 +87,7 @@ class PartRun {
 
   void solve() {
     if (first_solvable_ply(game_) > 0) {
-      observer_.skipped(part_, "the game is too large to solve again and again");
+      skip("the game is too large to solve again and again");
     } else {
       time("cold solve", cold_solves(game_));
     }
@@ -133,7 +132,11 @@ class PartRun {
 
  private:
   void report(const std::string& name, const Rounds& rounds, const std::string& unit) const {
-    observer_.figure({part_, name, spread_of(rounds), unit});
+    print_({part_, name, spread_of(rounds), unit});
+  }
+
+  void skip(const char* reason) const {
+    fmt::print(stderr, "left out of `{}`: {}\n", part_, reason);
   }
 
   bool has_libtorch() const {
@@ -141,7 +144,7 @@ class PartRun {
       check_learner(Device::kCpu);
       return true;
     } catch (const std::runtime_error& error) {
-      observer_.skipped(part_, error.what());
+      skip(error.what());
       return false;
     }
   }
@@ -183,7 +186,7 @@ class PartRun {
   const TrainConfig& config_;
   const Weights& weights_;
   Game game_;
-  const BenchmarkObserver& observer_;
+  const FigurePrinter& print_;
 };
 
 constexpr std::array<std::pair<const char*, void (PartRun::*)()>, 8> kParts = {{
@@ -201,13 +204,13 @@ constexpr std::array<std::pair<const char*, void (PartRun::*)()>, 8> kParts = {{
 
 std::vector<std::string> benchmark_parts() {
   std::vector<std::string> names;
-  names.reserve(kParts.size());
+
   for (const auto& [name, measure] : kParts) names.emplace_back(name);
   return names;
 }
 
 void run_benchmark(std::span<const std::string> parts, const BenchmarkSettings& settings,
-                   const BenchmarkObserver& observer) {
+                   const FigurePrinter& print) {
   const std::vector<std::string> known = benchmark_parts();
   for (const std::string& part : parts) {
     if (std::ranges::count(known, part) > 0) continue;
@@ -217,7 +220,7 @@ void run_benchmark(std::span<const std::string> parts, const BenchmarkSettings& 
   check_can_play(settings.weights, Game(settings.config.game));
   for (const auto& [name, measure] : kParts) {
     if (parts.empty() ? measure != &PartRun::growth : std::ranges::count(parts, name) > 0) {
-      (PartRun(name, settings, observer).*measure)();
+      (PartRun(name, settings, print).*measure)();
     }
   }
 }

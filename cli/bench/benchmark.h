@@ -25,10 +25,7 @@ struct Figure {
   std::string unit;  // "x" for a ratio.
 };
 
-struct BenchmarkObserver {
-  std::function<void(const Figure&)> figure;
-  std::function<void(const std::string& part, const std::string& reason)> skipped;
-};
+using FigurePrinter = std::function<void(const Figure&)>;
 
 // In the order in which they run. All but the last, `growth`, run by default.
 std::vector<std::string> benchmark_parts();
@@ -36,6 +33,6 @@ std::vector<std::string> benchmark_parts();
 // Throws InputError, before it measures anything, for a part that doesn't exist or weights that
 // can't play the game.
 void run_benchmark(std::span<const std::string> parts, const BenchmarkSettings& settings,
-                   const BenchmarkObserver& observer);
+                   const FigurePrinter& print);
 
 }  // namespace boxilies

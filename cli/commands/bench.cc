@@ -7,7 +7,7 @@
 #include "agents/ops/row_ops.h"
 #include "cli/bench/benchmark.h"
 #include "cli/command.h"
-#include "cli/positions.h"
+#include "cli/options.h"
 #include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
 #include "train/config/config_file.h"
@@ -88,11 +88,8 @@ int run_bench(const Arguments& arguments) {
                 {"trained", trained}});
     std::fflush(stdout);
   };
-  BenchmarkObserver observer{print_text, [](const std::string& part, const std::string& reason) {
-                               fmt::print(stderr, "left out of `{}`: {}\n", part, reason);
-                             }};
-  if (arguments.has("--json")) observer.figure = print_object;
-  run_benchmark(parts, settings, observer);
+  run_benchmark(parts, settings,
+                arguments.has("--json") ? FigurePrinter(print_object) : print_text);
   return kSuccess;
 }
 
@@ -102,13 +99,13 @@ const bool kBenchAdded = add_command(
      {{"PART", "",
        fmt::format("Any of {} (default: all but growth)", fmt::join(benchmark_parts(), ", ")),
        false, true},
-      game_option(),
+      kGameOption,
       {"--bot", "BOT", "The network to measure (default: an untrained one)"},
       {"--set", "KEY=VALUE", "A training setting, such as simulations=64", false, true},
       {"--seconds", "S", "How long to measure each figure (default: 1)"},
       {"--threads", "N", "How many threads to compare with one (default: 2)"},
       {"--scale", "N", "Measure growth: time and memory at N times the usual sizes (default: 10)"},
-      json_option()},
+      kJsonOption},
      run_bench});
 
 }  // namespace

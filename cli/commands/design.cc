@@ -4,8 +4,8 @@
 #include "agents/evaluation/json.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
-#include "cli/positions.h"
-#include "cli/work.h"
+#include "cli/options.h"
+#include "env/base/disk.h"
 
 namespace boxilies::cli {
 namespace {
@@ -50,7 +50,7 @@ void print_suggestions(const Arguments& arguments, const Game& game) {
   options.games = games_of(arguments, options.games);
   options.tries = arguments.whole_number("--tries", 1, 1'000'000).value_or(options.tries);
   const std::filesystem::path folder = out_of(arguments, kSuggestionsFolder);
-  check_suggestions_folder(folder);
+  nearest_existing_folder(folder);  // Refuses a bad one before the search.
   Suggestions suggestions = suggest_designs(game, options, execution_of(arguments));
   save_suggestions(suggestions, folder);
   print_result(arguments, json_of(suggestions), text_of(suggestions));
@@ -88,7 +88,7 @@ int run_design(const Arguments& arguments) {
 const bool kDesignAdded = add_command(
     {"design",
      "Say whether a board and its stones are fair, or look for fairer ones",
-     {game_option(),
+     {kGameOption,
       {"--suggest", "", "Search for layouts of the stones that make the game more even"},
       {"--holes", "", "Let --suggest also make, move and fill holes"},
       {"--unequal", "", "Let --suggest give the players different stones"},
@@ -105,11 +105,11 @@ const bool kDesignAdded = add_command(
        fmt::format("Behind each estimate, time allowing (default: {}; with --suggest {})",
                    DesignOptions().games, SuggestOptions().games)},
       {"--bot", "BOT", "A trained bot, for better estimates on a board beyond the solver"},
-      simulations_option(),
+      kSimulationsOption,
       {"--deal", "N", "Judge one deal of a game with `stones: random` (default: many)"},
-      seed_option(),
-      threads_option(),
-      json_option()},
+      kSeedOption,
+      kThreadsOption,
+      kJsonOption},
      run_design});
 
 }  // namespace

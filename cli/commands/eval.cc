@@ -6,9 +6,8 @@
 #include "agents/evaluation/text.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
-#include "cli/positions.h"
-#include "cli/work.h"
-#include "env/base/quote.h"
+#include "cli/options.h"
+#include "env/game/notation.h"
 #include "train/run/checkpoint_series.h"
 
 namespace boxilies::cli {
@@ -34,17 +33,12 @@ class Evaluation {
                    {"--checkpoints", "--positions", "--mistakes", "--games", "--opening-plies"});
     const Line start =
         parse_line(game_, start_of(arguments_, game_), arguments_.text("--moves").value_or(""));
-    ProofOptions options = {.ignores_covered_sides = true};
+    ProofOptions options = {.ignores_covered_sides = true, .seat = seat_of(arguments_)};
     options.progress = [reporter = Reporter()](int seat, int walked, int openings) mutable {
       reporter.report(fmt::format("As {} player: {} of {} openings walked",
                                   seat == 0 ? "first" : "second", walked, openings));
     };
-    if (const std::optional<std::string> seat = arguments_.text("--seat")) {
-      if (seat != "first" && seat != "second") {
-        throw InputError("--seat must be first or second, not " + in_quotes(*seat));
-      }
-      options.seat = seat == "first" ? 0 : 1;
-    }
+
     for (const Entrant& entrant : entrants()) prove_one(entrant, start, options);
   }
 
@@ -144,11 +138,11 @@ const bool kEvalAdded = add_command(
      "Grade a player against the truth, or rate several by matches",
      {{"PLAYER", "", "random, greedy, rollout:N, perfect, a level, a bot file or a run folder",
        true, true},
-      game_option(),
+      kGameOption,
       {"--prove", "", "Walk every line that an opponent could play, and report the worst"},
       {"--checkpoints", "", "Rate and grade each kept checkpoint of a run folder"},
-      simulations_option(),
-      bot_option(),
+      kSimulationsOption,
+      kBotOption,
       {"--positions", "N",
        fmt::format("At most so many to grade from each source (default: {})",
                    GradeOptions().positions)},
@@ -160,10 +154,10 @@ const bool kEvalAdded = add_command(
                    MatchOptions().opening_plies)},
       {"--moves", "\"...\"", "The position that --prove starts from (default: the start)"},
       {"--seat", "first|second", "The only seat that --prove looks at (default: both)"},
-      deal_option(),
-      seed_option(),
-      threads_option(),
-      json_option()},
+      kDealOption,
+      kSeedOption,
+      kThreadsOption,
+      kJsonOption},
      run_eval});
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 #include "agents/network/bot_file.h"
 #include "cli/command.h"
-#include "cli/positions.h"
-#include "env/base/quote.h"
+#include "cli/options.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/io/game_file.h"
 
@@ -57,7 +57,7 @@ int run_export(const Arguments& arguments) {
     result["test_vectors"] = vectors;
     text = fmt::format("Wrote {}, and test vectors in {}.\n", out, vectors);
   }
-  arguments.has("--json") ? print_json(result) : fmt::print("{}", text);
+  print_result(arguments, result, text);
   return kSuccess;
 }
 
@@ -68,7 +68,7 @@ const bool kExportAdded = add_command(
       {"--format", "onnx|c", "onnx: the network. c: the whole bot, with rules and search", true},
       {"--out", "PATH", "The file (onnx) or the folder (c) to write", true},
       {"--game", "GAME", "Another game that the bot can play (default: its own)"},
-      json_option()},
+      kJsonOption},
      run_export});
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "agents/players/names.h"
 #include "cli/command.h"
-#include "cli/positions.h"
+#include "cli/options.h"
 #include "env/game/notation.h"
 
 namespace boxilies::cli {
@@ -29,14 +29,14 @@ const bool kMoveAdded =
                  "Choose a move",
                  {{"PLAYER", "",
                    "random, greedy, rollout:N, perfect, a level, a bot file or a run folder", true},
-                  game_option(),
-                  moves_option(),
-                  stdin_option(),
-                  simulations_option(),
-                  bot_option(),
-                  deal_option(),
+                  kGameOption,
+                  kMovesOption,
+                  kStdinOption,
+                  kSimulationsOption,
+                  kBotOption,
+                  kDealOption,
                   {"--seed", "N", "For players that choose at random (default: 0)"},
-                  json_option()},
+                  kJsonOption},
                  run_move});
 
 }  // namespace

@@ -6,13 +6,13 @@
 #include <iostream>
 #include <random>
 
+#include "agents/evaluation/text.h"
 #include "agents/network/bot_file.h"
 #include "agents/players/analysis.h"
 #include "agents/players/levels.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
-#include "cli/positions.h"
-#include "env/base/quote.h"
+#include "cli/options.h"
 #include "env/base/text.h"
 #include "env/base/unicode.h"
 #include "env/game/drawing.h"
@@ -31,9 +31,7 @@ constexpr const char* kPlayHelp =
     "  quit      stop, and print the moves\n";
 
 std::string result_in_words(float margin, bool exact) {
-  if (!exact) return fmt::format("about {:+.1f}", margin);
-  if (margin == 0) return "draws";
-  return fmt::format("{} by {}", margin > 0 ? "wins" : "loses", std::abs(margin));
+  return exact ? result_text(static_cast<int>(margin)) : fmt::format("about {:+.1f}", margin);
 }
 
 class TerminalGame {
@@ -167,12 +165,6 @@ class TerminalGame {
   Bits changed_ = 0;  // By the last move.
 };
 
-int seat_of(const Arguments& arguments) {
-  const std::string seat = lower_case(arguments.text("--seat").value_or("first"));
-  if (seat == "first" || seat == "second") return seat == "first" ? 0 : 1;
-  throw InputError("--seat must be first or second, not " + in_quotes(seat));
-}
-
 bool terminal_takes_colour() {
   const auto variable = [](const char* name) {
     const char* const value = std::getenv(name);
@@ -195,7 +187,7 @@ int run_play(const Arguments& arguments) {
   TerminalGame match({game, name, named_player(name, game, options)(),
                       bot ? std::optional(load_bot(*bot)) : std::nullopt,
                       arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
-                      seat_of(arguments), seed, terminal_takes_colour()},
+                      seat_of(arguments).value_or(0), seed, terminal_takes_colour()},
                      std::move(line));
   try {
     match.run();
@@ -212,11 +204,11 @@ const bool kPlayAdded = add_command(
      "Play in the terminal",
      {{"PLAYER", "",
        "Your opponent: a level, another player, a bot file or a run folder (default: medium)"},
-      game_option(),
+      kGameOption,
       {"--seat", "first|second", "Whether you start (default: first)"},
-      moves_option(),
-      simulations_option(),
-      bot_option(),
+      kMovesOption,
+      kSimulationsOption,
+      kBotOption,
       {"--time-limit", "SECONDS",
        fmt::format("What the solver may spend on a hint (default: {})", kHintSeconds)},
       {"--deal", "N", "Which stones a game with `stones: random` deals (default: any)"},

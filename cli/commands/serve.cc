@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "cli/command.h"
-#include "cli/positions.h"
+#include "cli/options.h"
 #include "cli/web/server.h"
 
 namespace boxilies::cli {
@@ -44,12 +44,12 @@ const bool kServeAdded = add_command(
      "Play and design games in a browser",
      {{"PLAYER", "",
        "The first opponent: a level, another player, a bot file or a run folder (default: medium)"},
-      game_option(),
+      kGameOption,
       {"--host", "HOST", "Where to listen; 0.0.0.0 lets other machines in (default: 127.0.0.1)"},
       {"--port", "N",
        fmt::format("0 takes any free port (default: {} if it is free)", web::kUsualPort)},
-      simulations_option(),
-      bot_option(),
+      kSimulationsOption,
+      kBotOption,
       {"--time-limit", "SECONDS",
        fmt::format("What the solver may spend on one request (default: {})", kHintSeconds)}},
      run_serve});

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "agents/evaluation/text.h"
 #include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "cli/command.h"
-#include "cli/positions.h"
+#include "cli/options.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
 
@@ -27,9 +28,7 @@ std::string verdict_text(const State& state, Bounds margin) {
     return fmt::format("Not solved in time. {} is to move, and the margin is proved to be {}.",
                        mover, margin_text(margin));
   }
-  if (margin.lower == 0) return fmt::format("{} is to move and draws.", mover);
-  return fmt::format("{} is to move and {} by {}.", mover, margin.lower > 0 ? "wins" : "loses",
-                     std::abs(margin.lower));
+  return fmt::format("{} is to move and {}.", mover, result_text(margin.lower));
 }
 
 // The moves in groups of equal margins, best first.
@@ -118,17 +117,17 @@ int run_solve(const Arguments& arguments) {
 const bool kSolveAdded = add_command(
     {"solve",
      "Find the exact result of a position",
-     {game_option(),
-      moves_option(),
-      stdin_option(),
+     {kGameOption,
+      kMovesOption,
+      kStdinOption,
       {"--all", "", "Also give the margin of every legal move"},
       {"--time-limit", "SECONDS",
        fmt::format("For each position; then the answer is what was proved (default: {})",
                    kDefaultSolveSeconds)},
       {"--memory", "MB",
        fmt::format("The most that the table may take (default: {})", kDefaultSolverBytes >> 20)},
-      deal_option(),
-      json_option()},
+      kDealOption,
+      kJsonOption},
      run_solve});
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 #include "cli/command.h"
 #include "cli/commands/train_display.h"
-#include "cli/positions.h"
+#include "cli/options.h"
 #include "train/cluster/cluster_games.h"
 #include "train/config/config_file.h"
 
@@ -100,7 +100,7 @@ const bool kTrainAdded = add_command(
       {"--from", "N", "With --resume: go back to the checkpoint of iteration N"},
       {"--init", "BOT", "Start from this bot's weights"},
       {"--ray", "ADDRESS", "Play the games on the Ray cluster at HOST:PORT, or auto"},
-      json_option()},
+      kJsonOption},
      run_train});
 
 }  // namespace

@@ -9,11 +9,13 @@
 #include <cstdlib>
 #include <functional>
 
+#include "agents/evaluation/json.h"
+#include "agents/evaluation/text.h"
 #include "agents/network/bot_file.h"
 #include "cli/command.h"
-#include "cli/positions.h"
-#include "train/run/baseline_matches.h"
+#include "cli/options.h"
 #include "train/run/files.h"
+#include "train/run/monitor.h"
 
 namespace boxilies::cli {
 namespace {
@@ -41,14 +43,6 @@ std::string status_text(const MetricsRow& row) {
                         100 * *row.strength->keeps_win_bare, 100 * *row.strength->keeps_win_search);
   }
   return text + fmt::format("  Elo {:.0f}", row.strength->elo);
-}
-
-std::string record_text(const Record& record) {
-  return fmt::format("{}-{}-{}", record.wins, record.draws, record.losses);
-}
-
-Json record_json(const Record& record) {
-  return {{"wins", record.wins}, {"draws", record.draws}, {"losses", record.losses}};
 }
 
 // A folder that is called `easy` or `-a` must not be taken for a level or an option.
@@ -116,8 +110,8 @@ Json summary_json(const TrainResult& result, const std::vector<BaselineMatch>& m
                {"seconds", result.totals.seconds},
                {"baselines", Json::object()}};
   for (const auto& [opponent, match] : matches) {
-    json["baselines"][opponent] = {{"first", record_json(match.by_seat[0])},
-                                   {"second", record_json(match.by_seat[1])}};
+    json["baselines"][opponent] = {{"first", json_of(match.by_seat[0])},
+                                   {"second", json_of(match.by_seat[1])}};
   }
   return json;
 }

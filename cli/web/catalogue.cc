@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
+#include "agents/players/bot.h"
 #include "agents/players/levels.h"
 #include "agents/solver/solver.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"

@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "env/base/error.h"
-#include "env/base/quote.h"
 
 namespace boxilies::web {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "cli/web/calls.h"
 #include "env/base/embedded_file.h"
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 
 namespace boxilies {
@@ -64,20 +64,6 @@ std::string machine_name() {
   return lower_case(name.data());
 }
 
-class CountedWhileAlive {
- public:
-  explicit CountedWhileAlive(std::atomic<int>& counter) : counter_(counter), rank_(++counter) {}
-  ~CountedWhileAlive() { --counter_; }
-  CountedWhileAlive(const CountedWhileAlive&) = delete;
-  CountedWhileAlive& operator=(const CountedWhileAlive&) = delete;
-
-  int rank() const { return rank_; }
-
- private:
-  std::atomic<int>& counter_;
-  int rank_;
-};
-
 }  // namespace
 
 Response refusal(int status, const std::string& cause) {
@@ -129,8 +115,10 @@ Response Site::answer(const Request& request) const {
 Response Site::call(const std::string& name, const std::string& body) const {
   const auto found = std::ranges::find(calls(), name, &Call::name);
   if (found == calls().end()) return refusal(404, "there is no call " + in_quotes(name));
-  std::optional<CountedWhileAlive> slow;
-  if (found->is_slow && slow.emplace(slow_requests_).rank() > kMaxSlowRequests) {
+  const auto leave = [](std::atomic<int>* requests) { --*requests; };
+  const std::unique_ptr<std::atomic<int>, decltype(leave)> counted(found->is_slow ? &slow_requests_
+                                                                                  : nullptr);
+  if (counted && ++*counted > kMaxSlowRequests) {
     return refusal(429, "the server is busy thinking; try again in a moment");
   }
   try {

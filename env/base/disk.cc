@@ -31,14 +31,14 @@ class OpenFile {
   int descriptor_;
 };
 
-bool write_and_sync(const OpenFile& file, std::string_view bytes) {
+bool write_all(const OpenFile& file, std::string_view bytes, bool syncs) {
   if (file.descriptor() < 0) return false;
   while (!bytes.empty()) {
     const ssize_t written = ::write(file.descriptor(), bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return false;
     if (written > 0) bytes.remove_prefix(written);
   }
-  return ::fsync(file.descriptor()) == 0;
+  return !syncs || ::fsync(file.descriptor()) == 0;
 }
 
 // 0 for what has none, such as a pipe.
@@ -93,7 +93,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const std::filesystem::path draft = path.string().append(kUnfinishedSuffix);
-  if (!write_and_sync(OpenFile(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes) ||
+  if (!write_all(OpenFile(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes, true) ||
       ::rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     ::unlink(draft.c_str());
@@ -102,6 +102,21 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   // Makes the new name survive a power cut. Some file systems can't, and that is no error.
   const OpenFile folder(path.has_parent_path() ? path.parent_path() : ".", O_RDONLY);
   if (folder.descriptor() >= 0) ::fsync(folder.descriptor());
+}
+
+void append_file(const std::filesystem::path& path, std::string_view bytes, bool syncs) {
+  const std::size_t size = known_size(path);
+  if (write_all(OpenFile(path, O_WRONLY | O_CREAT | O_APPEND), bytes, syncs)) return;
+  const int cause = errno;
+  std::ignore = ::truncate(path.c_str(), static_cast<off_t>(size));
+  throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
+}
+
+std::filesystem::path nearest_existing_folder(const std::filesystem::path& folder) {
+  std::filesystem::path above = std::filesystem::absolute(folder);
+  while (!std::filesystem::exists(above)) above = above.parent_path();
+  if (std::filesystem::is_directory(above)) return above;
+  throw InputError(above.string() + " is a file, not a folder");
 }
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far) {

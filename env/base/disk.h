@@ -17,6 +17,12 @@ std::string read_start(const std::filesystem::path& path, std::size_t most);
 // Throws std::system_error.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// After an error the file is as it was. With `syncs`, all of it is on the disk when this returns.
+void append_file(const std::filesystem::path& path, std::string_view bytes, bool syncs = false);
+
+// The folder itself, or the nearest one above it. Throws InputError if a file is in the way.
+std::filesystem::path nearest_existing_folder(const std::filesystem::path& folder);
+
 // What write_file() adds to a name until the file is whole. A kill can leave such a file behind.
 inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
 

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "env/base/error.h"
-#include "env/base/quote.h"
 #include "env/base/text.h"
 
 namespace boxilies {

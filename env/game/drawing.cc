@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -41,8 +40,7 @@ Tile cell_tile(const Game& game, const State& state, int cell, const DrawingStyl
   const bool marked = contains(style.marked, cell);
   if (!contains(game.open_cells(), cell)) return {"#######", "#######", "#######"};
   if (contains(state.empty, cell)) return {"       ", marked ? "  [.]  " : "   .   ", "       "};
-  const int owner = contains(state.mine, cell) ? state.seat() : 1 - state.seat();
-  return stone_tile(state.stones[cell], owner, marked, style);
+  return stone_tile(state.stones[cell], state.owner_of(cell), marked, style);
 }
 
 std::string heading_line(const std::vector<std::string>& headings) {
@@ -114,7 +112,7 @@ std::string draw_board(const Game& game, const State& state, const DrawingStyle&
 }
 
 std::string draw_hand(const Game& game, const State& state, int seat, const DrawingStyle& style) {
-  Bits rest = seat == state.seat() ? state.my_hand : state.their_hand;
+  Bits rest = state.hand_of(seat);
   const std::string owner = fmt::format("{} ({})", mark_of(seat), seat == 0 ? "first" : "second");
   std::string text = painted(owner, seat, style) + (rest == 0 ? " holds nothing.\n" : " holds:\n");
   std::string names;

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "env/base/quote.h"
-#include "env/game/rules.h"
+#include "env/base/error.h"
 
 namespace boxilies {
 namespace {

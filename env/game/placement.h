@@ -31,4 +31,8 @@ void append_distinct_placements(const Game& game, const State& state, std::vecto
 // With one empty cell left the game is as good as over: the result of its best filling.
 int margin_after_last_move(const Game& game, const State& state);
 
+// A hash of all that can still matter: the hands, the score, the empty cells, and the owners and
+// arrows of the sides that face them. Positions with one key have the same future.
+std::uint64_t position_key(const Game& game, const State& state);
+
 }  // namespace boxilies

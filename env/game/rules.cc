@@ -36,7 +36,7 @@ bool is_consistent(const Game& game, const State& state) {
   Bits unexplained = filled;
   for (int seat = 0; seat < 2; ++seat) {
     const Bits dealt = lowest_bits(game.hand_size(seat));
-    const Bits hand = seat == state.seat() ? state.my_hand : state.their_hand;
+    const Bits hand = state.hand_of(seat);
     if ((hand & ~dealt) != 0 || count(dealt ^ hand) != placements_of(seat, state.ply)) return false;
     for (const int slot : Members(dealt ^ hand)) {
       const Stone played = canonical(game.stone(seat, slot, state.deal), rotation);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -43,6 +42,9 @@ struct State {
 
   // 0 for the player who started, else 1.
   int seat() const { return ply & 1; }
+  Bits hand_of(int player) const { return player == seat() ? my_hand : their_hand; }
+  // Of a filled cell: a seat.
+  int owner_of(int cell) const { return contains(mine, cell) ? seat() : 1 - seat(); }
   bool is_over() const { return empty == 0; }
 
   bool operator==(const State&) const = default;

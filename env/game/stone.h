@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <compare>
 #include <cstdint>
@@ -22,7 +23,13 @@ class Stone {
   constexpr Stone(int north, int east, int south, int west)
       : bits_(static_cast<std::uint16_t>(north | east << 4 | south << 8 | west << 12)) {}
 
+  constexpr explicit Stone(std::array<int, kSides> sides)
+      : Stone(sides[kNorth], sides[kEast], sides[kSouth], sides[kWest]) {}
+
   constexpr int arrows(int side) const { return (bits_ >> (4 * side)) & kMaxArrows; }
+  constexpr std::array<int, kSides> sides() const {
+    return {arrows(kNorth), arrows(kEast), arrows(kSouth), arrows(kWest)};
+  }
   constexpr int total() const {
     return arrows(kNorth) + arrows(kEast) + arrows(kSouth) + arrows(kWest);
   }

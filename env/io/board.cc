@@ -1,11 +1,10 @@
-#include "env/io/board.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
+#include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "env/base/error.h"
-#include "env/base/quote.h"
 #include "env/base/text.h"
 
 namespace boxilies {
@@ -72,12 +71,6 @@ int Node::one_of(std::span<const std::string> words) const {
                   did_you_mean(scalar, words));
   }
   return static_cast<int>(found - words.begin());
-}
-
-bool Node::boolean() const {
-  if (is("true") || is("yes") || is("on")) return true;
-  if (is("false") || is("no") || is("off")) return false;
-  refuse_as_not(*this, "true or false");
 }
 
 std::int64_t Node::whole_number(std::int64_t least, std::int64_t most) const {

@@ -40,7 +40,7 @@ struct Node {
   bool is(std::string_view word) const;
   // The index of the word that this is.
   int one_of(std::span<const std::string> words) const;
-  bool boolean() const;
+
   std::int64_t whole_number(std::int64_t least, std::int64_t most) const;
   double number(double least, double most) const;
 };

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <utility>
 
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/base/unicode.h"
 

@@ -7,9 +7,8 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
-#include "env/io/board.h"
 #include "env/io/presets.h"
 
 namespace boxilies {
@@ -32,7 +31,7 @@ Stone read_arrows(const Node& node) {
     number.key = "arrows";
     arrows[side] = static_cast<int>(number.whole_number(0, kMaxArrows));
   }
-  return {arrows[kNorth], arrows[kEast], arrows[kSouth], arrows[kWest]};
+  return Stone(arrows);
 }
 
 // On one line, so that it can be shown anywhere.
@@ -84,9 +83,7 @@ std::array<const Node*, 2> read_stones(const Node& node, GameSpec& spec) {
 Words stone_texts(const Hand& hand, std::string_view quote) {
   Words texts;
   for (const auto& [stone, name] : hand) {
-    const std::string arrows =
-        fmt::format("[{}, {}, {}, {}]", stone.arrows(kNorth), stone.arrows(kEast),
-                    stone.arrows(kSouth), stone.arrows(kWest));
+    const std::string arrows = fmt::format("{}", stone.sides());
     texts.push_back(name.empty()
                         ? arrows
                         : fmt::format("{{{0}name{0}: {1}, {0}arrows{0}: {2}}}", quote,
@@ -109,12 +106,11 @@ std::string hand_to_json(const Hand& hand) {
   return fmt::format("[{}]", fmt::join(stone_texts(hand, "\""), ", "));
 }
 
-template <typename Enum>
-std::string word_of(Enum value, const Words& words) {
-  return words[static_cast<int>(value)];
-}
-
 }  // namespace
+
+std::string word_of(Rotation rotation) { return rotation_words()[static_cast<int>(rotation)]; }
+std::string word_of(Scoring scoring) { return scoring_words()[static_cast<int>(scoring)]; }
+std::string word_of(StoneRule rule) { return stone_rule_words()[static_cast<int>(rule)]; }
 
 Game load_game(const std::string& preset_or_path) {
   return read_game(load_document(PresetKind::kGame, preset_or_path));
@@ -160,9 +156,7 @@ std::string game_to_yaml(const GameSpec& spec) {
   }
   return fmt::format("board: |\n  {}\nstones:{}\nrotation: {}\nscore: {}\nstone_rule: {}\n",
                      fmt::join(board_rows(spec), "\n  "), spec.random_stones ? " random" : stones,
-                     word_of(spec.rotation, rotation_words()),
-                     word_of(spec.scoring, scoring_words()),
-                     word_of(spec.stone_rule, stone_rule_words()));
+                     word_of(spec.rotation), word_of(spec.scoring), word_of(spec.stone_rule));
 }
 
 std::string game_to_json(const GameSpec& spec) {
@@ -173,8 +167,7 @@ std::string game_to_json(const GameSpec& spec) {
   return fmt::format(
       R"({{"board": ["{}"], "stones": {}, "rotation": "{}", "score": "{}", "stone_rule": "{}"}})",
       fmt::join(board_rows(spec), R"(", ")"), spec.random_stones ? R"("random")" : stones,
-      word_of(spec.rotation, rotation_words()), word_of(spec.scoring, scoring_words()),
-      word_of(spec.stone_rule, stone_rule_words()));
+      word_of(spec.rotation), word_of(spec.scoring), word_of(spec.stone_rule));
 }
 
 }  // namespace boxilies

@@ -2,8 +2,10 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "env/game/game.h"
+#include "env/game/game_spec.h"
 #include "env/io/document.h"
 
 // Game files. The readers throw InputError with the file, the line and the cause.
@@ -16,8 +18,19 @@ Game load_game(const std::string& preset_or_path);
 Game parse_game(std::string_view text, const std::string& source);
 Game read_game(const Node& node);
 
+// As a game file says it.
+std::string word_of(Rotation rotation);
+std::string word_of(Scoring scoring);
+std::string word_of(StoneRule rule);
+
 // Both read back as the same game. The JSON is one line.
 std::string game_to_yaml(const GameSpec& spec);
 std::string game_to_json(const GameSpec& spec);
+
+// Sets the columns, rows and holes of `spec`. Throws InputError.
+void read_board(const Node& board, GameSpec& spec);
+
+// Such as {"...", ".x.", "..."}.
+std::vector<std::string> board_rows(const GameSpec& spec);
 
 }  // namespace boxilies

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "env/base/quote.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/io/document_builder.h"
 

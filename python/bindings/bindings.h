@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "agents/network/weights.h"
+#include "agents/network/architecture.h"
 #include "agents/player.h"
 #include "env/game/game.h"
 
@@ -67,11 +67,6 @@ Move legal_move(const Game& game, const State& state, py::handle action);
 
 // The arrays (observations, masks).
 py::tuple observe(const Game& game, std::span<const State> states);
-
-template <typename T>
-py::array_t<T> new_array(std::vector<py::ssize_t> shape) {
-  return py::array_t<T>(std::move(shape));
-}
 
 template <typename T>
 std::span<T> span_of(py::array array) {

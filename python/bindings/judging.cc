@@ -1,3 +1,4 @@
+
 #include <nlohmann/json.hpp>
 
 #include "agents/evaluation/json.h"

@@ -1,6 +1,6 @@
 #include <system_error>
 
-#include "agents/solver/limits.h"
+#include "agents/solver/solver.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

@@ -1,7 +1,7 @@
 #include "agents/export/export.h"
-#include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
 #include "agents/network/graph.h"
+#include "agents/players/bot.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

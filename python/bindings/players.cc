@@ -27,7 +27,6 @@ class FunctionPlayer final : public Player {
     }
     return choices;
   }
-  bool is_deterministic() const override { return false; }
 
  private:
   SharedGame game_;
@@ -44,9 +43,7 @@ std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const Shar
 
 std::unique_ptr<PlayerHandle> player_by_function(const py::object& function,
                                                  const SharedGame& game) {
-  return handle_of(game, [game, shared = share(function)] {
-    return std::make_unique<FunctionPlayer>(game, shared);
-  });
+  return handle_of(game, factory_of<FunctionPlayer>(game, share(function)));
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,

@@ -111,8 +111,8 @@ py::tuple search_positions(py::handle source, const Game& game,
     span_of<std::int32_t>(actions)[i] = game.action_of(choice.move);
     result.set_value(i, choice.value.value_or(Value()));
     const std::span policy = result.policy(i);
-    for (const MoveReport& move : searches[i].report()) {
-      policy[game.action_of(move.move)] = move.probability;
+    for (auto move = searches[i].moves().begin(); const float probability : searches[i].policy()) {
+      policy[game.action_of(move++->move)] = probability;
     }
   }
   return py::make_tuple(actions, result.arrays());

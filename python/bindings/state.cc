@@ -34,13 +34,13 @@ py::array_t<std::int8_t> observation(const Position& self, std::optional<int> se
     std::swap(view.my_hand, view.their_hand);
     ++view.ply;
   }
-  auto out = new_array<std::int8_t>({ObservationLayout(*self.game).size});
+  auto out = py::array_t<std::int8_t>(ObservationLayout(*self.game).size);
   write_observation(*self.game, view, span_of<std::int8_t>(out));
   return out;
 }
 
 py::array_t<bool> action_mask(const Position& self) {
-  auto out = new_array<bool>({self.game->action_count()});
+  auto out = py::array_t<bool>(self.game->action_count());
   write_action_mask(*self.game, self.state, span_of<std::uint8_t>(out));
   return out;
 }
@@ -91,8 +91,8 @@ py::tuple observe(const Game& game, std::span<const State> states) {
   const std::size_t width = ObservationLayout(game).size;
   const std::size_t actions = game.action_count();
   const auto observations =
-      new_array<std::int8_t>({std::ssize(states), static_cast<py::ssize_t>(width)});
-  const auto masks = new_array<bool>({std::ssize(states), static_cast<py::ssize_t>(actions)});
+      py::array_t<std::int8_t>({std::ssize(states), static_cast<py::ssize_t>(width)});
+  const auto masks = py::array_t<bool>({std::ssize(states), static_cast<py::ssize_t>(actions)});
   const std::span observation_rows = span_of<std::int8_t>(observations);
   const std::span mask_rows = span_of<std::uint8_t>(masks);
   for (std::size_t i = 0; i < states.size(); ++i) {

@@ -3,8 +3,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
+#include "agents/players/bot.h"
 #include "cli/web/site.h"
 #include "env/base/unicode.h"
 #include "env/game/notation.h"

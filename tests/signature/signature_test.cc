@@ -15,7 +15,8 @@
 #include "agents/network/bot_file.h"
 #include "agents/ops/int8_ops.h"
 #include "agents/players/names.h"
-#include "agents/search/search_batch.h"
+#include "agents/search/search.h"
+#include "tests/agents/search/move_report.h"
 #include "tests/support/games.h"
 #include "tests/train/run/toy_run.h"
 
@@ -89,7 +90,7 @@ TEST_F(Signature, OfTheStoredBotsSearches) {
       SearchBatch batch(game, settings);
       for (Search& search : batch.run(states, seeds, *network)) {
         add(game, search.choice());
-        for (const MoveReport& move : search.report()) {
+        for (const MoveReport& move : report_of(search)) {
           add(fmt::format("{} {};", move.visits, move.probability));
         }
       }

@@ -1,13 +1,11 @@
 #include "train/cluster/cluster_games.h"
 
-#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <utility>
 
 #include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
-#include "agents/network/value_cache.h"
 #include "train/cluster/child_process.h"
 #include "train/config/config_file.h"
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "env/base/error.h"
 #include "env/base/thread_pool.h"
 
 namespace boxilies {

@@ -8,7 +8,8 @@
 #include <ranges>
 #include <type_traits>
 
-#include "env/base/quote.h"
+#include "agents/network/tensor_file.h"
+#include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
@@ -111,10 +112,7 @@ Game game_of(const Node& entry) {
 void check_keys(const Node& document) {
   if (const Node* const entry = last_entry({&document, 1}, kVersionKey)) {
     if (const auto version = entry->whole_number(1, INT_MAX); version > kRunFormatVersion) {
-      entry->refuse(
-          fmt::format("its format version is {}, and Boxilies {} reads versions up to {}; a newer "
-                      "release opens it",
-                      version, BOXILIES_VERSION, kRunFormatVersion));
+      entry->refuse(newer_version_text(version, kRunFormatVersion));
     }
   }
   Words keys = {kVersionKey, kGameKey};

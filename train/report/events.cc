@@ -1,10 +1,9 @@
-#include "train/report/events.h"
-
 #include <bit>
 #include <cstdint>
 
 #include "agents/export/protobuf.h"
 #include "env/base/disk.h"
+#include "train/report/report.h"
 
 namespace boxilies {
 namespace {

@@ -1,5 +1,3 @@
-#include "train/report/page.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "env/base/embedded_file.h"
 #include "env/base/text.h"
 #include "train/report/chart.h"
+#include "train/report/report.h"
 #include "train/run/monitor.h"
 
 namespace boxilies {

@@ -3,9 +3,7 @@
 #include <fstream>
 
 #include "env/base/disk.h"
-#include "train/report/events.h"
 #include "train/report/history.h"
-#include "train/report/page.h"
 #include "train/run/files.h"
 
 namespace boxilies {

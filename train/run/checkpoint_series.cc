@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "agents/network/bot.h"
 #include "agents/network/bot_file.h"
+#include "agents/players/bot.h"
 #include "env/base/disk.h"
 #include "env/base/text.h"
 

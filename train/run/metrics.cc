@@ -14,13 +14,13 @@ std::string figure_json(const char* key, std::optional<double> value) {
   return value ? fmt::format(R"(, "{}": {:.6g})", key, *value) : "";
 }
 
+}  // namespace
+
 std::string strength_json(const Strength& strength) {
   return figure_json("keeps_win_bare", strength.keeps_win_bare) +
          figure_json("keeps_win_search", strength.keeps_win_search) +
          figure_json("elo", strength.elo);
 }
-
-}  // namespace
 
 std::string to_json(const MetricsRow& row) {
   const Totals& totals = row.totals;
@@ -53,15 +53,6 @@ bool has_unreadable_line(std::string_view metrics) {
   std::vector<std::string_view> lines = split_lines(metrics);
   if (!lines.empty() && !metrics.ends_with('\n') && lines.back().starts_with('{')) lines.pop_back();
   return std::ranges::any_of(lines, [](auto line) { return parse_history(line).empty(); });
-}
-
-bool awaits_strength(std::string_view metrics, int iteration) {
-  const History last = parse_history(metrics.empty() ? "" : split_lines(metrics).back());
-  return !last.empty() && last[0].at("iteration") == iteration && !last[0].contains("elo");
-}
-
-std::string with_strength(std::string_view metrics, const Strength& strength) {
-  return std::string(metrics).insert(metrics.rfind('}'), strength_json(strength));
 }
 
 }  // namespace boxilies

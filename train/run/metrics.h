@@ -31,9 +31,7 @@ std::string rows_up_to(std::string_view metrics, int last);
 
 // Whether a line is no row. A last one that a kill cut short doesn't count.
 bool has_unreadable_line(std::string_view metrics);
-// Whether the last line of a metrics file is about `iteration` and has no strength.
-bool awaits_strength(std::string_view metrics, int iteration);
-// A metrics file with `strength` added to its last line.
-std::string with_strength(std::string_view metrics, const Strength& strength);
+// The keys that a strength adds to a row, each after a comma.
+std::string strength_json(const Strength& strength);
 
 }  // namespace boxilies

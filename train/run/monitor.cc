@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "agents/evaluation/grade.h"
-#include "agents/network/bot.h"
 #include "agents/players/baselines.h"
+#include "agents/players/bot.h"
 #include "agents/players/levels.h"
+#include "agents/players/names.h"
 
 namespace boxilies {
 namespace {
@@ -35,9 +36,7 @@ Monitor::Monitor(const Game& game, double effort, CancelCheck check_cancelled)
       test_set_(game, monitor_positions(game, effort, execution_)),
       // A game costs its moves times their choices.
       match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
-      ladder_{[game] { return make_random_player(game); },
-              [game] { return make_greedy_player(game); },
-              level_player(game, kCarefulLongEndgame)} {
+      ladder_{random_player(game), greedy_player(game), level_player(game, kCarefulLongEndgame)} {
   // An error here would shift every rating of the run, so these matches are longer.
   const MatchOptions longer = {4 * match_.games};
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {
@@ -61,6 +60,19 @@ Strength Monitor::measure(const Weights& weights) {
   if (share.samples == 0) return {.elo = elo};
   return {share.value, keeps_win(bot_player(weights, game_, kMonitorSimulations)).value, elo,
           share.samples};
+}
+
+std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads) {
+  const Game game(weights.game);
+  const PlayerFactory bot = bot_player(weights, game, kBaselineSimulations);
+  // The opponents vary the games by themselves. Random openings would hand out lost positions.
+  const MatchOptions options{.games = game.length() <= 16 ? 100 : 20, .opening_plies = 0};
+  std::vector<BaselineMatch> matches;
+  for (const char* const opponent : {"random", "greedy", "rollout:400"}) {
+    matches.push_back({opponent, play_match(game, bot, named_player(opponent, game), options,
+                                            {.threads = threads})});
+  }
+  return matches;
 }
 
 }  // namespace boxilies

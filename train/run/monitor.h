@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "agents/evaluation/match.h"
 #include "agents/evaluation/ratings.h"
 #include "agents/evaluation/test_set.h"
-#include "agents/network/weights.h"
+#include "agents/network/architecture.h"
 
 namespace boxilies {
 
@@ -43,5 +45,15 @@ class Monitor {
   std::vector<PlayerFactory> ladder_;  // From random play upwards.
   std::vector<Pairing> ladder_matches_;
 };
+
+inline constexpr int kBaselineSimulations = 64;
+
+struct BaselineMatch {
+  std::string opponent;
+  Match match;
+};
+
+// A first look at a new bot: short matches against the baseline players, from both seats.
+std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads);
 
 }  // namespace boxilies

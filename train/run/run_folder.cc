@@ -1,7 +1,7 @@
 #include "train/run/run_folder.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -9,12 +9,12 @@
 #include <array>
 #include <cerrno>
 #include <ctime>
-#include <fstream>
 #include <ranges>
 #include <system_error>
 
 #include "agents/network/bot_file.h"
 #include "env/base/disk.h"
+#include "env/base/text.h"
 #include "train/config/config_file.h"
 #include "train/report/history.h"
 #include "train/report/report.h"
@@ -55,13 +55,6 @@ void move_aside(const std::filesystem::path& path, const char* suffix, const std
       fmt::format("{} {}, and is set aside as {}", path.string(), cause, name.filename().string()));
 }
 
-void flush_to_disk(const std::filesystem::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
-  ::close(descriptor);
-}
-
 }  // namespace
 
 RunFolder::RunFolder(std::filesystem::path path) : path_(std::move(path)), checkpoints_(path_) {
@@ -82,9 +75,8 @@ RunFolder::~RunFolder() { ::close(lock_); }
 std::filesystem::path RunFolder::make_new(const std::string& label) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
-  std::array<char, 32> time{};
-  std::strftime(time.data(), time.size(), "%Y%m%d-%H%M%S", ::localtime_r(&now, &local));
-  const std::string stem = fmt::format("runs/{}-{}", label, time.data());
+  const std::string stem =
+      fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", label, *::localtime_r(&now, &local));
   for (int attempt = 1;; ++attempt) {
     std::filesystem::path path = attempt == 1 ? stem : fmt::format("{}-{}", stem, attempt);
     if (make_folder(path)) return path;
@@ -203,27 +195,24 @@ std::optional<RunFolder::Best> RunFolder::best_checkpoint() const {
 }
 
 void RunFolder::append(const MetricsRow& row) const {
-  const std::filesystem::path path = path_ / kMetricsFileName;
-  std::error_code ignored;
-  const std::uintmax_t size = std::filesystem::file_size(path, ignored);
-  if (std::ofstream(path, std::ios::app) << to_json(row) + "\n" << std::flush) return;
-  const int cause = errno;
-  std::filesystem::resize_file(path, size, ignored);
-  throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
+  append_file(path_ / kMetricsFileName, to_json(row) + "\n");
 }
 
 bool RunFolder::awaits_strength(int iteration) const {
-  return boxilies::awaits_strength(metrics(), iteration);
+  const std::string rows = metrics();
+  const History last = parse_history(rows.empty() ? "" : split_lines(rows).back());
+  return !last.empty() && last[0].at("iteration") == iteration && !last[0].contains("elo");
 }
 
 void RunFolder::add_strength(const Strength& strength) const {
-  write_file(path_ / kMetricsFileName, with_strength(metrics(), strength));
+  std::string rows = metrics();
+  write_file(path_ / kMetricsFileName, rows.insert(rows.rfind('}'), strength_json(strength)));
   write_report(path_);
 }
 
 void RunFolder::save(const RunState& state) const {
   // A checkpoint must never be ahead of the rows.
-  flush_to_disk(path_ / kMetricsFileName);
+  append_file(path_ / kMetricsFileName, "", true);
   checkpoints_.save(state);
   publish(state);
 }

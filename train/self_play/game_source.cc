@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "agents/network/architecture.h"
-#include "agents/network/value_cache.h"
+#include "train/learner.h"
 
 namespace boxilies {
 namespace {

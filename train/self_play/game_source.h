@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
-#include "train/learner.h"
 #include "train/self_play/self_play.h"
 
 namespace boxilies {

@@ -8,9 +8,15 @@
 
 #include "agents/network/architecture.h"
 #include "agents/search/search.h"
-#include "bot_data.h"
+
 #include "env/base/cancel.h"
 #include "env/game/notation.h"
+
+// The exporter writes bot_data.cc, which defines these.
+namespace boxilies {
+GameSpec exported_game();
+Weights exported_weights();
+}  // namespace boxilies
 
 struct BoxiliesGame {
   BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
@@ -70,8 +76,8 @@ BoxiliesStatus guarded(BoxiliesGame* game, BoxiliesStatus bad_input, const Call&
 BoxiliesMove to_c(Move move) { return {move.slot, move.turns, move.cell}; }
 
 BoxiliesStone to_c(int owner, Stone stone) {
-  return {owner,
-          {stone.arrows(kNorth), stone.arrows(kEast), stone.arrows(kSouth), stone.arrows(kWest)}};
+  const auto [north, east, south, west] = stone.sides();
+  return {owner, {north, east, south, west}};
 }
 
 std::string text_of(const Game& game, BoxiliesMove move) {
@@ -94,22 +100,20 @@ Hand hand_of(const int* arrows, int size) {
 }
 
 BoxiliesPosition position_of(const Game& game, const State& state) {
-  const int mover = state.seat();
   BoxiliesPosition position{.columns = game.columns(),
                             .rows = game.rows(),
                             .moves_made = state.ply,
-                            .seat_to_move = mover,
+                            .seat_to_move = state.seat(),
                             .is_over = state.is_over() ? 1 : 0,
                             .margin = margin_for(game, state, 0),
                             .hand_sizes = {game.hand_size(0), game.hand_size(1)}};
   for (int cell = 0; cell < kMaxCells; ++cell) {
     int owner = contains(state.empty, cell) ? BOXILIES_EMPTY : BOXILIES_HOLE;
-    if (contains(state.mine, cell)) owner = mover;
-    if (contains(state.theirs, cell)) owner = 1 - mover;
+    if (contains(state.mine | state.theirs, cell)) owner = state.owner_of(cell);
     position.board[cell] = to_c(owner, state.stones[cell]);
   }
   for (int seat = 0; seat < 2; ++seat) {
-    const Bits held = seat == mover ? state.my_hand : state.their_hand;
+    const Bits held = state.hand_of(seat);
     for (int slot = 0; slot < kMaxHand; ++slot) {
       position.hands[seat][slot] = contains(held, slot)
                                        ? to_c(seat, game.stone(seat, slot, state.deal))

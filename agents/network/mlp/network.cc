@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "agents/network/mlp/encoding.h"
-#include "env/game/position_key.h"
+#include "env/game/placement.h"
 
 namespace boxilies::mlp {
 

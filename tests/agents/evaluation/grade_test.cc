@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "agents/evaluation/games.h"
+#include "agents/evaluation/match.h"
 #include "agents/evaluation/text.h"
 #include "agents/players/names.h"
+#include "env/game/notation.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"
 #include "tests/support/cases.h"

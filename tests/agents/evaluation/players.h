@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "agents/network/bot.h"
 #include "agents/player.h"
+#include "agents/players/bot.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
 

@@ -14,7 +14,7 @@ TEST(Baselines, RandomPlaysEveryLegalMoveAboutEquallyOften) {
   Random random(1);
   const State state = random_position(game, 5, random);
   const std::vector<Move> moves = legal_moves(game, state);
-  const auto player = make_random_player(game);
+  const auto player = random_player(game)();
   std::map<int, int> times;
   for (std::size_t seed = 0; seed < 200 * moves.size(); ++seed) {
     ++times[game.action_of(player->choose_one({.state = state}, seed).move)];
@@ -27,7 +27,7 @@ TEST(Baselines, GreedyCapturesTheMostStones) {
   Random random(2);
   for (int round = 0; round < 30; ++round) {
     const Game game = random_game(random, 16);
-    const auto player = make_greedy_player(game);
+    const auto player = greedy_player(game)();
     for (const State& state : unfinished_positions(game, 5, random)) {
       int most = 0;
       for (const Move move : legal_moves(game, state)) {
@@ -42,7 +42,7 @@ TEST(Baselines, GreedyCapturesTheMostStones) {
 
 TEST(Baselines, RolloutsFindTheWinOfAnEndingFromEitherSeat) {
   const Game game;
-  const auto player = make_rollout_player(game, 2000);
+  const auto player = rollout_player(game, 2000)();
   Random random(3);
   for (const int ply : {6, 7}) {
     for (int won = 0; won < 10;) {

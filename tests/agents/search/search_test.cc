@@ -6,8 +6,9 @@
 #include <set>
 
 #include "agents/network/architecture.h"
-#include "agents/search/search_player.h"
+#include "agents/players/bot.h"
 #include "tests/agents/evaluators.h"
+#include "tests/agents/search/move_report.h"
 
 namespace boxilies {
 namespace {
@@ -41,7 +42,7 @@ TEST_P(EitherRule, AWinIsFoundAndTaughtFromEachSeat) {
       EXPECT_EQ(minimax(game, after(game, state, choice.move)), -1);
       EXPECT_EQ(choice.value, Value::exact(1));
       float taught = 0;
-      for (const MoveReport& move : search.report()) {
+      for (const MoveReport& move : report_of(search)) {
         if (minimax(game, after(game, state, move.move)) < 0) taught += move.probability;
       }
       EXPECT_GT(taught, 0.999F);
@@ -57,7 +58,7 @@ TEST_P(EitherRule, WhatItCallsExactEqualsMinimax) {
     const Game game = random_game(random, 12);
     const State state = random_position(game, std::max(0, game.length() - 3), random);
     for (const MoveReport& move :
-         searched(game, state, {.selection = GetParam(), .simulations = 100}, blind).report()) {
+         report_of(searched(game, state, {.selection = GetParam(), .simulations = 100}, blind))) {
       if (!move.exact) continue;
       ++exact;
       EXPECT_EQ(move.value, Value::exact(-minimax(game, after(game, state, move.move))));
@@ -79,12 +80,12 @@ TEST_P(EitherRule, HugeLogitsAndFewMovesOrSimulationsGiveASoundPolicy) {
       EXPECT_LE(search.simulations(), simulations);
       EXPECT_TRUE(is_legal(game, state, search.choice().move));
       float total = 0;
-      for (const MoveReport& move : search.report()) {
+      for (const MoveReport& move : report_of(search)) {
         EXPECT_GE(move.probability, 0);
         total += move.probability;
       }
       EXPECT_NEAR(total, 1, 1e-4);
-      move_counts.insert(search.report().size());
+      move_counts.insert(report_of(search).size());
     }
   }
   EXPECT_THAT(move_counts, testing::IsSupersetOf({1, 2}));
@@ -129,7 +130,7 @@ TEST(Search, GumbelHalvesSixteenCandidatesAsPublished) {
   BlindEvaluator blind;
   std::vector<int> visits;
   for (const MoveReport& move :
-       searched(game, game.start(), {.simulations = 64, .candidates = 16}, blind).report()) {
+       report_of(searched(game, game.start(), {.simulations = 64, .candidates = 16}, blind))) {
     if (move.visits > 0) visits.push_back(move.visits);
   }
   std::ranges::sort(visits, std::greater());
@@ -140,7 +141,7 @@ TEST(Search, TheTemperatureDividesTheLogits) {
   const Game game;
   BlindEvaluator uneven(1);
   const std::vector<MoveReport> moves =
-      searched(game, game.start(), {.simulations = 0, .prior_temperature = 2}, uneven).report();
+      report_of(searched(game, game.start(), {.simulations = 0, .prior_temperature = 2}, uneven));
   const auto [least, most] = std::ranges::minmax(moves, {}, &MoveReport::prior);
   EXPECT_NEAR(most.prior / least.prior, std::exp(1.0F), 1e-4);
 }

@@ -70,10 +70,6 @@ TEST(Document, NumbersDoNotDependOnTheLocale) {
 }
 
 TEST(Document, AWrongValueIsNamedWithItsLine) {
-  EXPECT_TRUE(value_of("Yes").boolean());
-  EXPECT_FALSE(value_of("FALSE").boolean());
-  EXPECT_EQ(refusal_of([] { value_of("2").boolean(); }),
-            "f:2: 'key' must be true or false, not '2'");
   EXPECT_EQ(refusal_of([] { value_of("11").whole_number(0, 10); }),
             "f:2: 'key' must be a whole number from 0 to 10, not '11'");
   EXPECT_EQ(refusal_of([] { value_of("\n\nnext: 1").text(); }),

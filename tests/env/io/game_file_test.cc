@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "env/base/disk.h"
-#include "env/io/board.h"
 #include "env/io/presets.h"
 #include "tests/support/games.h"
 #include "tests/support/refusal.h"

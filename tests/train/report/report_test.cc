@@ -11,7 +11,6 @@
 #include "env/base/disk.h"
 #include "tests/support/temporary_folder.h"
 #include "train/report/chart.h"
-#include "train/report/events.h"
 
 namespace boxilies {
 namespace {

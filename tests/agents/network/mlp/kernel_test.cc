@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "agents/network/architecture.h"
 #include "agents/network/mlp/network.h"
 #include "agents/network/prediction.h"
-#include "agents/network/value_cache.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/agents/ops/plain_int8_ops.h"

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "agents/network/bot.h"
 #include "agents/network/mlp/encoding.h"
+#include "agents/players/bot.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/support/refusal.h"

@@ -1,7 +1,9 @@
-#include "agents/search/search_player.h"
+#include "agents/players/bot.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "agents/network/architecture.h"
 
 namespace boxilies {
 namespace {
@@ -32,6 +34,14 @@ std::vector<Choice> SearchPlayer::choose(std::span<const Line> lines,
     }
   }
   return choices;
+}
+
+PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
+                         Arithmetic arithmetic) {
+  const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
+  return [network = evaluators_of(weights, game, arithmetic), game, simulations, ops] {
+    return std::make_unique<SearchPlayer>(game, network(), playing_settings(simulations), ops);
+  };
 }
 
 }  // namespace boxilies

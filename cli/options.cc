@@ -1,4 +1,4 @@
-#include "cli/positions.h"
+#include "cli/options.h"
 
 #include <fmt/format.h>
 
@@ -6,39 +6,27 @@
 #include <cstdio>
 #include <iostream>
 
+#include "env/base/error.h"
+#include "env/base/text.h"
+#include "env/base/thread_pool.h"
 #include "env/base/unicode.h"
 #include "env/game/notation.h"
 
 namespace boxilies::cli {
 
-Option game_option() {
-  return {"--game", "GAME", "A preset or a game file (default: the bot's own game, else standard)"};
-}
-Option json_option() { return {"--json", "", "Print one JSON object for each result"}; }
-Option simulations_option() {
-  return {"--simulations", "N",
-          fmt::format("A bot's simulations for each move; 0 is its bare network (default: {})",
-                      kDefaultSimulations)};
-}
-Option bot_option() {
-  return {"--bot", "BOT", "The bot that a level consults on a board beyond the solver"};
-}
-Option deal_option() {
-  return {"--deal", "N", "Which stones a game with `stones: random` deals (default: 0)"};
-}
-Option moves_option() {
-  return {"--moves", "\"...\"", "The moves so far, such as \"4@b2 3@a1r90\" (default: none)"};
-}
-Option stdin_option() {
-  return {"--stdin", "", "Answer each line of standard input; an empty line is the start"};
-}
-
-int simulations_of(const Arguments& arguments) {
-  return arguments.whole_number("--simulations", 0, kMaxSimulations).value_or(kDefaultSimulations);
+std::optional<int> seat_of(const Arguments& arguments) {
+  const std::optional<std::string> seat = arguments.text("--seat");
+  if (!seat) return std::nullopt;
+  if (lower_case(*seat) == "first") return 0;
+  if (lower_case(*seat) == "second") return 1;
+  throw InputError("--seat must be first or second, not " + in_quotes(*seat));
 }
 
 PlayerOptions player_options_of(const Arguments& arguments) {
-  return {.simulations = simulations_of(arguments), .bot = arguments.text("--bot")};
+  return {
+      .simulations =
+          arguments.whole_number("--simulations", 0, kMaxSimulations).value_or(kDefaultSimulations),
+      .bot = arguments.text("--bot")};
 }
 
 State start_of(const Arguments& arguments, const Game& game) {
@@ -56,7 +44,7 @@ int answer_positions(const Arguments& arguments, const Game& game,
                      const std::function<Answer(const Line&)>& answer) {
   const State start = start_of(arguments, game);
   const auto print = [&](const Answer& result) {
-    arguments.has("--json") ? print_json(result.json) : fmt::print("{}\n", result.text);
+    print_result(arguments, result.json, result.text + "\n");
     // The caller may be waiting for this answer before it sends the next line.
     std::fflush(stdout);
   };
@@ -82,6 +70,28 @@ int answer_positions(const Arguments& arguments, const Game& game,
       status = kBadInput;
     }
   }
+}
+
+ExecutionOptions execution_of(const Arguments& arguments) {
+  return {arguments.seed(),
+          arguments.whole_number("--threads", 1, kMaxThreads).value_or(available_cores())};
+}
+
+void refuse_options(const Arguments& arguments, const std::string& mode,
+                    std::initializer_list<const char*> options) {
+  for (const char* const option : options) {
+    if (arguments.has(option)) throw InputError(fmt::format("{} doesn't go with {}", option, mode));
+  }
+}
+
+void Reporter::report(const std::string& text) {
+  if (since_last_.seconds() < 5) return;
+  since_last_ = {};
+  fmt::print(stderr, "{}\n", text);
+}
+
+void print_result(const Arguments& arguments, const Json& json, const std::string& text) {
+  arguments.has("--json") ? print_json(json) : fmt::print("{}", text);
 }
 
 }  // namespace boxilies::cli

@@ -2,8 +2,9 @@
 
 #include <memory>
 
+#include "agents/network/architecture.h"
 #include "agents/player.h"
-#include "agents/search/search_batch.h"
+#include "agents/search/search.h"
 
 namespace boxilies {
 
@@ -23,5 +24,10 @@ class SearchPlayer final : public Player {
   std::size_t batch_size_;
   bool explores_;
 };
+
+// The network with a search on top; with 0 simulations, its likeliest move. A bot's move depends on
+// the position alone. Throws InputError if it can't play `game`.
+PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
+                         Arithmetic arithmetic = Arithmetic::kFloat);
 
 }  // namespace boxilies

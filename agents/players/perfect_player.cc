@@ -1,9 +1,8 @@
-#include "agents/solver/perfect_player.h"
-
 #include <algorithm>
 #include <utility>
 #include <vector>
 
+#include "agents/players/baselines.h"
 #include "agents/solver/solver.h"
 #include "env/game/placement.h"
 #include "env/game/rules.h"
@@ -70,9 +69,9 @@ class PerfectPlayer final : public OneByOnePlayer {
 
 }  // namespace
 
-std::unique_ptr<Player> make_perfect_player(const Game& game, SolverLimits limits,
-                                            std::size_t memory_bytes) {
-  return std::make_unique<PerfectPlayer>(game, std::move(limits), memory_bytes);
+PlayerFactory perfect_player(const Game& game, const SolverLimits& limits,
+                             std::size_t memory_bytes) {
+  return factory_of<PerfectPlayer>(game, limits, memory_bytes);
 }
 
 }  // namespace boxilies

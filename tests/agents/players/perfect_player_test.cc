@@ -1,9 +1,8 @@
-#include "agents/solver/perfect_player.h"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
+#include "agents/players/baselines.h"
 #include "agents/solver/solver.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
@@ -16,7 +15,7 @@ namespace {
 TEST(PerfectPlayer, PlaysABestMoveInTheCases) {
   for (const char* const name : {"standard", "boards", "triple_triad"}) {
     for (const auto& [game, positions] : read_cases(name)) {
-      const std::unique_ptr<Player> player = make_perfect_player(game);
+      const std::unique_ptr<Player> player = perfect_player(game)();
       for (const auto& [moves, state, margins] : positions) {
         if (state.ply < 2) continue;  // They are slow, and their moves are picked no differently.
         const Choice choice = player->choose_one({.state = state});
@@ -31,7 +30,7 @@ TEST(PerfectPlayer, PlaysABestMoveInTheCases) {
 
 TEST(PerfectPlayer, WhenLostItLeavesTheFewestWinningReplies) {
   const Game game;
-  const std::unique_ptr<Player> player = make_perfect_player(game);
+  const std::unique_ptr<Player> player = perfect_player(game)();
   Solver solver(game);
   Random random(1);
   int real_choices = 0;
@@ -55,19 +54,19 @@ TEST(PerfectPlayer, WhenLostItLeavesTheFewestWinningReplies) {
 
 TEST(PerfectPlayer, ItsMoveDoesNotDependOnWhatItSolvedBefore) {
   const Game game;
-  const std::unique_ptr<Player> seasoned = make_perfect_player(game);
+  const std::unique_ptr<Player> seasoned = perfect_player(game)();
   Random random(2);
   for (int round = 0; round < 40; ++round) {
     const State state = random_position(game, 3 + round % 5, random);
     ASSERT_EQ(seasoned->choose_one({.state = state}, round).move,
-              make_perfect_player(game)->choose_one({.state = state}).move);
+              perfect_player(game)()->choose_one({.state = state}).move);
   }
 }
 
 TEST(PerfectPlayer, NeverGuesses) {
   const Game large = load_game("five-by-five");
-  EXPECT_THROW(make_perfect_player(large)->choose_one({.state = large.start()}), SolverStopped);
-  EXPECT_THROW(make_perfect_player(Game(), {.seconds = 0})->choose_one({.state = Game().start()}),
+  EXPECT_THROW(perfect_player(large)()->choose_one({.state = large.start()}), SolverStopped);
+  EXPECT_THROW(perfect_player(Game(), {.seconds = 0})()->choose_one({.state = Game().start()}),
                SolverStopped);
 }
 

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <initializer_list>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "agents/evaluation/execution.h"
+#include "agents/players/names.h"
+#include "cli/command.h"
+#include "env/game/game.h"
+
+// The options that several commands share, and how they print their results.
+namespace boxilies::cli {
+
+using Json = nlohmann::ordered_json;
+
+inline const Option kGameOption = {
+    "--game", "GAME", "A preset or a game file (default: the bot's own game, else standard)"};
+inline const Option kJsonOption = {"--json", "", "Print one JSON object for each result"};
+inline const Option kSimulationsOption = {
+    "--simulations", "N",
+    fmt::format("A bot's simulations for each move; 0 is its bare network (default: {})",
+                kDefaultSimulations)};
+inline const Option kBotOption = {"--bot", "BOT",
+                                  "The bot that a level consults on a board beyond the solver"};
+inline const Option kDealOption = {"--deal", "N",
+                                   "Which stones a game with `stones: random` deals (default: 0)"};
+inline const Option kMovesOption = {"--moves", "\"...\"",
+                                    "The moves so far, such as \"4@b2 3@a1r90\" (default: none)"};
+inline const Option kStdinOption = {
+    "--stdin", "", "Answer each line of standard input; an empty line is the start"};
+inline const Option kSeedOption = {"--seed", "N", "For everything drawn at random (default: 0)"};
+inline const Option kThreadsOption = {"--threads", "N", "Threads to use (default: all cores)"};
+
+// --simulations and --bot.
+PlayerOptions player_options_of(const Arguments& arguments);
+
+// --seat: 0 for first and 1 for second.
+std::optional<int> seat_of(const Arguments& arguments);
+// The start of the game, with the stones of --deal if the game deals them.
+State start_of(const Arguments& arguments, const Game& game);
+
+// Prints one line. Text that is not UTF-8 gets replacement characters.
+void print_json(const Json& value);
+
+struct Answer {
+  Json json;
+  std::string text;  // For a person. With --stdin it must be one line.
+};
+
+// Answers the unfinished position of --moves, or each line of --stdin, and returns the exit status.
+// A bad line gets its error as the answer, and the others are still answered.
+int answer_positions(const Arguments& arguments, const Game& game,
+                     const std::function<Answer(const Line&)>& answer);
+
+ExecutionOptions execution_of(const Arguments& arguments);
+
+// Throws InputError if one of `options` is given, since `mode` would ignore it.
+void refuse_options(const Arguments& arguments, const std::string& mode,
+                    std::initializer_list<const char*> options);
+
+// Tells standard error how long work is going, every few seconds.
+class Reporter {
+ public:
+  void report(const std::string& text);
+
+ private:
+  Stopwatch since_last_;
+};
+
+// The one or the other, by --json.
+void print_result(const Arguments& arguments, const Json& json, const std::string& text);
+
+}  // namespace boxilies::cli
