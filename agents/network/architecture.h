@@ -97,11 +97,8 @@ void check_weights(const Weights& weights);
 void check_can_play(const Weights& weights, const Game& game);
 EvaluatorFactory evaluators_of(const Weights& weights, const Game& game,
                                Arithmetic arithmetic = Arithmetic::kFloat);
-void transfer_weights(const Weights& from, Weights& to);
-
-// A network's fastest evaluators, each of which remembers its values by Architecture::cache_key().
-// No entry can outlive the weights that made it. Throws InputError if the network can't play
-// `game`.
+// The fastest evaluators, each of which remembers its values by Architecture::cache_key().
 EvaluatorFactory cached_evaluators(const Weights& weights, const Game& game);
+void transfer_weights(const Weights& from, Weights& to);
 
 }  // namespace boxilies

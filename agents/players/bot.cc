@@ -1,9 +1,6 @@
 #include "agents/players/bot.h"
 
 #include <algorithm>
-#include <utility>
-
-#include "agents/network/architecture.h"
 
 namespace boxilies {
 namespace {
@@ -12,36 +9,46 @@ namespace {
 constexpr int kNodesInBatch = 1 << 13;
 constexpr int kMostSearchesInBatch = 256;
 
+class SearchPlayer final : public Player {
+ public:
+  SearchPlayer(const Game& game, const EvaluatorFactory& evaluators, const SearchSettings& settings,
+               LogitOps ops)
+      : evaluator_(evaluators()), batch_(game, settings, ops), settings_(settings) {}
+  bool is_deterministic() const override { return !settings_.explores; }
+
+  std::vector<Choice> choose(std::span<const Line> lines,
+                             std::span<const std::uint64_t> seeds) override {
+    const std::size_t most =
+        std::clamp(kNodesInBatch / (settings_.simulations + 1), 1, kMostSearchesInBatch);
+    std::vector<Choice> choices;
+    for (std::size_t first = 0; first < lines.size(); first += most) {
+      const std::size_t size = std::min(most, lines.size() - first);
+      for (Search& search : batch_.run(states_of(lines.subspan(first, size)),
+                                       seeds.subspan(first, size), *evaluator_)) {
+        choices.push_back(search.choice());
+      }
+    }
+    return choices;
+  }
+
+ private:
+  std::unique_ptr<Evaluator> evaluator_;
+  SearchBatch batch_;
+  SearchSettings settings_;
+};
+
 }  // namespace
 
-SearchPlayer::SearchPlayer(const Game& game, std::unique_ptr<Evaluator> evaluator,
-                           const SearchSettings& settings, LogitOps ops)
-    : evaluator_(std::move(evaluator)),
-      batch_(game, settings, ops),
-      batch_size_(std::clamp(kNodesInBatch / (settings.simulations + 1), 1, kMostSearchesInBatch)),
-      explores_(settings.explores) {}
-
-std::vector<Choice> SearchPlayer::choose(std::span<const Line> lines,
-                                         std::span<const std::uint64_t> seeds) {
-  const std::vector<State> states = states_of(lines);
-  std::vector<Choice> choices;
-  choices.reserve(states.size());
-  for (std::size_t first = 0; first < states.size(); first += batch_size_) {
-    const std::size_t size = std::min(batch_size_, states.size() - first);
-    for (Search& search : batch_.run(std::span(states).subspan(first, size),
-                                     seeds.subspan(first, size), *evaluator_)) {
-      choices.push_back(search.choice());
-    }
-  }
-  return choices;
+PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators,
+                            const SearchSettings& settings, LogitOps ops) {
+  return factory_of<SearchPlayer>(game, evaluators, settings, ops);
 }
 
 PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
                          Arithmetic arithmetic) {
-  const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
-  return [network = evaluators_of(weights, game, arithmetic), game, simulations, ops] {
-    return std::make_unique<SearchPlayer>(game, network(), playing_settings(simulations), ops);
-  };
+  return search_player(
+      game, evaluators_of(weights, game, arithmetic), playing_settings(simulations),
+      arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops());
 }
 
 }  // namespace boxilies

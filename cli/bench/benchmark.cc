@@ -204,7 +204,6 @@ constexpr std::array<std::pair<const char*, void (PartRun::*)()>, 8> kParts = {{
 
 std::vector<std::string> benchmark_parts() {
   std::vector<std::string> names;
-
   for (const auto& [name, measure] : kParts) names.emplace_back(name);
   return names;
 }

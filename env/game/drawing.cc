@@ -93,8 +93,6 @@ std::string status_line(const Game& game, const State& state) {
                      std::abs(lead));
 }
 
-}  // namespace
-
 std::string draw_board(const Game& game, const State& state, const DrawingStyle& style) {
   std::vector<std::string> letters(game.columns());
   for (int column = 0; column < game.columns(); ++column) {
@@ -110,6 +108,8 @@ std::string draw_board(const Game& game, const State& state, const DrawingStyle&
   }
   return text;
 }
+
+}  // namespace
 
 std::string draw_hand(const Game& game, const State& state, int seat, const DrawingStyle& style) {
   Bits rest = state.hand_of(seat);

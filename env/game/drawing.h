@@ -22,8 +22,6 @@ struct DrawingStyle {
 // X for the first player's stones, O for the second's.
 constexpr char mark_of(int seat) { return seat == 0 ? 'X' : 'O'; }
 
-std::string draw_board(const Game& game, const State& state, const DrawingStyle& style = {});
-
 // The unplayed stones of `seat`, unturned, each under its slot's number.
 std::string draw_hand(const Game& game, const State& state, int seat,
                       const DrawingStyle& style = {});

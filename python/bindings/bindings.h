@@ -25,6 +25,9 @@ struct Position : Line {
 };
 
 struct PlayerHandle {
+  PlayerHandle(SharedGame played, PlayerFactory factory)
+      : game(std::move(played)), make(std::move(factory)) {}
+
   SharedGame game;
   PlayerFactory make;
   std::unique_ptr<Player> player;  // Made for the first move, and kept for what it learns.
@@ -57,7 +60,6 @@ std::shared_ptr<py::object> share(py::object object);
 void check_interrupt();
 
 std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
-std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make);
 
 // Throws InputError, with the index, unless each is an unfinished position of `game`.
 std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>& positions);

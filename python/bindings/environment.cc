@@ -57,31 +57,15 @@ class Environment {
   }
 
   void reset(const py::array& chosen, const py::tuple& out) {
-    const std::span flags = checked_span<const std::uint8_t>(chosen, size_);
-    const VectorEnv::Buffers buffers = buffers_of(out);
-    const ExclusiveWork work(busy_);
-    env_.reset_chosen(flags, buffers);
+    fill(out, &VectorEnv::reset_chosen, checked_span<const std::uint8_t>(chosen, size_));
   }
-
   void reset_to(const std::vector<Position>& positions, const py::tuple& out) {
-    const std::vector<Line> lines = unfinished_lines(*game_, positions);
-    const VectorEnv::Buffers buffers = buffers_of(out);
-    const ExclusiveWork work(busy_);
-    env_.reset_to(lines, buffers);
+    fill(out, &VectorEnv::reset_to, unfinished_lines(*game_, positions));
   }
-
   void step(const py::array& actions, const py::tuple& out) {
-    const std::span numbers = checked_span<const std::int32_t>(actions, size_);
-    const VectorEnv::Buffers buffers = buffers_of(out);
-    const ExclusiveWork work(busy_);
-    env_.step(numbers, buffers);
+    fill(out, &VectorEnv::step, checked_span<const std::int32_t>(actions, size_));
   }
-
-  void observe(const py::tuple& out) {
-    const VectorEnv::Buffers buffers = buffers_of(out);
-    const ExclusiveWork work(busy_);
-    env_.observe(buffers);
-  }
+  void observe(const py::tuple& out) { fill(out, &VectorEnv::observe); }
 
   void sample_actions(const py::array& out) {
     const std::span actions = checked_span<std::int32_t>(out, size_);
@@ -115,15 +99,19 @@ class Environment {
   bool is_ready() const { return env_.is_ready(); }
 
  private:
-  VectorEnv::Buffers buffers_of(const py::tuple& out) const {
+  template <typename Method, typename... Arguments>
+  void fill(const py::tuple& out, Method method, const Arguments&... arguments) {
     const auto item = [&](int index) { return py::handle(PyTuple_GetItem(out.ptr(), index)); };
     if (out.size() != 6) throw InputError("there are six buffers");
-    return {checked_span<std::int8_t>(item(0), size_ * width_),
-            checked_span<std::uint8_t>(item(1), size_ * game_->action_count()),
-            checked_span<float>(item(2), size_),
-            checked_span<std::uint8_t>(item(3), size_),
-            checked_span<std::uint8_t>(item(4), size_),
-            checked_span<std::int8_t>(item(5), size_ * width_)};
+    const VectorEnv::Buffers buffers = {
+        checked_span<std::int8_t>(item(0), size_ * width_),
+        checked_span<std::uint8_t>(item(1), size_ * game_->action_count()),
+        checked_span<float>(item(2), size_),
+        checked_span<std::uint8_t>(item(3), size_),
+        checked_span<std::uint8_t>(item(4), size_),
+        checked_span<std::int8_t>(item(5), size_ * width_)};
+    const ExclusiveWork work(busy_);
+    (env_.*method)(arguments..., buffers);
   }
 
   SharedGame game_;

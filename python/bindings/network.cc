@@ -47,7 +47,7 @@ void bind_network(py::module_& module) {
       .def("graph", graph_parts)
       .def("export", export_bot, py::call_guard<py::gil_scoped_release>())
       .def("player", [](const Weights& self, const SharedGame& game, int simulations) {
-        return handle_of(game, bot_player(self, *game, simulations));
+        return std::make_unique<PlayerHandle>(game, bot_player(self, *game, simulations));
       });
 }
 

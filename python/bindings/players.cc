@@ -38,12 +38,7 @@ std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const Shar
                                              const std::optional<std::string>& bot) {
   PlayerOptions options{.simulations = simulations, .bot = bot};
   options.solver_limits.check_cancelled = check_interrupt;
-  return handle_of(game, named_player(name, *game, options));
-}
-
-std::unique_ptr<PlayerHandle> player_by_function(const py::object& function,
-                                                 const SharedGame& game) {
-  return handle_of(game, factory_of<FunctionPlayer>(game, share(function)));
+  return std::make_unique<PlayerHandle>(game, named_player(name, *game, options));
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
@@ -73,19 +68,14 @@ std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count) 
   return seeds;
 }
 
-std::unique_ptr<PlayerHandle> handle_of(const SharedGame& game, PlayerFactory make) {
-  auto handle = std::make_unique<PlayerHandle>();
-  handle->game = game;
-  handle->make = std::move(make);
-  return handle;
-}
-
 void bind_players(py::module_& module) {
   module.attr("default_simulations") = kDefaultSimulations;
   module.attr("max_simulations") = kMaxSimulations;
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
   module.def("named_player", player_by_name);
-  module.def("function_player", player_by_function);
+  module.def("function_player", [](const py::object& function, const SharedGame& game) {
+    return std::make_unique<PlayerHandle>(game, factory_of<FunctionPlayer>(game, share(function)));
+  });
   module.def("own_game", [](const std::string& name, const std::optional<std::string>& bot) {
     return std::make_shared<Game>(game_for(std::nullopt, {&name, 1}, {.bot = bot}));
   });

@@ -1,7 +1,8 @@
 # Core: the rules, the players, the search, the solver and inference. It needs only the standard
 # library, and uses neither files nor threads. The program and the C export both build this list.
 file(GLOB_RECURSE core CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  env/base/*.h env/game/* agents/network/* agents/ops/* agents/players/* agents/search/* agents/solver/*)
+  env/base/*.h env/game/* agents/network/* agents/ops/* agents/players/*
+  agents/search/* agents/solver/*)
 list(APPEND core agents/evaluator.h agents/player.h)
 list(FILTER core INCLUDE REGEX "\\.(h|cc)$")
 list(FILTER core EXCLUDE REGEX

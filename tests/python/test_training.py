@@ -49,6 +49,14 @@ def test_ctrl_c_stops_a_run_that_then_resumes(tmp_path):
     assert boxilies.Bot.load(tmp_path).game == config["game"]
 
 
+def test_a_run_goes_back_to_an_earlier_checkpoint(tmp_path):
+    run = boxilies.train("smoke", out=tmp_path, **TINY | {"checkpoints": 2})
+    finished, rows = bot_bytes(run), []
+    boxilies.train(out=run, resume=True, from_iteration=2, progress=rows.append)
+    assert [row["iteration"] for row in rows] == [3, 4]
+    assert bot_bytes(run) == finished
+
+
 @pytest.mark.parametrize(
     "endless",
     [

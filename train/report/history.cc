@@ -39,22 +39,15 @@ class RowMean {
 
 }  // namespace
 
-History parse_history(std::string_view metrics) {
+HistoryRow parse_row(std::string_view line) {
   // Far above any real figure, and safe to turn into a whole number or a float.
   constexpr double kLargest = 1e18;
-  History history;
-  while (!metrics.empty()) {
-    const std::size_t end = std::min(metrics.find('\n'), metrics.size() - 1) + 1;
-    const auto line = nlohmann::json::parse(metrics.substr(0, end), nullptr, false);
-    metrics.remove_prefix(end);
-    if (!line.is_object()) continue;
-    HistoryRow row;
-    for (const auto& [key, value] : line.items()) {
-      if (value.is_number() && std::abs(value.get<double>()) < kLargest) row[key] = value;
-    }
-    if (row.contains("iteration") && row.contains("seconds")) history.push_back(std::move(row));
+  const auto json = nlohmann::json::parse(line, nullptr, false);
+  HistoryRow row;
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_number() && std::abs(value.get<double>()) < kLargest) row[key] = value;
   }
-  return history;
+  return row.contains("iteration") && row.contains("seconds") ? row : HistoryRow();
 }
 
 void for_each_row(const std::filesystem::path& metrics,
@@ -62,7 +55,7 @@ void for_each_row(const std::filesystem::path& metrics,
   if (!std::filesystem::exists(metrics)) return;
   std::ifstream file(metrics, std::ios::binary);
   for (std::string line; std::getline(file, line);) {
-    for (const HistoryRow& row : parse_history(line)) visit(row);
+    if (const HistoryRow row = parse_row(line); !row.empty()) visit(row);
   }
   if (!file.eof()) throw InputError("can't be read", {metrics});
 }

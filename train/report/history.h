@@ -17,10 +17,10 @@ inline bool is_graded(const HistoryRow& row) {
   return row.contains("keeps_win_search") || row.contains("elo");
 }
 
-// Leaves out what can't be plotted: damaged lines, and values that are not numbers.
-History parse_history(std::string_view metrics);
+// Empty for a damaged line. Values that are not numbers are left out.
+HistoryRow parse_row(std::string_view line);
 
-// The same from a file, with one row in memory at a time. A missing file has none. Throws
+// The sound rows of a file, with one in memory at a time. A missing file has none. Throws
 // InputError if it can't be read.
 void for_each_row(const std::filesystem::path& metrics,
                   const std::function<void(const HistoryRow&)>& visit);

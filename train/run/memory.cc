@@ -56,12 +56,6 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
 
 }  // namespace
 
-double memory_needed(const TrainConfig& config) {
-  double bytes = kProgramBytes;
-  for (const MemoryUse& use : memory_uses(config)) bytes += use.bytes;
-  return bytes;
-}
-
 double memory_available() {
   double bytes =
       static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
@@ -78,7 +72,8 @@ double memory_available() {
 }
 
 void check_memory(const TrainConfig& config, double available) {
-  const double needed = memory_needed(config);
+  double needed = kProgramBytes;
+  for (const MemoryUse& use : memory_uses(config)) needed += use.bytes;
   if (needed <= available) return;
   const std::string estimate =
       fmt::format("this run needs up to {:.1f} GB of memory, and {:.1f} GB are available",

@@ -43,8 +43,8 @@ std::string to_json(const MetricsRow& row) {
 std::string rows_up_to(std::string_view metrics, int last) {
   std::string kept;
   for (const std::string_view line : split_lines(metrics)) {
-    const History row = parse_history(line);
-    if (!row.empty() && row[0].at("iteration") <= last) kept.append(line).append("\n");
+    const HistoryRow row = parse_row(line);
+    if (!row.empty() && row.at("iteration") <= last) kept.append(line).append("\n");
   }
   return kept;
 }
@@ -52,7 +52,7 @@ std::string rows_up_to(std::string_view metrics, int last) {
 bool has_unreadable_line(std::string_view metrics) {
   std::vector<std::string_view> lines = split_lines(metrics);
   if (!lines.empty() && !metrics.ends_with('\n') && lines.back().starts_with('{')) lines.pop_back();
-  return std::ranges::any_of(lines, [](auto line) { return parse_history(line).empty(); });
+  return std::ranges::any_of(lines, [](auto line) { return parse_row(line).empty(); });
 }
 
 }  // namespace boxilies

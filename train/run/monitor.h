@@ -31,7 +31,6 @@ struct Strength {
 class Monitor {
  public:
   // The work grows in step with `effort`, where 1 suits a run of a minute.
-
   explicit Monitor(const Game& game, double effort = 1,
                    CancelCheck check_cancelled = never_cancelled);
 

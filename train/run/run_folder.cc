@@ -200,8 +200,8 @@ void RunFolder::append(const MetricsRow& row) const {
 
 bool RunFolder::awaits_strength(int iteration) const {
   const std::string rows = metrics();
-  const History last = parse_history(rows.empty() ? "" : split_lines(rows).back());
-  return !last.empty() && last[0].at("iteration") == iteration && !last[0].contains("elo");
+  const HistoryRow last = parse_row(rows.empty() ? "" : split_lines(rows).back());
+  return !last.empty() && last.at("iteration") == iteration && !last.contains("elo");
 }
 
 void RunFolder::add_strength(const Strength& strength) const {

@@ -46,6 +46,15 @@ TEST(ConfigFile, ReadsTheSameHoweverItIsTyped) {
             plain);
 }
 
+TEST(ConfigFile, KeysThatTheFirstReleaseLacksAreSavedOnlyWhenTheyMatter) {
+  EXPECT_EQ(config_to_yaml(typed_config("architecture: MLP\noptimism: 0")),
+            config_to_yaml(typed_config("seed: 0")));
+  const TrainConfig optimistic = typed_config("optimism: 1.5");
+  EXPECT_EQ(optimistic.self_play.search.optimism, 1.5F);
+  EXPECT_EQ(typed_config(config_to_yaml(optimistic)), optimistic);
+  EXPECT_THAT(refusal_of([] { typed_config("architecture: tree"); }), testing::HasSubstr("mlp"));
+}
+
 TEST(ConfigFile, AutoTakesBackASetting) {
   EXPECT_EQ(typed_config("threads: 3\nwidth: 16", {"threads=auto", "width=Auto"}),
             typed_config(""));

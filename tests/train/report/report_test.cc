@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "env/base/disk.h"
+#include "env/base/text.h"
 #include "tests/support/temporary_folder.h"
 #include "train/report/chart.h"
 
@@ -32,7 +33,9 @@ std::string metrics_of(int rows, double pace = 1) {
 
 std::string events_of(const std::string& metrics) {
   std::string events = events_header();
-  for (const HistoryRow& row : parse_history(metrics)) events += event_of(row);
+  for (const std::string_view line : split_lines(metrics)) {
+    if (const HistoryRow row = parse_row(line); !row.empty()) events += event_of(row);
+  }
   return events;
 }
 

@@ -119,12 +119,12 @@ struct Outcome {
 };
 
 inline Outcome outcome_of(const std::filesystem::path& run) {
-  Outcome outcome{checksum(bytes_of(run / "bot.safetensors")),
-                  parse_history(bytes_of(run / "metrics.jsonl"))};
-  for (HistoryRow& row : outcome.rows) {
+  Outcome outcome{checksum(bytes_of(run / "bot.safetensors"))};
+  for_each_row(run / "metrics.jsonl", [&](HistoryRow row) {
     std::erase_if(
         row, [](const auto& entry) { return entry.first.find("second") != std::string::npos; });
-  }
+    outcome.rows.push_back(row);
+  });
   return outcome;
 }
 

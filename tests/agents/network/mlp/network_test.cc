@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "agents/network/bot_file.h"
 #include "agents/network/mlp/encoding.h"
 #include "agents/players/bot.h"
 #include "env/io/game_file.h"
@@ -82,6 +83,15 @@ TEST(Bot, RefusesAnotherGameAndNamesTheDifference) {
     const Game game = load_game(name);
     EXPECT_THAT(refusal_of([&] { bot_player(weights, game, 0); }), testing::HasSubstr(cause));
   }
+}
+
+TEST(Bot, OfAnUnknownArchitectureIsRefusedByName) {
+  const Weights weights = initial_weights(Game(), {16, 1}, 7);
+  TensorFile file = to_tensor_file(weights);
+  file.metadata["architecture"] = "mlp";
+  EXPECT_TRUE(read_weights(file) == weights);
+  file.metadata["architecture"] = "transformer";
+  EXPECT_THAT(refusal_of([&] { read_weights(file); }), testing::HasSubstr("'transformer'"));
 }
 
 TEST(Transfer, KeepsAllThatTheNewGameShares) {
