@@ -1,0 +1,65 @@
+"""The rules of docs/architecture.md that a compiler doesn't check."""
+
+import collections
+import re
+
+import pytest
+
+# Each may include those before it, but for the last two, which stand side by side.
+LAYERS = ["env", "agents", "train", "cli", "python"]
+
+
+@pytest.fixture(scope="module")
+def sources(root):
+    found = {
+        path.relative_to(root).as_posix(): path.read_text()
+        for layer in LAYERS
+        for path in (root / layer).rglob("*")
+        if path.suffix in (".h", ".cc", ".c", ".py", ".pyi", ".js") or path.name == "CMakeLists.txt"
+    }
+    assert len(found) > 200
+    return found
+
+
+def test_imports_run_one_way(sources):
+    for path, text in sources.items():
+        own = path.split("/")[0]
+        allowed = {own, *LAYERS[: min(LAYERS.index(own), 3)]}
+        assert set(re.findall(r'#include "(\w+)/', text)) <= allowed, path
+
+
+def test_only_the_learner_includes_libtorch(sources):
+    users = [path for path, text in sources.items() if re.search("#include <(ATen|torch)/", text)]
+    assert users
+    assert [path for path in users if not path.startswith("train/learner/")] == []
+
+
+def test_one_line_outside_its_folders_names_an_architecture(sources, root):
+    names = [path.name for path in (root / "agents/network").iterdir() if path.is_dir()]
+    assert names
+    for name in names:
+        naming = [
+            path
+            for path, text in sources.items()
+            if f"/{name}/" not in path
+            for line in text.splitlines()
+            if re.search(rf"(?<![a-z]){name}(?![a-z])", line, re.IGNORECASE)
+        ]
+        assert naming == ["agents/network/architecture.h"], name
+
+
+def test_a_folder_can_be_taken_in_at_a_glance(sources):
+    sizes = collections.Counter(path.rpartition("/")[0] for path in sources if ".txt" not in path)
+    assert {folder: size for folder, size in sizes.items() if size > 22} == {}
+
+
+def test_the_links_of_the_docs_lead_somewhere(root):
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for page in [root / "README.md", *(root / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
