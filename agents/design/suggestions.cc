@@ -139,8 +139,9 @@ class DesignSearch {
     MeasuredDesign design = {game.spec()};
     const Experiment careful = careful_experiment(game);
     const int games = std::clamp(kScreeningBatches * careful.batch, 40, 400);
-    for (const int margin : careful.run(games, seed, check_cancelled))
+    for (const int margin : careful.run(games, seed, check_cancelled)) {
       design.careful_play.add(margin);
+    }
     if (!solves_) return design;
     Solver solver(game, kDefaultSolverBytes / execution_.threads);
     solver.limit({.check_cancelled = check_cancelled});

@@ -56,9 +56,6 @@ void export_c(const Weights& weights, const Game& game, const std::filesystem::p
 std::filesystem::path export_onnx(const Weights& weights, const Game& game,
                                   const std::filesystem::path& path) {
   check_export(weights, game, path);
-  if (!path.has_filename()) {
-    throw InputError(path.string() + " is a folder; name the file, such as bot.onnx");
-  }
   auto vectors = std::filesystem::path(path).replace_extension(".vectors.json");
   check_replaceable(path, onnx_signature());
   check_replaceable(vectors, kVectorsSignature);

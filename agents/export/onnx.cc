@@ -7,7 +7,6 @@
 #include "env/vector/observation.h"
 
 namespace boxilies {
-
 namespace {
 
 // The field numbers are those of onnx.proto.

@@ -77,13 +77,13 @@ void put_files(const fs::path& folder, const Files& files) {
 }
 
 void check_replaceable(const fs::path& path, std::string_view signature) {
-  if (!fs::exists(path)) return;
-  if (fs::is_regular_file(path) &&
-      (fs::is_empty(path) || read_start(path, 64).find(signature) != std::string::npos))
+  if (!path.has_filename() || fs::is_directory(path)) {
+    throw InputError(path.string() + " is a folder; name the file, such as bot.onnx");
+  }
+  if (!fs::exists(path) || (fs::is_regular_file(path) && fs::is_empty(path))) return;
+  if (fs::is_regular_file(path) && read_start(path, 64).find(signature) != std::string::npos)
     return;
-  throw InputError(path.string() + (fs::is_directory(path)
-                                        ? " is a folder; name the file, such as bot.onnx"
-                                        : " exists and is no earlier export, so it is kept"));
+  throw InputError(path.string() + " exists and is no earlier export, so it is kept");
 }
 
 void put_folder(const fs::path& folder, const Files& files) {

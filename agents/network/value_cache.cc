@@ -3,7 +3,6 @@
 #include "agents/network/architecture.h"
 
 namespace boxilies {
-
 namespace {
 
 // Small enough to leave the weights their place in the CPU's cache.

@@ -49,9 +49,8 @@ class LevelPlayer final : public Player {
           plays_exactly ? highest_scored_optimal(state, moves) : highest_scored(moves);
     }
     if (delegated.empty()) return choices;
-    const std::vector<Choice> bot_choices = bot_->choose(bot_lines, bot_seeds);
-    for (std::size_t i = 0; i < delegated.size(); ++i)
-      choices[delegated[i]].move = bot_choices[i].move;
+    const std::vector<Choice> given = bot_->choose(bot_lines, bot_seeds);
+    for (std::size_t i = 0; i < delegated.size(); ++i) choices[delegated[i]].move = given[i].move;
     return choices;
   }
 

@@ -129,8 +129,9 @@ class TerminalGame {
     const std::vector<Move> moves = line_.moves;
     line_ = start_of_line(setup_.game, line_, 0);
     changed_ = 0;
-    for (const Move move : std::span(moves).first(ply))
+    for (const Move move : std::span(moves).first(ply)) {
       changed_ = extend(setup_.game, line_, move) | bit(move.cell);
+    }
   }
 
   void hint() const {
@@ -161,7 +162,6 @@ class TerminalGame {
   Setup setup_;
   Line line_;
   Random seeds_;
-
   Bits changed_ = 0;  // By the last move.
 };
 

@@ -116,7 +116,7 @@ std::filesystem::path nearest_existing_folder(const std::filesystem::path& folde
   std::filesystem::path above = std::filesystem::absolute(folder);
   while (!std::filesystem::exists(above)) above = above.parent_path();
   if (std::filesystem::is_directory(above)) return above;
-  throw InputError(above.string() + " is a file, not a folder");
+  throw InputError(above.string() + " is not a folder: it is a file");
 }
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far) {

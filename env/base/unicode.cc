@@ -11,7 +11,6 @@
 #include "env/base/text.h"
 
 namespace boxilies {
-
 namespace {
 
 using namespace std::string_view_literals;
@@ -24,8 +23,9 @@ struct TextEncoding {
 
 // By YAML's rule (1.2, section 5.2): a file starts with a byte order mark or an ASCII character.
 TextEncoding encoding_of(std::string_view file) {
-  if (file.starts_with("\xfe\xff") || file.starts_with('\0'))
+  if (file.starts_with("\xfe\xff") || file.starts_with('\0')) {
     return {"UTF-16BE", "\0\n"sv, "\0\r"sv};
+  }
   if (file.starts_with("\xff\xfe") || file.find('\0') == 1) return {"UTF-16LE", "\n\0"sv, "\r\0"sv};
   return {"UTF-8", "\n", "\r"};
 }
@@ -34,8 +34,9 @@ TextEncoding encoding_of(std::string_view file) {
 std::string convert(std::string_view bytes, const char* from, const char* to, std::size_t unit = 1,
                     std::string_view mark = "") {
   iconv_t converter = ::iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw std::system_error(errno, std::generic_category(), from);
+  }
   std::string result(4 * bytes.size(), '\0');
   char* in = const_cast<char*>(bytes.data());
   char* out = result.data();

@@ -12,7 +12,6 @@
 #include "env/base/unicode.h"
 
 namespace boxilies {
-
 namespace {
 
 Node as_key(Node key, const Node& map) {
@@ -46,8 +45,9 @@ Node parse_json(const Node& origin) {
       builder.close();
     } else {
       Node node = builder.node_at(line, value.is_null() ? Node::Kind::kEmpty : Node::Kind::kText);
-      if (!value.is_null())
+      if (!value.is_null()) {
         node.scalar = value.is_string() ? value.get<std::string>() : value.dump();
+      }
       builder.add(std::move(node));
     }
     return true;

@@ -186,8 +186,9 @@ class YamlReader : public YAML::EventHandler {
   }
 
   void close() {
-    if (open_.back().anchor != YAML::NullAnchor)
+    if (open_.back().anchor != YAML::NullAnchor) {
       anchored_[open_.back().anchor] = *builder_.innermost();
+    }
     open_.pop_back();
     builder_.close();
   }

@@ -1,4 +1,3 @@
-
 #include "python/bindings/bindings.h"
 #include "train/cluster/cluster_games.h"
 #include "train/train.h"

@@ -32,8 +32,8 @@ def train(
     `config` is a preset, a file or a dict, and `settings` override its keys: `game`, `seed`,
     `threads` and the others. `progress` is called with each row of the metrics. After Ctrl-C or an
     exception in `progress`, the run is saved so that `resume=True` can go on with it;
-    `from_iteration` goes back to an earlier checkpoint. With `ray_address`, HOST:PORT or 'auto', the
-    games are played on that Ray cluster.
+    `from_iteration` goes back to an earlier checkpoint. With `ray_address`, HOST:PORT or 'auto',
+    the games are played on that Ray cluster.
     """
     if isinstance(config, Mapping):
         settings = {**config, **settings}

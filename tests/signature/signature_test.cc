@@ -105,8 +105,9 @@ TEST_F(Signature, OfTheBuiltInPlayers) {
        {"random", "greedy", "rollout:200", "careful", "easy", "medium", "hard", "perfect"}) {
     const auto player = named_player(name, game)();
     std::uint64_t seed = 0;
-    for (const State& state : positions(game))
+    for (const State& state : positions(game)) {
       add(game, player->choose_one({.state = state}, ++seed));
+    }
   }
   EXPECT_EQ(hash(), "dfc54efc");
 }

@@ -180,7 +180,6 @@ void refuse_at_setting(std::span<const Node> documents, const SettingError& erro
       if (const Node* const entry = last_entry({&document, 1}, key)) entry->refuse(error.cause);
     }
   }
-  throw error;
 }
 
 bool is_run_config(const Node& document) {
@@ -192,9 +191,8 @@ std::string config_to_yaml(const TrainConfig& config) {
   const auto implied = settings_as_text({});
   for (const auto& setting : settings_as_text(config)) {
     const auto& [key, text] = setting;
-    if (std::ranges::count(kOptionalKeys, key) > 0 && std::ranges::count(implied, setting) > 0)
-      continue;
-    yaml += fmt::format("{}: {}\n", key, text);
+    const bool is_optional = std::ranges::count(kOptionalKeys, key) > 0;
+    if (!is_optional || std::ranges::count(implied, setting) == 0) yaml += key + ": " + text + "\n";
   }
   yaml += fmt::format("{}:\n", kGameKey);
   const std::string game = game_to_yaml(config.game);

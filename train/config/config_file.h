@@ -27,8 +27,8 @@ TrainConfig read_config(std::span<const Node> documents,
 // From a config that may have only the game and the keys of self-play.
 SelfPlaySettings read_self_play_settings(const Node& document);
 
-// Throws the error again, with the place of the one of its settings that was given last.
-[[noreturn]] void refuse_at_setting(std::span<const Node> documents, const SettingError& error);
+// Throws the error again at the place of its setting that was given last, if any was given.
+void refuse_at_setting(std::span<const Node> documents, const SettingError& error);
 
 // Whether config_to_yaml() made this document, as opposed to a person.
 bool is_run_config(const Node& document);

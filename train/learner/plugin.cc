@@ -51,13 +51,13 @@ class TorchLearner final : public Learner {
     auto& [model, shard, gradients] = workers_[index];
     if (!model) model = make_model(game_, shape_, type_);
     if (!uses_autograd_) {
-      if (const auto losses = model->hand_written_gradient(parameters_, shard, gradients))
+      if (const auto losses = model->hand_written_gradient(parameters_, shard, gradients)) {
         return *losses;
+      }
     }
     const c10::InferenceMode with_autograd(false);
     Tensors leaves;
-    for (const auto& [name, parameter] : parameters_)
-      leaves[name] = parameter.clone().requires_grad_();
+    for (const auto& [name, tensor] : parameters_) leaves[name] = tensor.clone().requires_grad_();
     const auto [policy, value, margin_error] = model->loss(leaves, shard);
     policy.add(value, kValueWeight).mul(shard.share).backward();
     for (const auto& [name, leaf] : leaves) gradients[name] = leaf.grad();
@@ -98,8 +98,7 @@ class TorchLearner final : public Learner {
 
   at::Tensor gradient_of(const std::string& name) const {
     at::Tensor sum = workers_[0].gradients.at(name);
-    for (const Worker& worker : std::span(workers_).subspan(1))
-      sum = sum.add(worker.gradients.at(name));
+    for (std::size_t i = 1; i < workers_.size(); ++i) sum = sum.add(workers_[i].gradients.at(name));
     return sum;
   }
 

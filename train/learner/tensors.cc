@@ -25,8 +25,9 @@ at::ScalarType torch_type(Precision precision, at::Device device) {
 
 Tensors to_tensors(const Arrays& arrays, at::Device device) {
   Tensors tensors;
-  for (const auto& [name, array] : arrays)
+  for (const auto& [name, array] : arrays) {
     tensors[name] = to_tensor(array.values, array.shape, device);
+  }
   return tensors;
 }
 

@@ -54,6 +54,7 @@ void check_can_run(const TrainConfig& config, std::span<const Node> documents,
     if (!request.make_learner) check_learner(config.device);
   } catch (const SettingError& error) {
     refuse_at_setting(documents, error);
+    throw;
   }
 }
 

@@ -8,7 +8,6 @@
 
 #include "agents/network/architecture.h"
 #include "agents/search/search.h"
-
 #include "env/base/cancel.h"
 #include "env/game/notation.h"
 

@@ -7,7 +7,6 @@
 #include "env/game/placement.h"
 
 namespace boxilies::mlp {
-
 namespace {
 
 std::string board_text(const GameSpec& spec) {
@@ -119,8 +118,7 @@ const Architecture& architecture() {
 
 std::vector<std::string> linear_names(NetworkShape shape) {
   std::vector<std::string> names(shape.layers + 1, kHead);
-  for (int layer = 0; layer < shape.layers; ++layer)
-    names[layer] = "layers." + std::to_string(layer);
+  for (int i = 0; i < shape.layers; ++i) names[i] = "layers." + std::to_string(i);
   return names;
 }
 

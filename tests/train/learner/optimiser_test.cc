@@ -78,8 +78,9 @@ TEST(Optimiser, FollowsAReferenceSoapThroughItsRenewalsOfTheEigenbasis) {
     const auto draw = [&] {
       std::vector<float> values(one.spec.size());
       // Uneven, so that the eigenvalues differ.
-      for (std::size_t i = 0; i < values.size(); ++i)
+      for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = (random.uniform() - 0.4F) * static_cast<float>(1 + i % 3);
+      }
       return to_tensor(values, one.spec.shape, at::kCPU);
     };
     const auto as_matrix = [&](const at::Tensor& x) {

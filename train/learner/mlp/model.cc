@@ -9,7 +9,6 @@
 #include "train/learner/mlp/sparse_embedding.h"
 
 namespace boxilies::mlp {
-
 namespace {
 
 class MlpModel final : public Model {
@@ -114,8 +113,9 @@ class MlpModel final : public Model {
             encoding().terms_of(groups, move), &terms[at * kTerms],
             [&](int term) { return loss_.output_images(shard.symmetries[i])[term]; });
         const auto listed = std::ranges::find(sample.actions, game_.action_of(move.move));
-        if (listed != sample.actions.end())
+        if (listed != sample.actions.end()) {
           weights[at] = sample.weights[listed - sample.actions.begin()];
+        }
         mask[at++] = 0;
       }
     }
