@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <climits>
 #include "agents/evaluator.h"
 #include "env/game/line.h"
 
@@ -28,6 +29,8 @@ class Player {
                                      std::span<const std::uint64_t> seeds) = 0;
   // Whether the seeds make no difference.
   virtual bool is_deterministic() const { return false; }
+  // 1 for a player that is slow and gains nothing from a batch, so that its games end one by one.
+  virtual int largest_batch() const { return INT_MAX; }
 
   Choice choose_one(const Line& line, std::uint64_t seed = 0) {
     return choose({&line, 1}, {&seed, 1}).front();
@@ -58,6 +61,27 @@ class OneByOnePlayer : public Player {
 
  private:
   virtual Choice decide(const Line& line, Random& random) = 0;
+};
+
+// The part of a batch that one player passes on to another.
+class Referrals {
+ public:
+  void add(std::size_t place, const Line& line, std::uint64_t seed) {
+    places_.push_back(place);
+    lines_.push_back(line);
+    seeds_.push_back(seed);
+  }
+  // Puts the answers in their places.
+  void ask(Player& player, std::span<Choice> choices) const {
+    if (places_.empty()) return;
+    const std::vector<Choice> given = player.choose(lines_, seeds_);
+    for (std::size_t i = 0; i < places_.size(); ++i) choices[places_[i]] = given[i];
+  }
+
+ private:
+  std::vector<std::size_t> places_;
+  std::vector<Line> lines_;
+  std::vector<std::uint64_t> seeds_;
 };
 
 }  // namespace boxilies

@@ -72,9 +72,12 @@ int answer_positions(const Arguments& arguments, const Game& game,
   }
 }
 
+int threads_of(const Arguments& arguments) {
+  return arguments.whole_number("--threads", 1, kMaxThreads).value_or(available_cores());
+}
+
 ExecutionOptions execution_of(const Arguments& arguments) {
-  return {arguments.seed(),
-          arguments.whole_number("--threads", 1, kMaxThreads).value_or(available_cores())};
+  return {arguments.seed(), threads_of(arguments)};
 }
 
 void refuse_options(const Arguments& arguments, const std::string& mode,

@@ -19,6 +19,9 @@ using Json = nlohmann::ordered_json;
 
 inline const Option kGameOption = {
     "--game", "GAME", "A preset or a game file (default: the bot's own game, else standard)"};
+inline const std::string kPlayerHelp = fmt::format(
+    "{}. Options follow commas: runs/a,simulations=800,seconds=2,endgame=8,temperature=1",
+    kPlayerKinds);
 inline const Option kJsonOption = {"--json", "", "Print one JSON object for each result"};
 inline const Option kSimulationsOption = {
     "--simulations", "N",
@@ -56,6 +59,8 @@ struct Answer {
 int answer_positions(const Arguments& arguments, const Game& game,
                      const std::function<Answer(const Line&)>& answer);
 
+int threads_of(const Arguments& arguments);
+// --seed and --threads.
 ExecutionOptions execution_of(const Arguments& arguments);
 
 // Throws InputError if one of `options` is given, since `mode` would ignore it.

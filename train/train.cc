@@ -44,7 +44,7 @@ class Trainer {
     if (observer_.started) observer_.started(folder_->path(), config_, state_.totals);
     if (state_.totals.iterations > 0) folder_->publish(state_);
     try {
-      if (state_.is_milestone() && folder_->awaits_strength(state_.totals.iterations)) {
+      if (is_graded() && folder_->awaits_strength(state_.totals.iterations)) {
         folder_->add_strength(grade());
       }
       while (!state_.is_finished()) iterate();
@@ -175,17 +175,21 @@ class Trainer {
   // Grades and saves the iteration that ended last. It runs beside the next one.
   void record() {
     if (!unrecorded_) return;
-    if (state_.is_milestone()) unrecorded_->strength = grade();
+    if (is_graded()) unrecorded_->strength = grade();
     append_row();
     if (state_.is_milestone() || state_.totals.seconds > saved_.seconds + kSecondsBetweenSaves) {
       save();
     }
   }
 
+  // The first iteration leaves the network untrained, which is where the learning curve starts.
+  bool is_graded() const { return state_.is_milestone() || state_.totals.iterations == 1; }
+
   Strength grade() {
     if (!monitor_) {
       monitor_.emplace(Game(config_.game), monitor_effort(config_), [this] { check_cancelled(); });
     }
+    if (!state_.is_milestone()) return monitor_->measure_lead(state_.learner.weights);
     const Strength strength = monitor_->measure(state_.learner.weights);
     compare_with_best(strength);
     return strength;
@@ -195,9 +199,8 @@ class Trainer {
   void compare_with_best(const Strength& strength) {
     constexpr double kLeastFall = 0.02;
     const std::optional<RunFolder::Best> best = folder_->best_checkpoint();
-    if (!best || !strength.keeps_win_bare) return;
-    const Estimate now =
-        share_of(*strength.keeps_win_bare * strength.positions, strength.positions);
+    const Estimate now = strength.keeps_win_bare;
+    if (!best || now.samples == 0) return;
     const bool is_behind = best->keeps_win > std::max(now.high, now.value + kLeastFall);
     const bool was_behind = std::exchange(is_behind_, is_behind);
     if (!is_behind || (was_behind && !state_.is_finished())) return;

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/play_out.h"
 
 namespace boxilies {
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "agents/evaluation/estimate.h"
 #include "agents/evaluation/execution.h"
 #include "agents/evaluation/match.h"
+#include "agents/evaluation/statistics/estimate.h"
 
 // Measuring a game by playing it, for as long as time allows.
 namespace boxilies {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/play_out.h"
 #include "agents/players/baselines.h"
 
 namespace boxilies {
@@ -103,11 +103,22 @@ Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOpt
   return grade;
 }
 
+JointGrade grade_together(const Game& game, std::span<const Entrant> players, int positions,
+                          const ExecutionOptions& execution) {
+  JointGrade grade = {.first_ply = first_solvable_ply(game)};
+  TestSet test_set(game, random_positions(game, grade.first_ply, positions, execution));
+  for (const auto& [name, factory] : players) {
+    grade.names.push_back(name);
+    grade.results.push_back(test_set.grade(factory, 0, execution));
+  }
+  return grade;
+}
+
 Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkpoints,
                                int positions, const MatchOptions& matches,
                                const ExecutionOptions& execution) {
-  Comparison result = {.first_ply = first_solvable_ply(game)};
-  TestSet test_set(game, random_positions(game, result.first_ply, positions, execution));
+  const JointGrade grade = grade_together(game, checkpoints, positions, execution);
+  Comparison result = {.first_ply = grade.first_ply};
   std::vector<Entrant> entrants(checkpoints.begin(), checkpoints.end());
   entrants.push_back({"random", random_player(game)});
   result.tournament = play_tournament(game, entrants, matches, execution);
@@ -119,7 +130,7 @@ Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkp
         -metrics.margin_lost.value);
   };
   for (int index = 0; index < std::ssize(checkpoints); ++index) {
-    result.metrics.push_back(test_set.grade(checkpoints[index].factory, 0, execution).overall);
+    result.metrics.push_back(grade.results[index].overall);
     if (merit(index) >= merit(result.best)) result.best = index;
   }
   return result;

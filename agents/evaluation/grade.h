@@ -26,6 +26,16 @@ struct Grade {
 Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOptions& options = {},
                    const ExecutionOptions& execution = {});
 
+// Several players on the same positions from random play.
+struct JointGrade {
+  std::vector<std::string> names;
+  std::vector<TestResult> results;
+  int first_ply = 0;  // As in Grade.
+};
+
+JointGrade grade_together(const Game& game, std::span<const Entrant> players, int positions,
+                          const ExecutionOptions& execution = {});
+
 // At most about `positions` different ones that random play reaches, from `first_ply` on.
 std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
                                    const ExecutionOptions& execution);

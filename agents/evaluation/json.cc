@@ -132,15 +132,25 @@ Json json_of(const Record& record) {
 }
 
 Json json_of(const Match& match) {
-  return {{"games", match.total().games()},       {"distinct_games", match.distinct_games},
-          {"opening_plies", match.opening_plies}, {"score", json_of(match.score())},
-          {"first", json_of(match.by_seat[0])},   {"second", json_of(match.by_seat[1])}};
+  Json json = {{"games", match.total().games()},       {"distinct_games", match.distinct_games},
+               {"opening_plies", match.opening_plies}, {"score", json_of(match.score())},
+               {"first", json_of(match.by_seat[0])},   {"second", json_of(match.by_seat[1])},
+               {"margin", json_of(match.margin())},    {"openings", word_of(match.openings)},
+               {"pairs", pairs_in(match.pairs)},       {"pentanomial", match.pairs}};
+  if (match.decision) {
+    constexpr std::array kDecisions = {"undecided", "stronger", "weaker", "equal"};
+    json["decision"] = {{"result", kDecisions[static_cast<int>(*match.decision)]},
+                        {"error_rate", kDecisionError},
+                        {"equal_within_elo", kEqualElo}};
+  }
+  if (!match.failure.empty()) json["error"] = match.failure;
+  return json;
 }
 
 Json json_of(const Tournament& tournament) {
   const std::vector<std::string>& names = tournament.names;
-  Json json = {{"anchor", names[tournament.anchor]}};
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  Json json = {{"anchor", names[tournament.anchor]}, {"ratings", Json::array()}};
+  for (std::size_t i = 0; i < tournament.elo.size(); ++i) {
     json["ratings"].push_back({{"player", names[i]}, {"elo", json_of(tournament.elo[i])}});
   }
   for (const Pairing& pairing : tournament.pairings) {
@@ -148,6 +158,7 @@ Json json_of(const Tournament& tournament) {
     match.update(json_of(pairing.match));
     json["matches"].push_back(match);
   }
+  if (!tournament.failure().empty()) json["error"] = tournament.failure();
   return json;
 }
 
@@ -162,6 +173,45 @@ Json json_of(const Comparison& comparison) {
                      {{"player", tournament.names[i]}, {"elo", json_of(tournament.elo[i])}}));
   }
   json["matches"] = json_of(tournament)["matches"];
+  return json;
+}
+
+Json json_of(const JointGrade& grade) {
+  const auto& [names, results, first_ply] = grade;
+  Json json = {{"late_game_only", first_ply > 0}, {"first_ply", first_ply}};
+  json["players"] = json["differences"] = Json::array();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    json["players"].push_back(metrics_json(results[i].overall, {{"player", names[i]}}));
+    for (std::size_t other = i + 1; other < names.size(); ++other) {
+      const MetricsDifference difference = difference_of(results[i], results[other]);
+      json["differences"].push_back({{"player", names[i]},
+                                     {"opponent", names[other]},
+                                     {"keeps_win", json_of(difference.keeps_win)},
+                                     {"best_margin", json_of(difference.best_margin)},
+                                     {"margin_lost", json_of(difference.margin_lost)}});
+    }
+  }
+  return json;
+}
+
+Json json_of(const Game& game, const GameRecord& record, const Line& line,
+             const std::vector<Review>& reviews) {
+  Json json = {{"players", record.players.empty() ? Json() : Json(record.players)},
+               {"margin", line.state.is_over() ? Json(margin_for(game, line.state, 0)) : Json()}};
+  for (std::size_t ply = 0; ply < reviews.size(); ++ply) {
+    const Review& review = reviews[ply];
+    const auto number = [&](float margin) {
+      return review.exact ? Json(static_cast<int>(margin)) : Json(margin);
+    };
+    json["moves"].push_back({{"ply", ply},
+                             {"move", format_move(game, review.played.move)},
+                             {"exact", review.exact},
+                             {"cost", number(review.cost())},
+                             {"margin", number(review.played.margin)},
+                             {"mistake", review.is_mistake()},
+                             {"best", format_move(game, review.best.move)},
+                             {"best_margin", number(review.best.margin)}});
+  }
   return json;
 }
 

@@ -8,8 +8,11 @@
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/ratings.h"
+#include "agents/evaluation/records.h"
+#include "agents/evaluation/review.h"
 
-// Results as `eval` and `design` print them with --json. Their pages in docs/ list the keys.
+// Results as `eval`, `review` and `design` print them with --json. Their pages in docs/ list the
+// keys.
 namespace boxilies {
 
 // Null without samples.
@@ -18,7 +21,10 @@ nlohmann::ordered_json json_of(const Record& record);
 nlohmann::ordered_json json_of(const Match& match);
 nlohmann::ordered_json json_of(const Tournament& tournament);
 nlohmann::ordered_json json_of(const Comparison& comparison);
+nlohmann::ordered_json json_of(const JointGrade& grade);
 nlohmann::ordered_json json_of(const Game& game, const Grade& grade);
+nlohmann::ordered_json json_of(const Game& game, const GameRecord& record, const Line& line,
+                               const std::vector<Review>& reviews);
 nlohmann::ordered_json json_of(const Game& game, const Proof& proof);
 nlohmann::ordered_json json_of(const Game& game, const Verdict& verdict);
 nlohmann::ordered_json json_of(const Suggestions& suggestions);

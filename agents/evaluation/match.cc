@@ -1,71 +1,147 @@
 #include "agents/evaluation/match.h"
 
 #include <algorithm>
-#include <set>
+#include <mutex>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
-#include "env/game/notation.h"
+#include "agents/evaluation/play_out.h"
+#include "agents/players/engine.h"
 
 namespace boxilies {
 namespace {
 
-constexpr int kGamesPerBatch = 50;
-constexpr int kDrawsPerOpening = 16;
+// The games of so many pairs draw their seeds from one stream for each seat.
+constexpr int kPairsPerStream = 50;
+// A batch of games has at most so many moves, so that results keep coming.
+constexpr int kMovesPerBatch = 800;
+constexpr int kPairsInFirstRound = 16;
 
-std::vector<std::uint32_t> identity_of(const Game& game, const Line& line) {
-  std::vector<std::uint32_t> identity = {line.state.deal};
-  for (const Move move : line.moves) identity.push_back(game.action_of(move));
-  return identity;
-}
+// Plays a match in rounds, and counts its games in order.
+class Referee {
+ public:
+  Referee(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+          const MatchOptions& options, const ExecutionOptions& execution)
+      : game_(game),
+        options_(options),
+        execution_(execution),
+        players_(execution, player),
+        opponents_(execution, opponent) {
+    match_.openings = options.openings;
+    // Each player gets a move of its own.
+    match_.opening_plies =
+        std::min(options.opening_plies.value_or(usual_opening_plies(game, options.openings)),
+                 std::max(0, game.length() - 2));
+  }
 
-std::vector<Line> varied_openings(const Game& game, int number, int plies,
-                                  const ExecutionOptions& execution) {
-  Random random(execution.seed);
-  std::vector<Line> openings(number);
-  std::set<std::vector<std::uint32_t>> seen;
-  for (Line& opening : openings) {
-    execution.check_cancelled();
-    for (int draw = 0; draw < kDrawsPerOpening; ++draw) {
-      opening = random_line(game, plies, random);
-      if (seen.insert(identity_of(game, opening)).second) break;
+  Match run() {
+    const int pairs = (options_.most_games() - 1) / 2 + 1;
+    try {
+      options_.until_decided ? play_until_decided(pairs) : play_round(pairs, execution_.seed);
+    } catch (const EngineError& error) {
+      match_.failure = error.what();
+    }
+    return match_;
+  }
+
+ private:
+  void play_until_decided(int most_pairs) {
+    match_.decision = Decision::kUndecided;
+    while (pairs_before_ < most_pairs && match_.decision == Decision::kUndecided) {
+      const Pentanomial before = match_.distinct_pairs;
+      play_round(
+          std::min(most_pairs - pairs_before_, std::max(kPairsInFirstRound, pairs_before_ / 4)),
+          derive_seed(execution_.seed, pairs_before_));
+      if (match_.distinct_pairs == before) return;  // The players have no other games to show.
+      match_.decision = decide(match_.distinct_pairs);
     }
   }
-  return openings;
-}
+
+  void play_round(int pairs, std::uint64_t seed) {
+    const ExecutionOptions round = {seed, execution_.threads, execution_.check_cancelled};
+    games_[0] = games_[1] =
+        draw_openings(game_, options_.openings, pairs, match_.opening_plies, round);
+    counted_ = 0;
+    const int batch =
+        std::min({kPairsPerStream, kMovesPerBatch / game_.length(), (pairs - 1) / round.threads + 1,
+                  players_[0].largest_batch(), opponents_[0].largest_batch()});
+    try {
+      run_tasks(round, 2 * ((pairs - 1) / batch + 1), [&](int task, int thread) {
+        const int first = task / 2 * batch;
+        play_batch(first, std::min(batch, pairs - first), task % 2, thread, seed);
+      });
+    } catch (...) {
+      for (; counted_ < 2 * pairs; ++counted_) {
+        if (next_game().state.is_over()) count_next_game();
+      }
+      throw;
+    }
+    pairs_before_ += pairs;
+  }
+
+  void play_batch(int first, int size, int seat, int thread, std::uint64_t seed) {
+    const int pairs = static_cast<int>(games_[seat].size());
+    const auto seed_of = [&](int line, int ply) {
+      const int stream = (first + line) / kPairsPerStream;
+      const int sharing = std::min(kPairsPerStream, pairs - stream * kPairsPerStream);
+      const int draw = (ply - match_.opening_plies) * sharing + (first + line) % kPairsPerStream;
+      return Random(derive_seed(seed, 2 * stream + seat)).skipping(draw)();
+    };
+    std::array<Player*, 2> seated = {&players_[thread], &opponents_[thread]};
+    if (seat == 1) std::swap(seated[0], seated[1]);
+    const auto place = games_[seat].begin() + first;
+    std::vector<Line> lines(place, place + size);
+    play_out(game_, seated, lines, seed_of, execution_.check_cancelled);
+
+    const std::lock_guard lock(mutex_);
+    std::ranges::move(lines, place);
+    while (counted_ < 2 * pairs && next_game().state.is_over()) {
+      count_next_game();
+      ++counted_;
+    }
+  }
+
+  const Line& next_game() const { return games_[counted_ % 2][counted_ / 2]; }
+
+  void count_next_game() {
+    const Line& line = next_game();
+    const int seat = counted_ % 2;
+    if (options_.on_game) {
+      options_.on_game({line, pairs_before_ + counted_ / 2, seat, match_.opening_plies});
+    }
+    const int margin = margin_for(game_, line.state, seat);
+    match_.by_seat[seat].add(margin);
+    seen_games_.insert(line_key(game_, line));
+    match_.distinct_games = static_cast<int>(seen_games_.size());
+
+    const Line& other = games_[0][counted_ / 2];
+    if (seat == 0 || !other.state.is_over()) return;
+    const int other_margin = margin_for(game_, other.state, 0);
+    const int bin = 2 + sign(margin) + sign(other_margin);
+    ++match_.pairs[bin];
+    match_.margins.add((margin + other_margin) / 2.0);
+    if (seen_pairs_.insert(derive_seed(line_key(game_, other), line_key(game_, line))).second) {
+      ++match_.distinct_pairs[bin];
+    }
+  }
+
+  const Game& game_;
+  const MatchOptions& options_;
+  const ExecutionOptions& execution_;
+  PerThread<Player> players_;
+  PerThread<Player> opponents_;
+  Match match_;
+  std::unordered_set<std::uint64_t> seen_games_;
+  std::unordered_set<std::uint64_t> seen_pairs_;
+  int pairs_before_ = 0;  // In earlier rounds.
+
+  std::mutex mutex_;
+  std::array<std::vector<Line>, 2> games_;  // Of this round, by the player's seat.
+  int counted_ = 0;                         // Of those, pair by pair.
+};
 
 }  // namespace
-
-std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<const Line> lines,
-                                    std::span<const std::uint64_t> seeds) {
-  if (lines.empty()) return {};
-  std::vector<Choice> choices = player.choose(lines, seeds);
-  if (choices.size() != lines.size()) throw InputError("a player left positions unanswered");
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (is_legal(game, lines[i].state, choices[i].move)) continue;
-    throw InputError("a player chose the illegal move " + format_move(game, choices[i].move));
-  }
-  return choices;
-}
-
-void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> lines,
-              std::uint64_t seed, const CancelCheck& check_cancelled) {
-  Random random(seed);
-  for (int ply = 0; ply < game.length(); ++ply) {
-    check_cancelled();
-    std::vector<Line*> due;
-    std::vector<Line> asked;
-    std::vector<std::uint64_t> seeds;
-    for (Line& line : lines) {
-      if (line.state.ply != ply) continue;
-      due.push_back(&line);
-      asked.push_back(line);
-      seeds.push_back(random());
-    }
-    const std::vector<Choice> choices = checked_choices(game, *players[ply % 2], asked, seeds);
-    for (std::size_t i = 0; i < due.size(); ++i) extend(game, *due[i], choices[i].move);
-  }
-}
 
 Record Match::total() const {
   return {by_seat[0].wins + by_seat[1].wins, by_seat[0].draws + by_seat[1].draws,
@@ -73,45 +149,21 @@ Record Match::total() const {
 }
 
 Estimate Match::score() const {
-  const double share = total().points() / total().games();
-  Estimate score = share_of(share * distinct_games, distinct_games);
-  score.value = share;
+  Estimate score = score_of(pairs, pairs_in(distinct_pairs));
+  if (score.samples > 0) score.samples = distinct_games;
   return score;
 }
 
+// One capture in one game moves a pair's mean by 1.
+Estimate Match::margin() const { return margins.stepped_mean(1, pairs_in(distinct_pairs)); }
+
 Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options, const ExecutionOptions& execution) {
-  if (options.games < 1) throw InputError("a match needs at least one game");
-  if (options.opening_plies < 0) throw InputError("an opening can't have fewer than 0 moves");
-  // Each player gets a move of its own.
-  Match match = {.opening_plies = std::min(options.opening_plies, std::max(0, game.length() - 2))};
-  const int pairs = (options.games - 1) / 2 + 1;
-  const std::vector<Line> openings = varied_openings(game, pairs, match.opening_plies, execution);
-
-  std::array<std::vector<Line>, 2> games = {openings, openings};  // By the player's seat.
-  PerThread<Player> players(execution, player);
-  PerThread<Player> opponents(execution, opponent);
-  run_tasks(execution, 2 * ((pairs - 1) / kGamesPerBatch + 1), [&](int task, int thread) {
-    const int seat = task % 2;
-    const int first = task / 2 * kGamesPerBatch;
-    std::array<Player*, 2> seated = {&players[thread], &opponents[thread]};
-    if (seat == 1) std::swap(seated[0], seated[1]);
-    play_out(game, seated,
-             std::span(games[seat]).subspan(first, std::min(kGamesPerBatch, pairs - first)),
-             derive_seed(execution.seed, task), execution.check_cancelled);
-  });
-
-  std::set<std::vector<std::uint32_t>> distinct;
-  for (int seat = 0; seat < 2; ++seat) {
-    for (const Line& line : games[seat]) {
-      execution.check_cancelled();
-      match.by_seat[seat].add(margin_for(game, line.state, seat));
-      distinct.insert(identity_of(game, line));
-    }
+  if (options.most_games() < 1) throw InputError("a match needs at least one game");
+  if (options.opening_plies.value_or(0) < 0) {
+    throw InputError("an opening can't have fewer than 0 moves");
   }
-  match.distinct_games = static_cast<int>(distinct.size());
-  if (options.keeps_games) match.games = std::move(games);
-  return match;
+  return Referee(game, player, opponent, options, execution).run();
 }
 
 }  // namespace boxilies

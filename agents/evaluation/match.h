@@ -1,30 +1,39 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <span>
-#include <vector>
+#include <functional>
+#include <optional>
+#include <string>
 
-#include "agents/evaluation/estimate.h"
 #include "agents/evaluation/execution.h"
+#include "agents/evaluation/openings.h"
+#include "agents/evaluation/statistics/estimate.h"
+#include "agents/evaluation/statistics/pentanomial.h"
 #include "agents/player.h"
-#include "env/base/cancel.h"
-#include "env/game/game.h"
 
 namespace boxilies {
 
-// The players' choices for `lines`. Throws InputError unless they are one legal move for each.
-std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<const Line> lines,
-                                    std::span<const std::uint64_t> seeds);
+inline constexpr int kUsualGames = 200;
+inline constexpr int kUsualGamesUntilDecided = 10'000;
 
-// Plays all of `lines` to their ends, with one batch for each ply. The players are by seat.
-void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> lines,
-              std::uint64_t seed, const CancelCheck& check_cancelled);
+struct PlayedGame {
+  Line line;
+  int pair = 0;  // From 0. Its two games share their opening.
+  int seat = 0;  // The player's.
+  int opening_plies = 0;
+};
 
 struct MatchOptions {
-  int games = 200;        // Rounded up to even: each opening is played from both seats.
-  int opening_plies = 2;  // Random moves that start each game; fewer on a tiny board.
-  bool keeps_games = false;
+  std::optional<int> games;          // Rounded up to even: each opening is played from both seats.
+  std::optional<int> opening_plies;  // Fewer on a tiny board.
+  OpeningKind openings = OpeningKind::kRandom;
+  bool until_decided = false;  // Then `games` is the cap.
+  // Hears of each finished game, in order and on one thread at a time, also if the match fails.
+  std::function<void(const PlayedGame&)> on_game;
+
+  int most_games() const {
+    return games.value_or(until_decided ? kUsualGamesUntilDecided : kUsualGames);
+  }
 };
 
 struct Record {
@@ -42,16 +51,20 @@ struct Record {
 struct Match {
   std::array<Record, 2> by_seat;  // When it moved first, and second.
   int distinct_games = 0;
+  Pentanomial pairs{};
+  Pentanomial distinct_pairs{};
+  Tally margins;  // The mean of each pair.
+  OpeningKind openings = OpeningKind::kRandom;
   int opening_plies = 0;
-  // If they are kept: by the player's seat. The two games of an index share their opening.
-  std::array<std::vector<Line>, 2> games;
+  std::optional<Decision> decision;  // With until_decided.
+  std::string failure;               // Why an engine ended it early; else empty.
 
   Record total() const;
-  // Its share of the points. A repeated game doesn't narrow the interval.
+  // Its share of the points, and its mean margin. A repeated pair doesn't narrow the intervals.
   Estimate score() const;
+  Estimate margin() const;
 };
 
-// Openings repeat only when there are hardly any others.
 Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options = {}, const ExecutionOptions& execution = {});
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/play_out.h"
 #include "env/game/placement.h"
 #include "env/game/rules.h"
 

@@ -30,6 +30,10 @@ void invert(Square& matrix) {
   }
 }
 
+double expected_score(const std::vector<double>& logits, const Pairing& pairing) {
+  return 1 / (1 + std::exp(logits[pairing.opponent] - logits[pairing.player]));
+}
+
 // Of the log likelihood, with the anchor held still.
 struct Derivatives {
   std::vector<double> slope;
@@ -44,7 +48,7 @@ Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pa
     const Estimate score = pairing.match.score();
     const double games = score.samples + 1;
     const double points = score.value * score.samples + 0.5;
-    const double expected = 1 / (1 + std::exp(logits[pairing.opponent] - logits[pairing.player]));
+    const double expected = expected_score(logits, pairing);
     const auto sides = {std::pair(pairing.player, 1), std::pair(pairing.opponent, -1)};
     for (const auto& [row, row_sign] : sides) {
       if (row == anchor) continue;
@@ -59,19 +63,27 @@ Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pa
   return result;
 }
 
+// Of a match's points, as its pairs show it. At most, both games of a pair always agree.
+double variance_of_points(const Match& match, double expected) {
+  const Estimate score = match.score();
+  const double games = score.samples + 1;
+  const double error = games * (score.high - score.low) / (2 * kConfidenceErrors);
+  return std::min(error * error, 2 * games * expected * (1 - expected));
+}
+
 }  // namespace
 
 std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor) {
   constexpr int kMostSteps = 200;
   std::vector<double> logits(players);
-  Square covariance;
+  Square inverse_curvature;
   for (int round = 0; round < kMostSteps; ++round) {
     Derivatives at = derivatives_at(logits, pairings, anchor);
-    covariance = std::move(at.curvature);
-    invert(covariance);
+    inverse_curvature = std::move(at.curvature);
+    invert(inverse_curvature);
     std::vector<double> step;
     double longest = 0;
-    for (const std::vector<double>& row : covariance) {
+    for (const std::vector<double>& row : inverse_curvature) {
       step.push_back(std::inner_product(row.begin(), row.end(), at.slope.begin(), 0.0));
       longest = std::max(longest, std::abs(step.back()));
     }
@@ -80,10 +92,19 @@ std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, in
     for (int i = 0; i < players; ++i) logits[i] += step[i] / std::max(1.0, longest);
   }
 
+  // The fit takes games to be independent, so its errors come from the sandwich estimator.
+  inverse_curvature[anchor][anchor] = 0;
   std::vector<Estimate> ratings;
   for (int i = 0; i < players; ++i) {
     const double elo = logits[i] * kEloPerLogit;
-    const double error = i == anchor ? 0 : std::sqrt(covariance[i][i]) * kEloPerLogit;
+    double variance = 0;
+    for (const Pairing& pairing : pairings) {
+      const double influence =
+          inverse_curvature[i][pairing.player] - inverse_curvature[i][pairing.opponent];
+      variance += influence * influence *
+                  variance_of_points(pairing.match, expected_score(logits, pairing));
+    }
+    const double error = std::sqrt(variance) * kEloPerLogit;
     ratings.push_back({elo, elo - kConfidenceErrors * error, elo + kConfidenceErrors * error});
   }
   for (const Pairing& pairing : pairings) {
@@ -94,22 +115,29 @@ std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, in
 }
 
 Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
-                           const MatchOptions& options, const ExecutionOptions& execution) {
+                           const MatchOptions& options, const ExecutionOptions& execution,
+                           const GameListener& on_game) {
   const int players = static_cast<int>(entrants.size());
   if (players < 2) throw InputError("matches need at least two players");
   Tournament tournament;
   for (int player = 0; player < players; ++player) {
     tournament.names.push_back(entrants[player].name);
     if (entrants[player].name == "random") tournament.anchor = player;
+  }
+  for (int player = 0; player < players; ++player) {
     for (int opponent = player + 1; opponent < players; ++opponent) {
       const auto distance = static_cast<unsigned>(opponent - player);
       if (players > kLargestRoundRobin && !std::has_single_bit(distance)) continue;
       ExecutionOptions own_openings = execution;
       own_openings.seed = derive_seed(execution.seed, tournament.pairings.size());
-      tournament.pairings.push_back(
-          {player, opponent,
-           play_match(game, entrants[player].factory, entrants[opponent].factory, options,
-                      own_openings)});
+      MatchOptions heard = options;
+      if (on_game) {
+        heard.on_game = std::bind_front(on_game, entrants[player].name, entrants[opponent].name);
+      }
+      tournament.pairings.push_back({player, opponent,
+                                     play_match(game, entrants[player].factory,
+                                                entrants[opponent].factory, heard, own_openings)});
+      if (!tournament.failure().empty()) return tournament;
     }
   }
   tournament.elo = fit_elo(players, tournament.pairings, tournament.anchor);

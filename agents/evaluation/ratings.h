@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "agents/evaluation/estimate.h"
+#include <functional>
 #include "agents/evaluation/match.h"
+#include "agents/evaluation/statistics/estimate.h"
 
 namespace boxilies {
 
@@ -31,11 +32,17 @@ struct Tournament {
   std::vector<Pairing> pairings;
   std::vector<Estimate> elo;
   int anchor = 0;  // The entrant named `random`, else the first.
+
+  // Of the match that an engine ended, which is the last. There are no ratings then.
+  const std::string& failure() const { return pairings.back().match.failure; }
 };
+
+// As MatchOptions::on_game, with the names of the player and the opponent.
+using GameListener = std::function<void(const std::string&, const std::string&, const PlayedGame&)>;
 
 // Up to eight entrants all play one another. With more, each plays those 1, 2, 4, 8... places away.
 Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
-                           const MatchOptions& options = {},
-                           const ExecutionOptions& execution = {});
+                           const MatchOptions& options = {}, const ExecutionOptions& execution = {},
+                           const GameListener& on_game = nullptr);
 
 }  // namespace boxilies

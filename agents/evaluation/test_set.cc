@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/play_out.h"
 #include "env/game/rules.h"
 
 namespace boxilies {
@@ -26,6 +26,23 @@ Estimate mean_distance(const Tally& distances) {
 }
 
 }  // namespace
+
+MetricsDifference difference_of(const TestResult& player, const TestResult& other) {
+  const auto minus = [](bool a, bool b) { return static_cast<int>(a) - static_cast<int>(b); };
+  Tally keeps_win;
+  Tally best_margin;
+  Tally margin_lost;
+  for (std::size_t i = 0; i < player.moves.size(); ++i) {
+    const GradedMove& a = player.moves[i];
+    const GradedMove& b = other.moves[i];
+    if (a.keeps_win && b.keeps_win) keeps_win.add(minus(*a.keeps_win, *b.keeps_win));
+    best_margin.add(minus(a.margin_lost == 0, b.margin_lost == 0));
+    margin_lost.add(a.margin_lost - b.margin_lost);
+  }
+  return {keeps_win.stepped_mean(1, keeps_win.samples()),
+          best_margin.stepped_mean(1, best_margin.samples()),
+          margin_lost.stepped_mean(2, margin_lost.samples())};
+}
 
 TestSet::TestSet(Game game, const std::vector<Line>& positions) : game_(std::move(game)) {
   for (const Line& position : positions) cases_.push_back({position});
@@ -57,6 +74,9 @@ TestResult TestSet::grade(const PlayerFactory& player, int mistakes,
   std::map<int, std::vector<Answer>> by_ply;
   for (const Answer& answer : answers) {
     by_ply[answer.solved->position.state.ply].push_back(answer);
+    result.moves.push_back(
+        {answer.solved->decisive ? std::optional(answer.margin > 0) : std::nullopt,
+         answer.solved->best_margin.value_or(0) - answer.margin});
   }
   for (const auto& [ply, group] : by_ply) result.by_ply[ply] = metrics_of(group);
   result.worst = worst_of(std::move(answers), mistakes, solvers[0]);
@@ -112,11 +132,8 @@ std::vector<Mistake> TestSet::worst_of(std::vector<Answer> answers, int number,
     if (std::ssize(worst) >= number || regret(answer).second == 0) break;
     const Line& position = answer.solved->position;
     const int best = answer.margin + regret(answer).second;
-    // The first best move, as the solver's own pick depends on what it has solved before.
-    const std::vector<Move> moves = legal_moves(game_, position.state);
-    const Move better = *std::ranges::find_if(moves, [&](Move move) {
-      return !solver.reaches(after(game_, position.state, move), 1 - best);
-    });
+    const Move better =
+        solver.first_reaching(position.state, legal_moves(game_, position.state), best);
     worst.push_back({position, answer.choice.move, answer.margin, better, best});
   }
   return worst;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "agents/evaluation/estimate.h"
 #include "agents/evaluation/execution.h"
+#include "agents/evaluation/statistics/estimate.h"
 
 namespace boxilies {
 
@@ -29,11 +29,29 @@ struct Mistake {
   int best_margin = 0;
 };
 
+// One move against the truth.
+struct GradedMove {
+  std::optional<bool> keeps_win;  // Absent unless there is both a winning and a losing move.
+  int margin_lost = 0;
+};
+
 struct TestResult {
   Metrics overall;
   std::map<int, Metrics> by_ply;
-  std::vector<Mistake> worst;  // Those that change the winner come first.
+  std::vector<Mistake> worst;     // Those that change the winner come first.
+  std::vector<GradedMove> moves;  // One for each position.
 };
+
+// One player's metrics minus another's. Taken position by position, the intervals are far narrower
+// than the players' own.
+struct MetricsDifference {
+  Estimate keeps_win;
+  Estimate best_margin;
+  Estimate margin_lost;
+};
+
+// For results from one TestSet.
+MetricsDifference difference_of(const TestResult& player, const TestResult& other);
 
 // Unfinished positions within the solver's reach, to grade any number of players on. It remembers
 // what it has solved, so only the first grading is slow.

@@ -26,11 +26,6 @@ std::string late_game_note(int first_ply) {
       first_ply);
 }
 
-std::string position_options(const Game& game, const State& state, std::span<const Move> moves) {
-  return (game.deals_stones() ? fmt::format("--deal {} ", state.deal) : "") +
-         fmt::format("--moves \"{}\"", format_moves(game, moves));
-}
-
 std::string metrics_table(const TestResult& result) {
   const bool has_values = result.overall.value_error.samples > 0;
   std::vector<Row> rows = {{"ply", "positions", "keeps the win", "best margin", "margin lost"}};
@@ -50,10 +45,9 @@ std::string mistakes_text(const Game& game, const TestResult& result, const char
   for (const Mistake& mistake : result.worst) {
     const Line& position = mistake.position;
     text += fmt::format("A mistake {}, at {}\n{}It played {}, which {}; {} {}.\n\n", source,
-                        position_options(game, position.state, position.moves),
-                        draw_position(game, position.state), format_move(game, mistake.played),
-                        result_text(mistake.played_margin), format_move(game, mistake.best),
-                        result_text(mistake.best_margin));
+                        position_options(game, position), draw_position(game, position.state),
+                        format_move(game, mistake.played), result_text(mistake.played_margin),
+                        format_move(game, mistake.best), result_text(mistake.best_margin));
   }
   return text;
 }
@@ -61,6 +55,65 @@ std::string mistakes_text(const Game& game, const TestResult& result, const char
 std::string elo_text(const Estimate& elo) {
   if (elo.low == elo.high) return "0";
   return fmt::format("{:+.0f} ±{:.0f}", elo.value, elo.high - elo.value);
+}
+
+// "+0.25 ±0.03", in hundredths for a share.
+std::string difference_text(const Estimate& difference, bool of_shares = false) {
+  if (difference.samples == 0) return "-";
+  const double half_width = difference.high - difference.value;
+  return of_shares ? fmt::format("{:+.1f}% ±{:.1f}", 100 * difference.value, 100 * half_width)
+                   : fmt::format("{:+.2f} ±{:.2f}", difference.value, half_width);
+}
+
+std::string decision_text(const std::string& player, const std::string& opponent,
+                          const Match& match) {
+  const int games = match.total().games();
+  if (match.decision == Decision::kUndecided) {
+    return fmt::format("{} against {} is undecided after {} games.\n", player, opponent, games);
+  }
+  if (match.decision == Decision::kEqual) {
+    return fmt::format("{} and {} are within {} Elo, decided after {} games.\n", player, opponent,
+                       kEqualElo, games);
+  }
+  const bool wins = match.decision == Decision::kStronger;
+  return fmt::format("{} is stronger than {}, decided after {} games.\n", wins ? player : opponent,
+                     wins ? opponent : player, games);
+}
+
+std::string decisions_text(const Tournament& tournament) {
+  if (!tournament.pairings.front().match.decision) return "";
+  std::string text;
+  for (const auto& [player, opponent, match] : tournament.pairings) {
+    text += decision_text(tournament.names[player], tournament.names[opponent], match);
+  }
+  return text + fmt::format(
+                    "A decision is wrong with a chance of at most {:g}%. Stopping at one flatters "
+                    "the score.\n\n",
+                    100 * kDecisionError);
+}
+
+std::string ratings_text(const Tournament& tournament) {
+  if (tournament.elo.empty()) return "";
+  const Row& names = tournament.names;
+  std::multimap<double, std::size_t, std::greater<>> ranking;
+  for (std::size_t i = 0; i < names.size(); ++i) ranking.emplace(tournament.elo[i].value, i);
+  std::vector<Row> ratings;
+  for (const auto& [elo, i] : ranking) ratings.push_back({names[i], elo_text(tournament.elo[i])});
+  return fmt::format("Elo, with {} at 0:\n{}\n", names[tournament.anchor], table_text(ratings));
+}
+
+Row review_row(const Game& game, std::size_t ply, const Review& review) {
+  const auto number = [&](float value, bool with_sign) {
+    if (review.exact)
+      return with_sign && value != 0 ? fmt::format("{:+}", value) : fmt::format("{}", value + 0.0F);
+    return with_sign ? fmt::format("~{:+.1f}", value) : fmt::format("~{:.1f}", value);
+  };
+  Row row = {fmt::format("{} {}", ply + 1, mark_of(static_cast<int>(ply % 2))),
+             format_move(game, review.played.move), number(review.played.margin, true)};
+  if (review.cost() < 0.05F) return row;
+  row.insert(row.end(), {number(review.cost(), false), format_move(game, review.best.move),
+                         review.is_mistake() ? "mistake" : ""});
+  return row;
 }
 
 std::string seat_text(const Game& game, const Proof& proof, int seat) {
@@ -125,22 +178,56 @@ std::string table_text(const std::vector<Row>& rows, std::size_t labels) {
 std::string text_of(const Tournament& tournament) {
   const Row& names = tournament.names;
   std::vector<Row> matches = {
-      {"player", "opponent", "as first", "as second", "score", "games", "distinct"}};
+      {"player", "opponent", "as first", "as second", "score", "margin", "games", "distinct"}};
   for (const auto& [player, opponent, match] : tournament.pairings) {
     matches.push_back({names[player], names[opponent], record_text(match.by_seat[0]),
                        record_text(match.by_seat[1]), percent_text(match.score()),
-                       std::to_string(match.total().games()),
+                       difference_text(match.margin()), std::to_string(match.total().games()),
                        std::to_string(match.distinct_games)});
   }
-  std::multimap<double, std::size_t, std::greater<>> ranking;
-  for (std::size_t i = 0; i < names.size(); ++i) ranking.emplace(tournament.elo[i].value, i);
-  std::vector<Row> ratings;
-  for (const auto& [elo, i] : ranking) ratings.push_back({names[i], elo_text(tournament.elo[i])});
+  const Match& first = tournament.pairings.front().match;
   return fmt::format(
-      "Wins-draws-losses, after {} random opening moves that are played from both seats:\n{}\n"
-      "Elo, with {} at 0:\n{}\n{}",
-      tournament.pairings.front().match.opening_plies, table_text(matches, 2),
-      names[tournament.anchor], table_text(ratings), kIntervalNote);
+      "Wins-draws-losses, after {} {} opening moves that are played from both seats:\n{}\n{}{}{}",
+      first.opening_plies, word_of(first.openings), table_text(matches, 2),
+      decisions_text(tournament), ratings_text(tournament), kIntervalNote);
+}
+
+std::string text_of(const JointGrade& grade) {
+  const auto& [names, results, first_ply] = grade;
+  std::vector<Row> rows = {{"player", "keeps the win", "best margin", "margin lost"}};
+  std::vector<Row> differences = {
+      {"player", "minus", "keeps the win", "best margin", "margin lost"}};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Metrics& metrics = results[i].overall;
+    rows.push_back({names[i], percent_text(metrics.keeps_win), percent_text(metrics.best_margin),
+                    mean_text(metrics.margin_lost)});
+    for (std::size_t other = i + 1; other < names.size(); ++other) {
+      const auto [keeps_win, best_margin, margin_lost] = difference_of(results[i], results[other]);
+      differences.push_back({names[i], names[other], difference_text(keeps_win, true),
+                             difference_text(best_margin, true), difference_text(margin_lost)});
+    }
+  }
+  return fmt::format("{}On the same {} positions from random play:\n{}\nThe differences:\n{}\n{}",
+                     late_game_note(first_ply), results[0].overall.positions, table_text(rows),
+                     table_text(differences, 2), kIntervalNote);
+}
+
+std::string text_of(const Game& game, const GameRecord& record, const Line& line,
+                    const std::vector<Review>& reviews) {
+  std::string text;
+  if (!record.players.empty()) {
+    text = fmt::format("{} is {} and {} is {}. ", mark_of(0), record.players[0], mark_of(1),
+                       record.players[1]);
+  }
+  text += line.state.is_over()
+              ? fmt::format("{} {}.\n", mark_of(0), result_text(margin_for(game, line.state, 0)))
+              : "The game is not over.\n";
+  std::vector<Row> rows = {{"", "move", "margin", "cost", "better"}};
+  for (std::size_t ply = 0; ply < reviews.size(); ++ply)
+    rows.push_back(review_row(game, ply, reviews[ply]));
+  return text + table_text(rows, 2) +
+         "A margin is the mover's at the end, with best play from there on" +
+         (reviews.front().exact ? ".\n" : "; ~ marks an estimate.\n");
 }
 
 std::string text_of(const Comparison& comparison) {
@@ -172,7 +259,7 @@ std::string text_of(const Game& game, const Grade& grade) {
 std::string text_of(const Game& game, const Proof& proof) {
   std::string text;
   if (!proof.start.moves.empty() || game.deals_stones()) {
-    text = "From " + position_options(game, proof.start.state, proof.start.moves) + ":\n";
+    text = "From " + position_options(game, proof.start) + ":\n";
   }
   text += seat_text(game, proof, 0) + seat_text(game, proof, 1);
   if (proof.deterministic) return text;

@@ -6,15 +6,20 @@
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/ratings.h"
+#include "agents/evaluation/records.h"
+#include "agents/evaluation/review.h"
 
-// Results as `eval` prints them for people. Each line ends in a newline.
+// Results as `eval` and `review` print them for people. Each line ends in a newline.
 namespace boxilies {
 
 inline constexpr const char* kIntervalNote = "Ranges are 95% confidence intervals.\n";
 
 std::string text_of(const Tournament& tournament);
 std::string text_of(const Comparison& comparison);
+std::string text_of(const JointGrade& grade);
 std::string text_of(const Game& game, const Grade& grade);
+std::string text_of(const Game& game, const GameRecord& record, const Line& line,
+                    const std::vector<Review>& reviews);
 std::string text_of(const Game& game, const Proof& proof);
 
 // "97.5% (96.1-98.4)", or "-" without samples.

@@ -43,7 +43,7 @@ std::vector<float> estimated_margins(const Game& game, const std::vector<Line>& 
   const int size = static_cast<int>(lines.size());
   std::vector<float> margins;
   if (bot != nullptr) {
-    const auto player = bot_player(*bot, game, kAnalysisSimulations / size)();
+    const auto player = bot_player(*bot, game, {kAnalysisSimulations / size})();
     for (const Choice& choice : player->choose(lines, std::vector<std::uint64_t>(size))) {
       margins.push_back(choice.value.value_or(Value()).margin);
     }
@@ -60,8 +60,8 @@ std::vector<float> estimated_margins(const Game& game, const std::vector<Line>& 
 }
 
 // Moves with the same future share one estimate.
-std::vector<RatedMove> estimated_moves(const Game& game, const State& state, const Weights* bot) {
-  const std::vector<Move> moves = legal_moves(game, state);
+std::vector<RatedMove> estimated_moves(const Game& game, const State& state,
+                                       const std::vector<Move>& moves, const Weights* bot) {
   std::map<std::tuple<Stone, int, int, Stone>, std::size_t> futures;
   std::vector<Line> next_lines;
   std::vector<std::size_t> future_of;
@@ -99,21 +99,54 @@ std::vector<RatedMove> exact_moves(const Game& game, const State& state,
 bool Review::is_mistake() const {
   const auto outcome = [](float margin) { return sign(static_cast<int>(std::lround(margin))); };
   // Exact margins differ by a whole capture or not at all; less between estimates is noise.
-  return outcome(played.margin) < outcome(best.margin) && best.margin - played.margin >= 2;
+  return outcome(played.margin) < outcome(best.margin) && cost() >= 2;
 }
 
 Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options) {
   Analysis analysis{true, exact_moves(game, state, options)};
-  if (analysis.moves.empty()) analysis = {false, estimated_moves(game, state, options.bot)};
+  if (analysis.moves.empty())
+    analysis = {false, estimated_moves(game, state, legal_moves(game, state), options.bot)};
   std::ranges::stable_sort(analysis.moves, std::greater(), &RatedMove::margin);
   return analysis;
 }
 
+std::optional<Review> exact_review(Solver& solver, const State& state, Move move, double seconds,
+                                   const CancelCheck& check_cancelled) {
+  const Game& game = solver.game();
+  if (solving_effort(game, state) > kEffortBeyondHints) return std::nullopt;
+  // The last move takes no time, and leaves nothing to estimate.
+  solver.limit({count(state.empty) > 1 ? seconds : INFINITY, check_cancelled});
+  try {
+    const int played = -solver.margin(after(game, state, move));
+    const int best = solver.margin(state);
+    const Move better =
+        best == played ? move : solver.first_reaching(state, legal_moves(game, state), best);
+    return Review{true, {move, static_cast<float>(played)}, {better, static_cast<float>(best)}};
+  } catch (const SolverStopped&) {
+    return std::nullopt;
+  }
+}
+
+// The best of many rough estimates is flattered by luck, so the leaders get a second, closer look.
+Review estimated_review(const Game& game, const State& state, Move move, const Weights* bot) {
+  constexpr std::size_t kLeaders = 8;
+  std::vector<RatedMove> rough = estimated_moves(game, state, legal_moves(game, state), bot);
+  std::ranges::stable_sort(rough, std::greater(), &RatedMove::margin);
+  // Moves with one future have one estimate, and would fill the list.
+  rough.erase(std::ranges::unique(rough, {}, &RatedMove::margin).begin(), rough.end());
+  std::vector<Move> moves = {move};
+  for (std::size_t i = 0; i < std::min(kLeaders, rough.size()); ++i) moves.push_back(rough[i].move);
+  const std::vector<RatedMove> rated = estimated_moves(game, state, moves, bot);
+  return {false, rated.front(), std::ranges::max(rated, {}, &RatedMove::margin)};
+}
+
 Review review_last_move(const Game& game, const Line& line, const AnalysisOptions& options) {
   if (line.moves.empty()) throw InputError("there is no move to review");
-  const auto [exact, moves] =
-      analyse(game, start_of_line(game, line, line.state.ply - 1).state, options);
-  return {exact, *std::ranges::find(moves, line.moves.back(), &RatedMove::move), moves.front()};
+  const State state = start_of_line(game, line, line.state.ply - 1).state;
+  Solver solver(game, options.solver_bytes);
+  const std::optional<Review> exact =
+      exact_review(solver, state, line.moves.back(), options.solver_seconds);
+  return exact ? *exact : estimated_review(game, state, line.moves.back(), options.bot);
 }
 
 }  // namespace boxilies

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <vector>
 
+#include <optional>
 #include "agents/network/architecture.h"
+#include "agents/solver/solver.h"
 #include "env/game/line.h"
 
 // Hints for a person who waits for them: exact if the solver is quick enough, else estimates.
@@ -37,9 +39,16 @@ struct Review {
   RatedMove played;
   RatedMove best;
 
+  float cost() const { return best.margin - played.margin; }
   // Whether the move gives up a win or a draw that the best move keeps.
   bool is_mistake() const;
 };
+
+// Of a legal move. `best` is the move itself unless another is better. The exact review is absent
+// if the solver doesn't finish in `seconds`.
+std::optional<Review> exact_review(Solver& solver, const State& state, Move move, double seconds,
+                                   const CancelCheck& check_cancelled = never_cancelled);
+Review estimated_review(const Game& game, const State& state, Move move, const Weights* bot);
 
 // Of the last move of a whole line. Throws InputError if it has none.
 Review review_last_move(const Game& game, const Line& line, const AnalysisOptions& options = {});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "agents/players/options.h"
 #include "env/game/placement.h"
 #include "env/game/rules.h"
 
@@ -39,7 +40,9 @@ Move greedy_move(const Game& game, const State& state, Random& random) {
 
 class RolloutPlayer final : public OneByOnePlayer {
  public:
-  RolloutPlayer(Game game, int rollouts) : game_(std::move(game)), rollouts_(rollouts) {}
+  RolloutPlayer(Game game, int rollouts, std::optional<double> seconds)
+      : game_(std::move(game)), rollouts_(rollouts), seconds_(seconds) {}
+  int largest_batch() const override { return seconds_ ? 1 : INT_MAX; }
 
  private:
   struct Visited {
@@ -52,7 +55,14 @@ class RolloutPlayer final : public OneByOnePlayer {
 
   Choice decide(const Line& line, Random& random) override {
     tree_.assign(1, {.visits = 1});
-    for (int rollout = 0; rollout < rollouts_; ++rollout) simulate(0, line.state, random);
+    const Stopwatch stopwatch;
+    for (int rollout = 0; rollout < rollouts_; ++rollout) {
+      simulate(0, line.state, random);
+      if (seconds_ && (stopwatch.seconds() > *seconds_ ||
+                       tree_.size() * sizeof(Visited) > kMostTreeBytes / 2)) {
+        break;
+      }
+    }
     const auto moves = std::span(tree_).subspan(1, tree_[0].children);
     return {std::ranges::max(moves, {}, [](const Visited& child) {
               return std::pair(child.visits, child.score);
@@ -107,6 +117,7 @@ class RolloutPlayer final : public OneByOnePlayer {
 
   Game game_;
   int rollouts_;
+  std::optional<double> seconds_;
   std::vector<Visited> tree_;
   std::vector<Placement> moves_;
 };
@@ -116,8 +127,8 @@ class RolloutPlayer final : public OneByOnePlayer {
 PlayerFactory random_player(const Game& game) { return factory_of<RulePlayer<random_move>>(game); }
 PlayerFactory greedy_player(const Game& game) { return factory_of<RulePlayer<greedy_move>>(game); }
 
-PlayerFactory rollout_player(const Game& game, int rollouts) {
-  return factory_of<RolloutPlayer>(game, rollouts);
+PlayerFactory rollout_player(const Game& game, int rollouts, std::optional<double> seconds) {
+  return factory_of<RolloutPlayer>(game, rollouts, seconds);
 }
 
 }  // namespace boxilies

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include <optional>
 #include "agents/player.h"
 #include "agents/solver/solver.h"
 #include "env/game/game.h"
@@ -16,7 +17,16 @@ PlayerFactory random_player(const Game& game);
 PlayerFactory greedy_player(const Game& game);
 
 // Classic Monte Carlo tree search (UCT): each of `rollouts` simulations ends in a random game.
-PlayerFactory rollout_player(const Game& game, int rollouts);
+// It stops sooner after `seconds`.
+PlayerFactory rollout_player(const Game& game, int rollouts, std::optional<double> seconds = {});
+
+inline constexpr int kDefaultNodes = 20'000;
+inline constexpr int kMaxNodes = 1'000'000'000;
+
+// Iterative-deepening alpha-beta on the margin as it stands, with a transposition table. It stops
+// after `nodes` positions, or sooner after `seconds`. Its moves are the same in every release, so
+// that results against it can be compared.
+PlayerFactory alpha_beta_player(const Game& game, int nodes, std::optional<double> seconds = {});
 
 // Always gets the best margin. Unless the position is large, it picks the best move after which the
 // most replies throw away the opponent's win or draw, or failing that some of the margin.

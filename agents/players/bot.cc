@@ -1,6 +1,8 @@
 #include "agents/players/bot.h"
 
 #include <algorithm>
+#include <utility>
+#include "agents/players/endgame.h"
 
 namespace boxilies {
 namespace {
@@ -12,9 +14,12 @@ constexpr int kMostSearchesInBatch = 256;
 class SearchPlayer final : public Player {
  public:
   SearchPlayer(const Game& game, const EvaluatorFactory& evaluators, const SearchSettings& settings,
-               LogitOps ops)
-      : evaluator_(evaluators()), batch_(game, settings, ops), settings_(settings) {}
-  bool is_deterministic() const override { return !settings_.explores; }
+               LogitOps ops, float temperature)
+      : evaluator_(evaluators()),
+        batch_(game, settings, ops),
+        settings_(settings),
+        temperature_(temperature) {}
+  bool is_deterministic() const override { return !settings_.explores && temperature_ == 0; }
 
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
@@ -25,7 +30,7 @@ class SearchPlayer final : public Player {
       const std::size_t size = std::min(most, lines.size() - first);
       for (Search& search : batch_.run(states_of(lines.subspan(first, size)),
                                        seeds.subspan(first, size), *evaluator_)) {
-        choices.push_back(search.choice());
+        choices.push_back(search.choice(temperature_));
       }
     }
     return choices;
@@ -35,20 +40,53 @@ class SearchPlayer final : public Player {
   std::unique_ptr<Evaluator> evaluator_;
   SearchBatch batch_;
   SearchSettings settings_;
+  float temperature_;
+};
+
+class TimedSearchPlayer final : public OneByOnePlayer {
+ public:
+  TimedSearchPlayer(Game game, const EvaluatorFactory& evaluators, PlayerOptions options,
+                    LogitOps ops)
+      : game_(std::move(game)),
+        evaluator_(evaluators()),
+        search_(game_, playing_settings(options.simulations), ops),
+        options_(std::move(options)) {}
+  int largest_batch() const override { return 1; }
+
+ private:
+  Choice decide(const Line& line, Random& random) override {
+    const Stopwatch stopwatch;
+    search_.run(line.state, random(), *evaluator_, [&] {
+      options_.solver_limits.check_cancelled();
+      // Its arrays grow by doubling.
+      return stopwatch.seconds() < options_.seconds && search_.tree().bytes() < kMostTreeBytes / 2;
+    });
+    return search_.choice(options_.temperature);
+  }
+
+  Game game_;
+  std::unique_ptr<Evaluator> evaluator_;
+  Search search_;
+  PlayerOptions options_;
 };
 
 }  // namespace
 
 PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators,
                             const SearchSettings& settings, LogitOps ops) {
-  return factory_of<SearchPlayer>(game, evaluators, settings, ops);
+  return factory_of<SearchPlayer>(game, evaluators, settings, ops, 0.0F);
 }
 
-PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
+PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options,
                          Arithmetic arithmetic) {
-  return search_player(
-      game, evaluators_of(weights, game, arithmetic), playing_settings(simulations),
-      arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops());
+  const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
+  const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
+  const PlayerFactory player =
+      options.seconds
+          ? factory_of<TimedSearchPlayer>(game, evaluators, options, ops)
+          : factory_of<SearchPlayer>(game, evaluators, playing_settings(options.simulations), ops,
+                                     options.temperature);
+  return with_endgame(game, player, options);
 }
 
 }  // namespace boxilies

@@ -2,6 +2,7 @@
 
 #include "agents/network/architecture.h"
 #include "agents/player.h"
+#include "agents/players/options.h"
 #include "agents/search/search.h"
 
 namespace boxilies {
@@ -10,9 +11,9 @@ namespace boxilies {
 PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators,
                             const SearchSettings& settings, LogitOps ops = simd_logit_ops());
 
-// The network with a search on top; with 0 simulations, its likeliest move. A bot's move depends on
-// the position alone. Throws InputError if it can't play `game`.
-PlayerFactory bot_player(const Weights& weights, const Game& game, int simulations,
+// The network with a search on top; with 0 simulations, its likeliest move. Without seconds or a
+// temperature, its move depends on the position alone. Throws InputError if it can't play `game`.
+PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options,
                          Arithmetic arithmetic = Arithmetic::kFloat);
 
 }  // namespace boxilies

@@ -1,7 +1,6 @@
 #include "agents/players/levels.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -29,9 +28,7 @@ class LevelPlayer final : public Player {
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
     std::vector<Choice> choices(lines.size());
-    std::vector<std::size_t> delegated;
-    std::vector<Line> bot_lines;
-    std::vector<std::uint64_t> bot_seeds;
+    Referrals for_bot;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const State& state = lines[i].state;
       Random random(seeds[i]);
@@ -39,20 +36,20 @@ class LevelPlayer final : public Player {
                                  (count(state.empty) <= level_.endgame &&
                                   solving_effort(game(), state) <= kMostEffortInEndgame);
       if (plays_exactly && bot_ && solving_effort(game(), state) > kMostEffortBesideBot) {
-        delegated.push_back(i);
-        bot_lines.push_back(lines[i]);
-        bot_seeds.push_back(random());
+        for_bot.add(i, lines[i], random());
         continue;
       }
       std::vector<ScoredMove> moves = scored_moves(state, random);
       choices[i].move =
           plays_exactly ? highest_scored_optimal(state, moves) : highest_scored(moves);
     }
-    if (delegated.empty()) return choices;
-    const std::vector<Choice> given = bot_->choose(bot_lines, bot_seeds);
-    for (std::size_t i = 0; i < delegated.size(); ++i) choices[delegated[i]].move = given[i].move;
+    if (bot_) for_bot.ask(*bot_, choices);
+    // A view of only some positions would mislead.
+    for (Choice& choice : choices) choice.value.reset();
     return choices;
   }
+
+  int largest_batch() const override { return bot_ ? bot_->largest_batch() : INT_MAX; }
 
  private:
   struct ScoredMove {
@@ -72,8 +69,7 @@ class LevelPlayer final : public Player {
     std::vector<ScoredMove> moves;
     moves.reserve(placements_.size());
     for (const Placement& placement : placements_) {
-      const float gumbel = -std::log(-std::log(random.uniform()));
-      auto score = static_cast<float>(count(placement.captures)) + level_.noise * gumbel;
+      auto score = static_cast<float>(count(placement.captures)) + level_.noise * random.gumbel();
       if (level_.reply_weight > 0) {
         const int reply = solver_.most_captures(after(game(), state, placement.move));
         score -= level_.reply_weight * static_cast<float>(reply);
@@ -85,15 +81,11 @@ class LevelPlayer final : public Player {
 
   Move highest_scored_optimal(const State& state, std::vector<ScoredMove>& moves) {
     std::ranges::stable_sort(moves, std::greater(), &ScoredMove::score);
+    std::vector<Move> ranked(moves.size());
+    std::ranges::transform(moves, ranked.begin(), &ScoredMove::move);
     solver_.limit(limits_);
     try {
-      const int best = solver_.margin(state);
-      return std::ranges::find_if(moves,
-                                  [&](const ScoredMove& scored) {
-                                    return !solver_.reaches(after(game(), state, scored.move),
-                                                            1 - best);
-                                  })
-          ->move;
+      return solver_.first_reaching(state, ranked, solver_.margin(state));
     } catch (const SolverStopped&) {
       return moves.front().move;
     }

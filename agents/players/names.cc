@@ -1,80 +1,95 @@
 #include "agents/players/names.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <filesystem>
-
+#include <utility>
 #include "agents/network/bot_file.h"
 #include "agents/players/baselines.h"
 #include "agents/players/bot.h"
+#include "agents/players/endgame.h"
+#include "agents/players/engine.h"
 #include "agents/players/levels.h"
 #include "env/base/error.h"
-#include "env/base/text.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {
 
-constexpr std::string_view kRolloutPrefix = "rollout:";
-
-const std::vector<std::string>& built_in_names() {
-  static const std::vector<std::string> names = {"random", "greedy", "perfect", "easy",
-                                                 "medium", "hard",   "careful"};
-  return names;
-}
-
-Weights load_named_bot(const std::string& name) {
-  std::error_code unreadable;
-  if (std::filesystem::exists(name, unreadable) || unreadable) return load_bot(name);
-  const std::optional<std::string> nearest = nearest_word(name, built_in_names());
-  throw InputError(fmt::format("{} is no player, bot file or run folder; {}", in_quotes(name),
-                               nearest ? "did you mean " + in_quotes(*nearest) + "?"
-                                       : fmt::format("the players are {} and rollout:N",
-                                                     fmt::join(built_in_names(), ", "))));
-}
-
 PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
                         const PlayerOptions& options) {
   try {
-    return bot_player(weights, game, options.simulations);
+    return bot_player(weights, game, options);
   } catch (const InputError& error) {
     throw InputError(error.cause, {name});
   }
 }
 
-}  // namespace
-
-bool names_bot(const std::string& name) {
-  return std::ranges::count(built_in_names(), name) == 0 && !name.starts_with(kRolloutPrefix);
+PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weights* bot) {
+  Level level = *level_named(spec.name);
+  PlayerOptions options = spec.options;
+  const int endgame = std::exchange(options.endgame, 0).value_or(kAutoEndgame);
+  // A level's own ending is its `auto`.
+  if (endgame != kAutoEndgame) level.endgame = 0;
+  const PlayerFactory player = level_player(
+      game, level,
+      bot != nullptr ? named_bot(options.bot.value_or(""), *bot, game, options) : nullptr,
+      options.solver_limits, options.solver_bytes);
+  return endgame == kAutoEndgame ? player : with_endgame(game, player, spec.options);
 }
 
-PlayerFactory named_player(const std::string& name, const Game& game,
+}  // namespace
+
+std::optional<Weights> bot_of(const PlayerSpec& spec) {
+  if (spec.kind == PlayerKind::kBot) return load_bot(spec.name);
+  return spec.options.bot ? std::optional(load_bot(*spec.options.bot)) : std::nullopt;
+}
+
+PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights* bot) {
+  const PlayerOptions& options = spec.options;
+  const std::optional<double> seconds = options.seconds;
+  switch (spec.kind) {
+    case PlayerKind::kRandom:
+      return with_endgame(game, random_player(game), options);
+    case PlayerKind::kGreedy:
+      return with_endgame(game, greedy_player(game), options);
+    case PlayerKind::kRollout:
+      return with_endgame(
+          game, rollout_player(game, seconds ? kMaxSimulations : spec.budget, seconds), options);
+    case PlayerKind::kAlphaBeta:
+      return with_endgame(game, alpha_beta_player(game, seconds ? kMaxNodes : spec.budget, seconds),
+                          options);
+    case PlayerKind::kPerfect:
+      return perfect_player(
+          game,
+          {seconds.value_or(options.solver_limits.seconds), options.solver_limits.check_cancelled},
+          options.solver_bytes);
+    case PlayerKind::kEngine:
+      return engine_player(game, spec.name, seconds.value_or(kEngineSeconds),
+                           options.solver_limits.check_cancelled);
+    case PlayerKind::kLevel:
+      return named_level(spec, game, bot);
+    case PlayerKind::kBot:
+      break;
+  }
+  return named_bot(spec.name, *bot, game, options);
+}
+
+PlayerFactory load_player(const PlayerSpec& spec, const Game& game) {
+  const bool uses_bot = spec.kind == PlayerKind::kBot || spec.kind == PlayerKind::kLevel;
+  const std::optional<Weights> bot = uses_bot ? bot_of(spec) : std::nullopt;
+  return make_player(spec, game, bot ? &*bot : nullptr);
+}
+
+PlayerFactory named_player(const std::string& text, const Game& game,
                            const PlayerOptions& options) {
-  if (name == "random") return random_player(game);
-  if (name == "greedy") return greedy_player(game);
-  if (name == "perfect") return perfect_player(game, options.solver_limits, options.solver_bytes);
-  if (name.starts_with(kRolloutPrefix)) {
-    const auto rollouts = parse_whole_number(name.substr(kRolloutPrefix.size()));
-    if (!rollouts || *rollouts < 1 || *rollouts > kMaxSimulations) {
-      throw InputError(
-          fmt::format("'{}': N in rollout:N is a number from 1 to {}", name, kMaxSimulations));
-    }
-    return rollout_player(game, static_cast<int>(*rollouts));
-  }
-  if (const Level* const level = level_named(name)) {
-    const PlayerFactory bot =
-        options.bot ? named_bot(*options.bot, load_bot(*options.bot), game, options) : nullptr;
-    return level_player(game, *level, bot, options.solver_limits, options.solver_bytes);
-  }
-  return named_bot(name, load_named_bot(name), game, options);
+  return load_player(parse_player(text, options), game);
 }
 
 Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
               const PlayerOptions& options) {
   if (game) return load_game(*game);
-  const auto bot = std::ranges::find_if(players, names_bot);
-  if (bot != players.end()) return Game(load_named_bot(*bot).game);
+  for (const std::string& player : players) {
+    const PlayerSpec spec = parse_player(player, options);
+    if (spec.kind == PlayerKind::kBot) return Game(load_bot(spec.name).game);
+  }
   return options.bot ? Game(load_bot(*options.bot).game) : Game();
 }
 

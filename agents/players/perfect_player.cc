@@ -12,8 +12,6 @@ namespace {
 
 // Weighing traps means solving every reply to every best move.
 constexpr double kMostEffortForTraps = 2e6;
-// Hours of work, so not worth starting on.
-constexpr double kHopelessEffort = 1e13;
 
 class PerfectPlayer final : public OneByOnePlayer {
  public:

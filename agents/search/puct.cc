@@ -78,7 +78,7 @@ class PuctRule final : public SelectionRule {
     for (int move = 0; move < tree.root().tried; ++move) {
       if (visits[move] == 0) continue;
       // With Gumbel noise, the largest is a draw in proportion to visits ^ (1 / temperature).
-      const float noise = samples ? -std::log(-std::log(random.uniform())) : 0;
+      const float noise = samples ? random.gumbel() : 0;
       const std::pair score(std::log(visits[move]) + settings_.temperature * noise,
                             tree.utility(edges[move]));
       if (score > best_score) {

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 namespace boxilies {
 namespace {
+
+// How far a near-equal move may fall short: about 5% of a win, or a seventh of the prior.
+constexpr float kNearUtility = 0.1F;
+constexpr float kNearLogit = 2;
 
 // False for NaN too. The outcome may be off by a little rounding.
 bool is_plausible(Value value) {
@@ -90,10 +95,55 @@ void Search::add_leaf(Value value, bool exact) {
   for (; !path_.empty(); path_.pop_back()) tree_.update(path_.back());
 }
 
-Choice Search::choice() {
+void Search::run(const State& state, std::uint64_t seed, Evaluator& evaluator,
+                 const std::function<bool()>& goes_on) {
+  start(state, seed);
+  for (Query query; next(query);) {
+    evaluator.evaluate({&query, 1});
+    resume(query);
+    if (!goes_on()) break;
+  }
+}
+
+Choice Search::choice(float temperature) {
   const Tree::Node& root = tree_.root();
-  const Tree::Edge& edge = tree_.edges(root)[root.tried > 0 ? rule_->choose(tree_, random_) : 0];
-  return {moves()[edge.move].move, root.tried > 0 ? -tree_.node(edge.child).value : root.value};
+  if (root.tried == 0) {
+    const int move = temperature > 0 ? likely_move(temperature) : tree_.edges(root)[0].move;
+    return {moves()[move].move, root.value};
+  }
+  const Tree::Edge& best = tree_.edges(root)[rule_->choose(tree_, random_)];
+  const Tree::Edge& edge = temperature > 0 ? near_equal_of(best, temperature) : best;
+  return {moves()[edge.move].move, -tree_.node(edge.child).value};
+}
+
+// With Gumbel noise, the largest score is a draw from the softmax of the scores.
+const Tree::Edge& Search::near_equal_of(const Tree::Edge& best, float temperature) {
+  const Tree::Edge* drawn = &best;
+  float highest = -INFINITY;
+  // A proved result is traded only for another one.
+  const bool is_proved = tree_.is_exact(best);
+  for (const Tree::Edge& edge : tree_.tried_edges(tree_.root())) {
+    if (tree_.utility(edge) < tree_.utility(best) - (is_proved ? 0 : kNearUtility)) continue;
+    if (is_proved && !tree_.is_exact(edge)) continue;
+    const float visits = is_proved ? 1 : static_cast<float>(tree_.visits(edge));
+    const float score = std::log(visits) + temperature * random_.gumbel();
+    if (score > highest) std::tie(drawn, highest) = std::pair(&edge, score);
+  }
+  return *drawn;
+}
+
+int Search::likely_move(float temperature) {
+  const std::span<const float> logits = tree_.logits(tree_.root());
+  const float top = std::ranges::max(logits);
+  int drawn = 0;
+  float highest = -INFINITY;
+  for (int move = 0; move < std::ssize(logits); ++move) {
+    const float logit = (logits[move] - top) * settings_.prior_temperature;
+    if (logit < -kNearLogit) continue;
+    const float score = logit + temperature * random_.gumbel();
+    if (score > highest) std::tie(drawn, highest) = std::pair(move, score);
+  }
+  return drawn;
 }
 
 std::span<const float> Search::policy() {

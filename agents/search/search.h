@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "agents/evaluator.h"
 #include "agents/player.h"
 #include "agents/search/selection_rule.h"
@@ -36,9 +37,15 @@ class Search {
   // Throws EvaluatorError.
   void resume(const Query& answered);
 
+  // All of the above, for as long as `goes_on` says so.
+  void run(const State& state, std::uint64_t seed, Evaluator& evaluator,
+           const std::function<bool()>& goes_on);
+
   // These may be called after any resume(), so a search can be cut short.
   int simulations() const { return tree_.root().visits - 1; }
-  Choice choice();
+  // With a temperature T, it draws from the moves that are nearly as good as the best, in
+  // proportion to their visits ^ (1 / T). Without simulations, priors stand in for visits.
+  Choice choice(float temperature = 0);
   const Tree& tree() const { return tree_; }
   // The root's moves, and the improved policy over them. It is valid until the next call.
   std::span<const Placement> moves() const { return tree_.moves(tree_.root()); }
@@ -50,6 +57,8 @@ class Search {
   enum class Awaited : std::uint8_t { kRoot, kPriors, kValue };
 
   void add_leaf(Value value, bool exact);
+  const Tree::Edge& near_equal_of(const Tree::Edge& best, float temperature);
+  int likely_move(float temperature);
 
   const Game* game_;
   SearchSettings settings_;

@@ -41,7 +41,7 @@ class Tree {
     int tried = 0;
   };
 
-  static constexpr int kBytesOfMove = sizeof(Placement) + 3 * sizeof(float) + sizeof(Edge);
+  static constexpr std::size_t kBytesOfMove = sizeof(Placement) + 3 * sizeof(float) + sizeof(Edge);
 
   explicit Tree(LogitOps ops) : ops_(ops) {}
   const LogitOps& ops() const { return ops_; }
@@ -50,6 +50,7 @@ class Tree {
   // a board.
   void reset(const Game& game, const SearchSettings& settings);
 
+  std::size_t bytes() const { return nodes_.size() * sizeof(Node) + moves_end_ * kBytesOfMove; }
   const Node& node(int index) const { return nodes_[index]; }
   const Node& root() const { return nodes_[kRoot]; }
 

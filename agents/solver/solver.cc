@@ -62,6 +62,11 @@ bool Solver::reaches(const State& state, int wanted) {
   return search_->reaches(state, std::clamp(wanted, -beyond, beyond));
 }
 
+Move Solver::first_reaching(const State& state, std::span<const Move> moves, int wanted) {
+  return *std::ranges::find_if(
+      moves, [&](Move move) { return !reaches(after(game(), state, move), 1 - wanted); });
+}
+
 std::vector<Move> Solver::best_line(State state) {
   std::vector<Move> line;
   for (int wanted = margin(state); !state.is_over(); wanted = -wanted) {

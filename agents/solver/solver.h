@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include <span>
 #include "env/base/cancel.h"
 #include "env/base/error.h"
 #include "env/game/game.h"
@@ -88,6 +89,9 @@ class Solver {
   int margin(const State& state);
   // Whether the margin is at least `wanted`: cheaper to learn than the margin itself.
   bool reaches(const State& state, int wanted);
+  // The first of `moves` that makes sure of `wanted`, as one must. Unlike the move of solve(), it
+  // doesn't depend on what was solved before.
+  Move first_reaching(const State& state, std::span<const Move> moves, int wanted);
   // Best moves for both players, to the end of the game.
   std::vector<Move> best_line(State state);
 
@@ -106,6 +110,8 @@ double solving_effort(const Game& game, const State& state);
 
 // A position within this effort is solved in about a second or less.
 inline constexpr double kQuickEffort = 2e8;
+// Hours of work, so not worth starting on.
+inline constexpr double kHopelessEffort = 1e13;
 
 // The first ply from which typical positions are within `effort`; 0 if the whole game is.
 int first_solvable_ply(const Game& game, double effort = kQuickEffort);

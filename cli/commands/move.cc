@@ -1,7 +1,10 @@
+#include <cstdlib>
+#include "agents/players/engine.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "env/game/notation.h"
+#include "env/io/game_file.h"
 
 namespace boxilies::cli {
 namespace {
@@ -9,7 +12,11 @@ namespace {
 int run_move(const Arguments& arguments) {
   const std::vector<std::string>& name = arguments.texts("PLAYER");
   const PlayerOptions options = player_options_of(arguments);
-  const Game game = game_for(arguments.text("--game"), name, options);
+  // As somebody's engine, it is told its game.
+  const char* const told = arguments.has("--game") ? nullptr : std::getenv(kGameVariable);
+  const Game game = told != nullptr && *told != 0
+                        ? parse_game(told, kGameVariable)
+                        : game_for(arguments.text("--game"), name, options);
   const auto player = named_player(name[0], game, options)();
   Random seeds(arguments.seed());
   return answer_positions(arguments, game, [&](const Line& line) {
@@ -27,8 +34,7 @@ int run_move(const Arguments& arguments) {
 const bool kMoveAdded =
     add_command({"move",
                  "Choose a move",
-                 {{"PLAYER", "",
-                   "random, greedy, rollout:N, perfect, a level, a bot file or a run folder", true},
+                 {{"PLAYER", "", kPlayerHelp, true},
                   kGameOption,
                   kMovesOption,
                   kStdinOption,

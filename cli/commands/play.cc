@@ -7,7 +7,6 @@
 #include <random>
 
 #include "agents/evaluation/text.h"
-#include "agents/network/bot_file.h"
 #include "agents/players/analysis.h"
 #include "agents/players/levels.h"
 #include "agents/players/names.h"
@@ -178,14 +177,14 @@ int run_play(const Arguments& arguments) {
   const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
   const bool medium_can_play = options.bot || !needs_bot(*level_named("medium"), game);
   const std::string name = arguments.text("PLAYER").value_or(medium_can_play ? "medium" : "easy");
-  const std::optional<std::string> bot = names_bot(name) ? name : options.bot;
+  const PlayerSpec opponent = parse_player(name, options);
+  const std::optional<Weights> bot = bot_of(opponent);
   const std::uint64_t seed = arguments.has("--seed") ? arguments.seed() : std::random_device()();
   // Given moves belong to one deal, which is the same as for the other commands.
   const bool deal_given = arguments.has("--deal") || arguments.has("--moves");
   const State start = deal_given ? start_of(arguments, game) : game.start(scramble(seed) >> 33);
   Line line = parse_line(game, start, arguments.text("--moves").value_or(""));
-  TerminalGame match({game, name, named_player(name, game, options)(),
-                      bot ? std::optional(load_bot(*bot)) : std::nullopt,
+  TerminalGame match({game, name, make_player(opponent, game, bot ? &*bot : nullptr)(), bot,
                       arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
                       seat_of(arguments).value_or(0), seed, terminal_takes_colour()},
                      std::move(line));

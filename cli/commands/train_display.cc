@@ -38,11 +38,13 @@ std::string status_text(const MetricsRow& row) {
   std::string text;
   if (row.losses) text += fmt::format("  loss {:.3f}", row.losses->policy + row.losses->value);
   if (!row.strength) return text;
-  if (row.strength->keeps_win_bare && row.strength->keeps_win_search) {
-    text += fmt::format("  keeps the win {:.1f}% bare, {:.1f}% with search",
-                        100 * *row.strength->keeps_win_bare, 100 * *row.strength->keeps_win_search);
+  const auto& [lead, elo, bare, search] = *row.strength;
+  if (bare.samples > 0) {
+    text += fmt::format("  keeps the win {:.1f}% bare, {:.1f}% with search", 100 * bare.value,
+                        100 * search.value);
   }
-  return text + fmt::format("  Elo {:.0f}", row.strength->elo);
+  if (elo.samples > 0) text += fmt::format("  Elo {:.0f}", elo.value);
+  return text + fmt::format("  lead {:+.1f}", lead.value);
 }
 
 // A folder that is called `easy` or `-a` must not be taken for a level or an option.

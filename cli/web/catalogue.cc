@@ -6,11 +6,9 @@
 #include <algorithm>
 
 #include "agents/network/bot_file.h"
-#include "agents/players/bot.h"
 #include "agents/players/levels.h"
 #include "agents/solver/solver.h"
 #include "env/base/error.h"
-#include "env/base/text.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
 
@@ -22,13 +20,20 @@ constexpr const char* kServedGame = "your-game";
 // Fewer than `design` plays, because somebody is waiting.
 constexpr int kVerdictGames = 300;
 
-void check_rollouts(const std::string& player) {
-  const std::size_t colon = player.find(':');
-  if (colon != std::string::npos &&
-      parse_whole_number(player.substr(colon + 1)) > kMaxServedSimulations) {
+void check_budget(const PlayerSpec& spec) {
+  if (spec.options.seconds) return;
+  const int simulations =
+      spec.kind == PlayerKind::kRollout ? spec.budget : spec.options.simulations;
+  if (simulations > kMaxServedSimulations) {
     throw InputError(fmt::format("{}: a served player has at most {} simulations for a move",
-                                 in_quotes(player), kMaxServedSimulations));
+                                 in_quotes(spec.name), kMaxServedSimulations));
   }
+}
+
+// The page is told no path and no command.
+std::string served_name(const PlayerSpec& spec) {
+  if (spec.kind == PlayerKind::kEngine) return "engine";
+  return spec.kind == PlayerKind::kBot ? kServedBot : spec.name;
 }
 
 }  // namespace
@@ -56,11 +61,12 @@ Catalogue::Catalogue(const CatalogueOptions& options)
   }
   if (!options.player) return;
 
-  // Refuses a wrong name, or a bot for another game, in the words of every other command.
-  named_player(*options.player, served, limits_);
-  player_ = names_bot(*options.player) ? kServedBot : *options.player;
-  if (player_ == kServedBot) bot_ = load_bot(*options.player);
-  check_rollouts(player_);
+  spec_ = parse_player(*options.player, limits_);
+  player_ = served_name(spec_);
+  bot_ = bot_of(spec_);
+  // Refuses a bot for another game, in the words of every other command.
+  make_player(spec_, served, bot_ ? &*bot_ : nullptr);
+  check_budget(spec_);
 }
 
 std::vector<std::string> Catalogue::game_names() const {
@@ -88,7 +94,7 @@ std::vector<std::string> Catalogue::opponents(const Game& game) const {
   if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
   if (solvable) names.emplace_back("perfect");
   if (has_bot) names.emplace_back(kServedBot);
-  if (player_.starts_with("rollout:")) names.push_back(player_);
+  if (spec_.budget > 0 || spec_.kind == PlayerKind::kEngine) names.push_back(player_);
   names.insert(names.end(), {"greedy", "random"});
   return names;
 }
@@ -105,14 +111,10 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
                                  in_quotes(name), fmt::join(names, ", ")));
   }
-  const Weights* const weights = bot_for(game);
-  const PlayerFactory bot =
-      weights != nullptr ? bot_player(*weights, game, limits_.simulations) : nullptr;
-  if (name == kServedBot) return bot();
-  if (const Level* const level = level_named(name)) {
-    return level_player(game, *level, bot, limits_.solver_limits, limits_.solver_bytes)();
-  }
-  return named_player(name, game, limits_)();
+  if (name == player_) return make_player(spec_, game, bot_for(game))();
+  const PlayerSpec spec =
+      name == kServedBot ? PlayerSpec{.options = limits_} : parse_player(name, limits_);
+  return make_player(spec, game, bot_for(game))();
 }
 
 AnalysisOptions Catalogue::analysis_options(const Game& game) const {

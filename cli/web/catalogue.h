@@ -34,7 +34,7 @@ class Catalogue {
   std::vector<std::string> game_names() const;
   const Game& game(const std::string& name) const;
 
-  // Those that can play this game. A served bot is called "bot".
+  // Those that can play this game. A served bot is called "bot", and an engine "engine".
   std::vector<std::string> opponents(const Game& game) const;
   std::string usual_opponent(const Game& game) const;
   std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
@@ -49,6 +49,7 @@ class Catalogue {
 
   std::vector<std::pair<std::string, Game>> games_;
   std::string player_;  // As the page calls it; empty if none was asked for.
+  PlayerSpec spec_;     // Of that player.
   std::optional<Weights> bot_;
   PlayerOptions limits_;
   // Of the latest verdict: its editor in the upper half, and its number in the lower.

@@ -11,34 +11,23 @@
 #include <system_error>
 
 #include "env/base/error.h"
+#include "env/base/process.h"
 
 namespace boxilies {
 namespace {
 
-class OpenFile {
- public:
-  OpenFile(const std::filesystem::path& path, int flags)
-      : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  ~OpenFile() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-  }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
+Descriptor open_file(const std::filesystem::path& path, int flags) {
+  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+}
 
-  int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
-
-bool write_all(const OpenFile& file, std::string_view bytes, bool syncs) {
-  if (file.descriptor() < 0) return false;
+bool write_all(const Descriptor& file, std::string_view bytes, bool syncs) {
+  if (file.number() < 0) return false;
   while (!bytes.empty()) {
-    const ssize_t written = ::write(file.descriptor(), bytes.data(), bytes.size());
+    const ssize_t written = ::write(file.number(), bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return false;
     if (written > 0) bytes.remove_prefix(written);
   }
-  return !syncs || ::fsync(file.descriptor()) == 0;
+  return !syncs || ::fsync(file.number()) == 0;
 }
 
 // 0 for what has none, such as a pipe.
@@ -68,14 +57,14 @@ std::string read_start(const std::filesystem::path& path, std::size_t most) {
   const auto unreadable = [&] {
     return InputError("can't be read: " + std::generic_category().message(errno), {path});
   };
-  const OpenFile file(path, O_RDONLY);
-  if (file.descriptor() < 0) throw unreadable();
+  const Descriptor file = open_file(path, O_RDONLY);
+  if (file.number() < 0) throw unreadable();
   std::string bytes;
   bytes.reserve(std::min(known_size(path), most));
   std::array<char, 1 << 16> block;
   while (bytes.size() < most) {
     const ssize_t got =
-        ::read(file.descriptor(), block.data(), std::min(block.size(), most - bytes.size()));
+        ::read(file.number(), block.data(), std::min(block.size(), most - bytes.size()));
     if (got == 0) break;
     if (got < 0 && errno != EINTR) throw unreadable();
     if (got > 0) bytes.append(block.data(), got);
@@ -93,23 +82,31 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const std::filesystem::path draft = path.string().append(kUnfinishedSuffix);
-  if (!write_all(OpenFile(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes, true) ||
+  if (!write_all(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes, true) ||
       ::rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     ::unlink(draft.c_str());
     throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
   }
   // Makes the new name survive a power cut. Some file systems can't, and that is no error.
-  const OpenFile folder(path.has_parent_path() ? path.parent_path() : ".", O_RDONLY);
-  if (folder.descriptor() >= 0) ::fsync(folder.descriptor());
+  const Descriptor folder = open_file(path.has_parent_path() ? path.parent_path() : ".", O_RDONLY);
+  if (folder.number() >= 0) ::fsync(folder.number());
 }
 
 void append_file(const std::filesystem::path& path, std::string_view bytes, bool syncs) {
   const std::size_t size = known_size(path);
-  if (write_all(OpenFile(path, O_WRONLY | O_CREAT | O_APPEND), bytes, syncs)) return;
+  if (write_all(open_file(path, O_WRONLY | O_CREAT | O_APPEND), bytes, syncs)) return;
   const int cause = errno;
   std::ignore = ::truncate(path.c_str(), static_cast<off_t>(size));
   throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
+}
+
+std::filesystem::path unused_name(const std::filesystem::path& path, const char* suffix) {
+  std::filesystem::path name = path.string() + suffix;
+  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name)); ++number) {
+    name = fmt::format("{}.{}{}", path.string(), number, suffix);
+  }
+  return name;
 }
 
 std::filesystem::path nearest_existing_folder(const std::filesystem::path& folder) {

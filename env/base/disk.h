@@ -20,6 +20,11 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 // After an error the file is as it was. With `syncs`, all of it is on the disk when this returns.
 void append_file(const std::filesystem::path& path, std::string_view bytes, bool syncs = false);
 
+// For what is in the way of a new file, and is kept.
+inline constexpr const char* kAsideSuffix = ".aside";
+// `path` with `suffix`, and a number between them if that name is taken.
+std::filesystem::path unused_name(const std::filesystem::path& path, const char* suffix);
+
 // The folder itself, or the nearest one above it. Throws InputError if a file is in the way.
 std::filesystem::path nearest_existing_folder(const std::filesystem::path& folder);
 

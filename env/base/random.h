@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -37,7 +38,12 @@ class Random {
   }
   // Strictly between 0 and 1, so that its logarithm is finite.
   constexpr float uniform() { return (static_cast<float>((*this)() >> 41) + 0.5F) * 0x1p-23F; }
+  float gumbel() { return -std::log(-std::log(uniform())); }
 
+  // Goes on after the next `draws` values.
+  constexpr Random skipping(std::uint64_t draws) const {
+    return Random(state_ + draws * kGoldenGamma);
+  }
   // Random(state()) goes on where this generator stands.
   constexpr std::uint64_t state() const { return state_; }
 

@@ -138,6 +138,11 @@ Line parse_unfinished_line(const Game& game, const State& start, std::string_vie
   return line;
 }
 
+std::string position_options(const Game& game, const Line& line) {
+  return (game.deals_stones() ? "--deal " + std::to_string(line.state.deal) + " " : "") +
+         "--moves \"" + format_moves(game, line.moves) + "\"";
+}
+
 std::string history_of(const Game& game, const Line& line) {
   return line.is_whole() ? format_moves(game, line.moves) : "";
 }

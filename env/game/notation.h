@@ -23,6 +23,9 @@ Line parse_line(const Game& game, const State& start, std::string_view text);
 // The same, and it also refuses a game that is over.
 Line parse_unfinished_line(const Game& game, const State& start, std::string_view text);
 
+// A whole line as the options of a command: --deal 7 --moves "4@b2".
+std::string position_options(const Game& game, const Line& line);
+
 // For storing a line beside its state. The text is empty unless the line is whole.
 std::string history_of(const Game& game, const Line& line);
 // Throws InputError unless `history` is empty or leads to `state`.

@@ -25,11 +25,12 @@ struct Position : Line {
 };
 
 struct PlayerHandle {
-  PlayerHandle(SharedGame played, PlayerFactory factory)
-      : game(std::move(played)), make(std::move(factory)) {}
+  PlayerHandle(SharedGame played, PlayerFactory factory, bool is_own)
+      : game(std::move(played)), make(std::move(factory)), is_built_in(is_own) {}
 
   SharedGame game;
   PlayerFactory make;
+  bool is_built_in;  // Not a function or an engine, whose moves may depend on anything.
   std::unique_ptr<Player> player;  // Made for the first move, and kept for what it learns.
   std::atomic<bool> busy;
 };

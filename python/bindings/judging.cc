@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include "agents/evaluation/json.h"
 #include "agents/solver/solver.h"
 #include "python/bindings/bindings.h"
@@ -29,26 +30,106 @@ Solved solve_position(const Position& position, bool all_moves, double seconds) 
   return {exact(solution.margin), best, margins};
 }
 
-std::string grade(const PlayerHandle& player, int positions, std::uint64_t seed, int threads) {
-  const Grade result = grade_player(*player.game, player.make, {.positions = positions},
-                                    {seed, threads, check_interrupt});
-  return json_of(*player.game, result).dump();
+// The seed and the threads.
+using Execution = std::pair<std::uint64_t, int>;
+// Each with its name.
+using Players = std::vector<std::pair<std::string, const PlayerHandle*>>;
+// games, openings, opening_plies, until_decided and records.
+using MatchArguments = std::tuple<std::optional<int>, std::string, std::optional<int>, bool,
+                                  std::optional<std::string>>;
+
+ExecutionOptions execution_of(Execution given) {
+  return {given.first, given.second, check_interrupt};
 }
 
-std::string match(const PlayerHandle& player, const PlayerHandle& opponent, int games,
-                  std::uint64_t seed, int threads) {
-  const Match result = play_match(*player.game, player.make, opponent.make, {.games = games},
-                                  {seed, threads, check_interrupt});
-  return json_of(result).dump();
+// A name may hold a path's bytes, which need not be UTF-8.
+std::string dumped(const nlohmann::ordered_json& json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::vector<Entrant> entrants_of(const Players& players) {
+  std::vector<Entrant> entrants;
+  for (const auto& [name, handle] : players) entrants.push_back({name, handle->make});
+  return entrants;
+}
+
+std::pair<MatchOptions, GameListener> match_setup(const Game& game, const MatchArguments& given) {
+  const auto& [games, openings, opening_plies, until_decided, path] = given;
+  const MatchOptions options = {games, opening_plies, opening_kind_named(openings), until_decided};
+  if (!path) return {options, nullptr};
+  return {options, std::bind_front(&RecordsFile::append, RecordsFile(*path), std::cref(game))};
+}
+
+std::string grade(const PlayerHandle& player, int positions, Execution execution) {
+  return dumped(json_of(
+      *player.game,
+      grade_player(*player.game, player.make, {.positions = positions}, execution_of(execution))));
+}
+
+std::string grade_jointly(const Game& game, const Players& players, int positions,
+                          Execution execution) {
+  return dumped(
+      json_of(grade_together(game, entrants_of(players), positions, execution_of(execution))));
+}
+
+std::string match(const Game& game, const Players& two, const MatchArguments& arguments,
+                  Execution execution) {
+  auto [options, on_game] = match_setup(game, arguments);
+  if (on_game) options.on_game = std::bind_front(on_game, two[0].first, two[1].first);
+  return dumped(json_of(play_match(game, two[0].second->make, two[1].second->make, options,
+                                   execution_of(execution))));
+}
+
+std::string tournament(const Game& game, const Players& players, const MatchArguments& arguments,
+                       Execution execution) {
+  const auto [options, on_game] = match_setup(game, arguments);
+  return dumped(json_of(
+      play_tournament(game, entrants_of(players), options, execution_of(execution), on_game)));
+}
+
+std::string prove(const PlayerHandle& player, const Position& start, std::optional<int> seat,
+                  Execution execution) {
+  const Line line = unfinished_lines(*player.game, {start}).front();
+  return dumped(json_of(*player.game,
+                        prove_player(*player.game, player.make, line,
+                                     {.ignores_covered_sides = player.is_built_in, .seat = seat},
+                                     execution_of(execution))));
+}
+
+std::string review(const Position& position, const std::vector<std::string>& players,
+                   const Weights* bot, double seconds, int threads) {
+  if (!position.is_whole()) throw InputError("this state came without its moves");
+  const Game& game = *position.game;
+  const std::vector<Review> reviews = review_game(
+      game, position, {.solver_seconds = seconds, .bot = bot}, execution_of({0, threads}));
+  return dumped(json_of(game, {.players = players}, position, reviews));
+}
+
+// The last position of each, and its players.
+std::vector<std::pair<Position, std::vector<std::string>>> replay_records(
+    const std::string& text_or_path, bool is_path, const SharedGame& given) {
+  std::vector<std::pair<Position, std::vector<std::string>>> replayed;
+  for (const GameRecord& record :
+       is_path ? load_records(text_or_path) : parse_records(text_or_path, "")) {
+    const SharedGame game = record.game ? std::make_shared<Game>(*record.game) : given;
+    replayed.emplace_back(Position{record.replay(*game, game->start(0)), game}, record.players);
+  }
+  return replayed;
 }
 
 }  // namespace
 
 void bind_judging(py::module_& module) {
   const py::call_guard<py::gil_scoped_release> released;
+  module.attr("hint_seconds") = kHintSeconds;
   module.def("solve", solve_position, released);
   module.def("grade", grade, released);
+  module.def("grade_together", grade_jointly, released);
   module.def("match", match, released);
+  module.def("tournament", tournament, released);
+  module.def("prove", prove, released);
+  module.def("review", review, released);
+  module.def("replay_records", replay_records, released);
 }
 
 }  // namespace boxilies::python

@@ -1,7 +1,6 @@
 #include "agents/export/export.h"
 #include "agents/network/bot_file.h"
 #include "agents/network/graph.h"
-#include "agents/players/bot.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {
@@ -45,10 +44,7 @@ void bind_network(py::module_& module) {
       .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
       .def("arrays", arrays_of)
       .def("graph", graph_parts)
-      .def("export", export_bot, py::call_guard<py::gil_scoped_release>())
-      .def("player", [](const Weights& self, const SharedGame& game, int simulations) {
-        return std::make_unique<PlayerHandle>(game, bot_player(self, *game, simulations));
-      });
+      .def("export", export_bot, py::call_guard<py::gil_scoped_release>());
 }
 
 }  // namespace boxilies::python

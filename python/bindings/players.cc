@@ -33,12 +33,30 @@ class FunctionPlayer final : public Player {
   std::shared_ptr<py::object> function_;
 };
 
+PlayerOptions interruptible(int simulations) {
+  return {.simulations = simulations,
+          .solver_limits = {PlayerOptions().solver_limits.seconds, check_interrupt}};
+}
+
+// `keywords` are options as a player's name has them. Its own win over them.
 std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
-                                             int simulations,
-                                             const std::optional<std::string>& bot) {
-  PlayerOptions options{.simulations = simulations, .bot = bot};
-  options.solver_limits.check_cancelled = check_interrupt;
-  return std::make_unique<PlayerHandle>(game, named_player(name, *game, options));
+                                             int simulations, const std::optional<std::string>& bot,
+                                             const std::string& keywords) {
+  PlayerOptions shared = interruptible(simulations);
+  shared.bot = bot;
+  PlayerSpec spec = parse_player(name, shared);
+  spec.options = shared;
+  apply_options(spec, keywords);
+  spec = parse_player(name, spec.options);
+  return std::make_unique<PlayerHandle>(game, load_player(spec, *game),
+                                        spec.kind != PlayerKind::kEngine);
+}
+
+std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const SharedGame& game,
+                                            int simulations, const std::string& keywords) {
+  PlayerSpec spec = {.options = interruptible(simulations)};
+  apply_options(spec, keywords);
+  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, &weights), true);
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
@@ -73,8 +91,10 @@ void bind_players(py::module_& module) {
   module.attr("max_simulations") = kMaxSimulations;
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
   module.def("named_player", player_by_name);
+  module.def("bot_player", player_of_bot);
   module.def("function_player", [](const py::object& function, const SharedGame& game) {
-    return std::make_unique<PlayerHandle>(game, factory_of<FunctionPlayer>(game, share(function)));
+    return std::make_unique<PlayerHandle>(game, factory_of<FunctionPlayer>(game, share(function)),
+                                          false);
   });
   module.def("own_game", [](const std::string& name, const std::optional<std::string>& bot) {
     return std::make_shared<Game>(game_for(std::nullopt, {&name, 1}, {.bot = bot}));

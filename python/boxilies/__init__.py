@@ -10,7 +10,8 @@ from boxilies import _core
 from boxilies._arguments import GameLike
 from boxilies._core import Game, State
 from boxilies._gymnasium_env import BoxiliesEnv
-from boxilies._judging import Solution, evaluate, play_match, solve
+from boxilies._judging import Solution, compare, evaluate, load_records, prove, review, solve
+from boxilies._matches import MatchError, play_match, play_tournament
 from boxilies._players import BatchPolicy, Bot, Player, Prediction, observe
 from boxilies._search import Samples, SearchResult, search, self_play
 from boxilies._training import train
@@ -25,6 +26,7 @@ __all__ = [
     "Bot",
     "BoxiliesEnv",
     "Game",
+    "MatchError",
     "Player",
     "Prediction",
     "Samples",
@@ -32,10 +34,15 @@ __all__ = [
     "Solution",
     "State",
     "VectorEnv",
+    "compare",
     "evaluate",
+    "load_records",
     "observe",
     "pettingzoo_env",
     "play_match",
+    "play_tournament",
+    "prove",
+    "review",
     "search",
     "self_play",
     "solve",

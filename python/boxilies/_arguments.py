@@ -18,6 +18,7 @@ PathLike: TypeAlias = "str | os.PathLike[str]"
 GameLike: TypeAlias = "_core.Game | PathLike | Mapping[str, Any]"
 
 MAX_SEED = 2**64 - 1
+MAX_SAMPLES = 1_000_000
 
 
 def to_integer(name: str, value: Any, least: int, most: int) -> int:
@@ -35,6 +36,16 @@ def to_integer(name: str, value: Any, least: int, most: int) -> int:
 
 def to_seed(seed: int | None) -> int:
     return secrets.randbits(63) if seed is None else to_integer("a seed", seed, 0, MAX_SEED)
+
+
+def to_execution(seed: int, threads: int) -> tuple[int, int]:
+    return to_seed(seed), to_integer("threads", threads, 1, _core.max_threads)
+
+
+def to_seconds(name: str, seconds: float) -> float:
+    if not seconds > 0:
+        raise ValueError(f"{name} must be above 0, not {seconds!r}")
+    return seconds
 
 
 def to_choice(name: str, value: object, choices: Sequence[str]) -> int:

@@ -1,18 +1,18 @@
-"""The exact solver, and players measured against it and against each other."""
+"""The exact solver, and players and games measured against it."""
 
 from __future__ import annotations
 
 import json
 import math
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from boxilies import _core
-from boxilies._arguments import GameLike, to_integer, to_seed
-from boxilies._core import State
-from boxilies._players import Player, PlayerLike, game_of
-
-MAX_SAMPLES = 1_000_000
+from boxilies._arguments import MAX_SAMPLES, GameLike, PathLike, to_choice, to_execution, to_integer, to_json, to_seconds
+from boxilies._core import Game, State
+from boxilies._players import Bot, Player, PlayerLike, Players, entrants_of, game_of
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,7 @@ class Solution:
 def solve(state: State, *, all_moves: bool = False, time_limit: float = math.inf) -> Solution:
     """Raises TimeoutError after `time_limit` seconds. Ctrl-C interrupts it."""
     game_of([state])
-    if not time_limit > 0:
-        raise ValueError(f"time_limit must be above 0, not {time_limit!r}")
-    margin, best, margins = _core.solve(state, all_moves, time_limit)
+    margin, best, margins = _core.solve(state, all_moves, to_seconds("time_limit", time_limit))
     return Solution(margin, best, margins if all_moves else None)
 
 
@@ -45,25 +43,71 @@ def evaluate(
     """Grades a player's moves against the solver. The keys are those of `eval --json`."""
     graded = Player(player, game, simulations=simulations)
     positions = to_integer("positions", positions, 1, MAX_SAMPLES)
-    return dict(json.loads(_core.grade(graded._handle, positions, *_work(seed, threads))))
+    return dict(json.loads(_core.grade(graded._handle, positions, to_execution(seed, threads))))
 
 
-def play_match(
-    player: PlayerLike,
-    opponent: PlayerLike,
+def compare(
+    players: Players,
     game: GameLike | None = None,
     *,
-    games: int = 200,
+    positions: int = 4000,
     seed: int = 0,
     threads: int = 1,
 ) -> dict[str, Any]:
-    """Plays varied openings from both seats. The results are `player`'s, as in `eval --json`."""
-    first = Player(player, game)
-    second = Player(opponent, first.game)
-    games = to_integer("games", games, 1, MAX_SAMPLES)
-    result = _core.match(first._handle, second._handle, games, *_work(seed, threads))
-    return dict(json.loads(result))
+    """Grades players on the same positions, with their differences: `eval A B --positions N`."""
+    played, entrants = entrants_of(players, game)
+    positions = to_integer("positions", positions, 1, MAX_SAMPLES)
+    execution = to_execution(seed, threads)
+    return dict(json.loads(_core.grade_together(played, entrants, positions, execution)))
 
 
-def _work(seed: int, threads: int) -> tuple[int, int]:
-    return to_seed(seed), to_integer("threads", threads, 1, _core.max_threads)
+def prove(
+    player: PlayerLike,
+    game: GameLike | None = None,
+    *,
+    start: State | str = "",
+    seat: Literal["first", "second"] | None = None,
+    simulations: int | None = None,
+    seed: int = 0,
+    threads: int = 1,
+) -> dict[str, Any]:
+    """Walks every line that an opponent could play from `start`, as `eval --prove` does."""
+    if game is None and isinstance(start, State):
+        game = start.game
+    proved = Player(player, game, simulations=simulations)
+    state = start if isinstance(start, State) else proved.game.new_state(start, seed=0)
+    index = None if seat is None else to_choice("seat", seat, ("first", "second"))
+    return dict(json.loads(_core.prove(proved._handle, state, index, to_execution(seed, threads))))
+
+
+def review(
+    played: State | str | Mapping[str, Any],
+    game: GameLike | None = None,
+    *,
+    bot: Bot | PathLike | None = None,
+    time_limit: float = _core.hint_seconds,
+    threads: int = 1,
+) -> dict[str, Any]:
+    """Each move's cost and the better move, as in `review --json`.
+
+    `played` is a state, the moves of a game, or a record: a line of a records file, parsed or not.
+    """
+    judge = bot if bot is None or isinstance(bot, Bot) else Bot.load(bot)
+    players: list[str] = []
+    if not isinstance(played, State):
+        if game is None:
+            game = "standard" if judge is None else judge.game
+        text = played if isinstance(played, str) else to_json(played)
+        records = _core.replay_records(text.encode(), False, Game.load(game))
+        if len(records) > 1:
+            raise ValueError(f"this is {len(records)} games; review one at a time")
+        played, players = records[0]
+    weights = None if judge is None else judge._weights
+    seconds = to_seconds("time_limit", time_limit)
+    threads = to_execution(0, threads)[1]
+    return dict(json.loads(_core.review(played, players, weights, seconds, threads)))
+
+
+def load_records(path: PathLike, game: GameLike = "standard") -> list[State]:
+    """The last state of each game in a file. `game` is for moves that come without theirs."""
+    return [state for state, _ in _core.replay_records(os.fsencode(path), True, Game.load(game))]

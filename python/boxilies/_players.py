@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import torch
 
 PlayerLike: TypeAlias = "PathLike | Player | Bot | BatchPolicy | Callable[[State], int | str]"
+Players: TypeAlias = "Sequence[PlayerLike] | Mapping[str, PlayerLike]"
 
 
 def game_of(states: Sequence[State]) -> Game:
@@ -46,7 +47,8 @@ class Player:
 
     `game` defaults to a bot's own game, else `standard`. `simulations` is a bot's search for each
     move: 256 by default, and 0 for its bare network. `bot` is the one that a level consults on a
-    board beyond the solver.
+    board beyond the solver. `seconds`, `endgame` and `temperature` are the options that may also
+    follow a name, as in "runs/a,endgame=auto".
     """
 
     def __init__(
@@ -56,8 +58,14 @@ class Player:
         *,
         simulations: int | None = None,
         bot: PathLike | None = None,
+        seconds: float | None = None,
+        endgame: int | Literal["auto"] | None = None,
+        temperature: float | None = None,
     ) -> None:
+        given = {"seconds": seconds, "endgame": endgame, "temperature": temperature}
+        self._options: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
         if isinstance(player, Player):
+            self._options = player._options | self._options
             game = player.game if game is None else game
             simulations = player.simulations if simulations is None else simulations
             bot = player._bot if bot is None else bot
@@ -69,7 +77,8 @@ class Player:
         self.simulations: int = _core.default_simulations
         if simulations is not None:
             self.simulations = to_integer("simulations", simulations, 0, _core.max_simulations)
-        self._handle = _make_handle(player, self.game, self.simulations, helper)
+        keywords = ",".join(f"{key}={value}" for key, value in self._options.items())
+        self._handle = _make_handle(player, self.game, self.simulations, helper, keywords)
 
     def move(self, state: State, *, seed: int | None = None) -> int:
         """The action that it plays. `seed` fixes the choice of a player that draws at random."""
@@ -85,6 +94,7 @@ class Player:
             "game": self.game,
             "simulations": self.simulations,
             "bot": self._bot,
+            **self._options,
         }
 
     def __setstate__(self, arguments: dict[str, Any]) -> None:
@@ -92,6 +102,38 @@ class Player:
 
     def __repr__(self) -> str:
         return f"Player({self._source!r})"
+
+
+def entrants_of(
+    players: Players, game: GameLike | None
+) -> tuple[Game, list[tuple[bytes, _core.Player]]]:
+    """The game of several players, and each with its name."""
+    if isinstance(players, Mapping):
+        named = list(players.items())
+    else:
+        named = [] if isinstance(players, str) else [(_label_of(each), each) for each in players]
+    if len(named) < 2:
+        raise ValueError("at least two players are needed, in a list or a dict")
+    if game is None:
+        # A player without a game of its own has the standard one.
+        standard = Game.load("standard")
+        games = (_game_of_player(player) for _, player in named)
+        game = next((own for own in games if own != standard), standard)
+    played = Game.load(game)
+    return played, [(os.fsencode(str(name)), Player(each, played)._handle) for name, each in named]
+
+
+def _label_of(player: PlayerLike) -> str:
+    if isinstance(player, Player):
+        return _label_of(player._source)
+    if isinstance(player, str | os.PathLike):
+        return os.fspath(player)
+    function = player.function if isinstance(player, BatchPolicy) else player
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _game_of_player(player: PlayerLike) -> Game:
+    return player.game if isinstance(player, Player) else _own_game(player, None)
 
 
 def _own_game(player: PlayerLike, bot: bytes | None) -> Game:
@@ -106,12 +148,14 @@ def _name_of(player: PathLike) -> bytes:
 
 
 def _make_handle(
-    player: PlayerLike, game: Game, simulations: int, bot: bytes | None
+    player: PlayerLike, game: Game, simulations: int, bot: bytes | None, keywords: str
 ) -> _core.Player:
     if isinstance(player, str | os.PathLike):
-        return _core.named_player(_name_of(player), game, simulations, bot)
+        return _core.named_player(_name_of(player), game, simulations, bot, keywords)
     if isinstance(player, Bot):
-        return player._weights.player(game, simulations)
+        return _core.bot_player(player._weights, game, simulations, keywords)
+    if keywords:
+        raise ValueError(f"a function has no use for {keywords}")
     if isinstance(player, BatchPolicy):
         return _core.function_player(lambda states: player.function(*observe(states)), game)
     if callable(player):

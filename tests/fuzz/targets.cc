@@ -75,7 +75,7 @@ void fuzz_bot(std::string_view input) {
     return read_weights(parse_tensor_file(serialize(to_tensor_file(weights)))) == weights;
   });
   const Game game(weights.game);
-  const Move move = bot_player(weights, game, 4)()->choose_one({.state = game.start(0)}, 0).move;
+  const Move move = bot_player(weights, game, {4})()->choose_one({.state = game.start(0)}, 0).move;
   require("its move is legal", [&] { return is_legal(game, game.start(0), move); });
 }
 

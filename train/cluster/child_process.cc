@@ -1,14 +1,11 @@
 #include "train/cluster/child_process.h"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdint>
 #include <system_error>
 
@@ -16,7 +13,7 @@ namespace boxilies {
 namespace {
 
 constexpr int kPollMilliseconds = 20;
-constexpr int kMillisecondsToEnd = 3000;
+constexpr double kSecondsToEnd = 3;
 
 }  // namespace
 
@@ -25,36 +22,15 @@ ChildProcess::ChildProcess(std::vector<std::string> command) {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), command[0] + " can't be started");
   }
-  std::vector<char*> words(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) words[i] = command[i].data();
-
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_adddup2(&files, ends[1], STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = ::posix_spawnp(&id_, words[0], &files, &attributes, words.data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&files);
-
-  ::close(ends[1]);
-  if (error != 0) {
-    ::close(ends[0]);
-    throw std::system_error(error, std::generic_category(), command[0] + " can't be started");
-  }
-  socket_ = ends[0];
+  socket_.reset(ends[0]);
+  const Descriptor far_end(ends[1]);
+  process_.emplace(Process::Setup{std::move(command), {ends[1], STDERR_FILENO, STDERR_FILENO}});
 }
 
 ChildProcess::~ChildProcess() {
   // A fork of this process may hold the socket too, so closing alone would not be noticed.
-  ::shutdown(socket_, SHUT_RDWR);
-  ::close(socket_);
-  for (int waited = 0; ::waitpid(id_, nullptr, WNOHANG) == 0; waited += kPollMilliseconds) {
-    if (waited >= kMillisecondsToEnd) ::kill(id_, SIGKILL);
-    ::poll(nullptr, 0, kPollMilliseconds);
-  }
+  ::shutdown(socket_.number(), SHUT_RDWR);
+  if (process_) process_->wait(kSecondsToEnd);
 }
 
 void ChildProcess::send(std::string_view message) const {
@@ -74,9 +50,9 @@ std::optional<std::string> ChildProcess::receive(const CancelCheck& check_cancel
 bool ChildProcess::read(char* out, std::size_t size, const CancelCheck& check_cancelled) const {
   for (std::size_t done = 0; done < size;) {
     check_cancelled();
-    pollfd readable{.fd = socket_, .events = POLLIN};
+    pollfd readable{.fd = socket_.number(), .events = POLLIN};
     if (::poll(&readable, 1, kPollMilliseconds) <= 0) continue;
-    const ssize_t got = ::recv(socket_, out + done, size - done, 0);
+    const ssize_t got = ::recv(socket_.number(), out + done, size - done, 0);
     if (got < 0 && errno == EINTR) continue;
     if (got <= 0) return false;
     done += got;
@@ -86,7 +62,7 @@ bool ChildProcess::read(char* out, std::size_t size, const CancelCheck& check_ca
 
 void ChildProcess::write(std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t sent = ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    const ssize_t sent = ::send(socket_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return;
     if (sent > 0) bytes.remove_prefix(sent);
   }

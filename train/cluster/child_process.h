@@ -1,13 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "env/base/cancel.h"
+#include "env/base/process.h"
 
 namespace boxilies {
 
@@ -32,8 +31,8 @@ class ChildProcess {
   bool read(char* out, std::size_t size, const CancelCheck& check_cancelled) const;
   void write(std::string_view bytes) const;
 
-  pid_t id_ = 0;
-  int socket_ = -1;
+  Descriptor socket_;
+  std::optional<Process> process_;
 };
 
 }  // namespace boxilies

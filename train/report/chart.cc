@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 namespace boxilies {
 namespace {
@@ -21,8 +22,10 @@ constexpr std::size_t kMostPoints = 240;
 constexpr std::size_t kMostDots = 40;
 
 struct CurvePoint {
-  double seconds = 0;
+  double x = 0;  // Seconds, or games.
   double value = 0;
+  double low = 0;
+  double high = 0;
 };
 using Curve = std::vector<CurvePoint>;
 
@@ -67,29 +70,41 @@ TimeUnit time_unit_for(double seconds) {
 }
 
 struct Plot {
-  TimeUnit unit;
-  Axis time;
+  std::optional<TimeUnit> unit;  // Absent if it is by games.
+  Axis across;
   Axis values;
 
-  double x(double seconds) const {
-    return time.place(seconds / unit.seconds, kPlotLeft, kPlotRight);
+  double scale() const { return unit ? unit->seconds : 1; }
+  double x(double at) const { return across.place(at / scale(), kPlotLeft, kPlotRight); }
+  std::string tick_text(double tick) const {
+    return unit ? fmt::format("{:g} {}", tick, unit->name) : format_figure(tick, Unit::kCount);
+  }
+  std::string point_text(double at) const {
+    return unit ? format_duration(at) : format_figure(at, Unit::kCount) + " games";
   }
   double y(double value) const { return values.place(value, kPlotBottom, kPlotTop); }
 };
 
 // A long run's neighbouring rows are averaged, so the page stays small.
-Curve curve_of(const History& history, const std::string& key) {
+Curve curve_of(const History& history, const std::string& key, const char* across) {
   Curve all;
   for (const HistoryRow& row : history) {
-    if (row.contains(key)) all.push_back({row.at("seconds"), row.at(key)});
+    if (!row.contains(key) || !row.contains(across)) continue;
+    const auto end = [&](const char* suffix) {
+      return row.at(row.contains(key + suffix) ? key + suffix : key);
+    };
+    const bool is_start = row.contains(key + "_low") && is_untrained(row);
+    all.push_back({is_start ? 0 : row.at(across), row.at(key), end("_low"), end("_high")});
   }
   Curve curve(std::min(all.size(), kMostPoints));
   for (std::size_t i = 0; i < curve.size(); ++i) {
     const std::size_t from = i * all.size() / curve.size();
     const std::size_t to = (i + 1) * all.size() / curve.size();
     for (std::size_t j = from; j < to; ++j) {
-      curve[i].seconds += all[j].seconds / static_cast<double>(to - from);
-      curve[i].value += all[j].value / static_cast<double>(to - from);
+      for (const auto field :
+           {&CurvePoint::x, &CurvePoint::value, &CurvePoint::low, &CurvePoint::high}) {
+        curve[i].*field += all[j].*field / static_cast<double>(to - from);
+      }
     }
   }
   return curve;
@@ -104,26 +119,38 @@ std::string grid_svg(const Plot& plot, Unit unit) {
         kPlotLeft, plot.y(tick), kPlotRight, kPlotLeft - 8,
         unit == Unit::kShare ? fmt::format("{:.4g}%", tick * 100) : format_figure(tick, unit));
   }
-  for (int i = 0; i <= plot.time.steps(); ++i) {
-    const double tick = plot.time.tick(i);
-    svg += fmt::format(R"(<text class="x" x="{:.1f}" y="{}">{:g} {}</text>)",
-                       plot.x(tick * plot.unit.seconds), kPlotBottom + 20, tick, plot.unit.name);
+  for (int i = 0; i <= plot.across.steps(); ++i) {
+    const double tick = plot.across.tick(i);
+    svg += fmt::format(R"(<text class="x" x="{:.1f}" y="{}">{}</text>)",
+                       plot.x(tick * plot.scale()), kPlotBottom + 20, plot.tick_text(tick));
   }
   return svg;
+}
+
+std::string band_svg(const Plot& plot, const Curve& curve) {
+  std::string upper;
+  std::string lower;
+  for (const CurvePoint& sample : curve) {
+    if (sample.low == sample.high) continue;
+    upper += fmt::format("{:.1f},{:.1f} ", plot.x(sample.x), plot.y(sample.high));
+    lower.insert(0, fmt::format("{:.1f},{:.1f} ", plot.x(sample.x), plot.y(sample.low)));
+  }
+  return upper.empty() ? "" : fmt::format(R"(<polygon points="{}{}"/>)", upper, lower);
 }
 
 std::string curve_svg(const Plot& plot, const Curve& curve, Unit unit, std::size_t series) {
   std::string points;
   std::string dots;
   for (const CurvePoint& sample : curve) {
-    const double x = plot.x(sample.seconds);
+    const double x = plot.x(sample.x);
     const double y = plot.y(sample.value);
     points += fmt::format("{:.1f},{:.1f} ", x, y);
     if (curve.size() > kMostDots) continue;
     dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3"><title>{} at {}</title></circle>)",
-                        x, y, format_figure(sample.value, unit), format_duration(sample.seconds));
+                        x, y, format_figure(sample.value, unit), plot.point_text(sample.x));
   }
-  return fmt::format(R"(<g class="series{}"><polyline points="{}"/>{}</g>)", series, points, dots);
+  return fmt::format(R"(<g class="series{}">{}<polyline points="{}"/>{}</g>)", series,
+                     band_svg(plot, curve), points, dots);
 }
 
 }  // namespace
@@ -148,21 +175,25 @@ std::string format_duration(double seconds) {
 }
 
 std::string chart_figure(const Chart& chart, const History& history) {
+  const char* const across = chart.by_games ? "games" : "seconds";
   std::vector<Curve> curves;
   double least = chart.from_zero ? 0 : std::numeric_limits<double>::max();
   double most = std::numeric_limits<double>::lowest();
   for (const ChartSeries& series : chart.series) {
-    for (const CurvePoint& sample : curves.emplace_back(curve_of(history, series.key))) {
-      least = std::min(least, sample.value);
-      most = std::max(most, sample.value);
+    for (const CurvePoint& sample : curves.emplace_back(curve_of(history, series.key, across))) {
+      least = std::min({least, sample.value, sample.low});
+      most = std::max({most, sample.value, sample.high});
     }
   }
   if (std::ranges::all_of(curves, &Curve::empty)) return "";
 
-  double seconds = 0;
-  for (const HistoryRow& row : history) seconds = std::max(seconds, row.at("seconds"));
-  const TimeUnit unit = time_unit_for(seconds);
-  const Plot plot{unit, Axis(0, seconds / unit.seconds), Axis(least, most)};
+  double end = 0;
+  for (const HistoryRow& row : history) {
+    if (row.contains(across)) end = std::max(end, row.at(across));
+  }
+  const TimeUnit unit = time_unit_for(end);
+  const Plot plot = chart.by_games ? Plot{std::nullopt, Axis(0, end), Axis(least, most)}
+                                   : Plot{unit, Axis(0, end / unit.seconds), Axis(least, most)};
   std::string svg = grid_svg(plot, chart.unit);
   std::string legend;
   for (std::size_t i = 0; i < curves.size(); ++i) {
@@ -173,7 +204,7 @@ std::string chart_figure(const Chart& chart, const History& history) {
   }
   return fmt::format(
       R"(<figure><figcaption><h3>{0}</h3><p>{1}</p></figcaption><p class="legend">{2}</p>)"
-      R"(<svg viewBox="0 0 {3} {4}" role="img" aria-label="{0} over time">{5}</svg></figure>)"
+      R"(<svg viewBox="0 0 {3} {4}" role="img" aria-label="{0}">{5}</svg></figure>)"
       "\n",
       chart.title, chart.caption, legend, kChartWidth, kChartHeight, svg);
 }

@@ -26,9 +26,11 @@ struct Chart {
   Unit unit = Unit::kPlain;
   std::vector<ChartSeries> series;
   bool from_zero = false;  // Else the noise of a steady figure would look like change.
+  bool by_games = false;   // Else by time.
 };
 
-// An HTML figure that plots the series over the time of training; empty if no row has any of them.
+// An HTML figure that plots the series over the training, with a band where the rows have KEY_low
+// and KEY_high. Empty if no row has any of them.
 std::string chart_figure(const Chart& chart, const History& history);
 
 }  // namespace boxilies

@@ -30,9 +30,22 @@ std::string event_record(const std::string& event) {
 
 // TensorBoard groups its charts by what comes before the slash.
 std::string scalar_tag(const std::string& key) {
-  if (key.starts_with("keeps_win") || key == "elo") return "strength/" + key;
+  if (key.ends_with("_low") || key.ends_with("_high")) return "strength_intervals/" + key;
+  if (key.starts_with("keeps_win") || key == "elo" || key == "lead") return "strength/" + key;
   if (key.ends_with("_loss") || key.ends_with("_error")) return "loss/" + key;
   return (key.ends_with("_per_second") ? "throughput/" : "progress/") + key;
+}
+
+std::string scalar(const std::string& tag, double value) {
+  return protobuf::bytes(
+      kSummaryValue,
+      protobuf::bytes(kValueTag, tag) + protobuf::real(kValueScalar, static_cast<float>(value)));
+}
+
+std::string summary_event(double seconds, double step, const std::string& scalars) {
+  return event_record(protobuf::real(kEventWallTime, seconds) +
+                      protobuf::integer(kEventStep, static_cast<std::int64_t>(step)) +
+                      protobuf::bytes(kEventSummary, scalars));
 }
 
 }  // namespace
@@ -42,17 +55,14 @@ std::string events_header() {
 }
 
 std::string event_of(const HistoryRow& row) {
-  std::string summary;
+  std::string scalars;
   for (const auto& [key, value] : row) {
-    if (key == "iteration") continue;
-    summary +=
-        protobuf::bytes(kSummaryValue, protobuf::bytes(kValueTag, scalar_tag(key)) +
-                                           protobuf::real(kValueScalar, static_cast<float>(value)));
+    if (key != "iteration") scalars += scalar(scalar_tag(key), value);
   }
-  const auto step = static_cast<std::int64_t>(row.at("iteration"));
-  return event_record(protobuf::real(kEventWallTime, row.at("seconds")) +
-                      protobuf::integer(kEventStep, step) +
-                      protobuf::bytes(kEventSummary, summary));
+  std::string events = summary_event(row.at("seconds"), row.at("iteration"), scalars);
+  if (!row.contains("lead") || !row.contains("games")) return events;
+  return events + summary_event(row.at("seconds"), is_untrained(row) ? 0 : row.at("games"),
+                                scalar("strength_by_games/lead", row.at("lead")));
 }
 
 }  // namespace boxilies

@@ -14,8 +14,12 @@ using HistoryRow = std::map<std::string, double, std::less<>>;
 using History = std::vector<HistoryRow>;
 
 inline bool is_graded(const HistoryRow& row) {
-  return row.contains("keeps_win_search") || row.contains("elo");
+  return row.contains("keeps_win_search") || row.contains("elo") || row.contains("lead");
 }
+
+// Whether the row's grades are of the network that the run began with. Nothing is learned in the
+// first iteration.
+inline bool is_untrained(const HistoryRow& row) { return row.at("iteration") == 1; }
 
 // Empty for a damaged line. Values that are not numbers are left out.
 HistoryRow parse_row(std::string_view line);

@@ -22,7 +22,8 @@ struct Headline {
   Unit unit;
 };
 
-constexpr std::array<Headline, 5> kHeadlines = {{
+constexpr std::array<Headline, 6> kHeadlines = {{
+    {"lead", "Lead over a careful player, bare", Unit::kPlain},
     {"keeps_win_search", "Keeps the win, with search", Unit::kShare},
     {"keeps_win_bare", "Keeps the win, bare network", Unit::kShare},
     {"elo", "Elo above random play, bare", Unit::kPlain},
@@ -90,7 +91,18 @@ std::string strength_section(const History& history) {
                         Unit::kPlain,
                         {{"elo", "Elo"}},
                         true};
-  return chart_section("Strength", {keeps_win, rating}, history) + grades_table(history);
+  const Chart lead = {"Lead over a careful player",
+                      "The bare network's mean margin in stones, from the untrained network on. "
+                      "Bands are 95% confidence intervals.",
+                      Unit::kPlain,
+                      {{"lead", "lead"}}};
+  const Chart lead_by_games = {
+      .title = "Lead by games",
+      .caption = "The same against the games of self-play, which don't depend on the machine.",
+      .series = lead.series,
+      .by_games = true};
+  return chart_section("Strength", {lead, lead_by_games, keeps_win, rating}, history) +
+         grades_table(history);
 }
 
 std::string learning_section(const History& history) {

@@ -58,13 +58,14 @@ CheckpointSeries::Newest CheckpointSeries::load_newest(
   return newest;
 }
 
-CheckpointSeries::Players CheckpointSeries::players(const Game& game, int simulations) const {
+CheckpointSeries::Players CheckpointSeries::players(const Game& game,
+                                                    const PlayerOptions& options) const {
   Players found;
   for (const std::vector<int> all = iterations(); const int iteration : std::views::reverse(all)) {
     const std::filesystem::path path = path_of(iteration);
     try {
       const Weights weights = read_weights(parse_tensor_file(read_tensor_bytes(path)));
-      found.entrants.push_back({path, bot_player(weights, game, simulations)});
+      found.entrants.push_back({path, bot_player(weights, game, options)});
     } catch (const InputError& error) {
       found.skipped.push_back({path, error.what()});
     }

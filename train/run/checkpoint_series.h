@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "agents/evaluation/ratings.h"
+#include "agents/players/options.h"
 #include "train/run/checkpoint.h"
 #include "train/run/files.h"
 
@@ -42,7 +43,7 @@ class CheckpointSeries {
     std::vector<Damaged> skipped;
   };
   // Those that can play `game`. Throws InputError if none can.
-  Players players(const Game& game, int simulations) const;
+  Players players(const Game& game, const PlayerOptions& options) const;
 
   void save(const RunState& state) const;
   void prune(std::optional<int> best) const;

@@ -10,16 +10,22 @@
 namespace boxilies {
 namespace {
 
-std::string figure_json(const char* key, std::optional<double> value) {
-  return value ? fmt::format(R"(, "{}": {:.6g})", key, *value) : "";
+std::string figure_json(const std::string& key, double value) {
+  return fmt::format(R"(, "{}": {:.6g})", key, value);
+}
+
+std::string estimate_json(const std::string& key, const Estimate& estimate) {
+  if (estimate.samples == 0) return "";
+  return figure_json(key, estimate.value) + figure_json(key + "_low", estimate.low) +
+         figure_json(key + "_high", estimate.high);
 }
 
 }  // namespace
 
 std::string strength_json(const Strength& strength) {
-  return figure_json("keeps_win_bare", strength.keeps_win_bare) +
-         figure_json("keeps_win_search", strength.keeps_win_search) +
-         figure_json("elo", strength.elo);
+  return estimate_json("keeps_win_bare", strength.keeps_win_bare) +
+         estimate_json("keeps_win_search", strength.keeps_win_search) +
+         estimate_json("elo", strength.elo) + estimate_json("lead", strength.lead);
 }
 
 std::string to_json(const MetricsRow& row) {

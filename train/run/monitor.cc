@@ -16,6 +16,7 @@ namespace {
 // At an effort of 1.
 constexpr double kMonitorPositions = 1500;
 constexpr double kMonitorGames = 160;    // Against each opponent, on nine cells.
+constexpr int kLeadFactor = 3;           // So many times as many against the strongest.
 constexpr double kMonitorSolving = 2e5;  // Of one position: from the third move on 3×3.
 
 int scaled(double amount, double effort, int least) {
@@ -33,38 +34,51 @@ std::vector<Line> monitor_positions(const Game& game, double effort,
 Monitor::Monitor(const Game& game, double effort, CancelCheck check_cancelled)
     : game_(game),
       execution_{.check_cancelled = std::move(check_cancelled)},
-      test_set_(game, monitor_positions(game, effort, execution_)),
+      effort_(effort),
       // A game costs its moves times their choices.
-      match_{scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)},
-      ladder_{random_player(game), greedy_player(game), level_player(game, kCarefulLongEndgame)} {
-  // An error here would shift every rating of the run, so these matches are longer.
-  const MatchOptions longer = {4 * match_.games};
+      games_(scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)),
+      ladder_{random_player(game), greedy_player(game), level_player(game, kCarefulLongEndgame)} {}
+
+void Monitor::prepare() {
+  if (test_set_) return;
+  ladder_matches_.clear();
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {
+    // An error here would shift every rating of the run, so these matches are longer.
     ladder_matches_.push_back(
-        {rung, rung - 1, play_match(game_, ladder_[rung], ladder_[rung - 1], longer, execution_)});
+        {rung, rung - 1,
+         play_match(game_, ladder_[rung], ladder_[rung - 1], {4 * games_}, execution_)});
   }
+  test_set_.emplace(game_, monitor_positions(game_, effort_, execution_));
+}
+
+Match Monitor::match_against_top(const Weights& weights) const {
+  return play_match(game_, bot_player(weights, game_, {0}), ladder_.back(), {kLeadFactor * games_},
+                    execution_);
+}
+
+Strength Monitor::measure_lead(const Weights& weights) const {
+  return {.lead = match_against_top(weights).margin()};
 }
 
 Strength Monitor::measure(const Weights& weights) {
-  const PlayerFactory bare = bot_player(weights, game_, 0);
+  prepare();
+  const PlayerFactory bare = bot_player(weights, game_, {0});
   const int bot = static_cast<int>(ladder_.size());
   std::vector<Pairing> pairings = ladder_matches_;
-  for (int rung = 0; rung < bot; ++rung) {
-    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], match_, execution_)});
+  for (int rung = 0; rung < bot - 1; ++rung) {
+    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], {games_}, execution_)});
   }
+  pairings.push_back({bot, bot - 1, match_against_top(weights)});
   const auto keeps_win = [&](const PlayerFactory& player) {
-    return test_set_.grade(player, 0, execution_).overall.keeps_win;
+    return test_set_->grade(player, 0, execution_).overall.keeps_win;
   };
-  const double elo = fit_elo(bot + 1, pairings, 0)[bot].value;
-  const Estimate share = keeps_win(bare);
-  if (share.samples == 0) return {.elo = elo};
-  return {share.value, keeps_win(bot_player(weights, game_, kMonitorSimulations)).value, elo,
-          share.samples};
+  return {pairings.back().match.margin(), fit_elo(bot + 1, pairings, 0)[bot], keeps_win(bare),
+          keeps_win(bot_player(weights, game_, {kMonitorSimulations}))};
 }
 
 std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads) {
   const Game game(weights.game);
-  const PlayerFactory bot = bot_player(weights, game, kBaselineSimulations);
+  const PlayerFactory bot = bot_player(weights, game, {kBaselineSimulations});
   // The opponents vary the games by themselves. Random openings would hand out lost positions.
   const MatchOptions options{.games = game.length() <= 16 ? 100 : 20, .opening_plies = 0};
   std::vector<BaselineMatch> matches;

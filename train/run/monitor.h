@@ -13,14 +13,15 @@ namespace boxilies {
 
 inline constexpr int kMonitorSimulations = 32;
 
-// The shares are absent if no position that the solver can reach has a win to throw away.
+// A figure that was not measured has no samples.
 struct Strength {
-  std::optional<double> keeps_win_bare;
-  std::optional<double> keeps_win_search;  // With kMonitorSimulations.
-  // Of the bare network, which keeps improving after its search has stopped making mistakes.
-  // Random play is 0.
-  double elo = 0;
-  int positions = 0;  // Behind the shares.
+  // The bare network's mean margin against a careful player. Unlike a share of wins it has no
+  // ceiling short of perfect play, so it is the learning curve.
+  Estimate lead;
+  Estimate elo;  // Of the bare network. Random play is 0.
+  // Absent if no position that the solver can reach has a win to throw away.
+  Estimate keeps_win_bare;
+  Estimate keeps_win_search;  // With kMonitorSimulations.
 
   bool operator==(const Strength&) const = default;
 };
@@ -35,14 +36,20 @@ class Monitor {
                    CancelCheck check_cancelled = never_cancelled);
 
   Strength measure(const Weights& weights);
+  // Only the lead, which is quicker.
+  Strength measure_lead(const Weights& weights) const;
 
  private:
+  Match match_against_top(const Weights& weights) const;
+  void prepare();
+
   Game game_;
   ExecutionOptions execution_;
-  TestSet test_set_;
-  MatchOptions match_;
+  double effort_;
+  int games_;                          // Against each opponent.
   std::vector<PlayerFactory> ladder_;  // From random play upwards.
   std::vector<Pairing> ladder_matches_;
+  std::optional<TestSet> test_set_;
 };
 
 inline constexpr int kBaselineSimulations = 64;

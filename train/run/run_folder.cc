@@ -23,7 +23,6 @@ namespace boxilies {
 namespace {
 
 constexpr const char* kDamagedSuffix = ".damaged";
-constexpr const char* kAsideSuffix = ".aside";
 constexpr std::array kRunFileNames = {kConfigFileName, kBotFileName, kMetricsFileName,
                                       kCheckpointFolderName, kReportFileName};
 constexpr std::size_t kMaxMetricsBytes = std::size_t{1} << 30;
@@ -37,14 +36,6 @@ bool make_folder(const std::filesystem::path& path) {
     throw InputError("can't be a run's folder, because a file is in the way", {path});
   }
   throw std::system_error(error, path.string() + ": can't be made");
-}
-
-std::filesystem::path unused_name(const std::filesystem::path& path, const char* suffix) {
-  std::filesystem::path name = path.string() + suffix;
-  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name)); ++number) {
-    name = fmt::format("{}.{}{}", path.string(), number, suffix);
-  }
-  return name;
 }
 
 void move_aside(const std::filesystem::path& path, const char* suffix, const std::string& cause,
@@ -201,7 +192,7 @@ void RunFolder::append(const MetricsRow& row) const {
 bool RunFolder::awaits_strength(int iteration) const {
   const std::string rows = metrics();
   const HistoryRow last = parse_row(rows.empty() ? "" : split_lines(rows).back());
-  return !last.empty() && last.at("iteration") == iteration && !last.contains("elo");
+  return !last.empty() && last.at("iteration") == iteration && !is_graded(last);
 }
 
 void RunFolder::add_strength(const Strength& strength) const {

@@ -126,12 +126,7 @@ template <typename Predicate>
 BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate& goes_on) {
   require_unfinished(game);
   Search search(game.rules, playing_settings(simulations));
-  search.start(game.line.state, 0);
-  for (Query query; search.next(query);) {
-    game.evaluator->evaluate({&query, 1});
-    search.resume(query);
-    if (!goes_on()) break;
-  }
+  search.run(game.line.state, 0, *game.evaluator, goes_on);
   const Choice choice = search.choice();
   return {to_c(choice.move), choice.value->outcome, choice.value->margin, search.simulations()};
 }

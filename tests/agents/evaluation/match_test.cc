@@ -13,8 +13,12 @@
 namespace boxilies {
 namespace {
 
+// The games of a pair are independent.
 Pairing pairing_with(int player, int opponent, int wins, int losses) {
-  return {player, opponent, {{Record{wins, 0, losses}, Record{}}, wins + losses}};
+  const int games = wins + losses;
+  const auto split = static_cast<int>(std::int64_t{wins} * losses / games);
+  const Pentanomial pairs = {(losses - split) / 2, 0, split, 0, (wins - split) / 2};
+  return {player, opponent, {{Record{wins, 0, losses}, Record{}}, games, pairs, pairs}};
 }
 
 TEST(Match, DeterministicPlayersPlayDifferentGames) {
@@ -76,22 +80,73 @@ TEST(Match, APollComesBeforeAnyLongWork) {
   EXPECT_THROW(play_match(game, never_made, never_made, {1000}, stopping), std::logic_error);
 }
 
-TEST(Match, ItsPlayersSeeTheMovesSoFarAndItsKeptGamesReplayToItsResult) {
+TEST(Match, ItsPlayersSeeTheMovesSoFarAndItsGamesComeInOrderAndReplayToItsResult) {
   const Game game = load_game("any-stones");
-  const auto match_of = [&](bool keeps) {
-    return play_match(game, historian(game), historian(game), {.games = 30, .keeps_games = keeps},
-                      {.threads = 2});
+  std::array<Record, 2> replayed;
+  int heard = 0;
+  const auto on_game = [&](const PlayedGame& played) {
+    EXPECT_EQ(2 * played.pair + played.seat, heard++);
+    const State end = start_of_line(game, played.line, game.length()).state;
+    replayed[played.seat].add(margin_for(game, end, played.seat));
   };
-  const Match match = match_of(true);
-  for (int seat = 0; seat < 2; ++seat) {
-    Record replayed;
-    for (const Line& line : match.games[seat]) {
-      replayed.add(margin_for(game, start_of_line(game, line, game.length()).state, seat));
+  const Match match = play_match(game, historian(game), historian(game),
+                                 {.games = 30, .on_game = on_game}, {.threads = 2});
+  EXPECT_EQ(heard, 30);
+  EXPECT_EQ(replayed, match.by_seat);
+}
+
+TEST(Match, TheMarginTellsPlayersApartWhereTheSeatDecidesWhoWins) {
+  const Game game = parse_game(R"(
+    stone_rule: free
+    stones:
+      first: [[9, 9, 9, 9], [9, 9, 9, 9], [9, 9, 9, 9], [9, 9, 9, 9], [9, 9, 9, 9]]
+      second: [[1, 0, 0, 0], [1, 0, 0, 0], [1, 0, 0, 0], [1, 0, 0, 0]])",
+                               "test");
+  const Match match =
+      play_match(game, named_player("greedy", game), named_player("random", game), {100});
+  EXPECT_EQ(match.pairs, (Pentanomial{0, 0, 50, 0, 0}));
+  EXPECT_LT(match.score().low, 0.5);
+  EXPECT_GT(match.margin().low, 0);
+}
+
+// The true score is known from all the seeds together.
+TEST(Match, TheIntervalCoversTheTrueScoreAndIsAsWideAsScoresVary) {
+  constexpr int kSeeds = 200;
+  const Game game;
+  for (const char* const opponent : {"random", "greedy"}) {
+    std::vector<Estimate> scores;
+    Tally all;
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+      scores.push_back(play_match(game, named_player("greedy", game), named_player(opponent, game),
+                                  {100}, {seed})
+                           .score());
+      all.add(scores.back().value);
     }
-    EXPECT_EQ(replayed.games(), 15);
-    EXPECT_EQ(replayed, match.by_seat[seat]);
-    EXPECT_TRUE(match_of(false).games[seat].empty());
+    const Estimate truth = all.mean();
+    int covered = 0;
+    double width = 0;
+    for (const Estimate& score : scores) {
+      covered += score.low <= truth.value && truth.value <= score.high ? 1 : 0;
+      width += (score.high - score.low) / kSeeds;
+    }
+    EXPECT_GE(covered, 0.92 * kSeeds) << opponent;
+    EXPECT_NEAR(width / ((truth.high - truth.low) * std::sqrt(kSeeds)), 1, 0.2) << opponent;
   }
+}
+
+TEST(Match, ASequentialOneStopsAtADecisionAtItsCapOrWhenItsGamesRepeat) {
+  const Game game;
+  const auto play = [&](const PlayerFactory& player, const char* opponent, MatchOptions options) {
+    options.until_decided = true;
+    const Match match = play_match(game, player, named_player(opponent, game), options);
+    return std::pair(match.decision.value(), match.total().games());
+  };
+  EXPECT_EQ(play(named_player("random", game), "careful", {}), std::pair(Decision::kWeaker, 32));
+  EXPECT_EQ(play(named_player("greedy", game), "greedy", {70}),
+            std::pair(Decision::kUndecided, 70));
+  EXPECT_EQ(play(named_player("alphabeta:1", game), "alphabeta:1", {}).first, Decision::kEqual);
+  EXPECT_EQ(play(first_move_player(game), "alphabeta:1", {.opening_plies = 0}),
+            std::pair(Decision::kUndecided, 64));
 }
 
 TEST(Ratings, RecoverTheStrengthsBehindTheResults) {
@@ -108,7 +163,14 @@ TEST(Ratings, RecoverTheStrengthsBehindTheResults) {
 TEST(Ratings, TheIntervalIsThatOfTheScore) {
   const std::vector<Pairing> pairings = {pairing_with(1, 0, 200, 200)};
   const Estimate elo = fit_elo(2, pairings, 0)[1];
-  EXPECT_NEAR(elo.high - elo.value, 34.0, 0.1);  // 1.96 * 400 / ln 10 / sqrt(401 / 4)
+  EXPECT_NEAR(elo.high - elo.value, 34.0, 0.2);  // 1.96 * 400 / ln 10 / sqrt(400 / 4)
+}
+
+TEST(Ratings, PairsThatTheSeatDecidesAddNoError) {
+  const Pentanomial pairs = {2, 0, 196, 0, 2};
+  const std::vector<Pairing> pairings = {
+      {1, 0, {{Record{198, 0, 2}, Record{2, 0, 198}}, 400, pairs, pairs}}};
+  EXPECT_NEAR(fit_elo(2, pairings, 0)[1].high, 7.8, 1);  // 1.96 * 0.005 * 1600 / ln 10 is 6.8
 }
 
 TEST(Ratings, StayFiniteAndInOrderAfterCleanSweeps) {

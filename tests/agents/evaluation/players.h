@@ -54,7 +54,7 @@ inline PlayerFactory historian(const Game& game) {
 }
 
 inline PlayerFactory untrained_bot(const Game& game, int simulations) {
-  return bot_player(initial_weights(game, {.width = 32, .layers = 1}, 1), game, simulations);
+  return bot_player(initial_weights(game, {.width = 32, .layers = 1}, 1), game, {simulations});
 }
 
 }  // namespace boxilies

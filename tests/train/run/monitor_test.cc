@@ -18,9 +18,11 @@ Weights untrained_weights(const Game& game, int seed) {
 TEST(Monitor, SearchKeepsMoreWinsThanAnUntrainedNetwork) {
   const Game game;
   const Strength strength = Monitor(game, 0.3).measure(untrained_weights(game, 1));
-  EXPECT_LT(strength.keeps_win_bare.value(), 0.7);
-  EXPECT_GT(strength.keeps_win_search.value(), *strength.keeps_win_bare + 0.1);
-  EXPECT_NEAR(strength.elo, 0, 250);
+  EXPECT_LT(strength.keeps_win_bare.value, 0.7);
+  EXPECT_GT(strength.keeps_win_search.value, strength.keeps_win_bare.value + 0.1);
+  EXPECT_NEAR(strength.elo.value, 0, 250);
+  EXPECT_LT(strength.lead.high, -2);
+  EXPECT_EQ(Monitor(game, 0.3).measure_lead(untrained_weights(game, 1)).lead, strength.lead);
 }
 
 // A resumed run has a new monitor, and must get the figures of an uninterrupted one.
@@ -42,7 +44,6 @@ TEST(Monitor, APollStopsItAtAnyStageAndItStaysSound) {
   const auto poll = [&] {
     if (--polls_left == 0) throw std::logic_error("stop");
   };
-  EXPECT_THROW(Monitor(game, kSmallEffort, poll), std::logic_error);
   Monitor monitor(game, kSmallEffort, poll);
   for (const int polls : {1, 30, 100, 300}) {
     polls_left = polls;
@@ -53,8 +54,8 @@ TEST(Monitor, APollStopsItAtAnyStageAndItStaysSound) {
 
 TEST(Monitor, AGameWithNoWinToThrowAwayHasNoShare) {
   const Game game = parse_game("board: 1x1", "test");
-  EXPECT_EQ(Monitor(game, kSmallEffort).measure(untrained_weights(game, 1)).keeps_win_bare,
-            std::nullopt);
+  EXPECT_EQ(Monitor(game, kSmallEffort).measure(untrained_weights(game, 1)).keeps_win_bare.samples,
+            0);
 }
 
 }  // namespace

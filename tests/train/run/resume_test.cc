@@ -232,7 +232,7 @@ TEST_F(Resume, TheNewestTwoCheckpointsAndTheBestStayWholeAndOlderMilestonesKeepT
               ElementsAre("000003.safetensors", "000006.safetensors", "000009.safetensors",
                           "000012.safetensors"));
   History grades = outcome_of(run).rows;
-  std::erase_if(grades, std::not_fn(is_graded));
+  std::erase_if(grades, [](const HistoryRow& row) { return !row.contains("elo"); });
   std::ranges::reverse(grades);
   const auto best =
       std::ranges::max_element(grades, {},

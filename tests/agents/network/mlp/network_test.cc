@@ -62,7 +62,7 @@ TEST(Bot, OfAnyStonesJudgesASetHoweverTheFileListsIt) {
     }
     const Game shuffled(spec);
     const auto judge = [&](const Game& game, const State& start) {
-      const Choice choice = bot_player(weights, game, 0)()->choose_one({.state = start});
+      const Choice choice = bot_player(weights, game, {0})()->choose_one({.state = start});
       return std::pair(choice.value.value_or(Value()).margin, after(game, start, choice.move));
     };
     const auto [margin, next] = judge(dealing, dealing.start(deal));
@@ -81,7 +81,7 @@ TEST(Bot, RefusesAnotherGameAndNamesTheDifference) {
                                     {"fixed", "rotation"},
                                     {"any-stones", "one set of stones"}}) {
     const Game game = load_game(name);
-    EXPECT_THAT(refusal_of([&] { bot_player(weights, game, 0); }), testing::HasSubstr(cause));
+    EXPECT_THAT(refusal_of([&] { bot_player(weights, game, {0}); }), testing::HasSubstr(cause));
   }
 }
 

@@ -11,6 +11,8 @@ struct Estimate {
   double low = 0;
   double high = 0;
   int samples = 0;
+
+  bool operator==(const Estimate&) const = default;
 };
 
 // Sums up samples.
@@ -24,10 +26,16 @@ class Tally {
 
   // With Student's interval.
   Estimate mean() const;
+  // For samples that move in steps of `step`, of which only `distinct` are independent. Where all
+  // agree, a rare step may just not have come up, so the interval keeps a width.
+  Estimate stepped_mean(double step, int distinct) const;
+  int samples() const { return samples_; }
   // For samples from 0 to 1.
   Estimate share() const;
 
  private:
+  Estimate student(int samples, double added_variance) const;
+
   int samples_ = 0;
   double sum_ = 0;
   double squares_ = 0;

@@ -1,4 +1,4 @@
-#include "agents/evaluation/estimate.h"
+#include "agents/evaluation/statistics/estimate.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,12 +15,19 @@ double student_errors(int degrees) {
 
 }  // namespace
 
-Estimate Tally::mean() const {
-  if (samples_ == 0) return {};
+Estimate Tally::student(int samples, double added_variance) const {
   const double mean = sum_ / samples_;
   const double variance = std::max(0.0, squares_ - sum_ * mean) / std::max(1, samples_ - 1);
-  const double half_width = student_errors(samples_ - 1) * std::sqrt(variance / samples_);
-  return {mean, mean - half_width, mean + half_width, samples_};
+  const double half_width =
+      student_errors(samples - 1) * std::sqrt((variance + added_variance) / samples);
+  return {mean, mean - half_width, mean + half_width, samples};
+}
+
+Estimate Tally::mean() const { return samples_ == 0 ? Estimate() : student(samples_, 0); }
+
+// Without any spread this gives 3 steps / samples: the rule of three.
+Estimate Tally::stepped_mean(double step, int distinct) const {
+  return distinct == 0 ? Estimate() : student(distinct, 2.3 * step * step / distinct);
 }
 
 Estimate Tally::share() const { return share_of(sum_, samples_); }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "agents/evaluation/execution.h"
+#include "agents/players/analysis.h"
+
+namespace boxilies {
+
+// One for each move of a whole line: exact from the end backwards, for as long as the solver
+// settles a move in its time, and estimates before that.
+std::vector<Review> review_game(const Game& game, const Line& line,
+                                const AnalysisOptions& options = {},
+                                const ExecutionOptions& execution = {});
+
+}  // namespace boxilies

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "agents/players/options.h"
+
+namespace boxilies {
+
+inline constexpr const char* kPlayerKinds =
+    "random, greedy, rollout:N, alphabeta, perfect, a level, a bot file, a run folder or "
+    "engine:COMMAND";
+
+enum class PlayerKind : std::uint8_t {
+  kRandom,
+  kGreedy,
+  kPerfect,
+  kLevel,
+  kRollout,
+  kAlphaBeta,
+  kEngine,
+  kBot,
+};
+
+// A player as users write it, `name,key=value,...`, taken apart.
+struct PlayerSpec {
+  PlayerKind kind = PlayerKind::kBot;
+  std::string name;  // Without the options. An engine's is its command.
+  int budget = 0;    // The N of rollout:N and alphabeta:N.
+  PlayerOptions options;
+};
+
+// The player's own options win over `shared`. Throws InputError.
+PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {});
+// Applies `key=value,...`. Throws InputError.
+void apply_options(PlayerSpec& spec, std::string_view options);
+
+// Whether `text` stands for a bot file or a run folder.
+bool names_bot(const std::string& text);
+
+}  // namespace boxilies
