@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "agents/evaluation/execution.h"
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 #include "agents/evaluation/statistics/estimate.h"
 
 // Measuring a game by playing it, for as long as time allows.

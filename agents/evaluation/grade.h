@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "agents/evaluation/ratings.h"
+#include "agents/evaluation/matches/ratings.h"
 #include "agents/evaluation/test_set.h"
 
 namespace boxilies {

@@ -6,9 +6,9 @@
 #include "agents/design/suggestions.h"
 #include "agents/design/verdict.h"
 #include "agents/evaluation/grade.h"
+#include "agents/evaluation/matches/ratings.h"
+#include "agents/evaluation/matches/records.h"
 #include "agents/evaluation/proof.h"
-#include "agents/evaluation/ratings.h"
-#include "agents/evaluation/records.h"
 #include "agents/evaluation/review.h"
 
 // Results as `eval`, `review` and `design` print them with --json. Their pages in docs/ list the

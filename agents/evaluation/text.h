@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "agents/evaluation/grade.h"
+#include "agents/evaluation/matches/ratings.h"
+#include "agents/evaluation/matches/records.h"
 #include "agents/evaluation/proof.h"
-#include "agents/evaluation/ratings.h"
-#include "agents/evaluation/records.h"
 #include "agents/evaluation/review.h"
 
 // Results as `eval` and `review` print them for people. Each line ends in a newline.

@@ -48,8 +48,7 @@ class Evaluation {
     refuse_options(arguments_, "--checkpoints",
                    {"--moves", "--deal", "--seat", "--mistakes", "--until-decided", "--records"});
     const PlayerSpec run = parse_player(names_[0], players_);
-    if (names_.size() > 1 || run.kind != PlayerKind::kBot)
-      throw InputError("--checkpoints takes one run folder");
+    if (names_.size() > 1) throw InputError("--checkpoints takes one run folder");
     const auto [checkpoints, damaged] = CheckpointSeries(run.name).players(game_, run.options);
     const Comparison comparison =
         compare_checkpoints(game_, checkpoints, grading_.positions, matches_, execution_);

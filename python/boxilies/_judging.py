@@ -10,7 +10,16 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from boxilies import _core
-from boxilies._arguments import MAX_SAMPLES, GameLike, PathLike, to_choice, to_execution, to_integer, to_json, to_seconds
+from boxilies._arguments import (
+    MAX_SAMPLES,
+    GameLike,
+    PathLike,
+    to_choice,
+    to_execution,
+    to_integer,
+    to_json,
+    to_seconds,
+)
 from boxilies._core import Game, State
 from boxilies._players import Bot, Player, PlayerLike, Players, entrants_of, game_of
 

@@ -27,3 +27,13 @@ def test_tensorboard_reads_the_metrics(smoke_run, metrics):
         wanted = {row["iteration"]: row[key] for row in metrics if key in row}
         assert wanted
         assert {event.step: event.value for event in events.Scalars(tag)} == pytest.approx(wanted)
+
+
+def test_the_learning_curve_rises_from_the_untrained_network(smoke_run):
+    rows = [json.loads(line) for line in (smoke_run / "metrics.jsonl").read_text().splitlines()]
+    graded = [row for row in rows if "lead" in row]
+    assert graded[0]["steps"] == 0
+    assert graded[0]["lead_low"] < graded[0]["lead"] < graded[0]["lead_high"] < graded[-1]["lead"]
+    curve = EventAccumulator(str(smoke_run)).Reload().Scalars("strength_by_games/lead")
+    assert [event.step for event in curve] == [0] + [row["games"] for row in graded[1:]]
+    assert "<polygon" in (smoke_run / "report.html").read_text()

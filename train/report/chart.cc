@@ -204,9 +204,10 @@ std::string chart_figure(const Chart& chart, const History& history) {
   }
   return fmt::format(
       R"(<figure><figcaption><h3>{0}</h3><p>{1}</p></figcaption><p class="legend">{2}</p>)"
-      R"(<svg viewBox="0 0 {3} {4}" role="img" aria-label="{0}">{5}</svg></figure>)"
+      R"(<svg viewBox="0 0 {3} {4}" role="img" aria-label="{0} over {6}">{5}</svg></figure>)"
       "\n",
-      chart.title, chart.caption, legend, kChartWidth, kChartHeight, svg);
+      chart.title, chart.caption, legend, kChartWidth, kChartHeight, svg,
+      chart.by_games ? "games" : "time");
 }
 
 }  // namespace boxilies

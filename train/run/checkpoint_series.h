@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/evaluation/ratings.h"
+#include "agents/evaluation/matches/ratings.h"
 #include "agents/players/options.h"
 #include "train/run/checkpoint.h"
 #include "train/run/files.h"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "agents/evaluation/match.h"
-#include "agents/evaluation/ratings.h"
+#include "agents/evaluation/matches/match.h"
+#include "agents/evaluation/matches/ratings.h"
 #include "agents/evaluation/test_set.h"
 #include "agents/network/architecture.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 #include "agents/evaluation/text.h"
 #include "agents/players/names.h"
 #include "env/game/notation.h"

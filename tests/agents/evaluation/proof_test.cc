@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <climits>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 #include "agents/players/names.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 #include "agents/players/baselines.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"

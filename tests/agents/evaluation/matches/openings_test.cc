@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "agents/evaluation/openings.h"
+#include "agents/evaluation/matches/openings.h"
 #include "agents/evaluation/play_out.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"

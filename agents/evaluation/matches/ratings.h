@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <functional>
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 #include "agents/evaluation/statistics/estimate.h"
 
 namespace boxilies {

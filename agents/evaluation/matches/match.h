@@ -6,7 +6,7 @@
 #include <string>
 
 #include "agents/evaluation/execution.h"
-#include "agents/evaluation/openings.h"
+#include "agents/evaluation/matches/openings.h"
 #include "agents/evaluation/statistics/estimate.h"
 #include "agents/evaluation/statistics/pentanomial.h"
 #include "agents/player.h"

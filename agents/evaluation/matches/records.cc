@@ -1,4 +1,4 @@
-#include "agents/evaluation/records.h"
+#include "agents/evaluation/matches/records.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,11 +1,11 @@
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <stdexcept>
 
-#include "agents/evaluation/ratings.h"
+#include "agents/evaluation/matches/ratings.h"
 #include "agents/players/names.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluation/players.h"

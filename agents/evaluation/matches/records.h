@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 #include "env/game/line.h"
 
 namespace boxilies {

@@ -1,4 +1,4 @@
-#include "agents/evaluation/openings.h"
+#include "agents/evaluation/matches/openings.h"
 
 #include <algorithm>
 #include <array>

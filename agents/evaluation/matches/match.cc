@@ -1,4 +1,4 @@
-#include "agents/evaluation/match.h"
+#include "agents/evaluation/matches/match.h"
 
 #include <algorithm>
 #include <mutex>

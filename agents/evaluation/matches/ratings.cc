@@ -1,4 +1,4 @@
-#include "agents/evaluation/ratings.h"
+#include "agents/evaluation/matches/ratings.h"
 
 #include <algorithm>
 #include <bit>
