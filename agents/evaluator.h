@@ -29,6 +29,8 @@ struct Query {
   std::span<const Placement> moves;  // Empty if only the value is wanted.
   std::span<float> logits;           // Out: one for each move. Their softmax is the prior.
   Value value;                       // Out.
+  // Null: the one that the evaluator was made for. Only some networks take another.
+  const Game* game = nullptr;
 };
 
 // An evaluator's value is no value: not a number, or far out of range.

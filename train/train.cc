@@ -186,11 +186,8 @@ class Trainer {
   bool is_graded() const { return state_.is_milestone() || state_.totals.iterations == 1; }
 
   Strength grade() {
-    if (!monitor_) {
-      monitor_.emplace(Game(config_.game), monitor_effort(config_), [this] { check_cancelled(); });
-    }
-    if (!state_.is_milestone()) return monitor_->measure_lead(state_.learner.weights);
-    const Strength strength = monitor_->measure(state_.learner.weights);
+    if (!monitor_) monitor_.emplace(config_, [this] { check_cancelled(); });
+    Strength strength = monitor_->measure(state_.learner.weights, !state_.is_milestone());
     compare_with_best(strength);
     return strength;
   }
@@ -256,7 +253,7 @@ class Trainer {
   ThreadPool pool_;
   std::unique_ptr<GameSource> games_;
   std::unique_ptr<Learner> learner_;
-  std::optional<Monitor> monitor_;
+  std::optional<RunMonitor> monitor_;
   std::optional<MetricsRow> unrecorded_;
   std::vector<MetricsRow> unreported_;
   std::string warning_;  // Not yet reported.

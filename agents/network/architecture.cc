@@ -24,6 +24,12 @@ const Architecture& architecture_of(NetworkShape shape) {
   return std::array{BOXILIES_ARCHITECTURES(BOXILIES_ARCHITECTURE)}[shape.architecture]();
 }
 
+int general_architecture() {
+  int architecture = 0;
+  while (!architecture_of({.architecture = architecture}).plays_any_game()) ++architecture;
+  return architecture;
+}
+
 std::int64_t ArraySpec::size() const {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }

@@ -7,6 +7,7 @@
 
 #include "agents/evaluator.h"
 #include "agents/ops/row_ops.h"
+#include "agents/search/settings.h"
 #include "env/game/game.h"
 
 namespace boxilies {
@@ -42,7 +43,7 @@ struct Weights {
 
 // Every architecture, by the name of its folders and its namespace. A bot file or a config that
 // names none means the first.
-#define BOXILIES_ARCHITECTURES(X) X(mlp)
+#define BOXILIES_ARCHITECTURES(X) X(mlp) X(conv)
 
 struct ArraySpec {
   std::vector<std::int64_t> shape;
@@ -65,6 +66,8 @@ class Architecture {
  public:
   virtual ~Architecture() = default;
 
+  // Whether one network plays all games, also mixed in a batch.
+  virtual bool plays_any_game() const { return false; }
   // The width and the layers that suit the game.
   virtual NetworkShape usual_shape(const Game& game) const = 0;
   virtual Layout layout(const Game& game, NetworkShape shape) const = 0;
@@ -79,10 +82,16 @@ class Architecture {
   virtual std::uint64_t cache_key(const Game& game, const State& state) const = 0;
   // Gives `to`, of the same shape, all of `from` that means the same in its game.
   virtual void transfer(const Weights& from, Weights& to) const = 0;
+  // How its bots search when they play to win.
+  virtual SearchSettings playing_settings(int simulations) const {
+    return boxilies::playing_settings(simulations);
+  }
 };
 
 std::vector<std::string> architecture_names();
 const Architecture& architecture_of(NetworkShape shape);
+// The first that plays any game.
+int general_architecture();
 Layout layout_of(const Weights& weights);
 
 // An untrained network.

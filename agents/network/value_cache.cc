@@ -17,7 +17,8 @@ class ValueCache final : public Evaluator {
     misses_.clear();
     forwarded_.clear();
     for (Query& query : batch) {
-      const std::uint64_t key = architecture_.cache_key(game_, *query.state);
+      const std::uint64_t key =
+          architecture_.cache_key(query.game != nullptr ? *query.game : game_, *query.state);
       if (query.moves.empty() && entry_of(key).key == key) {
         query.value = entry_of(key).value;
       } else {

@@ -46,8 +46,29 @@ void add_product(const Linear& linear, int columns, const float* input, float* o
   }
 }
 
+void sum_lists(const float* matrix, int width, const std::int32_t* rows, int size, int count,
+               float* out) {
+  for (; count > 0; --count, rows += size, out += width) sum_rows(matrix, width, rows, size, out);
+}
+
+void sum_rectified(const float* rows, int width, const float* weights, int size, float* out) {
+  for (int column = 0; column < width; column += kRowAlignment) {
+    Block sums{};
+    for (int i = 0; i < size; ++i) {
+      const float* const row = rows + std::ptrdiff_t{i} * width + column;
+      const float weight = weights == nullptr ? 1 : weights[i];
+#pragma GCC unroll 16
+      for (int lane = 0; lane < kRowAlignment; ++lane)
+        sums[lane] += weight * std::max(row[lane], 0.0F);
+    }
+    std::ranges::copy(sums, out + column);
+  }
+}
+
 }  // namespace
 
-RowOps plain_row_ops() { return {sum_rows, add_product, plain_logit_ops()}; }
+RowOps plain_row_ops() {
+  return {sum_rows, add_product, sum_lists, sum_rectified, plain_logit_ops()};
+}
 
 }  // namespace boxilies

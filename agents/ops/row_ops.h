@@ -21,6 +21,11 @@ struct RowOps {
   // In the first `columns` columns: out += bias + relu(input) @ weights. `input` may be `out`.
   // After ReLU most inputs are zero, so this too is a sum of a few rows.
   void (*add_product)(const Linear& linear, int columns, const float* input, float* out);
+  // sum_rows() for `count` lists of `size` rows each, into as many rows of `out`.
+  void (*sum_lists)(const float* matrix, int width, const std::int32_t* rows, int size, int count,
+                    float* out);
+  // out = the sum of relu(row) * weight over `size` adjacent rows. Null weights are all 1.
+  void (*sum_rectified)(const float* rows, int width, const float* weights, int size, float* out);
   LogitOps logits;
 };
 

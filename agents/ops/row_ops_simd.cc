@@ -33,6 +33,55 @@ void sum_rows(const float* matrix, int width, const std::int32_t* rows, int size
   run_in_blocks<float>(RowSum<float, FloatRow>{matrix, width, rows, size, {out}}, width);
 }
 
+struct ListSums {
+  RowSum<float, FloatRow> first;
+  int count;
+
+  template <typename Tag, int kVectors>
+  HWY_INLINE void run(int column) const {
+    RowSum<float, FloatRow> sum = first;
+    for (int i = 0; i < count; ++i, sum.rows += sum.size, sum.out.values += sum.width) {
+      sum.run<Tag, kVectors>(column);
+    }
+  }
+};
+
+void sum_lists(const float* matrix, int width, const std::int32_t* rows, int size, int count,
+               float* out) {
+  run_in_blocks<float>(ListSums{{matrix, width, rows, size, {out}}, count}, width);
+}
+
+struct RectifiedSum {
+  const float* rows;
+  std::ptrdiff_t width;
+  const float* weights;
+  int size;
+  float* out;
+
+  template <typename Tag, int kVectors>
+  HWY_INLINE void run(int column) const {
+    constexpr Tag kTag;
+    constexpr std::ptrdiff_t kLanes = hn::MaxLanes(kTag);
+    hn::Vec<Tag> sums[kVectors];
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) sums[v] = hn::Zero(kTag);
+    for (int i = 0; i < size; ++i) {
+      const auto weight = hn::Set(kTag, weights == nullptr ? 1 : weights[i]);
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) {
+        const auto value = hn::LoadU(kTag, rows + i * width + column + v * kLanes);
+        sums[v] = hn::MulAdd(hn::ZeroIfNegative(value), weight, sums[v]);
+      }
+    }
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kTag, out + column + v * kLanes);
+  }
+};
+
+void sum_rectified(const float* rows, int width, const float* weights, int size, float* out) {
+  run_in_blocks<float>(RectifiedSum{rows, width, weights, size, out}, width);
+}
+
 class Product {
  public:
   HWY_INLINE Product(const Linear& linear, const float* input, float* out)
@@ -91,7 +140,7 @@ void add_product(const Linear& linear, int columns, const float* input, float* o
 
 }  // namespace
 
-RowOps row_ops() { return {sum_rows, add_product, simd_logit_ops()}; }
+RowOps row_ops() { return {sum_rows, add_product, sum_lists, sum_rectified, simd_logit_ops()}; }
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace boxilies::HWY_NAMESPACE

@@ -45,11 +45,11 @@ class SearchPlayer final : public Player {
 
 class TimedSearchPlayer final : public OneByOnePlayer {
  public:
-  TimedSearchPlayer(Game game, const EvaluatorFactory& evaluators, PlayerOptions options,
-                    LogitOps ops)
+  TimedSearchPlayer(Game game, const EvaluatorFactory& evaluators, const SearchSettings& settings,
+                    PlayerOptions options, LogitOps ops)
       : game_(std::move(game)),
         evaluator_(evaluators()),
-        search_(game_, playing_settings(options.simulations), ops),
+        search_(game_, settings, ops),
         options_(std::move(options)) {}
   int largest_batch() const override { return 1; }
 
@@ -81,11 +81,12 @@ PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerO
                          Arithmetic arithmetic) {
   const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
   const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
+  const SearchSettings settings =
+      architecture_of(weights.shape).playing_settings(options.simulations);
   const PlayerFactory player =
       options.seconds
-          ? factory_of<TimedSearchPlayer>(game, evaluators, options, ops)
-          : factory_of<SearchPlayer>(game, evaluators, playing_settings(options.simulations), ops,
-                                     options.temperature);
+          ? factory_of<TimedSearchPlayer>(game, evaluators, settings, options, ops)
+          : factory_of<SearchPlayer>(game, evaluators, settings, ops, options.temperature);
   return with_endgame(game, player, options);
 }
 

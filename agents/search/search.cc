@@ -66,7 +66,7 @@ bool Search::next(Query& query) {
       add_leaf(Value::exact(margin_after_last_move(*game_, state_)), true);
     } else {
       awaited_ = Awaited::kValue;
-      query = {&state_};
+      query = {.state = &state_, .game = game_};
       return true;
     }
   }
@@ -146,6 +146,19 @@ int Search::likely_move(float temperature) {
   return drawn;
 }
 
+Value Search::value(std::span<const float> improved) const {
+  const Tree::Node& root = tree_.root();
+  if (root.tried == 0 || root.exact) return root.value;
+  Value sum;
+  float weights = 0;
+  for (const Tree::Edge& edge : tree_.tried_edges(root)) {
+    sum.outcome -= improved[edge.move] * tree_.node(edge.child).value.outcome;
+    sum.margin -= improved[edge.move] * tree_.node(edge.child).value.margin;
+    weights += improved[edge.move];
+  }
+  return weights > 0 ? Value{sum.outcome / weights, sum.margin / weights} : root.value;
+}
+
 std::span<const float> Search::policy() {
   const Tree::Node& root = tree_.root();
   if (root.tried == 0) return tree_.priors(root);
@@ -176,10 +189,12 @@ SearchBatch::SearchBatch(Game game, const SearchSettings& settings, LogitOps ops
 
 std::span<Search> SearchBatch::run(std::span<const State> states,
                                    std::span<const std::uint64_t> seeds, Evaluator& evaluator,
-                                   const CancelCheck& check_cancelled) {
+                                   const CancelCheck& check_cancelled,
+                                   std::span<const Game* const> games) {
   while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_, ops_);
   running_.clear();
   for (std::size_t i = 0; i < states.size(); ++i) {
+    searches_[i].set_game(games.empty() ? game_ : *games[i]);
     searches_[i].start(states[i], seeds[i]);
     running_.push_back(&searches_[i]);
   }

@@ -30,6 +30,8 @@ class Search {
   // `game` must outlive the search.
   Search(const Game& game, const SearchSettings& settings, LogitOps ops = simd_logit_ops());
 
+  // For the next start().
+  void set_game(const Game& game) { game_ = &game; }
   // `state` must be unfinished.
   void start(const State& state, std::uint64_t seed);
   // False once the search has ended. The query points into this object.
@@ -50,6 +52,8 @@ class Search {
   // The root's moves, and the improved policy over them. It is valid until the next call.
   std::span<const Placement> moves() const { return tree_.moves(tree_.root()); }
   std::span<const float> policy();
+  // What the improved policy gets, among the moves that were tried. It takes the policy().
+  Value value(std::span<const float> improved) const;
   // How much the search changed the evaluator's mind, from 0 up. It takes the policy().
   float surprise(std::span<const float> improved) const;
 
@@ -81,9 +85,11 @@ class SearchBatch {
   SearchBatch(const SearchBatch&) = delete;
   SearchBatch& operator=(const SearchBatch&) = delete;
 
-  // One ended search for each unfinished state, valid until the next call.
+  // One ended search for each unfinished state, valid until the next call. With `games`, each state
+  // is of its own.
   std::span<Search> run(std::span<const State> states, std::span<const std::uint64_t> seeds,
-                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled);
+                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled,
+                        std::span<const Game* const> games = {});
 
  private:
   Game game_;

@@ -39,7 +39,7 @@ Query Tree::list_moves(int index, const Game& game, const State& state) {
   node.first_move = moves_end_;
   node.moves = write_distinct_placements(game, state, &moves_[moves_end_]);
   moves_end_ += padded(node.moves);
-  return {&state, moves(node), std::span(logits_).subspan(node.first_move, node.moves)};
+  return {&state, moves(node), std::span(logits_).subspan(node.first_move, node.moves), {}, &game};
 }
 
 void Tree::expand(int index) {

@@ -38,13 +38,17 @@ std::string status_text(const MetricsRow& row) {
   std::string text;
   if (row.losses) text += fmt::format("  loss {:.3f}", row.losses->policy + row.losses->value);
   if (!row.strength) return text;
-  const auto& [lead, elo, bare, search] = *row.strength;
+  const auto& [lead, elo, bare, search, leads] = *row.strength;
   if (bare.samples > 0) {
     text += fmt::format("  keeps the win {:.1f}% bare, {:.1f}% with search", 100 * bare.value,
                         100 * search.value);
   }
   if (elo.samples > 0) text += fmt::format("  Elo {:.0f}", elo.value);
-  return text + fmt::format("  lead {:+.1f}", lead.value);
+  if (leads.empty()) return text + fmt::format("  lead {:+.1f}", lead.value);
+  text += "  lead";
+  for (const auto& [side, on_board] : leads)
+    text += fmt::format(" {0}x{0} {1:+.1f}", side, on_board.value);
+  return text;
 }
 
 // A folder that is called `easy` or `-a` must not be taken for a level or an option.

@@ -5,14 +5,6 @@
 
 namespace boxilies {
 
-Stone canonical(Stone stone, Rotation rotation) {
-  Stone least = stone;
-  for (const int turns : Members(allowed_turns(rotation))) {
-    least = std::min(least, stone.turned(turns));
-  }
-  return least;
-}
-
 std::vector<Stone> official_stones(int arrows, Rotation rotation) {
   std::vector<Stone> stones;
   for (int north = arrows; north >= 0; --north) {
@@ -57,6 +49,13 @@ Game::Game(GameSpec spec) : spec_(std::move(spec)) {
     }
   }
   slots_ = std::max(hand_size_[0], hand_size_[1]);
+
+  key_ = derive_seed(open_cells_, columns() << 8 | static_cast<int>(spec_.rotation) << 4 |
+                                      static_cast<int>(spec_.scoring));
+  for (const Hand& hand : spec_.hands) {
+    key_ = derive_seed(key_, hand.size());
+    for (const NamedStone& entry : hand) key_ = derive_seed(key_, entry.stone.bits());
+  }
 }
 
 State Game::start(std::uint32_t deal) const {

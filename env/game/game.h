@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <algorithm>
 #include "env/base/random.h"
 #include "env/game/game_spec.h"
 #include "env/game/state.h"
@@ -26,7 +27,10 @@ constexpr Bits distinct_turns(Stone stone, Rotation rotation) {
 }
 
 // The same stone for all that the allowed turns make of one another.
-Stone canonical(Stone stone, Rotation rotation);
+constexpr Stone canonical(Stone stone, Rotation rotation) {
+  const Stone halved = rotation == Rotation::kNone ? stone : std::min(stone, stone.turned(2));
+  return rotation == Rotation::kAny ? std::min({halved, stone.turned(1), stone.turned(3)}) : halved;
+}
 
 // Every stone with `arrows` arrows in all, once up to the allowed turns.
 std::vector<Stone> official_stones(int arrows, Rotation rotation);
@@ -38,6 +42,8 @@ class Game {
   explicit Game(GameSpec spec = {});
 
   const GameSpec& spec() const { return spec_; }
+  // A hash of the board, the stones and the rules.
+  std::uint64_t key() const { return key_; }
   int columns() const { return spec_.columns; }
   int rows() const { return spec_.rows; }
   // The whole rectangle, holes included.
@@ -92,6 +98,7 @@ class Game {
 
  private:
   GameSpec spec_;
+  std::uint64_t key_ = 0;
   int cells_ = 0;
   int slots_ = 0;
   Bits open_cells_ = 0;

@@ -17,14 +17,82 @@ int fewest_samples_of_game(const TrainConfig& config) {
   return std::max(1, Game(config.game).length() - config.self_play.random_openings);
 }
 
+// On average, and roughly.
+double samples_of_game(const TrainConfig& config) {
+  if (!config.self_play.games) return fewest_samples_of_game(config);
+  const int side =
+      std::clamp(4, config.self_play.games->min_side, config.self_play.games->max_side);
+  return 0.8 * side * side;
+}
+
+// For a network that plays any game.
+void set_general_defaults(TrainConfig& config) {
+  config.self_play.short_openings = 0.5F;
+  config.self_play.td_lambda = 0.6F;
+  config.batch_size = 512;
+  config.learning_rate = 3e-3F;
+  config.weight_decay = 0.05F;
+  config.reuse = 2;
+  config.replay_size = 100'000;
+}
+
+void check_games(const TrainConfig& config) {
+  const std::string name = architecture_names()[config.network.architecture];
+  const bool is_general = architecture_of(config.network).plays_any_game();
+  const std::string advice = "; use architecture: " + architecture_names()[general_architecture()];
+  if (config.self_play.td_lambda < 1 && !is_general) {
+    throw SettingError("td_lambda must be 1, since " + name + " learns only whole results" + advice,
+                       {"td_lambda", "architecture"});
+  }
+  if (!config.self_play.games) return;
+  const GameDistribution& games = *config.self_play.games;
+  if (!is_general)
+    throw SettingError(name + " plays only one game, and `game: any` draws many" + advice,
+                       {"architecture", "game"});
+  if (games.min_side > games.max_side) {
+    throw SettingError(fmt::format("no board is allowed: min_side ({}) is above max_side ({})",
+                                   games.min_side, games.max_side),
+                       {"min_side", "max_side"});
+  }
+  if (games.standard_stones + games.official_stones + games.free_stones == 0) {
+    throw SettingError(
+        "no stones are allowed: standard_stones, official_stones and free_stones are all 0",
+        {"standard_stones", "official_stones", "free_stones"});
+  }
+}
+
 }  // namespace
+
+int best_architecture(const Game& /*game*/) { return 0; }
+
+TrainConfig any_game_config(int architecture) {
+  TrainConfig config = default_config(Game(), architecture);
+  config.self_play.games.emplace();
+  config.self_play.random_openings = kMaxCells;
+  config.iterations = 3000;
+  config.games_per_iteration = 384;
+  return config;
+}
+
+TrainConfig fine_tuning_config(const Game& game, int architecture) {
+  TrainConfig config = default_config(game, architecture);
+  config.learning_rate /= 3;
+  return config;
+}
 
 TrainConfig default_config(const Game& game, int architecture) {
   TrainConfig config{.game = game.spec(),
                      .network = architecture_of({.architecture = architecture}).usual_shape(game)};
   config.network.architecture = architecture;
   const int length = game.length();
-  config.self_play.random_openings = length * 5 / 9;
+  config.self_play.random_openings = usual_random_openings(game);
+  if (architecture_of(config.network).plays_any_game()) {
+    set_general_defaults(config);
+    // A game costs its moves times their cells.
+    config.games_per_iteration = 4096 / std::max(length, 8);
+    config.iterations = 8000 / std::max(length, 16);
+    return config;
+  }
   if (length <= kLongestQuickGame && !game.deals_stones()) return config;
 
   // There is far more to learn, so the run takes two or three times as long, whatever the board.
@@ -42,6 +110,7 @@ TrainConfig default_config(const Game& game, int architecture) {
 }
 
 void check_config(const TrainConfig& config) {
+  check_games(config);
   if (config.batch_size > config.replay_size) {
     throw SettingError(fmt::format("batch_size ({}) is larger than replay_size ({})",
                                    config.batch_size, config.replay_size),
@@ -49,7 +118,7 @@ void check_config(const TrainConfig& config) {
   }
   // The last iteration's games come too late to be learned from.
   const double samples =
-      1.0 * (config.iterations - 1) * config.games_per_iteration * fewest_samples_of_game(config);
+      1.0 * (config.iterations - 1) * config.games_per_iteration * samples_of_game(config);
   if (samples * std::min(1.0F, config.reuse) < config.batch_size) {
     throw SettingError(
         fmt::format(
@@ -67,7 +136,7 @@ int thread_count(const TrainConfig& config) {
 double monitor_effort(const TrainConfig& config) {
   constexpr double kSimulationsBetweenGradesAtEffortOne = 1.5e6;
   const double simulations = 1.0 * config.iterations * config.games_per_iteration *
-                             fewest_samples_of_game(config) * config.self_play.search.simulations;
+                             samples_of_game(config) * config.self_play.search.simulations;
   return std::min(4.0, simulations / config.checkpoints / kSimulationsBetweenGradesAtEffortOne);
 }
 

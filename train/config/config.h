@@ -2,8 +2,10 @@
 
 #include <cstdint>
 
+#include <optional>
 #include "agents/network/architecture.h"
 #include "agents/search/settings.h"
+#include "env/game/distribution.h"
 #include "env/game/game.h"
 
 namespace boxilies {
@@ -20,6 +22,9 @@ inline constexpr std::uint64_t kStepStream = 2;
 // An eigenbasis takes cubic time, so the optimiser leaves a matrix's longer sides without one.
 inline constexpr std::int64_t kMaxPreconditionedSide = 640;
 
+inline constexpr int kShortOpening = 3;
+inline int usual_random_openings(const Game& game) { return game.length() * 5 / 9; }
+
 struct SelfPlaySettings {
   SearchSettings search = {.simulations = 16,
                            .explores = true,
@@ -30,13 +35,17 @@ struct SelfPlaySettings {
   // A game starts with up to this many random moves, which are not learned from. Without them
   // self-play narrows to a few openings.
   int random_openings = 5;
+  float short_openings = 0;  // The share of games with at most kShortOpening of them.
+  // A position's target is the next one's times this, and its own search's value for the rest.
+  float td_lambda = 1;
+  std::optional<GameDistribution> games;  // If each game of self-play draws its own.
 
   bool operator==(const SelfPlaySettings&) const = default;
 };
 
 // Every setting of a run. docs/training.md explains them.
 struct TrainConfig {
-  GameSpec game;
+  GameSpec game;  // The standard one if self-play draws its games.
   std::int64_t seed = 0;
   int threads = 0;  // 0: all cores.
   Device device = Device::kAuto;
@@ -71,6 +80,12 @@ class SettingError : public InputError {
 
 // Settings that suit the board and the stones.
 TrainConfig default_config(const Game& game, int architecture = 0);
+// Those for a network that plays any game, and starts out knowing this one.
+TrainConfig fine_tuning_config(const Game& game, int architecture);
+// Those for a run that draws its games.
+TrainConfig any_game_config(int architecture);
+// The one that learns the game best from nothing, in a default run.
+int best_architecture(const Game& game);
 
 // Throws SettingError.
 void check_config(const TrainConfig& config);

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <type_traits>
 
+#include <array>
 #include "agents/network/tensor_file.h"
 #include "env/base/error.h"
 #include "env/base/text.h"
@@ -21,7 +22,22 @@ namespace {
 constexpr const char* kGameKey = "game";
 constexpr const char* kVersionKey = "format_version";
 // The first release lacks these. They are written only where they matter, so it can read the rest.
-constexpr std::array kOptionalKeys = {"architecture", "optimism"};
+constexpr std::array kOptionalKeys = {"architecture", "optimism", "short_openings", "td_lambda"};
+
+constexpr const char* kAnyGame = "any";
+
+template <typename Games, typename Visit>
+void for_each_games_setting(Games& games, const Visit& visit) {
+  visit("min_side", games.min_side, Range{1, kMaxBoardSide});
+  visit("max_side", games.max_side, Range{1, kMaxBoardSide});
+  visit("square_share", games.square_share, Range{0, 1});
+  visit("hole_share", games.hole_share, Range{0, 1});
+  visit("standard_stones", games.standard_stones, Range{0, 1e6});
+  visit("official_stones", games.official_stones, Range{0, 1e6});
+  visit("free_stones", games.free_stones, Range{0, 1e6});
+  visit("max_arrows", games.max_arrows, Range{1, kMaxArrows});
+  visit("rotations", games.rotations, Words{"any", "half", "none", "all"});
+}
 
 // Calls visit(key, field, what it may be) for each setting but the game. Reading, writing and
 // comparing all go by this one list.
@@ -38,6 +54,8 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("checkpoints", config.checkpoints, Range{1, 1000});
 
   visit("random_openings", config.self_play.random_openings, Range{0, kMaxCells});
+  visit("short_openings", config.self_play.short_openings, Range{0, 1});
+  visit("td_lambda", config.self_play.td_lambda, Range{0, 1});
   for_each_search_setting(config.self_play.search, visit);
   visit("architecture", config.network.architecture, architecture_names());
   visit("width", config.network.width, Range{1, kMaxWidth});
@@ -47,6 +65,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("weight_decay", config.weight_decay, Range{0, 10});
   visit("reuse", config.reuse, Range{0.01, 1000});
   visit("replay_size", config.replay_size, Range{1, 1e8});
+  if (config.self_play.games) for_each_games_setting(*config.self_play.games, visit);
 }
 
 template <typename Field>
@@ -108,6 +127,42 @@ Game game_of(const Node& entry) {
   }
 }
 
+// A file that is called so is still a file, but for the config that a run wrote.
+bool draws_games(std::span<const Node> documents) {
+  for (const Node& document : std::views::reverse(documents)) {
+    const Node* const game = last_entry({&document, 1}, kGameKey);
+    if (game == nullptr) continue;
+    std::error_code unreadable;
+    return game->is(kAnyGame) &&
+           (is_run_config(document) || !std::filesystem::is_regular_file(game->scalar, unreadable));
+  }
+  return false;
+}
+
+TrainConfig fitting_config(std::span<const Node> documents,
+                           std::optional<NetworkShape> initial_shape) {
+  const Node* const named = last_entry(documents, "architecture");
+  std::optional<int> architecture;
+  if (initial_shape) architecture = initial_shape->architecture;
+  if (named != nullptr && !named->is("auto")) architecture = named->one_of(architecture_names());
+  // A run's config names its architecture unless that is the first.
+  if (named == nullptr && std::ranges::any_of(documents, is_run_config)) architecture = 0;
+  if (draws_games(documents)) return any_game_config(architecture.value_or(general_architecture()));
+
+  const GameDistribution any;
+  for_each_games_setting(any, [&](const char* key, auto&&...) {
+    if (const Node* const entry = last_entry(documents, key)) {
+      entry->refuse(
+          fmt::format("'{}' narrows the games that a run draws, so it needs `game: any`", key));
+    }
+  });
+  const Node* const entry = last_entry(documents, kGameKey);
+  const Game game = entry != nullptr ? game_of(*entry) : Game();
+  if (initial_shape && architecture_of(*initial_shape).plays_any_game())
+    return fine_tuning_config(game, initial_shape->architecture);
+  return default_config(game, architecture.value_or(best_architecture(game)));
+}
+
 // The version comes first, because a newer file may well have keys that this release lacks.
 void check_keys(const Node& document) {
   if (const Node* const entry = last_entry({&document, 1}, kVersionKey)) {
@@ -116,7 +171,8 @@ void check_keys(const Node& document) {
     }
   }
   Words keys = {kVersionKey, kGameKey};
-  for (const auto& [key, text] : settings_as_text({})) keys.push_back(key);
+  for (const auto& [key, text] : settings_as_text({.self_play = {.games = GameDistribution()}}))
+    keys.push_back(key);
   for (const char* const key : {"board", "stones"}) {
     if (const Node* const entry = last_entry({&document, 1}, key)) {
       entry->refuse(fmt::format(
@@ -147,11 +203,7 @@ Node parse_override(const std::string& assignment) {
 TrainConfig read_config(std::span<const Node> documents,
                         std::optional<NetworkShape> initial_shape) {
   for (const Node& document : documents) check_keys(document);
-  const Node* const game = last_entry(documents, kGameKey);
-  const Node* const named = last_entry(documents, "architecture");
-  const int architecture =
-      named == nullptr || named->is("auto") ? 0 : named->one_of(architecture_names());
-  TrainConfig config = default_config(game != nullptr ? game_of(*game) : Game(), architecture);
+  TrainConfig config = fitting_config(documents, initial_shape);
   config.network = initial_shape.value_or(config.network);
   for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
     const auto fitting = field;
@@ -171,7 +223,9 @@ SelfPlaySettings read_self_play_settings(const Node& document) {
   const SearchSettings any;
   for_each_search_setting(any, [&](const char* key, auto&&...) { keys.emplace_back(key); });
   document.entries(keys);
-  return read_config({&document, 1}).self_play;
+  const std::array documents = {document,
+                                single_setting("architecture", architecture_names()[0], "")};
+  return read_config(documents).self_play;
 }
 
 void refuse_at_setting(std::span<const Node> documents, const SettingError& error) {
@@ -194,6 +248,7 @@ std::string config_to_yaml(const TrainConfig& config) {
     const bool is_optional = std::ranges::count(kOptionalKeys, key) > 0;
     if (!is_optional || std::ranges::count(implied, setting) == 0) yaml += key + ": " + text + "\n";
   }
+  if (config.self_play.games) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
   yaml += fmt::format("{}:\n", kGameKey);
   const std::string game = game_to_yaml(config.game);
   for (const std::string_view line : split_lines(game)) {
@@ -204,7 +259,10 @@ std::string config_to_yaml(const TrainConfig& config) {
 
 std::vector<SettingChange> changes_between(const TrainConfig& before, const TrainConfig& after) {
   std::vector<SettingChange> changes;
-  if (before.game != after.game) changes.push_back({kGameKey, "the run's own", "another"});
+  if (before.game != after.game ||
+      before.self_play.games.has_value() != after.self_play.games.has_value()) {
+    return {{kGameKey, "the run's own", "another"}};
+  }
   const auto old_settings = settings_as_text(before);
   const auto new_settings = settings_as_text(after);
   for (std::size_t i = 0; i < old_settings.size(); ++i) {

@@ -23,7 +23,8 @@ class Replay {
 
   void add_to(TensorFile& file, const std::string& prefix) const;
   // Throws InputError.
-  static Replay read(const TensorFile& file, const std::string& prefix, const Game& game);
+  static Replay read(const TensorFile& file, const std::string& prefix, const Game& game,
+                     bool keeps_games = false);
 
   bool operator==(const Replay&) const = default;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "env/game/distribution.h"
 #include "env/game/rules.h"
 
 namespace boxilies {
@@ -22,11 +23,19 @@ Sample Samples::operator[](int index) const {
   Sample sample{.final_margin = margins_[index],
                 .actions = std::span(actions_).subspan(first, moves),
                 .weights = std::span(weights_).subspan(first, moves)};
+  sample.target = targets_.empty()
+                      ? Value::exact(sample.final_margin)
+                      : Value{targets_[std::size_t{2} * index], targets_[2 * index + 1]};
+  if (keeps_games_) {
+    PackedGame packed;
+    std::memcpy(static_cast<void*>(&packed), &games_[index * sizeof packed], sizeof packed);
+    sample.game = std::make_shared<const Game>(packed.unpack());
+  }
   std::memcpy(static_cast<void*>(&sample.state), &states_[index * state_bytes_], state_bytes_);
   return sample;
 }
 
-void Samples::add(const Game& game, const State& state, Search& search) {
+Value Samples::add(const Game& game, const State& state, Search& search) {
   const std::span<const float> policy = search.policy();
   surprises_.push_back(
       static_cast<std::uint8_t>(std::min(1.0F, search.surprise(policy)) * kMostSurprise));
@@ -51,9 +60,14 @@ void Samples::add(const Game& game, const State& state, Search& search) {
   policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
   extend(states_, std::span(reinterpret_cast<const std::uint8_t*>(&state), state_bytes_));
   margins_.push_back(0);
+  if (keeps_games_) {
+    const PackedGame packed(game);
+    extend(games_, std::span(reinterpret_cast<const std::uint8_t*>(&packed), sizeof packed));
+  }
+  return search.value(policy);
 }
 
-void Samples::add(const Samples& other, int index, int final_margin) {
+void Samples::add(const Samples& other, int index, int final_margin, std::optional<Value> target) {
   const std::size_t first = other.policy_starts_[index];
   const std::size_t moves = other.policy_starts_[index + 1] - first;
   extend(states_, std::span(other.states_).subspan(index * state_bytes_, state_bytes_));
@@ -62,9 +76,22 @@ void Samples::add(const Samples& other, int index, int final_margin) {
   policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
   surprises_.push_back(other.surprises_[index]);
   margins_.push_back(static_cast<std::int8_t>(final_margin));
+  if (target) extend(targets_, std::array{target->outcome, target->margin});
+  if (keeps_games_)
+    extend(games_, std::span(other.games_).subspan(index * sizeof(PackedGame), sizeof(PackedGame)));
 }
 
 void Samples::append(const Samples& other) {
+  if (size() == 0) {
+    *this = other;
+    return;
+  }
+  // td_lambda may change when a run is resumed.
+  if (!targets_.empty() || !other.targets_.empty()) {
+    targets_ = all_targets();
+    extend(targets_, other.all_targets());
+  }
+  extend(games_, other.games_);
   for (const std::uint32_t start : std::span(other.policy_starts_).subspan(1)) {
     policy_starts_.push_back(start + static_cast<std::uint32_t>(actions_.size()));
   }
@@ -75,6 +102,14 @@ void Samples::append(const Samples& other) {
   extend(weights_, other.weights_);
 }
 
+std::vector<float> Samples::all_targets() const {
+  if (!targets_.empty()) return targets_;
+  std::vector<float> targets;
+  for (const int margin : margins_)
+    extend(targets, std::array{Value::exact(margin).outcome, Value::exact(margin).margin});
+  return targets;
+}
+
 void Samples::add_to(TensorFile& file, const std::string& prefix) const {
   file.add(prefix + "states", states_, {size(), static_cast<std::int64_t>(state_bytes_)});
   file.add(prefix + "margins", margins_);
@@ -82,10 +117,15 @@ void Samples::add_to(TensorFile& file, const std::string& prefix) const {
   file.add(prefix + "policy_starts", policy_starts_);
   file.add(prefix + "actions", actions_);
   file.add(prefix + "weights", weights_);
+  if (!targets_.empty()) file.add(prefix + "targets", targets_, {size(), 2});
+  if (keeps_games_) file.add(prefix + "games", games_, {size(), sizeof(PackedGame)});
 }
 
 Samples Samples::read(const TensorFile& file, const std::string& prefix, const Game& game) {
-  Samples samples(game);
+  Samples samples = file.tensors.contains(prefix + "games") ? Samples() : Samples(game);
+  if (samples.keeps_games_) samples.games_ = file.values<std::uint8_t>(prefix + "games");
+  if (file.tensors.contains(prefix + "targets"))
+    samples.targets_ = file.values<float>(prefix + "targets");
   samples.states_ = file.values<std::uint8_t>(prefix + "states");
   samples.margins_ = file.values<std::int8_t>(prefix + "margins");
   samples.surprises_ = file.values<std::uint8_t>(prefix + "surprises");
@@ -100,12 +140,16 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
                starts.back() == samples.actions_.size() &&
                std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
                samples.weights_.size() == samples.actions_.size() &&
-               std::ranges::count(samples.weights_, 0) == 0;
+               std::ranges::count(samples.weights_, 0) == 0 &&
+               samples.games_.size() == (samples.keeps_games_ ? size * sizeof(PackedGame) : 0) &&
+               (samples.targets_.empty() || samples.targets_.size() == 2 * size);
   for (int index = 0; sound && index < samples.size(); ++index) {
     const Sample sample = samples[index];
+    const Game& played = sample.game ? *sample.game : game;
     sound =
-        is_consistent(game, sample.state) && std::ranges::all_of(sample.actions, [&](int action) {
-          return action < game.action_count() && is_legal(game, sample.state, game.move_of(action));
+        is_consistent(played, sample.state) && std::ranges::all_of(sample.actions, [&](int action) {
+          return action < played.action_count() &&
+                 is_legal(played, sample.state, played.move_of(action));
         });
   }
   if (!sound) throw InputError("its samples are not positions of this game");

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include <optional>
 #include "agents/network/tensor_file.h"
 #include "agents/search/search.h"
 #include "env/game/game.h"
@@ -23,12 +25,18 @@ struct Sample {
   // only the lowest action is listed.
   std::span<const std::uint16_t> actions;
   std::span<const std::uint16_t> weights;
+  // The λ-return of the searches from here on. With td_lambda 1 it is the game's result.
+  Value target;
+  std::shared_ptr<const Game> game;  // Null unless the run draws its games.
 };
 
-// Samples of one game file, stored compactly.
+// Samples, stored compactly.
 class Samples {
  public:
-  explicit Samples(const Game& game) : state_bytes_(game.state_bytes()) {}
+  explicit Samples(const Game& game) : keeps_games_(false), state_bytes_(game.state_bytes()) {}
+  // Each with its own game.
+  Samples() = default;
+  bool keeps_games() const { return keeps_games_; }
 
   int size() const { return static_cast<int>(margins_.size()); }
   // Its spans are valid until this changes.
@@ -37,10 +45,11 @@ class Samples {
   // How much there was to learn from it when it was played, from 0 to kMostSurprise.
   int surprise(int index) const { return surprises_[index]; }
 
-  // Adds the position that `search` has searched, with no final margin yet.
-  void add(const Game& game, const State& state, Search& search);
+  // Adds the position that `search` has searched, with no final margin yet. Returns its value.
+  Value add(const Game& game, const State& state, Search& search);
   // Adds a sample of `other`, now that its game has ended.
-  void add(const Samples& other, int index, int final_margin);
+  void add(const Samples& other, int index, int final_margin, std::optional<Value> target = {});
+  // An empty list takes on the form of the other.
   void append(const Samples& other);
 
   // As tensors whose names start with `prefix`. Reading throws InputError unless all is sound.
@@ -50,13 +59,19 @@ class Samples {
   bool operator==(const Samples&) const = default;
 
  private:
-  std::size_t state_bytes_;
+  std::vector<float> all_targets() const;
+
+  bool keeps_games_ = true;
+  std::size_t state_bytes_ = sizeof(State);
   std::vector<std::uint8_t> states_;
   std::vector<std::int8_t> margins_;
   std::vector<std::uint8_t> surprises_;
   std::vector<std::uint32_t> policy_starts_ = {0};  // One more than there are samples.
   std::vector<std::uint16_t> actions_;
   std::vector<std::uint16_t> weights_;
+  // These two may be empty.
+  std::vector<std::uint8_t> games_;  // PackedGames.
+  std::vector<float> targets_;       // An outcome and a margin each.
 };
 
 }  // namespace boxilies

@@ -36,13 +36,14 @@ bool RunState::is_milestone() const {
 }
 
 bool has_blown_up(const RunState& state) {
-  const Game game(state.config.game);
-  const auto network = evaluators_of(state.learner.weights, game)();
+  const Game own_game(state.config.game);
   const int samples = std::min(state.replay.size(), 200);
   double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
   Random random;
   for (const Sample& sample : state.replay.draw(samples, random)) {
     const auto best = std::ranges::max_element(sample.weights) - sample.weights.begin();
+    const Game& game = sample.game ? *sample.game : own_game;
+    const auto network = evaluators_of(state.learner.weights, game)();
     const float prior = predict(game, *network, {&sample.state, 1})[0].policy[sample.actions[best]];
     excess -= std::log(prior * static_cast<float>(legal_moves(game, sample.state).size()));
   }
@@ -78,9 +79,12 @@ RunState read_checkpoint(const TensorFile& file) {
   constexpr std::int64_t kLargestCount = std::int64_t{1} << 60;
   const Node config = parse_document(file.text(training_name("config")), "its config");
   // A game that is only named would be looked for on this disk.
-  if (std::ranges::any_of(config.items, [](const Node& entry) {
-        return entry.key == "game" && entry.kind != Node::Kind::kMap;
-      })) {
+  if (std::ranges::any_of(config.items,
+                          [](const Node& entry) {
+                            return entry.key == "game" && entry.kind != Node::Kind::kMap &&
+                                   !entry.is("any");
+                          }) ||
+      !is_run_config(config)) {
     throw InputError("its config does not spell out the game");
   }
   RunState state{.config = read_config({&config, 1}), .learner = {read_weights(file)}};
@@ -101,7 +105,8 @@ RunState read_checkpoint(const TensorFile& file) {
     state.learner.optimiser[name.substr(optimiser.size())] = {tensor.shape,
                                                               file.values<float>(name)};
   }
-  state.replay = Replay::read(file, training_name("replay/"), Game(state.config.game));
+  state.replay = Replay::read(file, training_name("replay/"), Game(state.config.game),
+                              state.config.self_play.games.has_value());
   return state;
 }
 

@@ -25,7 +25,8 @@ struct MemoryUse {
 };
 
 std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
-  const Game game(config.game);
+  const auto& games = config.self_play.games;
+  const Game game = games ? square_game(games->max_side) : Game(config.game);
   double parameters = 0;
   const Architecture& architecture = architecture_of(config.network);
   for (const auto& [name, array] : architecture.layout(game, config.network)) {
@@ -36,7 +37,8 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
     }
   }
   const double activations = architecture.activations(game, config.network);
-  const double sample = static_cast<double>(game.state_bytes()) + 6 + 4.0 * kMostPolicyMoves;
+  const double sample = static_cast<double>(game.state_bytes()) + 14 + 4.0 * kMostPolicyMoves +
+                        (games ? sizeof(PackedGame) : 0);
   const double tree = (config.self_play.search.simulations + 1) *
                       (sizeof(Tree::Node) + Tree::kBytesOfMove * game.action_count() / 2.0);
   const double searches =

@@ -76,6 +76,39 @@ Strength Monitor::measure(const Weights& weights) {
           keeps_win(bot_player(weights, game_, {kMonitorSimulations}))};
 }
 
+RunMonitor::RunMonitor(const TrainConfig& config, const CancelCheck& check_cancelled) {
+  const std::optional<GameDistribution>& games = config.self_play.games;
+  if (!games) {
+    monitors_.emplace_back(Game(config.game), monitor_effort(config), check_cancelled);
+    return;
+  }
+  for (const int usual : {3, 4, 6, 8}) {
+    const int side = std::clamp(usual, games->min_side, games->max_side);
+    if (!sides_.empty() && sides_.back() == side) continue;
+    sides_.push_back(side);
+    monitors_.emplace_back(square_game(side), monitor_effort(config), check_cancelled);
+  }
+}
+
+Strength RunMonitor::measure(const Weights& weights, bool only_lead) {
+  Strength strength =
+      only_lead ? monitors_[0].measure_lead(weights) : monitors_[0].measure(weights);
+  if (sides_.empty()) return strength;
+  Estimate mean;
+  double variance = 0;
+  for (std::size_t i = 0; i < sides_.size(); ++i) {
+    const Estimate lead = i == 0 ? strength.lead : monitors_[i].measure_lead(weights).lead;
+    strength.leads[sides_[i]] = lead;
+    const auto boards = static_cast<double>(sides_.size());
+    mean.value += lead.value / boards;
+    mean.samples += lead.samples;
+    variance += std::pow((lead.high - lead.value) / boards, 2);
+  }
+  strength.lead = {mean.value, mean.value - std::sqrt(variance), mean.value + std::sqrt(variance),
+                   mean.samples};
+  return strength;
+}
+
 std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads) {
   const Game game(weights.game);
   const PlayerFactory bot = bot_player(weights, game, {kBaselineSimulations});

@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "agents/evaluation/matches/match.h"
 #include "agents/evaluation/matches/ratings.h"
 #include "agents/evaluation/test_set.h"
 #include "agents/network/architecture.h"
+#include "train/config/config.h"
 
 namespace boxilies {
 
@@ -22,6 +24,9 @@ struct Strength {
   // Absent if no position that the solver can reach has a win to throw away.
   Estimate keeps_win_bare;
   Estimate keeps_win_search;  // With kMonitorSimulations.
+  // Of a run that draws its games: the lead on square boards, by their side. `lead` is then their
+  // mean, and the other figures are for the first.
+  std::map<int, Estimate> leads;
 
   bool operator==(const Strength&) const = default;
 };
@@ -50,6 +55,17 @@ class Monitor {
   std::vector<PlayerFactory> ladder_;  // From random play upwards.
   std::vector<Pairing> ladder_matches_;
   std::optional<TestSet> test_set_;
+};
+
+// Grades a run on its game, or on several sizes of the games that it draws.
+class RunMonitor {
+ public:
+  RunMonitor(const TrainConfig& config, const CancelCheck& check_cancelled);
+  Strength measure(const Weights& weights, bool only_lead);
+
+ private:
+  std::vector<int> sides_;
+  std::vector<Monitor> monitors_;
 };
 
 inline constexpr int kBaselineSimulations = 64;

@@ -32,6 +32,7 @@ struct PlayedGames {
 // Plays a search against itself, on one thread.
 class SelfPlay {
  public:
+  // If the settings have games to draw from, those are played in place of `game`.
   SelfPlay(const Game& game, const SelfPlaySettings& settings);
 
   // Plays `batch_size` of the games at a time.
@@ -43,8 +44,10 @@ class SelfPlay {
   void play_batch(GameRange games, Evaluator& evaluator, const CancelCheck& check_cancelled,
                   PlayedGames& played);
 
+  int draw_opening(const Game& game, Random& random) const;
+
   Game game_;
-  int random_openings_;
+  SelfPlaySettings settings_;
   SearchBatch searches_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "agents/evaluator.h"
 #include "agents/network/architecture.h"
+#include "agents/network/linear.h"
 #include "agents/network/mlp/encoding.h"
 #include "agents/network/mlp/network.h"
 #include "agents/ops/matrix.h"
@@ -105,13 +106,8 @@ class FloatLayers {
       : ops_(ops),
         embedding_(static_cast<int>(weights.arrays.at(kEmbedding).shape[0]), weights.shape.width) {
     copy_rows(weights.arrays.at(kEmbedding), embedding_, 0);
-    for (const std::string& name : linear_names(weights.shape)) {
-      const Array& bias = weights.arrays.at(name + ".bias");
-      Matrix<float>& matrix =
-          linears_.emplace_back(embedding_.width() + 1, static_cast<int>(bias.shape[0]));
-      copy_rows(weights.arrays.at(name + ".weight"), matrix, 0);
-      copy_rows(bias, matrix, embedding_.width());
-    }
+    for (const std::string& name : linear_names(weights.shape))
+      linears_.emplace_back(weights, name);
   }
 
   void embed(const std::int32_t* features, int size, float* out) const {
@@ -119,76 +115,14 @@ class FloatLayers {
   }
 
   void add(int layer, int columns, std::span<const Activations> activations) const {
-    const Linear linear{linears_[layer].data(), embedding_.width(), linears_[layer].width()};
+    const Linear linear = linears_[layer].view();
     for (const auto& [hidden, out] : activations) ops_.add_product(linear, columns, hidden, out);
   }
 
  private:
-  static void copy_rows(const Array& array, Matrix<float>& matrix, int first_row) {
-    const std::int64_t columns = array.shape.back();
-    for (int i = 0; i < std::ssize(array.values) / columns; ++i) {
-      std::copy_n(&array.values[i * columns], columns, matrix.row(first_row + i));
-    }
-  }
-
   RowOps ops_;
   Matrix<float> embedding_;
-  std::vector<Matrix<float>> linears_;
-};
-
-template <typename Whole>
-Whole nearest(float value) {
-  return static_cast<Whole>(value + std::copysign(0.5F, value));
-}
-
-// A layer in bytes. Each column has the finest scale that keeps it within Int8Ops' bounds.
-class QuantisedLinear {
- public:
-  QuantisedLinear(const Array& weight, const Array& bias)
-      : inputs_(padded(static_cast<int>(weight.shape[0]))),
-        quads_(inputs_, static_cast<int>(weight.shape[1])),
-        scales_(scales_of(weight)),
-        bias_(bias.values) {
-    const int columns = static_cast<int>(weight.shape[1]);
-    for (int input = 0; input < weight.shape[0]; ++input) {
-      for (int column = 0; column < columns; ++column) {
-        quads_.row(0)[quad_index(quads_.width(), input, column)] =
-            nearest<std::int8_t>(weight.values[input * columns + column] / scales_[column]);
-      }
-    }
-    scales_.resize(quads_.width());
-    bias_.resize(quads_.width());
-  }
-
-  Int8Linear view() const {
-    return {quads_.data(), scales_.data(), bias_.data(), inputs_, quads_.width()};
-  }
-
- private:
-  static std::vector<float> scales_of(const Array& weight) {
-    const std::int64_t columns = weight.shape[1];
-    std::vector<float> scales(columns, FLT_MIN);
-    // For each of the 16-bit sums, and each column.
-    std::vector<double> squares(2 * (weight.shape[0] / kChunk + 1) * columns);
-    for (int input = 0; input < weight.shape[0]; ++input) {
-      double* const sums = &squares[(input / kChunk * 2 + input % kQuad / 2) * columns];
-      for (int column = 0; column < columns; ++column) {
-        const float value = weight.values[input * columns + column];
-        sums[column] += 1.0 * value * value;
-        scales[column] = std::max(scales[column], std::abs(value) * (1.0F / INT8_MAX));
-      }
-    }
-    for (std::size_t i = 0; i < squares.size(); ++i) {
-      float& scale = scales[i % columns];
-      scale = std::max(scale, static_cast<float>(std::sqrt(squares[i]) / kMaxWeightNorm));
-    }
-    return scales;
-  }
-
-  int inputs_;
-  Matrix<std::int8_t> quads_;
-  std::vector<float> scales_;
-  std::vector<float> bias_;
+  std::vector<FloatLinear> linears_;
 };
 
 class Int8Layers {
@@ -208,9 +142,8 @@ class Int8Layers {
       std::transform(first, first + width, embedding_.row(row),
                      [&](float value) { return nearest<std::int16_t>(value / scale_); });
     }
-    for (const std::string& name : linear_names(weights.shape)) {
-      linears_.emplace_back(weights.arrays.at(name + ".weight"), weights.arrays.at(name + ".bias"));
-    }
+    for (const std::string& name : linear_names(weights.shape))
+      linears_.emplace_back(weights, name);
   }
 
   void embed(const std::int32_t* features, int size, float* out) const {

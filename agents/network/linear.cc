@@ -1,0 +1,61 @@
+#include "agents/network/linear.h"
+
+#include <algorithm>
+#include <cfloat>
+
+namespace boxilies {
+namespace {
+
+std::vector<float> scales_of(const Array& weight) {
+  const std::int64_t columns = weight.shape[1];
+  std::vector<float> scales(columns, FLT_MIN);
+  // For each of the 16-bit sums, and each column.
+  std::vector<double> squares(2 * (weight.shape[0] / kChunk + 1) * columns);
+  for (int input = 0; input < weight.shape[0]; ++input) {
+    double* const sums = &squares[(input / kChunk * 2 + input % kQuad / 2) * columns];
+    for (int column = 0; column < columns; ++column) {
+      const float value = weight.values[input * columns + column];
+      sums[column] += 1.0 * value * value;
+      scales[column] = std::max(scales[column], std::abs(value) * (1.0F / INT8_MAX));
+    }
+  }
+  for (std::size_t i = 0; i < squares.size(); ++i) {
+    float& scale = scales[i % columns];
+    scale = std::max(scale, static_cast<float>(std::sqrt(squares[i]) / kMaxWeightNorm));
+  }
+  return scales;
+}
+
+}  // namespace
+
+void copy_rows(const Array& array, Matrix<float>& matrix, int first_row) {
+  const std::int64_t columns = array.shape.back();
+  for (int i = 0; i < std::ssize(array.values) / columns; ++i) {
+    std::copy_n(&array.values[i * columns], columns, matrix.row(first_row + i));
+  }
+}
+
+FloatLinear::FloatLinear(const Weights& weights, const std::string& name)
+    : inputs_(padded(static_cast<int>(weights.arrays.at(name + ".weight").shape[0]))),
+      rows_(inputs_ + 1, static_cast<int>(weights.arrays.at(name + ".bias").shape[0])) {
+  copy_rows(weights.arrays.at(name + ".weight"), rows_, 0);
+  copy_rows(weights.arrays.at(name + ".bias"), rows_, inputs_);
+}
+
+QuantisedLinear::QuantisedLinear(const Array& weight, const Array& bias)
+    : inputs_(padded(static_cast<int>(weight.shape[0]))),
+      quads_(inputs_, static_cast<int>(weight.shape[1])),
+      scales_(scales_of(weight)),
+      bias_(bias.values) {
+  const int columns = static_cast<int>(weight.shape[1]);
+  for (int input = 0; input < weight.shape[0]; ++input) {
+    for (int column = 0; column < columns; ++column) {
+      quads_.row(0)[quad_index(quads_.width(), input, column)] =
+          nearest<std::int8_t>(weight.values[input * columns + column] / scales_[column]);
+    }
+  }
+  scales_.resize(quads_.width());
+  bias_.resize(quads_.width());
+}
+
+}  // namespace boxilies

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "agents/network/architecture.h"
+#include "agents/ops/int8_ops.h"
+#include "agents/ops/matrix.h"
+#include "agents/ops/row_ops.h"
+
+namespace boxilies {
+
+template <typename Whole>
+Whole nearest(float value) {
+  return static_cast<Whole>(value + std::copysign(0.5F, value));
+}
+
+void copy_rows(const Array& array, Matrix<float>& matrix, int first_row);
+
+// The arrays NAME.weight and NAME.bias, laid out for RowOps.
+class FloatLinear {
+ public:
+  FloatLinear(const Weights& weights, const std::string& name);
+  Linear view() const { return {rows_.data(), inputs_, rows_.width()}; }
+
+ private:
+  int inputs_;
+  Matrix<float> rows_;
+};
+
+// The same for Int8Ops. Each column has the finest scale that keeps it within their bounds.
+class QuantisedLinear {
+ public:
+  QuantisedLinear(const Weights& weights, const std::string& name)
+      : QuantisedLinear(weights.arrays.at(name + ".weight"), weights.arrays.at(name + ".bias")) {}
+  Int8Linear view() const {
+    return {quads_.data(), scales_.data(), bias_.data(), inputs_, quads_.width()};
+  }
+
+ private:
+  QuantisedLinear(const Array& weight, const Array& bias);
+
+  int inputs_;
+  Matrix<std::int8_t> quads_;
+  std::vector<float> scales_;
+  std::vector<float> bias_;
+};
+
+}  // namespace boxilies
