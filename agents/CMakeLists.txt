@@ -12,4 +12,7 @@ target_compile_options(boxilies_agents_cold PRIVATE -O0)
 target_link_libraries(boxilies_agents_cold PRIVATE boxilies_env)
 target_sources(boxilies_agents PRIVATE $<TARGET_OBJECTS:boxilies_agents_cold>)
 
+set(bots ${PROJECT_SOURCE_DIR}/configs/bots)
+boxilies_embed(boxilies_agents built_in_bots ${bots} ${bots}/master.safetensors)
+
 add_subdirectory(export)

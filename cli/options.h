@@ -27,8 +27,8 @@ inline const Option kSimulationsOption = {
     "--simulations", "N",
     fmt::format("A bot's simulations for each move; 0 is its bare network (default: {})",
                 kDefaultSimulations)};
-inline const Option kBotOption = {"--bot", "BOT",
-                                  "The bot that a level consults on a board beyond the solver"};
+inline const Option kBotOption = {
+    "--bot", "BOT", "The bot that a level consults on a board beyond the solver (default: master)"};
 inline const Option kDealOption = {"--deal", "N",
                                    "Which stones a game with `stones: random` deals (default: 0)"};
 inline const Option kMovesOption = {"--moves", "\"...\"",

@@ -5,7 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "agents/network/bot_file.h"
 #include "agents/players/baselines.h"
+#include "agents/players/bot.h"
 #include "agents/players/levels.h"
 #include "env/game/rules.h"
 #include "env/game/symmetry.h"
@@ -15,6 +17,7 @@ namespace {
 
 // Beyond this, the solver would need far longer than it is given.
 constexpr double kMostEffortPerSecond = 2e9;
+constexpr int kExpertSimulations = 16;
 
 // The first slot with each different stone.
 std::vector<int> different_slots(const Game& game, int seat) {
@@ -100,9 +103,11 @@ class Judge {
     return run_experiments(experiments, options_.games, deadline_.part(share), execution_);
   }
 
-  PlayerFactory expert() const {
+  // The temperature varies its games.
+  PlayerFactory expert(int simulations) const {
     if (options_.expert) return options_.expert;
-    return level_player(game_, kCarefulLongEndgame);
+    return bot_player(master_bot(), game_,
+                      {.simulations = simulations, .endgame = kAutoEndgame, .temperature = 1});
   }
 
   void solve(double share) {
@@ -139,7 +144,8 @@ class Judge {
       verdict_.estimate = {"perfect",
                            run({solved_deals_experiment(game_, bytes_per_thread())}, share)[0]};
     } else {
-      verdict_.estimate = {"expert", run({self_play_experiment(game_, expert())}, share)[0]};
+      verdict_.estimate = {
+          "expert", run({self_play_experiment(game_, expert(kExpertSimulations))}, share)[0]};
     }
   }
 
@@ -157,6 +163,7 @@ class Judge {
   // Openings that are images of one another share their games.
   void estimate_openings(double share) {
     const std::vector<Symmetry> symmetries = symmetries_of(game_);
+    const PlayerFactory bare_expert = expert(0);  // There are many openings to share the time.
     std::map<int, std::size_t> experiment_of_action;
     std::vector<Experiment> experiments;
     std::vector<std::pair<OpeningCell*, std::size_t>> sources;
@@ -168,7 +175,7 @@ class Judge {
           least = std::min(least, game_.action_of({image.slot, 0, image.cell}));
         }
         if (experiment_of_action.emplace(least, experiments.size()).second) {
-          experiments.push_back(self_play_experiment(game_, expert(), game_.move_of(least)));
+          experiments.push_back(self_play_experiment(game_, bare_expert, game_.move_of(least)));
         }
         sources.emplace_back(&board.cells[cell], experiment_of_action[least]);
       }

@@ -15,9 +15,8 @@ struct DesignOptions {
   // For all of it. What is not solved by then is estimated, and estimates rest on fewer games.
   double seconds = 10;
   std::size_t solver_bytes = kDefaultSolverBytes;
-  int games = 1000;  // Behind each estimate, time allowing.
-  // Plays both sides for the estimates beyond the solver, and must vary its games. By default that
-  // is `careful` with a longer endgame.
+  int games =
+      1000;  // Plays for the estimates of a board beyond the solver. Without one, `master` does.
   PlayerFactory expert;
 };
 

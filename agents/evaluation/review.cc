@@ -4,10 +4,10 @@
 
 namespace boxilies {
 
-std::vector<Review> review_game(const Game& game, const Line& line, const AnalysisOptions& options,
-                                const ExecutionOptions& execution) {
+std::vector<Review> review_game(const Game& game, const Line& line, const Weights& bot,
+                                const AnalysisOptions& options, const ExecutionOptions& execution) {
   if (line.moves.empty()) throw InputError("there is no move to review");
-  if (options.bot != nullptr) check_can_play(*options.bot, game);
+  check_can_play(bot, game);
   const auto before = [&](int ply) { return start_of_line(game, line, ply).state; };
   std::vector<Review> reviews(line.moves.size());
   Solver solver(game, options.solver_bytes);
@@ -20,7 +20,7 @@ std::vector<Review> review_game(const Game& game, const Line& line, const Analys
     reviews[ply] = *exact;
   }
   run_tasks(execution, unsolved, [&](int ply, int /*thread*/) {
-    reviews[ply] = estimated_review(game, before(ply), line.moves[ply], options.bot);
+    reviews[ply] = estimated_review(game, before(ply), line.moves[ply], bot);
   });
   return reviews;
 }

@@ -35,7 +35,7 @@ class OnnxWriter {
   std::string fields() && {
     fields_ += bytes(11, value_info("observation", kInt8, {entries_})) +
                bytes(11, value_info("action_mask", kBool, {actions_}));
-    observation_ = apply("Cast", {"observation"}, {{"to", kFloat}});
+    names_["observation"] = apply("Cast", {"observation"}, {{"to", kFloat}});
     for (const Graph::Node& node : graph_.nodes) names_[node.output] = lower(node);
     // Finite, and then masked again, so that a finished game gets zeros and no NaN.
     const Name never = constant<float>(kFloat, {}, {-1e30F});
@@ -65,7 +65,8 @@ class OnnxWriter {
       return sum(apply("Gather", {constant(kFloat, rows.shape, rows.values), in(1)}), 1);
     }
     if (operation == "Linear") {
-      return apply("Gemm", {in(1), tensor(inputs[0] + ".weight"), tensor(inputs[0] + ".bias")});
+      return apply("Add", {apply("MatMul", {in(1), tensor(inputs[0] + ".weight")}),
+                           tensor(inputs[0] + ".bias")});
     }
     if (operation == "Count") {
       std::vector<float> identity(sizes[0] * sizes[0]);
@@ -77,7 +78,17 @@ class OnnxWriter {
       shape.insert(shape.begin(), 0);  // 0 keeps the batch as it is.
       return apply("Reshape", {in(0), list(shape)});
     }
-    if (operation == "Sum") return sum(in(0), 1);
+    if (operation == "Constant") {
+      const Graph::Table& values = graph_.tables.at(inputs[0]);
+      return constant(kFloat, sizes, std::vector<float>(values.begin(), values.end()));
+    }
+    if (operation == "Sum") return sum(in(0), static_cast<int>(sizes[0]));
+    if (operation == "Largest")
+      return apply("ReduceMax", {in(0)}, {{"axes", sizes[0]}, {"keepdims", 0}});
+    if (operation == "Slice")
+      return apply("Slice", {in(0), list({sizes[0]}), list({sizes[1]}), list({-1})});
+    if (operation == "Concat") return apply("Concat", {in(0), in(1)}, {{"axis", -1}});
+    if (operation == "Whole") return apply("Cast", {in(0)}, {{"to", kInt32}});
     if (operation == "Float") return apply("Cast", {in(0)}, {{"to", kFloat}});
     return apply(operation, inputs.size() == 1 ? std::vector{in(0)} : std::vector{in(0), in(1)});
   }
@@ -92,7 +103,7 @@ class OnnxWriter {
       matrix[table(0)[i] * node.sizes[0] + table(1)[i]] = static_cast<float>(table(2)[i]);
     }
     const Name weights = constant(kFloat, {entries_, node.sizes[0]}, matrix);
-    return apply("Cast", {apply("MatMul", {observation_, weights})}, {{"to", kInt32}});
+    return apply("Cast", {apply("MatMul", {names_["observation"], weights})}, {{"to", kInt32}});
   }
 
   // A table or an array is written when it is first used.
@@ -123,13 +134,14 @@ class OnnxWriter {
 
   Name apply(const std::string& operation, const std::vector<Name>& inputs,
              const Attributes& attributes = {}, Name name = "") {
-    constexpr int kIntegerAttribute = 2;
     if (name.empty()) name = operation + "_" + std::to_string(tensors_++);
     std::string proto;
     for (const Name& input : inputs) proto += bytes(1, input);
     proto += bytes(2, name) + bytes(4, operation);
     for (const auto& [key, value] : attributes) {
-      proto += bytes(5, bytes(1, key) + integer(3, value) + integer(20, kIntegerAttribute));
+      // Of the attributes that are used here, only `axes` is a list.
+      proto += bytes(5, bytes(1, key) + (key == "axes" ? integer(8, value) + integer(20, 7)
+                                                       : integer(3, value) + integer(20, 2)));
     }
     fields_ += bytes(1, proto);
     return name;
@@ -152,7 +164,6 @@ class OnnxWriter {
   std::int64_t entries_;
   std::int64_t actions_;
   std::map<Name, Name> names_;  // In the model, by those in the graph.
-  Name observation_;
   std::string fields_;
   int tensors_ = 0;
 };

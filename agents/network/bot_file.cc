@@ -3,10 +3,14 @@
 #include <fmt/ranges.h>
 
 #include "env/base/disk.h"
+#include "env/base/embedded_file.h"
 #include "env/base/error.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
+
+// Made by CMakeLists.txt.
+std::span<const EmbeddedFile> built_in_bots();
 
 TensorFile to_tensor_file(const Weights& weights) {
   TensorFile file;
@@ -41,7 +45,18 @@ Weights read_weights(const TensorFile& file) {
   return weights;
 }
 
+const Weights& master_bot() {
+  static const Weights master = read_weights(parse_tensor_file(built_in_bots().front().content));
+  return master;
+}
+
+bool names_master(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return path == kMasterName && !std::filesystem::exists(path, unreadable);
+}
+
 Weights load_bot(const std::filesystem::path& path) {
+  if (names_master(path)) return master_bot();
   std::error_code unreadable;
   const bool is_run = std::filesystem::is_directory(path, unreadable);
   const std::filesystem::path file = is_run ? path / kBotFileName : path;

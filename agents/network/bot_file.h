@@ -13,7 +13,14 @@ inline constexpr const char* kBotFileName = "bot.safetensors";
 // A checkpoint is a bot file with more in it. The names of its other tensors start with this.
 inline constexpr std::string_view kTrainingPrefix = "training/";
 
-// A bot file, a checkpoint, or a run folder. Throws InputError with the file and the cause.
+// The built-in bot, which plays every game.
+inline constexpr const char* kMasterName = "master";
+const Weights& master_bot();
+// A path that exists is a path, even if it is called so.
+bool names_master(const std::filesystem::path& path);
+
+// A bot file, a checkpoint, a run folder or `master`. Throws InputError with the file and the
+// cause.
 Weights load_bot(const std::filesystem::path& path);
 void save_bot(const std::filesystem::path& path, const Weights& weights);
 

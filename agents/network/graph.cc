@@ -25,6 +25,9 @@ Graph::Name Graph::apply(std::string operation, std::vector<Name> inputs,
 }
 
 Graph::Name Graph::table(Table values) {
+  for (const auto& [name, known] : tables) {
+    if (known == values) return name;
+  }
   return tables.emplace("table_" + std::to_string(tables.size()), std::move(values)).first->first;
 }
 

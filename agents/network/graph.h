@@ -11,7 +11,8 @@
 namespace boxilies {
 
 // A network for one game, as operations on a batch of observations. The ONNX export and the PyTorch
-// module are both made from it. Beside ONNX's Add, Mul, MatMul, Relu, Sign and Softmax there are:
+// module are both made from it. Beside ONNX's Add, Sub, Mul, Div, Min, Max, MatMul, Relu, Sign,
+// Exp, Sigmoid and Softmax there are:
 //
 //   Sums(observation, entries, columns, weights)
 //                                     sizes[0] columns of whole numbers, each a weighted sum
@@ -21,7 +22,10 @@ namespace boxilies {
 //   EmbeddingBag(array, indices)      the sum of those rows; likewise
 //   Linear(name, x)                   x @ name.weight + name.bias
 //   Count(indices)                    how often the last axis holds each number below sizes[0]
-//   Reshape(x), Sum(x), Float(x)      to [batch, sizes...]; over axis 1; from whole numbers
+//   Reshape(x), Constant(table)       to [batch, sizes...]; as floats of the shape `sizes`
+//   Sum(x), Largest(x)                over axis sizes[0]
+//   Slice(x), Concat(x, y)            sizes[0] up to sizes[1] of the last axis; along that axis
+//   Float(x), Whole(x)                from whole numbers, and back
 struct Graph {
   using Name = std::string;  // Of a node's output, a table, or an array or a layer of the weights.
   using Table = std::vector<std::int32_t>;

@@ -9,7 +9,6 @@
 #include <hwy/highway.h>
 
 #include <cfloat>
-#include <cmath>
 #include <cstring>
 
 #include "agents/ops/blocks-inl.h"
@@ -66,34 +65,76 @@ inline void sum_short_rows(const std::int16_t* matrix, int width, const std::int
       RowSum<std::int16_t, ScaledRow>{matrix, width, rows, size, {scale, out}}, width);
 }
 
-HWY_INLINE auto relu_at(const float* input) {
-  return hn::ZeroIfNegative(hn::LoadU(kFloats, input));
+// Rounds kRowAlignment inputs, times `factor`, to bytes. Negative ones become 0.
+HWY_INLINE void store_bytes(const float* inputs, hn::Vec<decltype(kFloats)> factor,
+                            std::uint8_t* out) {
+  // Adding 2^23 leaves the nearest whole number in a float's lowest bits.
+  const auto offset = hn::Set(kFloats, 0x1p23F);
+  const auto rounded = [&](int i) HWY_ATTR {
+    const auto sum = hn::MulAdd(hn::LoadU(kFloats, inputs + i), factor, offset);
+    return hn::Sub(hn::BitCast(kWords, hn::Max(sum, offset)), hn::BitCast(kWords, offset));
+  };
+  if constexpr (kFloatLanes == kRowAlignment) {
+    constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kBytes;
+    hn::StoreU(hn::DemoteTo(kBytes, rounded(0)), kBytes, out);
+  } else {
+    constexpr hn::Rebind<std::uint8_t, decltype(kShorts)> kBytes;
+    for (int i = 0; i < kRowAlignment; i += 2 * kFloatLanes) {
+      const auto shorts = hn::OrderedDemote2To(kShorts, rounded(i), rounded(i + kFloatLanes));
+      hn::StoreU(hn::DemoteTo(kBytes, shorts), kBytes, out + i);
+    }
+  }
+}
+
+// A row's steps wait for one another, so several rows go side by side.
+template <int kRows>
+HWY_INLINE void measure_rows(int width, Int8Row* rows) {
+  constexpr hn::CappedTag<float, kRows> kNorms;
+  auto squared_norms = hn::Set(kNorms, FLT_MIN);
+  for (int first = 0; first < width; first += kChunk) {
+    hn::Vec<decltype(kFloats)> squares[kRows];
+#pragma GCC unroll 4
+    for (int r = 0; r < kRows; ++r) squares[r] = hn::Zero(kFloats);
+    for (int i = first; i < HWY_MIN(width, first + kChunk); i += kFloatLanes) {
+#pragma GCC unroll 4
+      for (int r = 0; r < kRows; ++r) {
+        const auto input = hn::Max(hn::Zero(kFloats), hn::LoadU(kFloats, rows[r].hidden + i));
+        squares[r] = hn::MulAdd(input, input, squares[r]);
+      }
+    }
+    auto sums = hn::Zero(kNorms);
+#pragma GCC unroll 4
+    for (int r = 0; r < kRows; ++r)
+      sums = hn::InsertLane(sums, r, hn::ReduceSum(kFloats, squares[r]));
+    squared_norms = hn::Max(squared_norms, sums);
+  }
+  const auto scales = hn::Mul(hn::Sqrt(squared_norms), hn::Set(kNorms, 1 / kMaxInputNorm));
+#pragma GCC unroll 4
+  for (int r = 0; r < kRows; ++r) rows[r].scale = hn::ExtractLane(scales, r);
+}
+
+template <int kRows>
+HWY_INLINE void round_rows(int width, const Int8Row* rows) {
+  Int8Row tile[kRows];
+  hn::Vec<decltype(kFloats)> factors[kRows];
+#pragma GCC unroll 4
+  for (int r = 0; r < kRows; ++r) {
+    tile[r] = rows[r];
+    factors[r] = hn::Set(kFloats, 1 / tile[r].scale);
+  }
+  for (int i = 0; i < width; i += kRowAlignment) {
+#pragma GCC unroll 4
+    for (int r = 0; r < kRows; ++r) store_bytes(tile[r].hidden + i, factors[r], tile[r].inputs + i);
+  }
 }
 
 // In two passes, so that no row waits for its own square root.
 inline void quantise(int width, std::span<Int8Row> rows) {
-  for (Int8Row& row : rows) {
-    float squared_norm = FLT_MIN;
-    for (int first = 0; first < width; first += kChunk) {
-      auto squares = hn::Zero(kFloats);
-      for (int i = first; i < HWY_MIN(width, first + kChunk); i += kFloatLanes) {
-        const auto input = relu_at(row.hidden + i);
-        squares = hn::MulAdd(input, input, squares);
-      }
-      squared_norm = HWY_MAX(squared_norm, hn::ReduceSum(kFloats, squares));
-    }
-    row.scale = std::sqrt(squared_norm) * (1 / kMaxInputNorm);
-  }
-  constexpr hn::RebindToUnsigned<decltype(kFloats)> kBits;
-  constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kBytes;
-  for (const Int8Row row : rows) {
-    const auto factor = hn::Set(kFloats, 1 / row.scale);
-    for (int i = 0; i < width; i += kFloatLanes) {
-      // Adding 2^23 leaves the nearest whole number in a float's lowest bits.
-      const auto sum = hn::MulAdd(relu_at(row.hidden + i), factor, hn::Set(kFloats, 0x1p23F));
-      hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(kBits, sum)), kBytes, row.inputs + i);
-    }
-  }
+  const std::size_t tiled = rows.size() / 4 * 4;
+  for (std::size_t row = 0; row < tiled; row += 4) measure_rows<4>(width, &rows[row]);
+  for (Int8Row& row : rows.subspan(tiled)) measure_rows<1>(width, &row);
+  for (std::size_t row = 0; row < tiled; row += 4) round_rows<4>(width, &rows[row]);
+  for (const Int8Row& row : rows.subspan(tiled)) round_rows<1>(width, &row);
 }
 
 struct Int8Products {
@@ -109,7 +150,9 @@ struct Int8Products {
       for (; row + kRows <= rows.size(); row += kRows) {
         add<kRows, kVectors>(&rows[row], first, column);
       }
-      for (; row < rows.size(); ++row) add<1, kVectors>(&rows[row], first, column);
+      if (rows.size() - row == 3) add<3, kVectors>(&rows[row], first, column);
+      if (rows.size() - row == 2) add<2, kVectors>(&rows[row], first, column);
+      if (rows.size() - row == 1) add<1, kVectors>(&rows[row], first, column);
     }
   }
 
@@ -123,6 +166,7 @@ struct Int8Products {
     }
     const std::ptrdiff_t end = HWY_MIN(linear.inputs, first + kChunk);
     const std::int8_t* quads = linear.quads + quad_index(linear.width, first, column);
+#pragma GCC unroll 2
     for (std::ptrdiff_t input = first; input < end; input += kQuad, quads += linear.width * kQuad) {
 #pragma GCC unroll 4
       for (int r = 0; r < kRows; ++r) {

@@ -16,52 +16,31 @@ namespace {
 // Beyond this the solver won't finish while a person waits, so it isn't started.
 constexpr double kEffortBeyondHints = 50 * kQuickEffort;
 // For all the moves of one position together.
-constexpr int kAnalysisSimulations = 16'000;
-constexpr int kAnalysisRolloutMoves = 1'000'000;
+constexpr int kAnalysisSimulations = 4000;
 
-// Each side takes the most stones that a few random moves offer: far closer to real play than one
-// random move, and as cheap on 8×8 as on 3×3.
-int rollout_margin(const Game& game, State state, Random& random) {
-  constexpr int kOffers = 6;
-  const int seat = state.seat();
-  while (!state.is_over()) {
-    Move best;
-    int most = -1;
-    for (int offer = 0; offer < kOffers; ++offer) {
-      const Move move = random_move(game, state, random);
-      const int captures = count(captured_by(game, state, move));
-      if (captures > most) std::tie(best, most) = std::pair(move, captures);
-    }
-    play(game, state, best);
-  }
-  return margin_for(game, state, seat);
-}
-
-// The lines are unfinished and at the same ply.
+// For unfinished lines. Where the simulations don't go round, each gets the network's bare value.
 std::vector<float> estimated_margins(const Game& game, const std::vector<Line>& lines,
-                                     const Weights* bot) {
-  const int size = static_cast<int>(lines.size());
+                                     const Weights& bot) {
+  const int simulations = kAnalysisSimulations / static_cast<int>(lines.size());
   std::vector<float> margins;
-  if (bot != nullptr) {
-    const auto player = bot_player(*bot, game, {kAnalysisSimulations / size})();
-    for (const Choice& choice : player->choose(lines, std::vector<std::uint64_t>(size))) {
-      margins.push_back(choice.value.value_or(Value()).margin);
-    }
+  if (simulations < 2) {
+    std::vector<Query> queries(lines.size());
+    for (std::size_t i = 0; i < lines.size(); ++i) queries[i].state = &lines[i].state;
+    evaluators_of(bot, game)()->evaluate(queries);
+    for (const Query& query : queries) margins.push_back(query.value.margin);
     return margins;
   }
-  const int games = std::clamp(kAnalysisRolloutMoves / size / count(lines[0].state.empty), 1, 2000);
-  for (const Line& line : lines) {
-    Random random;  // The same luck for every move makes their differences less noisy.
-    int total = 0;
-    for (int i = 0; i < games; ++i) total += rollout_margin(game, line.state, random);
-    margins.push_back(static_cast<float>(total) / static_cast<float>(games));
+  const auto player =
+      bot_player(bot, game, {.simulations = simulations, .endgame = kAutoEndgame})();
+  for (const Choice& choice : player->choose(lines, std::vector<std::uint64_t>(lines.size()))) {
+    margins.push_back(choice.value.value_or(Value()).margin);
   }
   return margins;
 }
 
 // Moves with the same future share one estimate.
 std::vector<RatedMove> estimated_moves(const Game& game, const State& state,
-                                       const std::vector<Move>& moves, const Weights* bot) {
+                                       const std::vector<Move>& moves, const Weights& bot) {
   std::map<std::tuple<Stone, int, int, Stone>, std::size_t> futures;
   std::vector<Line> next_lines;
   std::vector<std::size_t> future_of;
@@ -102,10 +81,11 @@ bool Review::is_mistake() const {
   return outcome(played.margin) < outcome(best.margin) && cost() >= 2;
 }
 
-Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options) {
+Analysis analyse(const Game& game, const State& state, const Weights& bot,
+                 const AnalysisOptions& options) {
   Analysis analysis{true, exact_moves(game, state, options)};
   if (analysis.moves.empty())
-    analysis = {false, estimated_moves(game, state, legal_moves(game, state), options.bot)};
+    analysis = {false, estimated_moves(game, state, legal_moves(game, state), bot)};
   std::ranges::stable_sort(analysis.moves, std::greater(), &RatedMove::margin);
   return analysis;
 }
@@ -128,7 +108,7 @@ std::optional<Review> exact_review(Solver& solver, const State& state, Move move
 }
 
 // The best of many rough estimates is flattered by luck, so the leaders get a second, closer look.
-Review estimated_review(const Game& game, const State& state, Move move, const Weights* bot) {
+Review estimated_review(const Game& game, const State& state, Move move, const Weights& bot) {
   constexpr std::size_t kLeaders = 8;
   std::vector<RatedMove> rough = estimated_moves(game, state, legal_moves(game, state), bot);
   std::ranges::stable_sort(rough, std::greater(), &RatedMove::margin);
@@ -140,13 +120,14 @@ Review estimated_review(const Game& game, const State& state, Move move, const W
   return {false, rated.front(), std::ranges::max(rated, {}, &RatedMove::margin)};
 }
 
-Review review_last_move(const Game& game, const Line& line, const AnalysisOptions& options) {
+Review review_last_move(const Game& game, const Line& line, const Weights& bot,
+                        const AnalysisOptions& options) {
   if (line.moves.empty()) throw InputError("there is no move to review");
   const State state = start_of_line(game, line, line.state.ply - 1).state;
   Solver solver(game, options.solver_bytes);
   const std::optional<Review> exact =
       exact_review(solver, state, line.moves.back(), options.solver_seconds);
-  return exact ? *exact : estimated_review(game, state, line.moves.back(), options.bot);
+  return exact ? *exact : estimated_review(game, state, line.moves.back(), bot);
 }
 
 }  // namespace boxilies

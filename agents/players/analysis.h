@@ -26,12 +26,13 @@ inline constexpr double kHintSeconds = 3;
 struct AnalysisOptions {
   double solver_seconds = kHintSeconds;
   std::size_t solver_bytes = std::size_t{64} << 20;
-  // Estimates come from this bot, which must be able to play the game; else from quick games.
-  const Weights* bot = nullptr;
 };
 
+// Estimates come from `bot`, which must be able to play the game.
+
 // For an unfinished position. An estimate takes a fixed amount of work on any board.
-Analysis analyse(const Game& game, const State& state, const AnalysisOptions& options = {});
+Analysis analyse(const Game& game, const State& state, const Weights& bot,
+                 const AnalysisOptions& options = {});
 
 // A move beside the best one.
 struct Review {
@@ -48,9 +49,10 @@ struct Review {
 // if the solver doesn't finish in `seconds`.
 std::optional<Review> exact_review(Solver& solver, const State& state, Move move, double seconds,
                                    const CancelCheck& check_cancelled = never_cancelled);
-Review estimated_review(const Game& game, const State& state, Move move, const Weights* bot);
+Review estimated_review(const Game& game, const State& state, Move move, const Weights& bot);
 
 // Of the last move of a whole line. Throws InputError if it has none.
-Review review_last_move(const Game& game, const Line& line, const AnalysisOptions& options = {});
+Review review_last_move(const Game& game, const Line& line, const Weights& bot,
+                        const AnalysisOptions& options = {});
 
 }  // namespace boxilies

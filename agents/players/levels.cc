@@ -117,7 +117,7 @@ PlayerFactory level_player(const Game& game, const Level& level, PlayerFactory b
     bot = nullptr;
   } else if (!bot) {
     throw InputError("this board is beyond the solver, so '" + std::string(level.name) +
-                     "' needs a trained bot to consult: give --bot");
+                     "' needs a trained bot to consult");
   }
   return [=] {
     return std::make_unique<LevelPlayer>(game, level, bot ? bot() : nullptr, limits, memory_bytes);

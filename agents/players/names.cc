@@ -22,27 +22,28 @@ PlayerFactory named_bot(const std::string& name, const Weights& weights, const G
   }
 }
 
-PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weights* bot) {
+PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weights& bot) {
   Level level = *level_named(spec.name);
   PlayerOptions options = spec.options;
   const int endgame = std::exchange(options.endgame, 0).value_or(kAutoEndgame);
   // A level's own ending is its `auto`.
   if (endgame != kAutoEndgame) level.endgame = 0;
+  const bool consults = options.bot || needs_bot(level, game);
   const PlayerFactory player = level_player(
       game, level,
-      bot != nullptr ? named_bot(options.bot.value_or(""), *bot, game, options) : nullptr,
+      consults ? named_bot(options.bot.value_or(kMasterName), bot, game, options) : nullptr,
       options.solver_limits, options.solver_bytes);
   return endgame == kAutoEndgame ? player : with_endgame(game, player, spec.options);
 }
 
 }  // namespace
 
-std::optional<Weights> bot_of(const PlayerSpec& spec) {
+Weights bot_of(const PlayerSpec& spec) {
   if (spec.kind == PlayerKind::kBot) return load_bot(spec.name);
-  return spec.options.bot ? std::optional(load_bot(*spec.options.bot)) : std::nullopt;
+  return spec.options.bot ? load_bot(*spec.options.bot) : master_bot();
 }
 
-PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights* bot) {
+PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot) {
   const PlayerOptions& options = spec.options;
   const std::optional<double> seconds = options.seconds;
   switch (spec.kind) {
@@ -69,13 +70,12 @@ PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weight
     case PlayerKind::kBot:
       break;
   }
-  return named_bot(spec.name, *bot, game, options);
+  return named_bot(spec.name, bot, game, options);
 }
 
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game) {
   const bool uses_bot = spec.kind == PlayerKind::kBot || spec.kind == PlayerKind::kLevel;
-  const std::optional<Weights> bot = uses_bot ? bot_of(spec) : std::nullopt;
-  return make_player(spec, game, bot ? &*bot : nullptr);
+  return make_player(spec, game, uses_bot ? bot_of(spec) : Weights());
 }
 
 PlayerFactory named_player(const std::string& text, const Game& game,
@@ -86,11 +86,19 @@ PlayerFactory named_player(const std::string& text, const Game& game,
 Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
               const PlayerOptions& options) {
   if (game) return load_game(*game);
+  std::vector<std::string> bots;
   for (const std::string& player : players) {
     const PlayerSpec spec = parse_player(player, options);
-    if (spec.kind == PlayerKind::kBot) return Game(load_bot(spec.name).game);
+    if (spec.kind == PlayerKind::kBot) bots.push_back(spec.name);
   }
-  return options.bot ? Game(load_bot(*options.bot).game) : Game();
+  if (options.bot) bots.push_back(*options.bot);
+  GameSpec preferred;
+  for (const std::string& name : bots) {
+    const Weights bot = load_bot(name);
+    if (!architecture_of(bot.shape).plays_any_game()) return Game(bot.game);
+    if (preferred == GameSpec()) preferred = bot.game;
+  }
+  return Game(preferred);
 }
 
 }  // namespace boxilies

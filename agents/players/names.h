@@ -13,16 +13,17 @@
 namespace boxilies {
 
 // The player's own network, or the one that it may consult.
-std::optional<Weights> bot_of(const PlayerSpec& spec);
-// `bot` is as bot_of() gives it, or null.
-PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights* bot);
+Weights bot_of(const PlayerSpec& spec);
+// `bot` is as bot_of() gives it.
+PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot);
 // The same, and it reads the files.
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
 
 PlayerFactory named_player(const std::string& text, const Game& game,
                            const PlayerOptions& options = {});
 
-// `game` if it is given, else the first bot's own game, else the standard game.
+// `game` if it is given, else the first bot's own game, else the standard game. A bot that plays
+// any game yields to one that doesn't.
 Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
               const PlayerOptions& options = {});
 

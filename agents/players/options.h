@@ -24,7 +24,8 @@ struct PlayerOptions {
   // For each move, and for each player.
   SolverLimits solver_limits = {.seconds = 30};
   std::size_t solver_bytes = kDefaultSolverBytes;
-  // The bot file or run folder that the levels consult on a board beyond the solver.
+  // The bot file or run folder that the levels consult on a board beyond the solver, if not
+  // `master`.
   std::optional<std::string> bot;
 };
 

@@ -9,6 +9,7 @@
 #include <set>
 #include <vector>
 
+#include "agents/network/bot_file.h"
 #include "agents/players/baselines.h"
 #include "agents/players/levels.h"
 #include "env/base/error.h"
@@ -28,6 +29,7 @@ std::optional<PlayerKind> built_in_kind(std::string_view name) {
   if (level_named(name) != nullptr) return PlayerKind::kLevel;
   if (name.starts_with("rollout:")) return PlayerKind::kRollout;
   if (name == "alphabeta" || name.starts_with("alphabeta:")) return PlayerKind::kAlphaBeta;
+  if (name == kMasterName) return PlayerKind::kBot;
   return std::nullopt;
 }
 
@@ -42,7 +44,8 @@ std::pair<std::optional<PlayerKind>, std::size_t> find_name(const std::string& t
   const std::size_t comma = std::min(text.find(','), text.size());
   const std::optional<PlayerKind> built_in = built_in_kind(text.substr(0, comma));
   // A path wins over a name, but for the names that have always won over a path.
-  const bool name_wins = built_in && built_in != PlayerKind::kAlphaBeta;
+  const bool name_wins =
+      built_in && built_in != PlayerKind::kAlphaBeta && built_in != PlayerKind::kBot;
   for (std::size_t end = text.size(); end != std::string::npos && end > 0;
        end = text.rfind(',', end - 1)) {
     if (end == comma && name_wins) break;
@@ -57,8 +60,8 @@ std::pair<std::optional<PlayerKind>, std::size_t> find_name(const std::string& t
 }
 
 [[noreturn]] void refuse_name(const std::string& name) {
-  const Words names = {"random", "greedy", "perfect", "easy",
-                       "medium", "hard",   "careful", "alphabeta"};
+  const Words names = {"random", "greedy",  "perfect",   "easy",     "medium",
+                       "hard",   "careful", "alphabeta", kMasterName};
   const std::optional<std::string> nearest = nearest_word(name, names);
   throw InputError(fmt::format("{} is no player, bot file or run folder; {}", in_quotes(name),
                                nearest
@@ -87,10 +90,7 @@ Words options_of(const PlayerSpec& spec) {
     case PlayerKind::kRollout:
     case PlayerKind::kAlphaBeta:
       return {"seconds", "endgame"};
-    case PlayerKind::kLevel:
-      // The others are those of the bot that it consults.
-      if (!spec.options.bot) return {"endgame"};
-      break;
+    case PlayerKind::kLevel:  // Most are for the bot that it consults.
     case PlayerKind::kBot:
       break;
   }
@@ -155,6 +155,7 @@ PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared) {
   PlayerSpec spec = {.kind = *kind, .name = text.substr(0, length), .options = shared};
   if (kind == PlayerKind::kRollout) spec.budget = budget_of(spec.name, kMaxSimulations);
   if (kind == PlayerKind::kAlphaBeta) spec.budget = budget_of(spec.name, kMaxNodes);
+  if (names_master(spec.name) && !shared.endgame) spec.options.endgame = kAutoEndgame;
   apply_options(spec, std::string_view(text).substr(length));
   if (kind == PlayerKind::kEngine) spec.name.erase(0, kEnginePrefix.size());
   return spec;

@@ -9,7 +9,7 @@
 namespace boxilies {
 
 inline constexpr const char* kPlayerKinds =
-    "random, greedy, rollout:N, alphabeta, perfect, a level, a bot file, a run folder or "
+    "master, random, greedy, rollout:N, alphabeta, perfect, a level, a bot file, a run folder or "
     "engine:COMMAND";
 
 enum class PlayerKind : std::uint8_t {
@@ -36,7 +36,7 @@ PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {
 // Applies `key=value,...`. Throws InputError.
 void apply_options(PlayerSpec& spec, std::string_view options);
 
-// Whether `text` stands for a bot file or a run folder.
+// Whether `text` stands for a bot file, a run folder or `master`.
 bool names_bot(const std::string& text);
 
 }  // namespace boxilies

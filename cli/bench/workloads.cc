@@ -6,6 +6,7 @@
 #include <numeric>
 #include <system_error>
 
+#include <map>
 #include "agents/network/architecture.h"
 #include "agents/solver/solver.h"
 #include "env/vector/vector_env.h"
@@ -41,10 +42,11 @@ class QueryRecorder final : public Evaluator {
   void evaluate(std::span<Query> batch) override {
     evaluator_->evaluate(batch);
     for (const Query& query : batch) {
+      const Game& game = games_.try_emplace(query.game->key(), *query.game).first->second;
       Copy& copy = copies_.emplace_back(Copy{*query.state,
                                              {query.moves.begin(), query.moves.end()},
                                              std::vector<float>(query.moves.size())});
-      queries_.push_back({&copy.state, copy.moves, copy.logits});
+      queries_.push_back({&copy.state, copy.moves, copy.logits, {}, &game});
     }
   }
   std::span<Query> queries() { return queries_; }
@@ -57,6 +59,7 @@ class QueryRecorder final : public Evaluator {
   };
 
   std::unique_ptr<Evaluator> evaluator_;
+  std::map<std::uint64_t, Game> games_;
   std::deque<Copy> copies_;
   std::vector<Query> queries_;
 };
@@ -139,7 +142,8 @@ Workload buffer_writes(const Game& game, int games) {
 Workload evaluations(const TrainConfig& config, const Weights& weights,
                      std::shared_ptr<Evaluator> evaluator) {
   auto recorder = std::make_shared<QueryRecorder>(kernel_evaluator(config, weights));
-  SelfPlay(Game(config.game), config.self_play).play({.count = kGamesPerBatch}, *recorder);
+  SelfPlay(Game(config.game), config.self_play)
+      .play({.count = (config.self_play.games ? 16 : 1) * kGamesPerBatch}, *recorder);
   return [recorder, evaluator = std::move(evaluator)] {
     for (std::span<Query> rest = recorder->queries(); !rest.empty();) {
       const std::size_t size = std::min<std::size_t>(kGamesPerBatch, rest.size());

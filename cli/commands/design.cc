@@ -104,7 +104,7 @@ const bool kDesignAdded = add_command(
       {"--games", "N",
        fmt::format("Behind each estimate, time allowing (default: {}; with --suggest {})",
                    DesignOptions().games, SuggestOptions().games)},
-      {"--bot", "BOT", "A trained bot, for better estimates on a board beyond the solver"},
+      {"--bot", "BOT", "The bot that plays a board beyond the solver (default: master)"},
       kSimulationsOption,
       {"--deal", "N", "Judge one deal of a game with `stones: random` (default: many)"},
       kSeedOption,

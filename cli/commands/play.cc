@@ -8,7 +8,6 @@
 
 #include "agents/evaluation/text.h"
 #include "agents/players/analysis.h"
-#include "agents/players/levels.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -39,7 +38,7 @@ class TerminalGame {
     Game game;
     std::string opponent_name;
     std::unique_ptr<Player> opponent;
-    std::optional<Weights> bot;
+    Weights bot;
     double hint_seconds = 0;
     int seat = 0;
     std::uint64_t seed = 0;
@@ -135,9 +134,8 @@ class TerminalGame {
 
   void hint() const {
     constexpr std::size_t kShown = 5;
-    const Analysis analysis = analyse(
-        setup_.game, line_.state,
-        {.solver_seconds = setup_.hint_seconds, .bot = setup_.bot ? &*setup_.bot : nullptr});
+    const Analysis analysis =
+        analyse(setup_.game, line_.state, setup_.bot, {.solver_seconds = setup_.hint_seconds});
     fmt::print("{}\n", analysis.exact ? "The best moves, with perfect play from here on:"
                                       : "The best moves, by an estimate of your final lead:");
     for (std::size_t i = 0; i < std::min(kShown, analysis.moves.size()); ++i) {
@@ -175,16 +173,15 @@ bool terminal_takes_colour() {
 int run_play(const Arguments& arguments) {
   const PlayerOptions options = player_options_of(arguments);
   const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
-  const bool medium_can_play = options.bot || !needs_bot(*level_named("medium"), game);
-  const std::string name = arguments.text("PLAYER").value_or(medium_can_play ? "medium" : "easy");
+  const std::string name = arguments.text("PLAYER").value_or("medium");
   const PlayerSpec opponent = parse_player(name, options);
-  const std::optional<Weights> bot = bot_of(opponent);
+  const Weights bot = bot_of(opponent);
   const std::uint64_t seed = arguments.has("--seed") ? arguments.seed() : std::random_device()();
   // Given moves belong to one deal, which is the same as for the other commands.
   const bool deal_given = arguments.has("--deal") || arguments.has("--moves");
   const State start = deal_given ? start_of(arguments, game) : game.start(scramble(seed) >> 33);
   Line line = parse_line(game, start, arguments.text("--moves").value_or(""));
-  TerminalGame match({game, name, make_player(opponent, game, bot ? &*bot : nullptr)(), bot,
+  TerminalGame match({game, name, make_player(opponent, game, bot)(), bot,
                       arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
                       seat_of(arguments).value_or(0), seed, terminal_takes_colour()},
                      std::move(line));

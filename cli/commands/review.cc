@@ -25,17 +25,16 @@ std::vector<GameRecord> records_of(const Arguments& arguments) {
 int run_review(const Arguments& arguments) {
   const std::vector<GameRecord> records = records_of(arguments);
   const std::optional<std::string> bot_path = arguments.text("--bot");
-  const std::optional<Weights> bot = bot_path ? std::optional(load_bot(*bot_path)) : std::nullopt;
+  const Weights bot = bot_path ? load_bot(*bot_path) : master_bot();
   const Game given = game_for(arguments.text("--game"), {}, {.bot = bot_path});
   const AnalysisOptions options = {
-      .solver_seconds = arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
-      .bot = bot ? &*bot : nullptr};
+      .solver_seconds = arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds)};
   const ExecutionOptions execution = {.threads = threads_of(arguments)};
   for (std::size_t i = 0; i < records.size(); ++i) {
     const GameRecord& record = records[i];
     const Game game = record.game ? Game(*record.game) : given;
     const Line line = record.replay(game, start_of(arguments, game));
-    const std::vector<Review> reviews = review_game(game, line, options, execution);
+    const std::vector<Review> reviews = review_game(game, line, bot, options, execution);
     const std::string heading =
         records.size() > 1 ? fmt::format("{}Game {}: ", i > 0 ? "\n" : "", i + 1) : "";
     print_result(arguments, json_of(game, record, line, reviews),
@@ -54,7 +53,7 @@ const bool kReviewAdded = add_command(
       {"--game", "GAME",
        "For moves that come without their game (default: the bot's, else standard)"},
       kDealOption,
-      {"--bot", "BOT", "A trained bot, for better estimates on a board beyond the solver"},
+      {"--bot", "BOT", "The bot that estimates where the solver can't reach (default: master)"},
       {"--time-limit", "SECONDS",
        fmt::format("What the solver may spend on a move (default: {})", kHintSeconds)},
       kThreadsOption,

@@ -151,8 +151,8 @@ Json answer_move(const Catalogue& catalogue, const std::string& body) {
 Json answer_hints(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  const Analysis analysis =
-      analyse(game, fields.unfinished_line(game).state, catalogue.analysis_options(game));
+  const Analysis analysis = analyse(game, fields.unfinished_line(game).state,
+                                    catalogue.bot_for(game), catalogue.analysis_options());
   Json json = {{"exact", analysis.exact}};
   for (const RatedMove& rated : analysis.moves) {
     json["moves"].push_back({{"move", format_move(game, rated.move)}, {"margin", rated.margin}});
@@ -164,7 +164,8 @@ Json answer_hints(const Catalogue& catalogue, const std::string& body) {
 Json answer_review(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  const Review review = review_last_move(game, fields.line(game), catalogue.analysis_options(game));
+  const Review review = review_last_move(game, fields.line(game), catalogue.bot_for(game),
+                                         catalogue.analysis_options());
   return {{"exact", review.exact},
           {"margin", review.played.margin},
           {"mistake", review.is_mistake()},

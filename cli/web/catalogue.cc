@@ -33,7 +33,7 @@ void check_budget(const PlayerSpec& spec) {
 // The page is told no path and no command.
 std::string served_name(const PlayerSpec& spec) {
   if (spec.kind == PlayerKind::kEngine) return "engine";
-  return spec.kind == PlayerKind::kBot ? kServedBot : spec.name;
+  return spec.kind == PlayerKind::kBot && !names_master(spec.name) ? kServedBot : spec.name;
 }
 
 }  // namespace
@@ -63,9 +63,9 @@ Catalogue::Catalogue(const CatalogueOptions& options)
 
   spec_ = parse_player(*options.player, limits_);
   player_ = served_name(spec_);
-  bot_ = bot_of(spec_);
+  if (player_ == kServedBot) bot_ = bot_of(spec_);
   // Refuses a bot for another game, in the words of every other command.
-  make_player(spec_, served, bot_ ? &*bot_ : nullptr);
+  make_player(spec_, served, player_ == kServedBot ? *bot_ : bot_for(served));
   check_budget(spec_);
 }
 
@@ -86,14 +86,14 @@ const Game& Catalogue::game(const std::string& name) const {
 
 std::vector<std::string> Catalogue::opponents(const Game& game) const {
   const bool solvable = first_solvable_ply(game) == 0;
-  const bool has_bot = bot_for(game) != nullptr;
+  const bool has_bot = serves_bot(game);
   std::vector<std::string> names;
-  for (const Level& level : kLevels) {
-    if (has_bot || !needs_bot(level, game)) names.emplace_back(level.name);
-  }
+  names.reserve(kLevels.size());
+  for (const Level& level : kLevels) names.emplace_back(level.name);
   if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
   if (solvable) names.emplace_back("perfect");
   if (has_bot) names.emplace_back(kServedBot);
+  if (!solvable || player_ == kMasterName) names.emplace_back(kMasterName);
   if (spec_.budget > 0 || spec_.kind == PlayerKind::kEngine) names.push_back(player_);
   names.insert(names.end(), {"greedy", "random"});
   return names;
@@ -101,8 +101,7 @@ std::vector<std::string> Catalogue::opponents(const Game& game) const {
 
 std::string Catalogue::usual_opponent(const Game& game) const {
   const std::vector<std::string> names = opponents(game);
-  // After the easiest comes the middle level or, where that can't play, the one in its place.
-  return std::ranges::count(names, player_) > 0 ? player_ : names[1];
+  return std::ranges::count(names, player_) > 0 ? player_ : "medium";
 }
 
 std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game& game) const {
@@ -111,14 +110,16 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
                                  in_quotes(name), fmt::join(names, ", ")));
   }
-  if (name == player_) return make_player(spec_, game, bot_for(game))();
-  const PlayerSpec spec =
-      name == kServedBot ? PlayerSpec{.options = limits_} : parse_player(name, limits_);
-  return make_player(spec, game, bot_for(game))();
+  PlayerSpec spec = {.options = limits_};
+  if (name == kMasterName) spec.options.endgame = kAutoEndgame;
+  if (name != kServedBot && name != kMasterName && name != player_)
+    spec = parse_player(name, limits_);
+  return make_player(name == player_ ? spec_ : spec, game,
+                     name == kMasterName ? master_bot() : bot_for(game))();
 }
 
-AnalysisOptions Catalogue::analysis_options(const Game& game) const {
-  return {limits_.solver_limits.seconds, limits_.solver_bytes, bot_for(game)};
+AnalysisOptions Catalogue::analysis_options() const {
+  return {limits_.solver_limits.seconds, limits_.solver_bytes};
 }
 
 Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {
@@ -137,8 +138,10 @@ Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {
                       {.check_cancelled = check_wanted});
 }
 
-const Weights* Catalogue::bot_for(const Game& game) const {
-  return bot_ && can_play(*bot_, game) ? &*bot_ : nullptr;
+bool Catalogue::serves_bot(const Game& game) const { return bot_ && can_play(*bot_, game); }
+
+const Weights& Catalogue::bot_for(const Game& game) const {
+  return bot_ && serves_bot(game) ? *bot_ : master_bot();
 }
 
 }  // namespace boxilies::web

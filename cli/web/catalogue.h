@@ -39,13 +39,14 @@ class Catalogue {
   std::string usual_opponent(const Game& game) const;
   std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
 
-  AnalysisOptions analysis_options(const Game& game) const;
+  AnalysisOptions analysis_options() const;
+  // The served bot if it can play the game, else `master`.
+  const Weights& bot_for(const Game& game) const;
   // A later call from the same `editor`, unless that is 0, stops this one: its design is gone.
   Verdict verdict(const Game& game, std::uint32_t editor) const;
 
  private:
-  // Null unless there is a bot that can play it.
-  const Weights* bot_for(const Game& game) const;
+  bool serves_bot(const Game& game) const;
 
   std::vector<std::pair<std::string, Game>> games_;
   std::string player_;  // As the page calls it; empty if none was asked for.

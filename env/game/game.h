@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <vector>
 
-#include <algorithm>
 #include "env/base/random.h"
 #include "env/game/game_spec.h"
 #include "env/game/state.h"
@@ -28,8 +27,12 @@ constexpr Bits distinct_turns(Stone stone, Rotation rotation) {
 
 // The same stone for all that the allowed turns make of one another.
 constexpr Stone canonical(Stone stone, Rotation rotation) {
-  const Stone halved = rotation == Rotation::kNone ? stone : std::min(stone, stone.turned(2));
-  return rotation == Rotation::kAny ? std::min({halved, stone.turned(1), stone.turned(3)}) : halved;
+  const auto lesser = [](Stone one, Stone other) {
+    return other.bits() < one.bits() ? other : one;
+  };
+  const Stone halved = rotation == Rotation::kNone ? stone : lesser(stone, stone.turned(2));
+  return rotation == Rotation::kAny ? lesser(halved, lesser(stone.turned(1), stone.turned(3)))
+                                    : halved;
 }
 
 // Every stone with `arrows` arrows in all, once up to the allowed turns.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include "agents/evaluation/json.h"
+#include "agents/network/bot_file.h"
 #include "agents/solver/solver.h"
 #include "python/bindings/bindings.h"
 
@@ -100,8 +101,9 @@ std::string review(const Position& position, const std::vector<std::string>& pla
                    const Weights* bot, double seconds, int threads) {
   if (!position.is_whole()) throw InputError("this state came without its moves");
   const Game& game = *position.game;
-  const std::vector<Review> reviews = review_game(
-      game, position, {.solver_seconds = seconds, .bot = bot}, execution_of({0, threads}));
+  const std::vector<Review> reviews =
+      review_game(game, position, bot != nullptr ? *bot : master_bot(), {.solver_seconds = seconds},
+                  execution_of({0, threads}));
   return dumped(json_of(game, {.players = players}, position, reviews));
 }
 

@@ -7,8 +7,9 @@ namespace boxilies::python {
 namespace {
 
 // (nodes, tables, outputs), for _torch_network.py.
-py::tuple graph_parts(const Weights& weights) {
-  const Graph graph = graph_of(weights, Game(weights.game));
+py::tuple graph_parts(const Weights& weights, const Game& game) {
+  check_can_play(weights, game);
+  const Graph graph = graph_of(weights, game);
   py::list nodes;
   for (const auto& [operation, inputs, sizes, output] : graph.nodes) {
     nodes.append(py::make_tuple(operation, inputs, sizes, output));

@@ -56,7 +56,7 @@ std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const Shared
                                             int simulations, const std::string& keywords) {
   PlayerSpec spec = {.options = interruptible(simulations)};
   apply_options(spec, keywords);
-  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, &weights), true);
+  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights), true);
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,

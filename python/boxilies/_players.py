@@ -181,7 +181,7 @@ class Bot:
 
     @classmethod
     def load(cls, path: PathLike) -> Bot:
-        """From a bot file, a checkpoint or a run folder."""
+        """From a bot file, a checkpoint, a run folder or "master"."""
         return cls(_core.Weights.load(os.fsencode(path)))
 
     def move(self, state: State, *, simulations: int = _core.default_simulations) -> int:
@@ -211,11 +211,11 @@ class Bot:
         played = self.game if game is None else Game.load(game)
         self._weights.export(played, as_c, os.fsencode(path))
 
-    def to_torch(self) -> torch.nn.Module:
-        """The network as a module from observations to (logits, value, margin)."""
+    def to_torch(self, game: GameLike | None = None) -> torch.nn.Module:
+        """The network as a module from a game's observations to (logits, value, margin)."""
         from boxilies._torch_network import Network
 
-        return Network(self._weights)
+        return Network(self._weights, self.game if game is None else Game.load(game))
 
     def __getstate__(self) -> bytes:
         return self._weights.to_bytes()

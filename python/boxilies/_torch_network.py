@@ -18,10 +18,22 @@ def _embedding_bag(table: Tensor, rows: Tensor) -> Tensor:
     return functional.embedding_bag(rows, padded, mode="sum", padding_idx=len(table))
 
 
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    if right.is_floating_point():
+        return left.to(right.dtype) @ right
+    return (left.float() @ right.float()).long()  # CUDA has no product of whole numbers.
+
+
 OPERATIONS: dict[str, Callable[..., Tensor]] = {
     "Add": torch.add,
+    "Sub": torch.sub,
     "Mul": torch.mul,
-    "MatMul": lambda left, right: left.to(right.dtype) @ right,
+    "Div": torch.div,
+    "Min": torch.minimum,
+    "Max": torch.maximum,
+    "Exp": torch.exp,
+    "Sigmoid": torch.sigmoid,
+    "MatMul": _product,
     "Relu": torch.relu,
     "Sign": torch.sign,
     "Softmax": lambda x: x.softmax(-1),
@@ -35,8 +47,13 @@ OPERATIONS: dict[str, Callable[..., Tensor]] = {
     "Linear": lambda layer, x: layer(x),
     "Count": lambda indices, size: functional.one_hot(indices, size).sum(-2),
     "Reshape": lambda x, *sizes: x.reshape(len(x), *sizes),
-    "Sum": lambda x: x.sum(1),
+    "Constant": lambda table, *sizes: table.reshape(sizes),
+    "Sum": lambda x, axis: x.sum(axis),
+    "Largest": lambda x, axis: x.amax(axis),
+    "Slice": lambda x, start, end: x[..., start:end],
+    "Concat": lambda x, y: torch.cat([x, y], -1),
     "Float": lambda x: x,  # PyTorch promotes it to the type that it meets.
+    "Whole": lambda x: x.long(),
 }
 
 
@@ -46,10 +63,10 @@ class Network(nn.Module):
     The logits of masked actions mean nothing, unless `masks` is given to make them -inf.
     """
 
-    def __init__(self, weights: _core.Weights) -> None:
+    def __init__(self, weights: _core.Weights, game: _core.Game) -> None:
         super().__init__()
-        self._nodes, tables, self._outputs = weights.graph()
-        self._size = weights.game().observation_size
+        self._nodes, tables, self._outputs = weights.graph(game)
+        self._size = game.observation_size
         for name, values in tables.items():
             self.register_buffer(name, torch.tensor(values, dtype=torch.long), persistent=False)
         arrays = {name: torch.from_numpy(array) for name, array in weights.arrays().items()}

@@ -125,7 +125,7 @@ def test_a_bot_with_the_wrong_game_is_told_the_difference(cli, smoke_run):
         (["greedy", "--prove", "--moves", "1@a1 1@a1"], "1@a1"),
         (["greedy", "--prove", "--game", "five-by-five"], "too many lines"),
         (["greedy", "--prove", "--seat", "third"], "first or second"),
-        (["hard", "--game", "four-by-four"], "--bot"),
+        (["hard", "--game", "four-by-four", "--bot", "missing"], "missing"),
     ],
 )
 def test_bad_input_is_named(cli, arguments, cause):

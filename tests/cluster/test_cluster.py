@@ -102,6 +102,14 @@ def test_a_command_that_waits_for_workers_stops_at_ctrl_c_and_resumes_on_the_clu
     assert [row[0] for row in counts(tmp_path)] == [1, 2, 3]
 
 
+def test_drawn_games_give_the_bot_of_a_local_run(start_worker, tmp_path):
+    start_worker()
+    settings = {"iterations": 3, "games_per_iteration": 96, "checkpoints": 1, "max_side": 4}
+    remote = boxilies.train("any-board", out=tmp_path / "ray", ray_address=ADDRESS, **settings)
+    local = boxilies.train("any-board", out=tmp_path / "local", **settings)
+    assert (remote / "bot.safetensors").read_bytes() == (local / "bot.safetensors").read_bytes()
+
+
 def test_a_worker_of_another_version_is_named(cli, start_worker, tmp_path):
     (tmp_path / "boxilies.py").write_text("__version__ = '0.0.9'")
     start_worker(PYTHONPATH=str(tmp_path))

@@ -9,8 +9,8 @@
 namespace boxilies {
 namespace {
 
-// With fixed stones, a game of up to this many moves is learned in a minute.
-constexpr int kLongestQuickGame = 10;
+// Such a game is learned in a minute.
+bool is_quick(const Game& game) { return game.length() <= 10 && !game.deals_stones(); }
 
 // Random openings leave at least this many.
 int fewest_samples_of_game(const TrainConfig& config) {
@@ -28,12 +28,16 @@ double samples_of_game(const TrainConfig& config) {
 // For a network that plays any game.
 void set_general_defaults(TrainConfig& config) {
   config.self_play.short_openings = 0.5F;
-  config.self_play.td_lambda = 0.6F;
-  config.batch_size = 512;
-  config.learning_rate = 3e-3F;
+  config.self_play.td_lambda = 0.85F;
+  // More games count for more than deeper thought, so long as a short search's verdict is trusted.
+  config.self_play.search.simulations = 12;
+  config.self_play.search.candidates = 6;
+  config.self_play.search.c_scale = 3;
+  config.batch_size = 256;
+  config.learning_rate = 4e-3F;
   config.weight_decay = 0.05F;
-  config.reuse = 2;
-  config.replay_size = 100'000;
+  config.reuse = 1.5F;
+  config.replay_size = 50'000;
 }
 
 void check_games(const TrainConfig& config) {
@@ -63,20 +67,24 @@ void check_games(const TrainConfig& config) {
 
 }  // namespace
 
-int best_architecture(const Game& /*game*/) { return 0; }
+int best_architecture(const Game& game) { return is_quick(game) ? 0 : general_architecture(); }
 
 TrainConfig any_game_config(int architecture) {
   TrainConfig config = default_config(Game(), architecture);
   config.self_play.games.emplace();
   config.self_play.random_openings = kMaxCells;
-  config.iterations = 3000;
-  config.games_per_iteration = 384;
+  config.iterations = 1400;
+  config.games_per_iteration = 768;
+  config.batch_size = 512;
+  config.replay_size = 200'000;
   return config;
 }
 
 TrainConfig fine_tuning_config(const Game& game, int architecture) {
   TrainConfig config = default_config(game, architecture);
-  config.learning_rate /= 3;
+  config.iterations *= 3;
+  config.batch_size = 512;
+  config.learning_rate = 1e-3F;
   return config;
 }
 
@@ -90,10 +98,10 @@ TrainConfig default_config(const Game& game, int architecture) {
     set_general_defaults(config);
     // A game costs its moves times their cells.
     config.games_per_iteration = 4096 / std::max(length, 8);
-    config.iterations = 8000 / std::max(length, 16);
+    config.iterations = 4000 / std::clamp(length, 16, 48);
     return config;
   }
-  if (length <= kLongestQuickGame && !game.deals_stones()) return config;
+  if (is_quick(game)) return config;
 
   // There is far more to learn, so the run takes two or three times as long, whatever the board.
   SearchSettings& search = config.self_play.search;

@@ -148,6 +148,13 @@ TrainConfig fitting_config(std::span<const Node> documents,
   // A run's config names its architecture unless that is the first.
   if (named == nullptr && std::ranges::any_of(documents, is_run_config)) architecture = 0;
   if (draws_games(documents)) return any_game_config(architecture.value_or(general_architecture()));
+  // A shape that comes without an architecture was chosen for the first.
+  const auto is_given = [&](const char* key) {
+    const Node* const entry = last_entry(documents, key);
+    return entry != nullptr && !entry->is("auto");
+  };
+  if (named == nullptr && !architecture && (is_given("width") || is_given("layers")))
+    architecture = 0;
 
   const GameDistribution any;
   for_each_games_setting(any, [&](const char* key, auto&&...) {

@@ -6,7 +6,9 @@
 #include <unordered_set>
 
 #include "agents/evaluation/play_out.h"
+#include "agents/network/bot_file.h"
 #include "agents/players/baselines.h"
+#include "agents/players/bot.h"
 #include "agents/players/levels.h"
 #include "env/base/text.h"
 
@@ -18,7 +20,9 @@ constexpr int kDrawsPerOpening = 16;
 constexpr double kMostEffortForOpening = 2e7;
 // The candidates for each opening.
 constexpr int kSolvedCandidates = 4;
-constexpr int kPlayedCandidates = 16;
+constexpr int kSearchedCandidates = 12;
+constexpr int kJudgeSimulations = 8;
+constexpr int kJudgeGames = 4;
 
 std::vector<Line> random_openings(const Game& game, int number, int plies,
                                   const ExecutionOptions& execution) {
@@ -37,7 +41,7 @@ std::vector<Line> random_openings(const Game& game, int number, int plies,
 
 struct CandidateOpening {
   Line line;
-  int margins = 0;  // The first player's, summed over the trials.
+  float margin = 0;  // The first player's.
 };
 
 // Random moves alone seldom make up for the better seat. So in two candidates of three, one seat
@@ -61,7 +65,7 @@ std::vector<CandidateOpening> candidate_openings(const Game& game, int number, i
   return candidates;
 }
 
-int imbalance(const CandidateOpening& candidate) { return std::abs(candidate.margins); }
+float imbalance(const CandidateOpening& candidate) { return std::abs(candidate.margin); }
 
 // Keeps those where one capture changes the result, or failing that the nearest. Where there is a
 // choice, the seats are favoured by turns.
@@ -70,13 +74,14 @@ void keep_solved_close(const Game& game, std::vector<CandidateOpening>& candidat
   PerThread<Solver> solvers = solvers_for(game, execution);
   run_tasks(execution, static_cast<int>(candidates.size()), [&](int task, int thread) {
     const State& state = candidates[task].line.state;
-    candidates[task].margins = solvers[thread].margin(state) * (state.seat() == 0 ? 1 : -1);
+    candidates[task].margin =
+        static_cast<float>(solvers[thread].margin(state) * (state.seat() == 0 ? 1 : -1));
   });
-  const int least = imbalance(std::ranges::min(candidates, {}, imbalance));
+  const float least = imbalance(std::ranges::min(candidates, {}, imbalance));
   std::array<std::vector<CandidateOpening>, 2> by_seat;
   for (CandidateOpening& candidate : candidates) {
     if (imbalance(candidate) > least) continue;
-    by_seat[candidate.margins > 0 ? 0 : 1].push_back(std::move(candidate));
+    by_seat[candidate.margin > 0 ? 0 : 1].push_back(std::move(candidate));
   }
   candidates.clear();
   for (std::size_t i = 0; i < std::max(by_seat[0].size(), by_seat[1].size()); ++i) {
@@ -86,21 +91,37 @@ void keep_solved_close(const Game& game, std::vector<CandidateOpening>& candidat
   }
 }
 
-// Sequential halving: `careful` plays each out against itself, and the more even half goes on to
-// twice as many games.
-void keep_played_close(const Game& game, std::vector<CandidateOpening>& candidates,
-                       std::size_t number, const ExecutionOptions& execution) {
-  PerThread<Player> judges(execution, level_player(game, kCarefulLongEndgame));
-  for (int games = 1; candidates.size() > number; games *= 2) {
-    run_tasks(execution, static_cast<int>(candidates.size()), [&](int task, int thread) {
-      std::vector<Line> lines(games, candidates[task].line);
-      play_out(game, {&judges[thread], &judges[thread]}, lines,
-               derive_seed(derive_seed(execution.seed, games), task), execution.check_cancelled);
-      for (const Line& line : lines) candidates[task].margins += margin_for(game, line.state, 0);
-    });
-    std::ranges::stable_sort(candidates, {}, imbalance);
-    candidates.resize(std::max(number, candidates.size() / 2));
-  }
+// Keeps those whose margin is nearest to zero, as `judge` estimates it for the first player.
+template <typename Judge>
+void keep_close(std::vector<CandidateOpening>& candidates, std::size_t number,
+                const PlayerFactory& player, const Judge& judge,
+                const ExecutionOptions& execution) {
+  PerThread<Player> players(execution, player);
+  run_tasks(execution, static_cast<int>(candidates.size()), [&](int task, int thread) {
+    candidates[task].margin =
+        judge(players[thread], candidates[task].line, derive_seed(execution.seed, task));
+  });
+  std::ranges::stable_sort(candidates, {}, imbalance);
+  candidates.resize(std::min(number, candidates.size()));
+}
+
+// Two judges that have nothing in common, so that neither chooses alone, should it be a player.
+void keep_searched_close(const Game& game, std::vector<CandidateOpening>& candidates,
+                         std::size_t number, const ExecutionOptions& execution) {
+  const auto by_search = [](Player& player, const Line& line, std::uint64_t seed) {
+    const float margin = player.choose_one(line, seed).value.value_or(Value()).margin;
+    return line.state.seat() == 0 ? margin : -margin;
+  };
+  const auto by_games = [&](Player& player, const Line& line, std::uint64_t seed) {
+    std::vector<Line> lines(kJudgeGames, line);
+    play_out(game, {&player, &player}, lines, seed, execution.check_cancelled);
+    int sum = 0;
+    for (const Line& played : lines) sum += margin_for(game, played.state, 0);
+    return static_cast<float>(sum) / kJudgeGames;
+  };
+  keep_close(candidates, number * 3 / 2 + 1, bot_player(master_bot(), game, {kJudgeSimulations}),
+             by_search, execution);
+  keep_close(candidates, number, level_player(game, kCarefulLongEndgame), by_games, execution);
 }
 
 }  // namespace
@@ -125,12 +146,12 @@ std::vector<Line> draw_openings(const Game& game, OpeningKind kind, int number, 
   if (kind == OpeningKind::kRandom) return random_openings(game, number, plies, execution);
   const bool is_solved = first_solvable_ply(game, kMostEffortForOpening) <= plies;
   std::vector<CandidateOpening> candidates = candidate_openings(
-      game, std::max(number, 8) * (is_solved ? kSolvedCandidates : kPlayedCandidates), plies,
+      game, std::max(number, 8) * (is_solved ? kSolvedCandidates : kSearchedCandidates), plies,
       execution);
   if (is_solved) {
     keep_solved_close(game, candidates, execution);
   } else {
-    keep_played_close(game, candidates, number, execution);
+    keep_searched_close(game, candidates, number, execution);
   }
   std::vector<Line> openings(number);
   for (int i = 0; i < number; ++i) openings[i] = candidates[i % candidates.size()].line;

@@ -18,12 +18,15 @@ Weights exported_weights();
 }  // namespace boxilies
 
 struct BoxiliesGame {
-  BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
+  BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal,
+               const boxilies::Weights& weights = boxilies::exported_weights())
       : rules(spec),
-        evaluator(boxilies::evaluators_of(boxilies::exported_weights(), rules)()),
+        architecture(&boxilies::architecture_of(weights.shape)),
+        evaluator(boxilies::evaluators_of(weights, rules)()),
         line{.state = rules.start(deal)} {}
 
   boxilies::Game rules;
+  const boxilies::Architecture* architecture;
   std::unique_ptr<boxilies::Evaluator> evaluator;
   boxilies::Line line;
   std::array<char, 256> error{};  // Of fixed size, so that reporting can't fail.
@@ -125,7 +128,7 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
 template <typename Predicate>
 BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate& goes_on) {
   require_unfinished(game);
-  Search search(game.rules, playing_settings(simulations));
+  Search search(game.rules, game.architecture->playing_settings(simulations));
   search.run(game.line.state, 0, *game.evaluator, goes_on);
   const Choice choice = search.choice();
   return {to_c(choice.move), choice.value->outcome, choice.value->margin, search.simulations()};
@@ -156,11 +159,34 @@ BOXILIES_API const char* boxilies_error(const BoxiliesGame* game) {
   return game != nullptr ? game->error.data() : "there is no game";
 }
 
+BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const BoxiliesRules* rules) {
+  return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
+    require_pointer(rules);
+    require(rules->rotation >= 0 && rules->rotation <= BOXILIES_NO_TURNS,
+            "the rotation is no BoxiliesRotation");
+    GameSpec spec = {.columns = rules->columns,
+                     .rows = rules->rows,
+                     .holes = rules->holes,
+                     .rotation = static_cast<Rotation>(rules->rotation),
+                     .scoring = rules->hands_score != 0 ? Scoring::kBoardAndHand : Scoring::kBoard,
+                     .stone_rule = StoneRule::kFree};
+    for (int seat = 0; seat < 2; ++seat) {
+      const int size = rules->hand_sizes[seat];
+      require(size >= 0 && size <= kMaxHand, "a hand has at most 35 stones");
+      spec.hands[seat].clear();
+      for (int slot = 0; slot < size; ++slot)
+        spec.hands[seat].push_back(hand_of(rules->hands[seat][slot], 1).front());
+    }
+    *game = BoxiliesGame(spec, 0);
+  });
+}
+
 BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
                                                 const int* second_hand) {
   return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
     GameSpec spec = game->rules.spec();
     spec.random_stones = false;
+    if (game->architecture->plays_any_game()) spec.stone_rule = StoneRule::kFree;
     spec.hands = {hand_of(first_hand, game->rules.hand_size(0)),
                   hand_of(second_hand, game->rules.hand_size(1))};
     *game = BoxiliesGame(spec, 0);

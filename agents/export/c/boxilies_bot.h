@@ -33,7 +33,7 @@ enum {
 /* A call that fails changes nothing but boxilies_error(). */
 typedef enum BoxiliesStatus {
   BOXILIES_OK = 0,
-  BOXILIES_BAD_ARGUMENT = 1, /* A null pointer, a number out of range, or stones it can't play. */
+  BOXILIES_BAD_ARGUMENT = 1, /* A null pointer, a number out of range, or a game it can't play. */
   BOXILIES_ILLEGAL_MOVE = 2,
   BOXILIES_GAME_OVER = 3,
   BOXILIES_OUT_OF_MEMORY = 4,
@@ -71,12 +71,30 @@ typedef struct BoxiliesPosition {
   BoxiliesStone hands[2][BOXILIES_MAX_HAND];
 } BoxiliesPosition;
 
+typedef enum BoxiliesRotation {
+  BOXILIES_ANY_TURN = 0,
+  BOXILIES_HALF_TURNS = 1,
+  BOXILIES_NO_TURNS = 2
+} BoxiliesRotation;
+
+/* What a game file says. */
+typedef struct BoxiliesRules {
+  int columns, rows; /* From 1 to 8. */
+  uint64_t holes;    /* Bit i is set if cell i is a hole. */
+  int rotation;      /* A BoxiliesRotation. */
+  int hands_score;   /* If not 0, unplayed stones count too. */
+  int hand_sizes[2];
+  int hands[2][BOXILIES_MAX_HAND][4]; /* The arrows: north, east, south, west. */
+} BoxiliesRules;
+
 /* `deal` picks the stones if the game deals them, and is ignored otherwise. */
 BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game);
 BOXILIES_API void boxilies_free_game(BoxiliesGame* game);
 /* Why the last call on this game failed, or "". It is valid until the next call. */
 BOXILIES_API const char* boxilies_error(const BoxiliesGame* game);
 
+/* Starts another game, if the bot can play it. `master` can play any. */
+BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const BoxiliesRules* rules);
 /* Starts again with other stones: four numbers for each, north first, and as many stones as each
  * hand has now. A bot trained on dealt stones takes any official sets. */
 BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <algorithm>
 #include "agents/network/conv/hand.h"
 #include "env/game/rules.h"
 
@@ -67,6 +68,8 @@ class Encoder {
   }
 
  private:
+  using Moves = std::array<std::int32_t, node_row::kCautions>;
+
   int owner_of(int cell) const { return static_cast<int>(contains(state_.theirs, cell)); }
   bool faces_empty(int cell, int side) const {
     return (game_.neighbour_set(cell, side) & state_.empty) != 0;
@@ -144,6 +147,7 @@ class Encoder {
         features_ + std::ptrdiff_t{position_.node_of_cell[cell]} * kNodeFeatures;
     std::array<std::array<HandTable::BySide<int>, node_row::kCautions>, 2> needs;
     int neighbours = 0;
+    int open_sides = 0;
 #pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
       const int other = game_.neighbour(cell, side) & (kMaxCells - 1);
@@ -161,6 +165,7 @@ class Encoder {
       rows[side] = (facing_empty_[side] & if_empty) | (stone_row & if_stone);
       neighbours |= ((node_row::kEmpty & if_empty) | ((node_row::kMine + owner) & if_stone))
                     << (2 * side);
+      open_sides |= (1 << side) & if_empty;
       link(cell, other, (if_empty | if_stone) != 0);
 #pragma GCC unroll 2
       for (int player = 0; player < 2; ++player) {
@@ -172,8 +177,16 @@ class Encoder {
     }
     rows[kSides] = node_row::shape(neighbours);
     rows[kSides + 1] = node_row::region(region_size);
-    hands_[0].write_moves(0, needs[0], rows + kSides + 2);
-    hands_[1].write_moves(1, needs[1], rows + kSides + 2 + node_row::kCautions);
+    for (int player = 0; player < 2; ++player) {
+      Moves& quiet = quiet_moves_[player][open_sides];
+      const bool is_quiet =
+          (game_.neighbours(cell) & live_ & (player == 0 ? state_.theirs : state_.mine)) == 0;
+      Moves moves = quiet;
+      if (!is_quiet || moves[0] == 0)
+        hands_[player].write_moves(player, needs[player], moves.data());
+      if (is_quiet) quiet = moves;
+      std::ranges::copy(moves, rows + kSides + 2 + std::ptrdiff_t{player} * node_row::kCautions);
+    }
   }
 
   void add_live_stone(int cell) {
@@ -224,6 +237,9 @@ class Encoder {
   // Of each stone: the sides that the other hand beats, and those that its owner's does.
   std::array<std::array<std::uint8_t, 2>, kMaxCells> weak_sides_{};
   HandTable::BySide<int> facing_empty_{};
+  // Where a player can capture nothing, its moves depend only on which sides are open. Zeros until
+  // they are known.
+  std::array<std::array<Moves, 1 << kSides>, 2> quiet_moves_{};
   int odd_regions_ = 0;
   int first_node_ = 0;
   std::int32_t* features_ = nullptr;
@@ -245,6 +261,8 @@ void Batch::clear() {
   copies.clear();
 }
 
-void Batch::add(const Game& game, const State& state) { Encoder(game, state, *this).run(); }
+[[gnu::flatten]] void Batch::add(const Game& game, const State& state) {
+  Encoder(game, state, *this).run();
+}
 
 }  // namespace boxilies::conv

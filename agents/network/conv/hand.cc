@@ -4,7 +4,7 @@
 
 namespace boxilies::conv {
 
-HandTable::HandTable(const Game& game, const State& state, int player)
+[[gnu::flatten]] HandTable::HandTable(const Game& game, const State& state, int player)
     : size_(count(state.hand_of(state.seat() ^ player))),
       turns_(allowed_turns(game.spec().rotation)),
       sides_mask_(kSides / count(turns_) - 1) {
@@ -55,8 +55,9 @@ HandTable::HandTable(const Game& game, const State& state, int player)
   }
 }
 
-void HandTable::write_moves(int player, const std::array<BySide<int>, node_row::kCautions>& needs,
-                            std::int32_t* out) const {
+[[gnu::flatten]] void HandTable::write_moves(
+    int player, const std::array<BySide<int>, node_row::kCautions>& needs,
+    std::int32_t* out) const {
   // For each caution, the stones with such a move that captures at least 0, 1, 2 and 3.
   std::array<std::array<Bits, node_row::kLevels - 1>, node_row::kCautions> able{};
   for (const int turns : Members(turns_)) {

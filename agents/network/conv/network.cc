@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "env/game/placement.h"
 
@@ -68,13 +67,7 @@ class Conv final : public Architecture {
 
   SearchSettings playing_settings(int simulations) const override {
     SearchSettings settings = Architecture::playing_settings(simulations);
-    const auto tune = [](const char* name, float& field) {
-      if (const char* v = std::getenv(name)) field = std::atof(v);
-    };
-    tune("X_T", settings.prior_temperature);
-    tune("X_C", settings.c_puct);
-    tune("X_O", settings.optimism);
-    tune("X_M", settings.margin_weight);
+    settings.prior_temperature = 1.5F;
     return settings;
   }
 };

@@ -237,7 +237,7 @@ class NetworkGraph {
     const Name probabilities =
         graph_.apply("Softmax", {graph_.apply("Columns", {outputs, graph_.table(columns)})});
     const auto expected = [&](const Name& results) {
-      return graph_.apply("Sum", {graph_.apply("Mul", {probabilities, results})});
+      return graph_.apply("Sum", {graph_.apply("Mul", {probabilities, results})}, {1});
     };
     const Name final_margins = graph_.apply("Float", {margins.emit(graph_)});
     graph_.value = expected(graph_.apply("Sign", {final_margins}));

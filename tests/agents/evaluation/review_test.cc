@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "agents/evaluation/review.h"
+#include "agents/network/bot_file.h"
 #include "env/io/game_file.h"
 #include "tests/support/games.h"
 
@@ -12,7 +13,7 @@ TEST(Review, CostsAreThoseOfMinimaxAndAddUpToTheResult) {
   for (int round = 0; round < 40; ++round) {
     const Game game = random_game(random, 4);
     const Line line = random_line(game, game.length(), random);
-    const std::vector<Review> reviews = review_game(game, line);
+    const std::vector<Review> reviews = review_game(game, line, master_bot());
     auto margin = static_cast<float>(minimax(game, game.start(line.state.deal)));
     for (int ply = 0; ply < game.length(); ++ply) {
       const State state = start_of_line(game, line, ply).state;
@@ -30,7 +31,7 @@ TEST(Review, MarksWhatTheSolverCannotReach) {
   const Game game = load_game("five-by-five");
   Random random(1);
   const std::vector<Review> reviews =
-      review_game(game, random_line(game, 2, random), {}, {.threads = 2});
+      review_game(game, random_line(game, 2, random), master_bot(), {}, {.threads = 2});
   for (const Review& review : reviews) {
     EXPECT_FALSE(review.exact);
     EXPECT_GE(review.cost(), 0);

@@ -32,6 +32,16 @@ Position = structure(
     hands=Stone * 35 * 2,
 )
 
+Rules = structure(
+    columns=c_int,
+    rows=c_int,
+    holes=ctypes.c_uint64,
+    rotation=c_int,
+    hands_score=c_int,
+    hand_sizes=c_int * 2,
+    hands=c_int * 4 * 35 * 2,
+)
+
 
 def succeed(*command):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -43,6 +53,7 @@ def built(cli, bots, tmp_path_factory):
     """By the bot's name, a folder with the example and the library, static and shared."""
     top = tmp_path_factory.mktemp("c export")
     source, build = top / "bot", top / "bot" / "build"
+    bots = bots | {"master": "master"}
     for name, bot in bots.items():
         # Each export renews the last, so only the weights are compiled again.
         cli("export", bot, "--format", "c", "--out", source)
@@ -220,3 +231,29 @@ def test_a_failed_call_says_why_and_changes_nothing(built):
     assert library.functions.boxilies_undo(None) == BAD_ARGUMENT
     assert library.set_moves(WHOLE_GAME) == OK
     assert (library.choose(1, byref(choice)), library.play(move)) == (GAME_OVER, GAME_OVER)
+
+
+def test_master_takes_a_game_at_run_time(bots, built):
+    game = boxilies.Bot.load(bots["odd"]).game
+    rules = Rules(columns=4, rows=3, holes=1 << 2 | 1 << 8, rotation=1, hands_score=1)
+    for seat, hand in enumerate(json.loads(game.to_json())["stones"].values()):
+        rules.hand_sizes[seat] = len(hand)
+        for slot, stone in enumerate(hand):
+            rules.hands[seat][slot][:] = stone["arrows"] if isinstance(stone, dict) else stone
+    library, master = Library(built["master"]), boxilies.Bot.load("master")
+    assert library.set_rules(byref(rules)) == OK
+    state, choice = game.new_state(), Choice()
+    while not state.is_over:
+        assert library.choose(0, byref(choice)) == OK
+        assert choice.margin == pytest.approx(master.predict([state]).margin[0], abs=1e-3)
+        state = state.play(library.text_of(choice.move))
+        assert library.play(choice.move) == OK
+    assert library.seen().margin == state.margin
+
+    for_one_game = Library(built["standard"])
+    assert for_one_game.set_rules(byref(rules)) == BAD_ARGUMENT
+    assert "its board is 3x3" in for_one_game.cause()
+    rules.columns = 9
+    assert library.set_rules(byref(rules)) == BAD_ARGUMENT
+    assert "from 1 to 8" in library.cause()
+    assert library.seen().is_over

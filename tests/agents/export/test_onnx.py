@@ -95,3 +95,30 @@ def test_the_file_is_valid_and_holds_its_game_and_vectors(exported, bots, tmp_pa
 
     outputs = run(column("observation", np.int8), column("action_mask", bool))
     assert_agree(outputs, [column(name, np.float32) for name in OUTPUTS])
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        "odd",
+        "dealt",
+        {"board": ["..x..", "..x..", "xx...", ".x..."], "stones": "random", "rotation": "none"},
+        {"board": "1x2"},
+        "five-by-five",
+    ],
+)
+def test_master_is_exported_for_any_game(exported, bots, tmp_path, game):
+    game = boxilies.Bot.load(bots[game]).game if str(game) in bots else boxilies.Game.load(game)
+    (tmp_path / "game.json").write_text(game.to_json(), encoding="utf-8")
+    run = exported("master", "--game", tmp_path / "game.json")
+    onnx.checker.check_model(onnx.load(tmp_path / "bot.onnx"), full_check=True)
+    master, env = boxilies.Bot.load("master"), boxilies.VectorEnv(game, num_envs=12)
+    module = master.to_torch(game)
+    seen, _ = env.reset(seed=0)
+    for _ in range(game.length):
+        expected, masks = answers_of(master, env.game_states()), env.action_masks()
+        assert_agree(run(seen, masks), expected)
+        logits, value, margin = module(seen, masks)
+        assert_agree([x.detach().numpy() for x in (logits.softmax(1), value, margin)], expected)
+        seen = env.step(env.sample_actions())[0]
+    assert all(np.isfinite(output).all() for output in run(seen, env.action_masks()))

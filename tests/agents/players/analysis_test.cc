@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agents/network/bot_file.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
 #include "tests/support/games.h"
@@ -24,14 +25,14 @@ TEST(Analysis, AndReviewsAreExactlyAsMinimax) {
     const Game game = random_game(random, 9);
     const Line line = random_line(game, std::max(0, game.length() - 3), random);
     const State& state = line.state;
-    const Analysis analysis = analyse(game, state);
+    const Analysis analysis = analyse(game, state, master_bot());
     ASSERT_TRUE(analysis.exact);
     expect_every_move_best_first(game, state, analysis);
     const int best = minimax(game, state);
     for (const auto& [move, rating] : analysis.moves) {
       const int truth = -minimax(game, after(game, state, move));
       EXPECT_EQ(rating, truth);
-      const Review review = review_last_move(game, extended(game, line, move));
+      const Review review = review_last_move(game, extended(game, line, move), master_bot());
       EXPECT_EQ(review.played.margin, truth);
       EXPECT_EQ(review.best.margin, best);
       EXPECT_EQ(review.is_mistake(), sign(truth) < sign(best));
@@ -46,7 +47,8 @@ TEST(Analysis, AnEstimateIsCalledOneAndIsFromTheMoversView) {
     spec.hands[strong] = Hand(32, {{2, 2, 2, 2}});
     spec.hands[1 - strong] = Hand(32, {{1, 1, 1, 1}});
     const Game game(spec);
-    const Analysis analysis = analyse(game, parse_line(game, game.start(), "1@a1 1@h8").state);
+    const Analysis analysis =
+        analyse(game, parse_line(game, game.start(), "1@a1 1@h8").state, master_bot());
     EXPECT_FALSE(analysis.exact);
     EXPECT_GT(analysis.moves.front().margin * (strong == 0 ? 1 : -1), 20);
   }
@@ -55,7 +57,7 @@ TEST(Analysis, AnEstimateIsCalledOneAndIsFromTheMoversView) {
 TEST(Analysis, ABotEstimatesWhereTheSolverRunsOutOfTime) {
   const Game game;
   const Weights bot = initial_weights(game, {.width = 16, .layers = 1}, 1);
-  const Analysis analysis = analyse(game, game.start(), {.solver_seconds = 0, .bot = &bot});
+  const Analysis analysis = analyse(game, game.start(), bot, {.solver_seconds = 0});
   EXPECT_FALSE(analysis.exact);
   expect_every_move_best_first(game, game.start(), analysis);
   EXPECT_GT(analysis.moves.front().margin, analysis.moves.back().margin);
@@ -64,7 +66,8 @@ TEST(Analysis, ABotEstimatesWhereTheSolverRunsOutOfTime) {
 TEST(Analysis, TheLastMoveIsExactEvenWithNoTime) {
   const Game game;
   Random random(1);
-  EXPECT_TRUE(analyse(game, random_position(game, 8, random), {.solver_seconds = 0}).exact);
+  EXPECT_TRUE(
+      analyse(game, random_position(game, 8, random), master_bot(), {.solver_seconds = 0}).exact);
 }
 
 }  // namespace

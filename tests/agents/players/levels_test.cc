@@ -68,7 +68,10 @@ TEST(Levels, AMoveDependsOnThePositionAndTheSeedAlone) {
 
 TEST(Levels, BeyondTheSolverTheyFollowTheBotInTheirShareOfExactMoves) {
   const Game game = load_game("four-by-four");
-  EXPECT_THAT(refusal_of([&] { named_player("hard", game); }), testing::HasSubstr("give --bot"));
+  EXPECT_THAT(refusal_of([&] { level_player(game, kLevels[2]); }),
+              testing::HasSubstr("needs a trained bot"));
+  EXPECT_TRUE(is_legal(game, game.start(),
+                       named_player("hard", game)()->choose_one({.state = game.start()}).move));
   for (const Level& level : kLevels) {
     const std::unique_ptr<Player> player = level_player(game, level, first_move_player(game))();
     Tally followed;

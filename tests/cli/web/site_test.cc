@@ -178,9 +178,9 @@ TEST(Site, EveryOfferedOpponentCanMove) {
   EXPECT_THAT(opponents(with_bot, "standard"),
               ElementsAre("easy", "medium", "hard", "perfect", "greedy", "random"));
   EXPECT_THAT(opponents(with_bot, "five-by-five"),
-              ElementsAre("easy", "medium", "hard", "bot", "greedy", "random"));
+              ElementsAre("easy", "medium", "hard", "bot", "master", "greedy", "random"));
   EXPECT_THAT(opponents(usual_site(), "five-by-five"),
-              ElementsAre("easy", "careful", "greedy", "random"));
+              ElementsAre("easy", "medium", "hard", "careful", "master", "greedy", "random"));
 }
 
 TEST(Site, AServedPlayersSimulationsAreCapped) {

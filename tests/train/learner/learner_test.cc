@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "agents/network/architecture.h"
+#include "agents/network/bot_file.h"
 #include "agents/network/prediction.h"
 #include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
@@ -19,9 +20,15 @@ namespace {
 
 TEST(LibTorch, AgreesWithTheKernel) {
   Random random(1);
-  for (const char* const name : {"standard", "any-stones", "ring", "five-by-five"}) {
+  for (const auto& [name, architecture] : {std::pair("standard", 0),
+                                           {"any-stones", 0},
+                                           {"ring", 0},
+                                           {"five-by-five", 0},
+                                           {"any-stones", 1},
+                                           {"ring", 1},
+                                           {"five-by-five", 1}}) {
     const Game game = load_game(name);
-    const Weights weights = lively_weights(game, {40, 2}, 1);
+    const Weights weights = architecture == 0 ? lively_weights(game, {40, 2}, 1) : master_bot();
     const std::vector<State> states = unfinished_positions(game, 40, random);
     const auto expected =
         predict(game, *make_libtorch_evaluator(weights, game, Device::kCpu), states);
@@ -85,32 +92,63 @@ std::pair<Arrays, Losses> gradient_of(const Weights& weights, std::span<const Sa
   return {learner->gradient(), losses};
 }
 
+void expect_gradients_to_agree(const Weights& weights, const Samples& samples) {
+  std::vector<Sample> batch(samples.size());
+  for (int i = 0; i < samples.size(); ++i) batch[i] = samples[i];
+  const auto [expected, expected_losses] = gradient_of(weights, batch, 1, {.autograd = true});
+  ASSERT_EQ(expected.size(), weights.arrays.size());
+  for (const auto& [shards, autograd] : {std::pair(1, false), {3, false}, {3, true}}) {
+    const auto [actual, losses] = gradient_of(weights, batch, shards, {.autograd = autograd});
+    EXPECT_NEAR(losses.policy, expected_losses.policy, 1e-4);
+    EXPECT_NEAR(losses.value, expected_losses.value, 1e-4);
+    EXPECT_NEAR(losses.margin_error, expected_losses.margin_error, 1e-4);
+    for (const auto& [array, gradient] : expected) {
+      const float largest =
+          std::max(std::ranges::max(gradient.values), -std::ranges::min(gradient.values));
+      ASSERT_GT(largest, 1e-3) << array;
+      EXPECT_THAT(actual.at(array).values,
+                  testing::Pointwise(testing::FloatNear(2e-5F * largest), gradient.values))
+          << array;
+    }
+  }
+}
+
 TEST(Gradient, WrittenByHandAndInShardsEqualsAutogradElementByElement) {
   for (const char* const name : {"standard", "any-stones", "ring", "four-by-four"}) {
+    SCOPED_TRACE(name);
     const Game game = load_game(name);
     BlindEvaluator blind(1);
     const Samples samples = SelfPlay(game, {}).play({.count = 12}, blind).samples;
-    std::vector<Sample> batch;
-    for (int i = 0; i < samples.size(); ++i) batch.push_back(samples[i]);
     for (const NetworkShape shape : {NetworkShape{20, 2}, NetworkShape{32, 0}}) {
-      const Weights weights = lively_weights(game, shape, 3);
-      const auto [expected, expected_losses] = gradient_of(weights, batch, 1, {.autograd = true});
-      ASSERT_EQ(expected.size(), weights.arrays.size());
-      for (const auto& [shards, autograd] : {std::pair(1, false), {3, false}, {3, true}}) {
-        const auto [actual, losses] = gradient_of(weights, batch, shards, {.autograd = autograd});
-        EXPECT_NEAR(losses.policy, expected_losses.policy, 1e-4);
-        EXPECT_NEAR(losses.value, expected_losses.value, 1e-4);
-        EXPECT_NEAR(losses.margin_error, expected_losses.margin_error, 1e-4);
-        for (const auto& [array, gradient] : expected) {
-          const float largest = std::ranges::max(gradient.values);
-          ASSERT_GT(largest, 1e-3) << array;
-          EXPECT_THAT(actual.at(array).values,
-                      testing::Pointwise(testing::FloatNear(2e-5F * largest), gradient.values))
-              << name << " " << array;
-        }
-      }
+      expect_gradients_to_agree(lively_weights(game, shape, 3), samples);
     }
   }
+}
+
+TEST(Gradient, SoDoesThatOfABatchOfDifferentGames) {
+  BlindEvaluator blind(1);
+  const SelfPlaySettings settings = {.td_lambda = 0.5F, .games = GameDistribution{.max_side = 4}};
+  const Samples samples = SelfPlay(Game(), settings).play({.count = 24}, blind).samples;
+  ASSERT_GT(samples.size(), 128);
+  expect_gradients_to_agree(lively_weights(Game(), {20, 2, general_architecture()}, 3), samples);
+}
+
+TEST(Training, OverManyGamesGivesTheSameBytesOnAnyThreadsAndAfterAResume) {
+  const TemporaryFolder folder;
+  const auto request = [&](const char* name, int threads) {
+    const std::string settings = fmt::format(
+        "{{iterations: 6, games_per_iteration: 40, checkpoints: 2, device: cpu, max_side: 4, "
+        "width: 16, layers: 1, batch_size: 64, threads: {}}}",
+        threads);
+    return TrainRequest{.config = "any-board",
+                        .overrides = {parse_document(settings, "settings")},
+                        .out = folder / name,
+                        .resume = true};
+  };
+  const Outcome whole = outcome_of(train(request("whole", 1)).folder);
+  EXPECT_LT(train_until(request("resumed", 5), 2).totals.iterations, 6);
+  EXPECT_EQ(outcome_of(train(request("resumed", 2)).folder), whole);
+  EXPECT_TRUE(whole.rows.back().contains("lead_3x3") && whole.rows.back().contains("lead_4x4"));
 }
 
 TEST_F(Learning, UnderAutogradItLearnsAsTheFastPathDoes) {

@@ -23,6 +23,35 @@ TEST(SelfPlay, AGameDependsOnItsNumberAndNotOnItsBatch) {
   EXPECT_TRUE(pieces == blind_games({.seed = 1, .first = 0, .count = 20}));
 }
 
+TEST(SelfPlay, EachDrawnGameGoesWithItsSamplesWhateverTheBatch) {
+  BlindEvaluator blind;
+  SelfPlay self_play(Game(), {.td_lambda = 0.5F, .games = GameDistribution{.max_side = 4}});
+  const Samples samples = self_play.play({.count = 20}, blind).samples;
+  EXPECT_TRUE(samples == self_play.play({.count = 20}, blind, never_cancelled, 3).samples);
+  TensorFile file;
+  samples.add_to(file, "");
+  EXPECT_TRUE(Samples::read(file, "", Game()) == samples);
+  std::set<std::uint64_t> games;
+  for (int i = 0; i < samples.size(); ++i) {
+    const Sample sample = samples[i];
+    games.insert(sample.game->key());
+    if (count(sample.state.empty) > 1) continue;
+    EXPECT_EQ(sample.final_margin, margin_after_last_move(*sample.game, sample.state));
+  }
+  EXPECT_GT(games.size(), 15);
+}
+
+// A blind search values an early position at nothing, which leaves lambda times the next target.
+TEST(SelfPlay, ATargetLiesBetweenItsSearchAndTheRestOfTheGame) {
+  BlindEvaluator blind;
+  const Samples samples = SelfPlay(Game(), {.random_openings = 0, .td_lambda = 0.75F})
+                              .play({.count = 1}, blind)
+                              .samples;
+  EXPECT_NE(samples[1].target.margin, 0);
+  EXPECT_FLOAT_EQ(samples[0].target.margin, -0.75F * samples[1].target.margin);
+  EXPECT_EQ(samples[8].target, Value::exact(samples[8].final_margin));
+}
+
 TEST(SelfPlay, GamesDifferWithinABatchAcrossBatchesAndAcrossSeeds) {
   std::set<std::array<Stone, kMaxCells>> endings;
   for (const GameRange games : {GameRange{1, 0, 20}, {1, 20, 20}, {2, 0, 20}}) {

@@ -1,0 +1,67 @@
+"""The built-in bot, and runs that draw their games or start from it."""
+
+import json
+
+import pytest
+
+import boxilies
+
+SHORT = [
+    f"--set={setting}" for setting in ("iterations=3", "games_per_iteration=64", "checkpoints=1")
+]
+
+
+def test_master_is_small_and_beats_alphabeta_without_a_solver(cli, root):
+    assert (root / "configs/bots/master.safetensors").stat().st_size < 1_000_000
+    players = "master,endgame=0,simulations=16", "alphabeta:2000"
+    done = cli("eval", *players, "--game", "five-by-five", "--games", 20, "--json")
+    assert json.loads(done.stdout)["matches"][0]["score"]["low"] > 0.5
+
+
+def test_its_endgame_is_exact_unless_that_is_turned_off(cli):
+    assert "the solver" in cli("eval", "master", "--positions", 9).stdout
+    assert "the solver" not in cli("eval", "master,endgame=0", "--positions", 9).stdout
+
+
+def test_a_path_of_that_name_wins(cli, tmp_path):
+    (tmp_path / "master").mkdir()
+    assert "has no bot" in cli("move", "master", cwd=tmp_path, status=2).stderr
+
+
+def test_it_plays_the_game_of_its_opponent(cli, root):
+    stored = root / "tests/data/stored/version-1/bot.safetensors"
+    match = boxilies.play_match("master", stored, games=2)
+    done = cli("eval", "master", stored, "--games", 2, "--json")
+    assert json.loads(done.stdout)["matches"][0]["games"] == match["games"] == 2
+
+
+def test_a_run_starts_from_it_and_its_bot_still_plays_any_game(cli, tmp_path):
+    cli("train", "--game", "four-by-four", "--init", "master", "--out", tmp_path, *SHORT)
+    first = json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[0])
+    assert first["lead"] > 0
+    assert boxilies.Bot.load(tmp_path).game == boxilies.Game.load("four-by-four")
+    assert "@" in cli("move", tmp_path, "--game", "five-by-five").stdout
+    cli("train", "--resume", "--out", tmp_path, "--init", "master", "--set", "iterations=4")
+
+
+def test_the_report_grades_several_sizes(cli, tmp_path):
+    cli("train", "any-board", "--set", "max_side=5", "--out", tmp_path, *SHORT)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert [side for side in range(1, 9) if f"Lead on {side}\u00d7{side}" in page] == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (["min_side=6", "max_side=5"], "min_side (6) is above max_side (5)"),
+        (["standard_stones=0", "official_stones=0", "free_stones=0"], "no stones are allowed"),
+        (["architecture=mlp"], "mlp plays only one game"),
+        (["game=ring", "max_side=4"], "needs `game: any`"),
+        (["game=ring", "td_lambda=0.5", "architecture=mlp"], "td_lambda must be 1"),
+        (["width=2000"], "at most 1024"),
+    ],
+)
+def test_a_run_that_cannot_be_is_refused(cli, tmp_path, settings, cause):
+    options = [f"--set={setting}" for setting in settings]
+    assert cause in cli("train", "any-board", "--out", tmp_path / "a", *options, status=2).stderr
+    assert not (tmp_path / "a").exists()

@@ -1,0 +1,49 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include <algorithm>
+#include <tuple>
+#include "env/game/distribution.h"
+
+namespace boxilies {
+namespace {
+
+TEST(Distribution, DrawsEveryKindOfGameAndEachSurvivesPacking) {
+  Random random(1);
+  std::set<int> columns;
+  std::set<std::tuple<Rotation, Scoring, StoneRule, bool, bool>> kinds;
+  for (int round = 0; round < 3000; ++round) {
+    const Game game = draw_game({}, random);
+    const GameSpec& spec = game.spec();
+    columns.insert(spec.columns);
+    kinds.emplace(spec.rotation, spec.scoring, spec.stone_rule, spec.holes != 0,
+                  spec.hands[0] == spec.hands[1]);
+    GameSpec unpacked = PackedGame(game).unpack().spec();
+    unpacked.stone_rule = spec.stone_rule;
+    ASSERT_EQ(unpacked, spec);
+  }
+  EXPECT_EQ(columns.size(), kMaxBoardSide);
+  EXPECT_EQ(kinds.size(), 3 * 2 * 2 * 2 * 2);
+}
+
+TEST(Distribution, KeepsToItsLimits) {
+  Random random(2);
+  for (int round = 0; round < 300; ++round) {
+    const Game game = draw_game({.min_side = 7,
+                                 .hole_share = 0,
+                                 .standard_stones = 0,
+                                 .official_stones = 0,
+                                 .max_arrows = 1,
+                                 .rotations = RotationChoice::kHalf},
+                                random);
+    ASSERT_GE(std::min(game.columns(), game.rows()), 7);
+    ASSERT_EQ(game.length(), game.cells());
+    ASSERT_EQ(game.spec().rotation, Rotation::kHalf);
+    for (const NamedStone& entry : game.spec().hands[1])
+      ASSERT_LE(std::ranges::max(entry.stone.sides()), 1);
+  }
+}
+
+}  // namespace
+}  // namespace boxilies
