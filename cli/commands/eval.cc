@@ -73,7 +73,7 @@ class Evaluation {
                    {"--moves", "--deal", "--seat", "--mistakes"});
     refuse_match_options("--positions");
     const JointGrade result = grade_together(game_, entrants(), grading_.positions, execution_);
-    print_result(arguments_, json_of(result), text_of(result));
+    print_result(arguments_, json_of(result), text_of(result) + solver_notes());
   }
 
   void play_matches() const {
@@ -88,7 +88,7 @@ class Evaluation {
                                   2 * played.pair + played.seat + 1));
     };
     const Tournament tournament = play_tournament(game_, players, matches_, execution_, on_game);
-    print_result(arguments_, json_of(tournament), text_of(tournament));
+    print_result(arguments_, json_of(tournament), text_of(tournament) + solver_notes());
     std::fflush(stdout);
     if (!tournament.failure().empty()) throw InputError(tournament.failure());
   }
@@ -101,6 +101,15 @@ class Evaluation {
   void refuse_match_options(const std::string& mode) const {
     refuse_options(arguments_, mode,
                    {"--games", "--opening-plies", "--openings", "--until-decided", "--records"});
+  }
+
+  std::string solver_notes() const {
+    std::string notes;
+    for (const std::string& name : names_) {
+      if (parse_player(name, players_).options.endgame.value_or(0) == 0) continue;
+      notes += name + " has the solver in the endgame; the option endgame=0 takes it away.\n";
+    }
+    return notes;
   }
 
   std::optional<RecordsFile> open_records() const {

@@ -20,6 +20,7 @@ def test_master_is_small_and_beats_alphabeta_without_a_solver(cli, root):
 
 def test_its_endgame_is_exact_unless_that_is_turned_off(cli):
     assert "the solver" in cli("eval", "master", "--positions", 9).stdout
+    assert "master has the solver" in cli("eval", "master", "easy", "--games", 2).stdout
     assert "the solver" not in cli("eval", "master,endgame=0", "--positions", 9).stdout
 
 
@@ -65,3 +66,24 @@ def test_a_run_that_cannot_be_is_refused(cli, tmp_path, settings, cause):
     options = [f"--set={setting}" for setting in settings]
     assert cause in cli("train", "any-board", "--out", tmp_path / "a", *options, status=2).stderr
     assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "architecture"),
+    [
+        (["--game", "ring"], "mlp"),
+        (["--game", "five-by-five"], "conv"),
+        (["--game", "five-by-five", "--set", "width=20"], "mlp"),
+        (["--game", "five-by-five", "--set", "width=20", "--set", "architecture=auto"], "conv"),
+    ],
+)
+def test_the_architecture_suits_the_game_and_settings_survive_a_resume(
+    cli, tmp_path, arguments, architecture
+):
+    plain = "--set=td_lambda=1", "--set=short_openings=0", "--set=time_limit=0.001"
+    cli("train", *arguments, *plain, "--out", tmp_path)
+    config = (tmp_path / "config.yaml").read_text()
+    assert ("architecture: conv" in config) == (architecture == "conv")
+    cli("train", "--resume", "--out", tmp_path, "--set", "time_limit=0.002")
+    assert (tmp_path / "config.yaml").read_text() == config.replace("0.001", "0.002", 1)
+    assert "td_lambda: 0." not in config

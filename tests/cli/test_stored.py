@@ -33,3 +33,17 @@ def test_the_stored_run_goes_on_from_its_last_checkpoint(cli, tmp_path):
     assert first_new["steps"] > last["steps"] > 0
     assert "Zoë" in (run / "config.yaml").read_text(encoding="utf-8")
     assert "@" in cli("move", run).stdout
+
+
+def test_the_stored_run_of_many_games_answers_as_it_did_and_goes_on(cli, tmp_path):
+    run = shutil.copytree(STORED / "any-board", tmp_path / "run")
+    answers = [json.loads(line) for line in (run / "answers.jsonl").read_text().splitlines()]
+    for stored in answers:
+        position = "--game", stored["game"], "--moves", stored["moves"]
+        answer = json.loads(cli("move", run, *position, "--simulations", 0, "--json").stdout)
+        assert answer["margin"] == pytest.approx(stored["margin"], abs=1e-3)
+        assert answer["value"] == pytest.approx(stored["value"], abs=1e-3)
+    done = cli("train", "--resume", "--out", run, "--set", "iterations=41")
+    assert done.stderr == "note: iterations changes from 40 to 41\n"
+    *_, last, new = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
+    assert new["steps"] > last["steps"]

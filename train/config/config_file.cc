@@ -252,7 +252,7 @@ std::string config_to_yaml(const TrainConfig& config) {
   const auto implied = settings_as_text({});
   for (const auto& setting : settings_as_text(config)) {
     const auto& [key, text] = setting;
-    const bool is_optional = std::ranges::count(kOptionalKeys, key) > 0;
+    const bool is_optional = config.network.architecture == 0 && std::ranges::count(kOptionalKeys, key) > 0;
     if (!is_optional || std::ranges::count(implied, setting) == 0) yaml += key + ": " + text + "\n";
   }
   if (config.self_play.games) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);

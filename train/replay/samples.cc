@@ -6,6 +6,7 @@
 
 #include "env/game/distribution.h"
 #include "env/game/rules.h"
+#include <cmath>
 
 namespace boxilies {
 namespace {
@@ -142,7 +143,8 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
                samples.weights_.size() == samples.actions_.size() &&
                std::ranges::count(samples.weights_, 0) == 0 &&
                samples.games_.size() == (samples.keeps_games_ ? size * sizeof(PackedGame) : 0) &&
-               (samples.targets_.empty() || samples.targets_.size() == 2 * size);
+               std::ranges::all_of(samples.targets_, [](float target) { return std::isfinite(target); }) &&
+(samples.targets_.empty() || samples.targets_.size() == 2 * size);
   for (int index = 0; sound && index < samples.size(); ++index) {
     const Sample sample = samples[index];
     const Game& played = sample.game ? *sample.game : game;

@@ -4,16 +4,13 @@
 #include <cmath>
 
 namespace boxilies {
-namespace {
 
-// Student's 97.5% quantile, by its Cornish-Fisher series, which is within 1% from 2 degrees on.
+// By its Cornish-Fisher series, which is within 1% from 2 degrees on.
 double student_errors(int degrees) {
   if (degrees < 2) return 12.71;
   const double x = 1.0 / degrees;
   return kConfidenceErrors + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.590)));
 }
-
-}  // namespace
 
 Estimate Tally::student(int samples, double added_variance) const {
   const double mean = sum_ / samples_;

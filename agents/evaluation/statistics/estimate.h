@@ -5,6 +5,9 @@ namespace boxilies {
 // The standard errors on each side of a 95% confidence interval.
 inline constexpr double kConfidenceErrors = 1.96;
 
+// The same where the standard error is itself estimated: Student's 97.5% quantile.
+double student_errors(int degrees);
+
 // A measured value with its 95% confidence interval. Without samples it says nothing.
 struct Estimate {
   double value = 0;

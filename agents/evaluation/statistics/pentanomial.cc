@@ -67,8 +67,8 @@ Estimate score_of(const Pentanomial& pairs, int distinct) {
   for (std::size_t bin = 0; bin < pairs.size(); ++bin) points += pairs[bin] * share_in(bin);
   const double mean = points / total;
   // The normal limit says nothing where all pairs agree. The exact bound for that is ln 20.
-  const double threshold =
-      std::ranges::max(pairs) == total ? std::log(20) : kConfidenceErrors * kConfidenceErrors / 2;
+  const double exact = std::log(20);
+  const double threshold = std::ranges::max(pairs) == total ? exact : std::min(exact, std::pow(student_errors(distinct - 1), 2) / 2);
   const auto is_plausible = [&](double score) {
     return score > 0 && score < 1 &&
            log_likelihood_ratio(pairs, score) * distinct / total < threshold;

@@ -163,7 +163,7 @@ TEST(Ratings, RecoverTheStrengthsBehindTheResults) {
 TEST(Ratings, TheIntervalIsThatOfTheScore) {
   const std::vector<Pairing> pairings = {pairing_with(1, 0, 200, 200)};
   const Estimate elo = fit_elo(2, pairings, 0)[1];
-  EXPECT_NEAR(elo.high - elo.value, 34.0, 0.2);  // 1.96 * 400 / ln 10 / sqrt(400 / 4)
+  EXPECT_NEAR(elo.high - elo.value, 34.26, 0.1);  // 1.972 * 400 / ln 10 / sqrt(400 / 4)
 }
 
 TEST(Ratings, PairsThatTheSeatDecidesAddNoError) {
