@@ -45,7 +45,7 @@ double log_likelihood_ratio(const Pentanomial& pairs, double score) {
 
 // Whether the true score lies beyond `score`, on the side of `direction`. The wealth of a mix of
 // stakes is an e-process: if it doesn't, that ever reaches 1 / error with probability `error` at
-// most (Ville's inequality; Waudby-Smith and Ramdas 2024).
+// most (Ville's inequality).
 bool lies_beyond(const Pentanomial& pairs, double score, int direction, double error) {
   constexpr int kStakes = 6;
   double stake = direction > 0 ? 0.9 / score : -0.9 / (1 - score);
@@ -68,7 +68,9 @@ Estimate score_of(const Pentanomial& pairs, int distinct) {
   const double mean = points / total;
   // The normal limit says nothing where all pairs agree. The exact bound for that is ln 20.
   const double exact = std::log(20);
-  const double threshold = std::ranges::max(pairs) == total ? exact : std::min(exact, std::pow(student_errors(distinct - 1), 2) / 2);
+  const double threshold = std::ranges::max(pairs) == total
+                               ? exact
+                               : std::min(exact, std::pow(student_errors(distinct - 1), 2) / 2);
   const auto is_plausible = [&](double score) {
     return score > 0 && score < 1 &&
            log_likelihood_ratio(pairs, score) * distinct / total < threshold;

@@ -13,7 +13,7 @@ using Pentanomial = std::array<int, 5>;
 
 int pairs_in(const Pentanomial& pairs);
 
-// The share of the points, with its empirical likelihood interval (Owen 1988). Only `distinct` of
+// The share of the points, with its empirical likelihood interval. Only `distinct` of
 // the pairs are independent. It stays within 0 and 1, and never has zero width.
 Estimate score_of(const Pentanomial& pairs, int distinct);
 

@@ -67,7 +67,10 @@ class Conv final : public Architecture {
 
   SearchSettings playing_settings(int simulations) const override {
     SearchSettings settings = Architecture::playing_settings(simulations);
-    settings.prior_temperature = 1.5F;
+    // On large boards a deeper, narrower search gets the better margins.
+    settings.prior_temperature = 3;
+    settings.c_puct = 0.5F;
+    settings.optimism = 3;
     return settings;
   }
 };
