@@ -104,8 +104,9 @@ std::string ratings_text(const Tournament& tournament) {
 
 Row review_row(const Game& game, std::size_t ply, const Review& review) {
   const auto number = [&](float value, bool with_sign) {
-    if (review.exact)
+    if (review.exact) {
       return with_sign && value != 0 ? fmt::format("{:+}", value) : fmt::format("{}", value + 0.0F);
+    }
     return with_sign ? fmt::format("~{:+.1f}", value) : fmt::format("~{:.1f}", value);
   };
   Row row = {fmt::format("{} {}", ply + 1, mark_of(static_cast<int>(ply % 2))),
@@ -223,8 +224,9 @@ std::string text_of(const Game& game, const GameRecord& record, const Line& line
               ? fmt::format("{} {}.\n", mark_of(0), result_text(margin_for(game, line.state, 0)))
               : "The game is not over.\n";
   std::vector<Row> rows = {{"", "move", "margin", "cost", "better"}};
-  for (std::size_t ply = 0; ply < reviews.size(); ++ply)
+  for (std::size_t ply = 0; ply < reviews.size(); ++ply) {
     rows.push_back(review_row(game, ply, reviews[ply]));
+  }
   return text + table_text(rows, 2) +
          "A margin is the mover's at the end, with best play from there on" +
          (reviews.front().exact ? ".\n" : "; ~ marks an estimate.\n");

@@ -83,10 +83,12 @@ class OnnxWriter {
       return constant(kFloat, sizes, std::vector<float>(values.begin(), values.end()));
     }
     if (operation == "Sum") return sum(in(0), static_cast<int>(sizes[0]));
-    if (operation == "Largest")
+    if (operation == "Largest") {
       return apply("ReduceMax", {in(0)}, {{"axes", sizes[0]}, {"keepdims", 0}});
-    if (operation == "Slice")
+    }
+    if (operation == "Slice") {
       return apply("Slice", {in(0), list({sizes[0]}), list({sizes[1]}), list({-1})});
+    }
     if (operation == "Concat") return apply("Concat", {in(0), in(1)}, {{"axis", -1}});
     if (operation == "Whole") return apply("Cast", {in(0)}, {{"to", kInt32}});
     if (operation == "Float") return apply("Cast", {in(0)}, {{"to", kFloat}});

@@ -81,8 +81,9 @@ void check_replaceable(const fs::path& path, std::string_view signature) {
     throw InputError(path.string() + " is a folder; name the file, such as bot.onnx");
   }
   if (!fs::exists(path) || (fs::is_regular_file(path) && fs::is_empty(path))) return;
-  if (fs::is_regular_file(path) && read_start(path, 64).find(signature) != std::string::npos)
+  if (fs::is_regular_file(path) && read_start(path, 64).find(signature) != std::string::npos) {
     return;
+  }
   throw InputError(path.string() + " exists and is no earlier export, so it is kept");
 }
 

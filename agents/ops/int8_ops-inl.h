@@ -180,6 +180,7 @@ struct Int8Products {
         }
       }
     }
+    const bool is_fresh = linear.overwrites && first == 0;
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v, column += kFloatLanes) {
       const auto scales = hn::LoadU(kFloats, linear.scales + column);
@@ -189,7 +190,7 @@ struct Int8Products {
         const auto sum = hn::ConvertTo(kFloats, as_words(sums[r][v]));
         const auto factor = hn::Mul(scales, hn::Set(kFloats, tile[r].scale));
         float* const out = tile[r].out + column;
-        const auto before = hn::Add(hn::LoadU(kFloats, out), bias);
+        const auto before = is_fresh ? bias : hn::Add(hn::LoadU(kFloats, out), bias);
         hn::StoreU(hn::MulAdd(sum, factor, before), kFloats, out);
       }
     }

@@ -27,6 +27,7 @@ struct Int8Linear {
   const float* bias = nullptr;
   int inputs = 0;
   int width = 0;
+  bool overwrites = false;  // Then `out` is set, and not added to.
 };
 
 // One position on its way through a Int8Linear.

@@ -58,8 +58,9 @@ void sum_rectified(const float* rows, int width, const float* weights, int size,
       const float* const row = rows + std::ptrdiff_t{i} * width + column;
       const float weight = weights == nullptr ? 1 : weights[i];
 #pragma GCC unroll 16
-      for (int lane = 0; lane < kRowAlignment; ++lane)
+      for (int lane = 0; lane < kRowAlignment; ++lane) {
         sums[lane] += weight * std::max(row[lane], 0.0F);
+      }
     }
     std::ranges::copy(sums, out + column);
   }

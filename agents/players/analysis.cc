@@ -84,8 +84,9 @@ bool Review::is_mistake() const {
 Analysis analyse(const Game& game, const State& state, const Weights& bot,
                  const AnalysisOptions& options) {
   Analysis analysis{true, exact_moves(game, state, options)};
-  if (analysis.moves.empty())
+  if (analysis.moves.empty()) {
     analysis = {false, estimated_moves(game, state, legal_moves(game, state), bot)};
+  }
   std::ranges::stable_sort(analysis.moves, std::greater(), &RatedMove::margin);
   return analysis;
 }

@@ -115,7 +115,7 @@ class Evaluation {
   std::optional<RecordsFile> open_records() const {
     const std::optional<std::string> path = arguments_.text("--records");
     if (!path) return std::nullopt;
-    const RecordsFile records(*path);
+    RecordsFile records(*path);
     if (!records.set_aside().empty()) {
       fmt::print(stderr, "note: the earlier records are set aside as {}\n",
                  records.set_aside().string());

@@ -12,8 +12,9 @@ namespace {
 std::vector<GameRecord> records_of(const Arguments& arguments) {
   const std::optional<std::string> file = arguments.text("FILE");
   const std::optional<std::string> moves = arguments.text("--moves");
-  if (file.has_value() == moves.has_value())
+  if (file.has_value() == moves.has_value()) {
     throw InputError("give a file or --moves, and not both");
+  }
   std::vector<GameRecord> records = file ? load_records(*file) : std::vector<GameRecord>(1);
   if (moves) records[0].moves = *moves;
   const std::optional<int> number =

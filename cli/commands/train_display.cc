@@ -46,8 +46,9 @@ std::string status_text(const MetricsRow& row) {
   if (elo.samples > 0) text += fmt::format("  Elo {:.0f}", elo.value);
   if (leads.empty()) return text + fmt::format("  lead {:+.1f}", lead.value);
   text += "  lead";
-  for (const auto& [side, on_board] : leads)
+  for (const auto& [side, on_board] : leads) {
     text += fmt::format(" {0}x{0} {1:+.1f}", side, on_board.value);
+  }
   return text;
 }
 

@@ -112,8 +112,9 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
   }
   PlayerSpec spec = {.options = limits_};
   if (name == kMasterName) spec.options.endgame = kAutoEndgame;
-  if (name != kServedBot && name != kMasterName && name != player_)
+  if (name != kServedBot && name != kMasterName && name != player_) {
     spec = parse_player(name, limits_);
+  }
   return make_player(name == player_ ? spec_ : spec, game,
                      name == kMasterName ? master_bot() : bot_for(game))();
 }

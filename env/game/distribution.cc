@@ -32,8 +32,9 @@ void draw_board(const GameDistribution& distribution, Random& random, GameSpec& 
   spec.rows = random.uniform() < distribution.square_share ? spec.columns : side();
   const int cells = spec.columns * spec.rows;
   if (cells < 3 || random.uniform() >= distribution.hole_share) return;
-  for (int holes = 1 + random.below(cells / 3); holes > 0; --holes)
+  for (int holes = 1 + random.below(cells / 3); holes > 0; --holes) {
     spec.holes |= bit(random.below(cells));
+  }
 }
 
 int sets_for(int stones) { return (stones + kSetSize - 1) / kSetSize; }
@@ -126,14 +127,16 @@ PackedGame::PackedGame(const Game& game)
       scoring(static_cast<int>(game.spec().scoring)) {
   for (int seat = 0; seat < 2; ++seat) {
     hand_sizes[seat] = game.hand_size(seat);
-    for (int slot = 0; slot < game.hand_size(seat); ++slot)
+    for (int slot = 0; slot < game.hand_size(seat); ++slot) {
       stones[seat][slot] = game.stone(seat, slot, 0);
+    }
   }
 }
 
 Game PackedGame::unpack() const {
-  if (rotation > 2 || scoring > 1 || std::ranges::max(hand_sizes) > kMaxHand)
+  if (rotation > 2 || scoring > 1 || std::ranges::max(hand_sizes) > kMaxHand) {
     throw InputError("a stored game is damaged");
+  }
   GameSpec spec = {columns,
                    rows,
                    holes,
@@ -143,8 +146,9 @@ Game PackedGame::unpack() const {
                    static_cast<Scoring>(scoring),
                    StoneRule::kFree};
   for (int seat = 0; seat < 2; ++seat) {
-    for (int slot = 0; slot < hand_sizes[seat]; ++slot)
+    for (int slot = 0; slot < hand_sizes[seat]; ++slot) {
       spec.hands[seat][slot].stone = stones[seat][slot];
+    }
   }
   return Game(std::move(spec));
 }

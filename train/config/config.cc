@@ -50,9 +50,10 @@ void check_games(const TrainConfig& config) {
   }
   if (!config.self_play.games) return;
   const GameDistribution& games = *config.self_play.games;
-  if (!is_general)
+  if (!is_general) {
     throw SettingError(name + " plays only one game, and `game: any` draws many" + advice,
                        {"architecture", "game"});
+  }
   if (games.min_side > games.max_side) {
     throw SettingError(fmt::format("no board is allowed: min_side ({}) is above max_side ({})",
                                    games.min_side, games.max_side),
@@ -145,7 +146,10 @@ double monitor_effort(const TrainConfig& config) {
   constexpr double kSimulationsBetweenGradesAtEffortOne = 1.5e6;
   const double simulations = 1.0 * config.iterations * config.games_per_iteration *
                              samples_of_game(config) * config.self_play.search.simulations;
-  return std::min(4.0, simulations / config.checkpoints / kSimulationsBetweenGradesAtEffortOne);
+  // A simulation of a network that plays any game takes several times as long.
+  const double cost = architecture_of(config.network).plays_any_game() ? 4 : 1;
+  return std::min(4.0,
+                  cost * simulations / config.checkpoints / kSimulationsBetweenGradesAtEffortOne);
 }
 
 float learning_rate_at(const TrainConfig& config, double progress) {

@@ -153,8 +153,9 @@ TrainConfig fitting_config(std::span<const Node> documents,
     const Node* const entry = last_entry(documents, key);
     return entry != nullptr && !entry->is("auto");
   };
-  if (named == nullptr && !architecture && (is_given("width") || is_given("layers")))
+  if (named == nullptr && !architecture && (is_given("width") || is_given("layers"))) {
     architecture = 0;
+  }
 
   const GameDistribution any;
   for_each_games_setting(any, [&](const char* key, auto&&...) {
@@ -165,8 +166,9 @@ TrainConfig fitting_config(std::span<const Node> documents,
   });
   const Node* const entry = last_entry(documents, kGameKey);
   const Game game = entry != nullptr ? game_of(*entry) : Game();
-  if (initial_shape && architecture_of(*initial_shape).plays_any_game())
+  if (initial_shape && architecture_of(*initial_shape).plays_any_game()) {
     return fine_tuning_config(game, initial_shape->architecture);
+  }
   return default_config(game, architecture.value_or(best_architecture(game)));
 }
 
@@ -178,8 +180,9 @@ void check_keys(const Node& document) {
     }
   }
   Words keys = {kVersionKey, kGameKey};
-  for (const auto& [key, text] : settings_as_text({.self_play = {.games = GameDistribution()}}))
+  for (const auto& [key, text] : settings_as_text({.self_play = {.games = GameDistribution()}})) {
     keys.push_back(key);
+  }
   for (const char* const key : {"board", "stones"}) {
     if (const Node* const entry = last_entry({&document, 1}, key)) {
       entry->refuse(fmt::format(
@@ -252,7 +255,8 @@ std::string config_to_yaml(const TrainConfig& config) {
   const auto implied = settings_as_text({});
   for (const auto& setting : settings_as_text(config)) {
     const auto& [key, text] = setting;
-    const bool is_optional = config.network.architecture == 0 && std::ranges::count(kOptionalKeys, key) > 0;
+    const bool is_optional =
+        config.network.architecture == 0 && std::ranges::count(kOptionalKeys, key) > 0;
     if (!is_optional || std::ranges::count(implied, setting) == 0) yaml += key + ": " + text + "\n";
   }
   if (config.self_play.games) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);

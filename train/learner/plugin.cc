@@ -60,8 +60,9 @@ class TorchLearner final : public Learner {
     for (const auto& [name, tensor] : parameters_) leaves[name] = tensor.clone().requires_grad_();
     const auto [policy, value, margin_error] = model->loss(leaves, shard);
     policy.add(value, kValueWeight).mul(shard.share).backward();
-    for (const auto& [name, leaf] : leaves)
+    for (const auto& [name, leaf] : leaves) {
       gradients[name] = leaf.grad().defined() ? leaf.grad() : leaf.detach().mul(0);
+    }
     Losses part;
     part.add({policy.item<double>(), value.item<double>(), margin_error.item<double>()},
              shard.share);

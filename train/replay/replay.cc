@@ -69,8 +69,9 @@ Replay Replay::read(const TensorFile& file, const std::string& prefix, const Gam
   int stored = 0;
   for (int part = 0; part < parts; ++part) {
     replay.parts_.push_back(Samples::read(file, prefix + std::to_string(part) + "/", game));
-    if (replay.parts_.back().keeps_games() != keeps_games)
+    if (replay.parts_.back().keeps_games() != keeps_games) {
       throw InputError("its samples are not positions of this game");
+    }
     replay.ends_.push_back(stored += replay.parts_.back().size());
   }
   replay.size_ = static_cast<int>(file.whole_number(prefix + "size", 0, stored));

@@ -4,9 +4,9 @@
 #include <array>
 #include <cstring>
 
+#include <cmath>
 #include "env/game/distribution.h"
 #include "env/game/rules.h"
-#include <cmath>
 
 namespace boxilies {
 namespace {
@@ -78,8 +78,9 @@ void Samples::add(const Samples& other, int index, int final_margin, std::option
   surprises_.push_back(other.surprises_[index]);
   margins_.push_back(static_cast<std::int8_t>(final_margin));
   if (target) extend(targets_, std::array{target->outcome, target->margin});
-  if (keeps_games_)
+  if (keeps_games_) {
     extend(games_, std::span(other.games_).subspan(index * sizeof(PackedGame), sizeof(PackedGame)));
+  }
 }
 
 void Samples::append(const Samples& other) {
@@ -106,8 +107,9 @@ void Samples::append(const Samples& other) {
 std::vector<float> Samples::all_targets() const {
   if (!targets_.empty()) return targets_;
   std::vector<float> targets;
-  for (const int margin : margins_)
+  for (const int margin : margins_) {
     extend(targets, std::array{Value::exact(margin).outcome, Value::exact(margin).margin});
+  }
   return targets;
 }
 
@@ -125,8 +127,9 @@ void Samples::add_to(TensorFile& file, const std::string& prefix) const {
 Samples Samples::read(const TensorFile& file, const std::string& prefix, const Game& game) {
   Samples samples = file.tensors.contains(prefix + "games") ? Samples() : Samples(game);
   if (samples.keeps_games_) samples.games_ = file.values<std::uint8_t>(prefix + "games");
-  if (file.tensors.contains(prefix + "targets"))
+  if (file.tensors.contains(prefix + "targets")) {
     samples.targets_ = file.values<float>(prefix + "targets");
+  }
   samples.states_ = file.values<std::uint8_t>(prefix + "states");
   samples.margins_ = file.values<std::int8_t>(prefix + "margins");
   samples.surprises_ = file.values<std::uint8_t>(prefix + "surprises");
@@ -136,15 +139,16 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
 
   const std::size_t size = samples.margins_.size();
   const std::vector<std::uint32_t>& starts = samples.policy_starts_;
-  bool sound = samples.states_.size() == size * samples.state_bytes_ && starts.size() == size + 1 &&
-               samples.surprises_.size() == size && starts.front() == 0 &&
-               starts.back() == samples.actions_.size() &&
-               std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
-               samples.weights_.size() == samples.actions_.size() &&
-               std::ranges::count(samples.weights_, 0) == 0 &&
-               samples.games_.size() == (samples.keeps_games_ ? size * sizeof(PackedGame) : 0) &&
-               std::ranges::all_of(samples.targets_, [](float target) { return std::isfinite(target); }) &&
-(samples.targets_.empty() || samples.targets_.size() == 2 * size);
+  bool sound =
+      samples.states_.size() == size * samples.state_bytes_ && starts.size() == size + 1 &&
+      samples.surprises_.size() == size && starts.front() == 0 &&
+      starts.back() == samples.actions_.size() &&
+      std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
+      samples.weights_.size() == samples.actions_.size() &&
+      std::ranges::count(samples.weights_, 0) == 0 &&
+      samples.games_.size() == (samples.keeps_games_ ? size * sizeof(PackedGame) : 0) &&
+      std::ranges::all_of(samples.targets_, [](float target) { return std::isfinite(target); }) &&
+      (samples.targets_.empty() || samples.targets_.size() == 2 * size);
   for (int index = 0; sound && index < samples.size(); ++index) {
     const Sample sample = samples[index];
     const Game& played = sample.game ? *sample.game : game;

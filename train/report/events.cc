@@ -31,8 +31,9 @@ std::string event_record(const std::string& event) {
 // TensorBoard groups its charts by what comes before the slash.
 std::string scalar_tag(const std::string& key) {
   if (key.ends_with("_low") || key.ends_with("_high")) return "strength_intervals/" + key;
-  if (key.starts_with("keeps_win") || key == "elo" || key.starts_with("lead"))
+  if (key.starts_with("keeps_win") || key == "elo" || key.starts_with("lead")) {
     return "strength/" + key;
+  }
   if (key.ends_with("_loss") || key.ends_with("_error")) return "loss/" + key;
   return (key.ends_with("_per_second") ? "throughput/" : "progress/") + key;
 }

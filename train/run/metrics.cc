@@ -24,8 +24,9 @@ std::string estimate_json(const std::string& key, const Estimate& estimate) {
 
 std::string strength_json(const Strength& strength) {
   std::string leads;
-  for (const auto& [side, lead] : strength.leads)
+  for (const auto& [side, lead] : strength.leads) {
     leads += estimate_json(fmt::format("lead_{0}x{0}", side), lead);
+  }
   return estimate_json("keeps_win_bare", strength.keeps_win_bare) +
          estimate_json("keeps_win_search", strength.keeps_win_search) +
          estimate_json("elo", strength.elo) + estimate_json("lead", strength.lead) + leads;

@@ -16,7 +16,7 @@ namespace {
 // At an effort of 1.
 constexpr double kMonitorPositions = 1500;
 constexpr double kMonitorGames = 160;    // Against each opponent, on nine cells.
-constexpr int kLeadFactor = 3;           // So many times as many against the strongest.
+constexpr double kLeadGames = 480;       // Against the strongest.
 constexpr double kMonitorSolving = 2e5;  // Of one position: from the third move on 3×3.
 
 int scaled(double amount, double effort, int least) {
@@ -52,8 +52,10 @@ void Monitor::prepare() {
 }
 
 Match Monitor::match_against_top(const Weights& weights) const {
-  return play_match(game_, bot_player(weights, game_, {0}), ladder_.back(), {kLeadFactor * games_},
-                    execution_);
+  return play_match(
+      game_, bot_player(weights, game_, {0}), ladder_.back(),
+      {scaled(kLeadGames, effort_ * std::pow(std::min(1.0, 9.0 / game_.length()), 1.5), 12)},
+      execution_);
 }
 
 Strength Monitor::measure_lead(const Weights& weights) const {

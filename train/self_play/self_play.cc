@@ -75,8 +75,9 @@ SelfPlay::SelfPlay(const Game& game, const SelfPlaySettings& settings)
 int SelfPlay::draw_opening(const Game& game, Random& random) const {
   int most = std::min(settings_.random_openings,
                       settings_.games ? usual_random_openings(game) : game.length() - 1);
-  if (settings_.short_openings > 0 && random.uniform() < settings_.short_openings)
+  if (settings_.short_openings > 0 && random.uniform() < settings_.short_openings) {
     most = std::min(most, kShortOpening);
+  }
   // There are few early positions, so they need fewer games than the later ones.
   const int one_draw = random.below(most + 1);
   return std::max(one_draw, random.below(most + 1));
@@ -96,8 +97,9 @@ void SelfPlay::play_batch(GameRange games, Evaluator& evaluator, const CancelChe
                           PlayedGames& played) {
   std::vector<Random> randoms;
   std::vector<std::uint64_t> seeds;
-  for (int i = 0; i < games.count; ++i)
+  for (int i = 0; i < games.count; ++i) {
     seeds.push_back(randoms.emplace_back(derive_seed(games.seed, games.first + i))());
+  }
   Tables tables(game_, settings_.games, seeds);
   std::vector<int> openings(games.count);
   for (int i = 0; i < games.count; ++i) openings[i] = draw_opening(tables.game(i), randoms[i]);

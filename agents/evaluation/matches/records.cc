@@ -29,8 +29,9 @@ std::string moves_in(const nlohmann::json& moves) {
   if (moves.is_string()) return moves;
   if (!moves.is_array()) throw InputError("a record needs `moves`, such as \"4@b2 1@a1\"");
   std::string text;
-  for (const auto& move : moves)
+  for (const auto& move : moves) {
     text += (move.is_string() ? move.get<std::string>() : move.dump()) + " ";
+  }
   return text;
 }
 

@@ -174,8 +174,9 @@ BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const Boxilie
       const int size = rules->hand_sizes[seat];
       require(size >= 0 && size <= kMaxHand, "a hand has at most 35 stones");
       spec.hands[seat].clear();
-      for (int slot = 0; slot < size; ++slot)
+      for (int slot = 0; slot < size; ++slot) {
         spec.hands[seat].push_back(hand_of(rules->hands[seat][slot], 1).front());
+      }
     }
     *game = BoxiliesGame(spec, 0);
   });

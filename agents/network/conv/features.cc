@@ -47,11 +47,7 @@ class Encoder {
     position_.game = &game_;
     position_.empty = state_.empty;
     position_.lead = margin_without_captures(game_, state_);
-    for (int side = 0; side < kSides; ++side) {
-      for (int arrows = 0; arrows <= kMaxArrows; ++arrows) {
-        position_.beaten_by[side][arrows] = hands_[1].beating(side, arrows);
-      }
-    }
+    for (int side = 0; side < kSides; ++side) position_.beaten_by[side] = hands_[1].beating(side);
     find_live_stones();
     add_nodes();
     add_hand(0);
@@ -182,8 +178,9 @@ class Encoder {
       const bool is_quiet =
           (game_.neighbours(cell) & live_ & (player == 0 ? state_.theirs : state_.mine)) == 0;
       Moves moves = quiet;
-      if (!is_quiet || moves[0] == 0)
+      if (!is_quiet || moves[0] == 0) {
         hands_[player].write_moves(player, needs[player], moves.data());
+      }
       if (is_quiet) quiet = moves;
       std::ranges::copy(moves, rows + kSides + 2 + std::ptrdiff_t{player} * node_row::kCautions);
     }

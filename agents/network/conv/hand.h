@@ -24,7 +24,10 @@ class HandTable {
   // Those that can be turned to show at least so many arrows towards `side`.
   Bits reaching(int side, int arrows) const { return reaching_[side & sides_mask_][arrows]; }
   // The share that beats a stone which shows so many arrows towards `side`.
-  int beating(int side, int arrows) const { return beating_[opposite(side) & sides_mask_][arrows]; }
+  int beating(int side, int arrows) const { return beating(side)[arrows]; }
+  const std::array<std::uint8_t, kNever>& beating(int side) const {
+    return beating_[opposite(side) & sides_mask_];
+  }
   // The share of the sides that these stones can show such a stone, which it beats.
   int beaten(int side, int arrows) const { return beaten_[opposite(side) & sides_mask_][arrows]; }
   // The fewest arrows towards `side` that none of these beats, and that at most half do.

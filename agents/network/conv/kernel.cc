@@ -13,7 +13,7 @@ namespace {
 
 // So many nodes go through a layer together: enough to share its weights, and few enough to stay in
 // the CPU's caches.
-constexpr int kNodesPerPass = 96;
+constexpr int kNodesPerPass = 128;
 constexpr int kMostNodes = kNodesPerPass + kMaxCells;
 
 // In floats or in bytes.
@@ -111,16 +111,25 @@ class Kernel final : public Evaluator {
   static constexpr int kMostPositions = 32;
   static constexpr int kMostStones = kMostPositions * 2 * kMaxHand;
 
-  // out += layer(in), for adjacent rows.
+  // out += layer(in) and out = layer(in), for adjacent rows.
   void add(const Layer& layer, const float* in, float* out, int rows) {
+    run(layer, in, out, rows, false);
+  }
+  void set(const Layer& layer, const float* in, float* out, int rows) {
+    run(layer, in, out, rows, true);
+  }
+
+  void run(const Layer& layer, const float* in, float* out, int rows, bool overwrites) {
     if (layer.floats) {
       const Linear linear = layer.floats->view();
+      if (overwrites) std::fill_n(out, rows * linear.width, 0.0F);
       for (std::ptrdiff_t row = 0; row < rows; ++row) {
         net_->ops.add_product(linear, linear.width, in + row * linear.inputs,
                               out + row * linear.width);
       }
     } else if (layer.bytes && net_->int8_ops) {
-      const Int8Linear linear = layer.bytes->view();
+      Int8Linear linear = layer.bytes->view();
+      linear.overwrites = overwrites;
       for (std::ptrdiff_t row = 0; row < rows; ++row) {
         rows_[row] = {in + row * linear.inputs, out + row * linear.width,
                       bytes_.row(0) + row * linear.inputs};
@@ -146,10 +155,10 @@ class Kernel final : public Evaluator {
          pooled_.row(0));
     add(net.hands, pooled_.row(0), g_.row(0), batch_.size());
     list_mixed_rows(batch_, mixed_rows_);
+    std::fill_n(terms_.row(mixed_terms(batch_) - 1), width_, 0.0F);
     for (const Network::Block& block : net.blocks) {
-      std::fill_n(terms_.row(0), mixed_terms(batch_) * width_, 0.0F);
-      add(block.mix, h_.row(0), terms_.row(0), nodes);
-      add(block.broadcast, g_.row(0), terms_.row(2 * nodes), batch_.size());
+      set(block.mix, h_.row(0), terms_.row(0), nodes);
+      set(block.broadcast, g_.row(0), terms_.row(2 * nodes), batch_.size());
       net.ops.sum_lists(terms_.data(), width_, mixed_rows_.data(), kMixedRows, nodes, u_.row(0));
       add(block.out, u_.row(0), h_.row(0), &block == &net.blocks.back() ? policy_nodes_ : nodes);
       pool(net.ops, u_.row(0), width_, batch_.node_starts, nullptr, pooled_.row(0));
@@ -159,10 +168,8 @@ class Kernel final : public Evaluator {
 
   void answer() {
     run_trunk();
-    std::fill_n(u_.row(0), batch_.size() * width_, 0.0F);
-    add(net_->value_hidden, g_.row(0), u_.row(0), batch_.size());
-    std::fill_n(outputs_.row(0), policy_nodes_ * kPolicyOutputs, 0.0F);
-    add(net_->policy, h_.row(0), outputs_.row(0), policy_nodes_);
+    set(net_->value_hidden, g_.row(0), u_.row(0), batch_.size());
+    set(net_->policy, h_.row(0), outputs_.row(0), policy_nodes_);
     for (std::ptrdiff_t i = 0; i < batch_.size(); ++i) {
       Query& query = *queries_[i];
       std::array<float, padded(kValueOutputs)> value{};

@@ -17,8 +17,9 @@ void list_mixed_rows(const Batch& batch, std::vector<std::int32_t>& rows) {
       *out++ = 2 * node;
       *out++ = 2 * batch.nodes() + position;
       const auto& [linked, size] = batch.links[node];
-      for (int i = 0; i < kSides; ++i)
+      for (int i = 0; i < kSides; ++i) {
         *out++ = zeros + ((2 * linked[i] + 1 - zeros) & -static_cast<int>(i < size));
+      }
     }
   }
 }

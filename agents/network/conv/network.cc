@@ -116,8 +116,9 @@ void write_logits(const Batch::Position& position, const float* outputs, const f
             outputs + std::ptrdiff_t{other} * kPolicyOutputs + kNeighbourTerms;
         const auto is_open =
             static_cast<float>((position.game->neighbour_set(cell, side) & position.empty) != 0);
-        for (int term = 0; term < kSideTerms; ++term)
+        for (int term = 0; term < kSideTerms; ++term) {
           terms[side][term] = is_open * (own[kOwnTerms + term] + beside[term]);
+        }
         terms[side][kShares] = own[kOwnTerms + kShares] + beside[kShares];
       }
     }
@@ -126,8 +127,9 @@ void write_logits(const Batch::Position& position, const float* outputs, const f
       std::array<float, 4> sums{};
 #pragma GCC unroll 8
       for (int first = 0; first < kStoneWidth; first += 4) {
-        for (int i = 0; i < 4; ++i)
+        for (int i = 0; i < 4; ++i) {
           sums[i] += own[first + i] * stones[stone * kStoneWidth + first + i];
+        }
       }
       product = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }

@@ -106,8 +106,9 @@ class FloatLayers {
       : ops_(ops),
         embedding_(static_cast<int>(weights.arrays.at(kEmbedding).shape[0]), weights.shape.width) {
     copy_rows(weights.arrays.at(kEmbedding), embedding_, 0);
-    for (const std::string& name : linear_names(weights.shape))
+    for (const std::string& name : linear_names(weights.shape)) {
       linears_.emplace_back(weights, name);
+    }
   }
 
   void embed(const std::int32_t* features, int size, float* out) const {
@@ -142,8 +143,9 @@ class Int8Layers {
       std::transform(first, first + width, embedding_.row(row),
                      [&](float value) { return nearest<std::int16_t>(value / scale_); });
     }
-    for (const std::string& name : linear_names(weights.shape))
+    for (const std::string& name : linear_names(weights.shape)) {
       linears_.emplace_back(weights, name);
+    }
   }
 
   void embed(const std::int32_t* features, int size, float* out) const {

@@ -40,8 +40,9 @@ TEST(Distribution, KeepsToItsLimits) {
     ASSERT_GE(std::min(game.columns(), game.rows()), 7);
     ASSERT_EQ(game.length(), game.cells());
     ASSERT_EQ(game.spec().rotation, Rotation::kHalf);
-    for (const NamedStone& entry : game.spec().hands[1])
+    for (const NamedStone& entry : game.spec().hands[1]) {
       ASSERT_LE(std::ranges::max(entry.stone.sides()), 1);
+    }
   }
 }
 

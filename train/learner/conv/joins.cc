@@ -40,8 +40,9 @@ at::Tensor TensorJoins::mix(const at::Tensor& nodes, const at::Tensor& broadcast
 at::Tensor TensorJoins::pool(const at::Tensor& rows, Groups groups) const {
   const std::span<const std::int32_t> starts = starts_of(groups);
   std::vector<float> sizes(starts.size() - 1);
-  for (int group = 0; group < std::ssize(sizes); ++group)
+  for (int group = 0; group < std::ssize(sizes); ++group) {
     sizes[group] = pooled_size(starts, weights_of(groups), group);
+  }
   const at::Device device = rows.device();
   const at::Tensor weighted = groups == Groups::kHands
                                   ? rows.mul(to_tensor(batch().copies, {rows.size(0), 1}, device))

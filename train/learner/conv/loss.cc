@@ -27,8 +27,9 @@ void PolicyTarget::read(const Game& game, const Sample& sample) {
     const auto found =
         std::ranges::lower_bound(moves, order(game.move_of(sample.actions[i])), {},
                                  [&](const Placement& move) { return order(move.move); });
-    if (found != moves.end())
+    if (found != moves.end()) {
       shares[found - moves.begin()] += static_cast<float>(sample.weights[i]) / total;
+    }
   }
 }
 
@@ -78,8 +79,10 @@ double Loss::differentiate_policy(const Batch::Position& position, const Sample&
       outputs_gradient[neighbour * kPolicyOutputs + kNeighbourTerms + term] += excess;
     });
     excess_of_stone += excess;
-    if (i + 1 < size && moves[i + 1].move.cell == move.cell && moves[i + 1].move.slot == move.slot)
+    if (i + 1 < size && moves[i + 1].move.cell == move.cell &&
+        moves[i + 1].move.slot == move.slot) {
       continue;
+    }
     const std::ptrdiff_t stone = std::ptrdiff_t{position.stone_of_slot[move.slot]} * kStoneWidth;
     add_scaled(stones + stone, excess_of_stone, kStoneWidth, outputs_gradient + own);
     add_scaled(outputs + own, excess_of_stone, kStoneWidth, stones_gradient + stone);

@@ -22,8 +22,9 @@ class ConvModel final : public Model {
 
   void evaluate(const Tensors& parameters, const Game& game, std::span<Query> queries) override {
     batch_.clear();
-    for (const Query& query : queries)
+    for (const Query& query : queries) {
       batch_.add(query.game != nullptr ? *query.game : game, *query.state);
+    }
     const Outputs outputs = forward(parameters, TensorJoins(batch_));
     const Outputs here = {outputs.policy.cpu(), outputs.stones.cpu(), outputs.value.cpu()};
     for (int i = 0; i < batch_.size(); ++i) {
@@ -84,8 +85,9 @@ class ConvModel final : public Model {
 
   void encode(std::span<const Sample> samples) {
     batch_.clear();
-    for (const Sample& sample : samples)
+    for (const Sample& sample : samples) {
       batch_.add(sample.game ? *sample.game : game_, sample.state);
+    }
   }
 
   Outputs forward(const Tensors& parameters, const Joins& joins) {
@@ -193,8 +195,9 @@ class ConvModel final : public Model {
                                                std::span<const Sample> samples) const {
     const auto column = [&](const auto& entry) {
       std::vector<float> values(samples.size());
-      for (std::size_t i = 0; i < samples.size(); ++i)
+      for (std::size_t i = 0; i < samples.size(); ++i) {
         values[i] = static_cast<float>(entry(batch_.positions[i], samples[i]));
+      }
       return to_tensor(values, {std::ssize(values)}, outputs.device());
     };
     const at::Tensor lead = column([](auto& position, auto&) { return position.lead; });

@@ -101,8 +101,9 @@ TEST(Conv, PositionsOfDifferentGamesShareABatchAndACache) {
   const auto shared = cached_evaluators(master_bot(), Game())();
   for (int pass = 0; pass < 2; ++pass) {
     std::vector<Query> queries(games.size());
-    for (std::size_t i = 0; i < games.size(); ++i)
+    for (std::size_t i = 0; i < games.size(); ++i) {
       queries[i] = {.state = &states[i], .game = &games[i]};
+    }
     shared->evaluate(queries);
     for (std::size_t i = 0; i < games.size(); ++i) {
       ASSERT_EQ(queries[i].value, master_on(games[i], states[i], Arithmetic::kFastest).value);
@@ -136,8 +137,9 @@ TEST(Master, PlaysTheOddestGames) {
   GameSpec huge = {.columns = 8, .rows = 8, .stone_rule = StoneRule::kFree};
   for (int seat = 0; seat < 2; ++seat) {
     huge.hands[seat].clear();
-    for (int i = 0; i < kMaxHand; ++i)
+    for (int i = 0; i < kMaxHand; ++i) {
       huge.hands[seat].push_back({{i % 16, i / 16, seat, 15 - i % 7}});
+    }
   }
   for (const Game& game :
        {Game(huge), parse_game("board: 1x2", "test"), parse_game("board: [.x., xxx, .x.]", "test"),
