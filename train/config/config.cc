@@ -9,8 +9,8 @@
 namespace boxilies {
 namespace {
 
-// Such a game is learned in a minute.
-bool is_quick(const Game& game) { return game.length() <= 10 && !game.deals_stones(); }
+// With fixed stones, a game of up to this many moves is learned in a minute.
+constexpr int kLongestQuickGame = 10;
 
 // Random openings leave at least this many.
 int fewest_samples_of_game(const TrainConfig& config) {
@@ -68,7 +68,9 @@ void check_games(const TrainConfig& config) {
 
 }  // namespace
 
-int best_architecture(const Game& game) { return is_quick(game) ? 0 : general_architecture(); }
+int best_architecture(const Game& game) {
+  return game.length() <= kLongestQuickGame ? 0 : general_architecture();
+}
 
 TrainConfig any_game_config(int architecture) {
   TrainConfig config = default_config(Game(), architecture);
@@ -102,7 +104,7 @@ TrainConfig default_config(const Game& game, int architecture) {
     config.iterations = 4000 / std::clamp(length, 16, 48);
     return config;
   }
-  if (is_quick(game)) return config;
+  if (length <= kLongestQuickGame && !game.deals_stones()) return config;
 
   // There is far more to learn, so the run takes two or three times as long, whatever the board.
   SearchSettings& search = config.self_play.search;
