@@ -15,6 +15,7 @@ search: gumbel
 simulations: 12
 margin_weight: 1
 prior_temperature: 1.3
+optimism: 0
 candidates: 6
 c_scale: 3
 c_puct: 1.5
