@@ -86,7 +86,8 @@ struct Plot {
 };
 
 // A long run's neighbouring rows are averaged, so the page stays small.
-Curve curve_of(const History& history, const std::string& key, const char* across) {
+Curve curve_of(const History& history, const std::string& key, const char* across,
+               bool skips_untrained) {
   Curve all;
   for (const HistoryRow& row : history) {
     if (!row.contains(key) || !row.contains(across)) continue;
@@ -94,6 +95,7 @@ Curve curve_of(const History& history, const std::string& key, const char* acros
       return row.at(row.contains(key + suffix) ? key + suffix : key);
     };
     const bool is_start = row.contains(key + "_low") && is_untrained(row);
+    if (is_start && skips_untrained) continue;
     all.push_back({is_start ? 0 : row.at(across), row.at(key), end("_low"), end("_high")});
   }
   Curve curve(std::min(all.size(), kMostPoints));
@@ -180,7 +182,8 @@ std::string chart_figure(const Chart& chart, const History& history) {
   double least = chart.from_zero ? 0 : std::numeric_limits<double>::max();
   double most = std::numeric_limits<double>::lowest();
   for (const ChartSeries& series : chart.series) {
-    for (const CurvePoint& sample : curves.emplace_back(curve_of(history, series.key, across))) {
+    for (const CurvePoint& sample :
+         curves.emplace_back(curve_of(history, series.key, across, chart.skips_untrained))) {
       least = std::min({least, sample.value, sample.low});
       most = std::max({most, sample.value, sample.high});
     }

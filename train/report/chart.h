@@ -25,8 +25,9 @@ struct Chart {
   std::string caption;
   Unit unit = Unit::kPlain;
   std::vector<ChartSeries> series;
-  bool from_zero = false;  // Else the noise of a steady figure would look like change.
-  bool by_games = false;   // Else by time.
+  bool from_zero = false;        // Else the noise of a steady figure would look like change.
+  bool by_games = false;         // Else by time.
+  bool skips_untrained = false;  // Beside that point, all later progress looks small.
 };
 
 // An HTML figure that plots the series over the training, with a band where the rows have KEY_low

@@ -101,15 +101,20 @@ std::string strength_section(const History& history) {
       .caption = "The same against the games of self-play, which don't depend on the machine.",
       .series = lead.series,
       .by_games = true};
+  const Chart later_lead = {.title = "Lead, enlarged",
+                            .caption = "Without the untrained network.",
+                            .series = lead.series,
+                            .skips_untrained = true};
   std::vector<Chart> boards;
   for (int side = 1; side <= kMaxBoardSide; ++side) {
     boards.push_back({fmt::format("Lead on {0}×{0}", side),
                       "With standard sets of stones.",
                       Unit::kPlain,
                       {{fmt::format("lead_{0}x{0}", side), "lead"}}});
+    boards.back().skips_untrained = true;
   }
   const std::string by_board = chart_section("By board", boards, history);
-  return chart_section("Strength", {lead, lead_by_games, keeps_win, rating}, history) +
+  return chart_section("Strength", {lead, later_lead, lead_by_games, keeps_win, rating}, history) +
          grades_table(history) + by_board +
          (by_board.empty() ? ""
                            : "<p>Under Strength, the lead is the mean of these, and the other "
