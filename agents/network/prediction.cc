@@ -14,7 +14,7 @@ std::vector<Prediction> predict(const Game& game, Evaluator& evaluator,
       moves[i].push_back(placement_of(game, states[i], move));
     }
     logits[i].resize(moves[i].size());
-    queries.push_back({&states[i], moves[i], logits[i]});
+    queries.push_back({&states[i], moves[i], logits[i], {}, &game});
   }
   evaluator.evaluate(queries);
 

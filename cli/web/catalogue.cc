@@ -110,13 +110,15 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
                                  in_quotes(name), fmt::join(names, ", ")));
   }
+  const Weights& bot = name == kMasterName ? master_bot() : bot_for(game);
+  if (name == player_) return make_player(spec_, game, bot)();
   PlayerSpec spec = {.options = limits_};
-  if (name == kMasterName) spec.options.endgame = kAutoEndgame;
-  if (name != kServedBot && name != kMasterName && name != player_) {
+  if (name == kMasterName) {
+    spec.options.endgame = kAutoEndgame;
+  } else if (name != kServedBot) {
     spec = parse_player(name, limits_);
   }
-  return make_player(name == player_ ? spec_ : spec, game,
-                     name == kMasterName ? master_bot() : bot_for(game))();
+  return make_player(spec, game, bot)();
 }
 
 AnalysisOptions Catalogue::analysis_options() const {

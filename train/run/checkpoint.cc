@@ -37,13 +37,13 @@ bool RunState::is_milestone() const {
 
 bool has_blown_up(const RunState& state) {
   const Game own_game(state.config.game);
+  const auto network = evaluators_of(state.learner.weights, own_game)();
   const int samples = std::min(state.replay.size(), 200);
   double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
   Random random;
   for (const Sample& sample : state.replay.draw(samples, random)) {
     const auto best = std::ranges::max_element(sample.weights) - sample.weights.begin();
     const Game& game = sample.game ? *sample.game : own_game;
-    const auto network = evaluators_of(state.learner.weights, game)();
     const float prior = predict(game, *network, {&sample.state, 1})[0].policy[sample.actions[best]];
     excess -= std::log(prior * static_cast<float>(legal_moves(game, sample.state).size()));
   }
