@@ -9,6 +9,7 @@
 
 #include <climits>
 #include "agents/evaluator.h"
+#include "env/base/cancel.h"
 #include "env/game/line.h"
 
 namespace boxilies {
@@ -16,6 +17,8 @@ namespace boxilies {
 struct Choice {
   Move move;
   std::optional<Value> value;  // What the player thinks of the position, if it forms a view.
+  bool is_proved = false;  // The value is the position's exact one, and the move makes sure of it.
+  int simulations = 0;     // Of a bot.
 };
 
 // Chooses moves in one game. One thread uses a player at a time.
@@ -31,6 +34,9 @@ class Player {
   virtual bool is_deterministic() const { return false; }
   // 1 for a player that is slow and gains nothing from a batch, so that its games end one by one.
   virtual int largest_batch() const { return INT_MAX; }
+
+  // For a player with a clock: so much of the next move's time is gone already.
+  virtual void deduct(double /*seconds*/) {}
 
   Choice choose_one(const Line& line, std::uint64_t seed = 0) {
     return choose({&line, 1}, {&seed, 1}).front();
@@ -54,13 +60,23 @@ class OneByOnePlayer : public Player {
     choices.reserve(lines.size());
     for (std::size_t i = 0; i < lines.size(); ++i) {
       Random random(seeds[i]);
+      stopwatch_ = {};
       choices.push_back(decide(lines[i], random));
+      deducted_ = 0;
     }
     return choices;
   }
+  void deduct(double seconds) final { deducted_ = seconds; }
+
+ protected:
+  // On this move.
+  double seconds_spent() const { return deducted_ + stopwatch_.seconds(); }
 
  private:
   virtual Choice decide(const Line& line, Random& random) = 0;
+
+  Stopwatch stopwatch_;
+  double deducted_ = 0;
 };
 
 // The part of a batch that one player passes on to another.

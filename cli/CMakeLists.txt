@@ -1,8 +1,7 @@
 add_executable(boxilies)
 boxilies_sources(boxilies EXCLUDE "^(bench|web)/" APART main.cc)
 target_link_libraries(boxilies PRIVATE boxilies_train boxilies_export CLI11::CLI11)
-# Commands only translate, so a quick build matters more here than quick code.
-target_compile_options(boxilies PRIVATE -O0)
+boxilies_unoptimised(boxilies)
 # The interpreter that runs Ray's driver, unless the variable of the same name gives another.
 target_compile_definitions(boxilies PRIVATE
   BOXILIES_PYTHON="$<IF:$<BOOL:${BOXILIES_PYTHON}>,${Python_EXECUTABLE},python3>")

@@ -20,8 +20,7 @@ using Json = nlohmann::ordered_json;
 inline const Option kGameOption = {
     "--game", "GAME", "A preset or a game file (default: the bot's own game, else standard)"};
 inline const std::string kPlayerHelp = fmt::format(
-    "{}. Options follow commas: runs/a,simulations=800,seconds=2,endgame=8,temperature=1",
-    kPlayerKinds);
+    "{}. Options follow commas: runs/a,seconds=2,endgame=8,threads=2,memory=64", kPlayerKinds);
 inline const Option kJsonOption = {"--json", "", "Print one JSON object for each result"};
 inline const Option kSimulationsOption = {
     "--simulations", "N",

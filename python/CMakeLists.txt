@@ -3,8 +3,7 @@ boxilies_sources(boxilies_python)
 # Headers only: pybind11's own targets add link-time optimisation, which triples the build time.
 target_link_libraries(boxilies_python PRIVATE
   boxilies_export boxilies_train pybind11::headers Python::Module)
-# The bindings only translate, so a quick build matters more here than quick code.
-target_compile_options(boxilies_python PRIVATE -O0)
+boxilies_unoptimised(boxilies_python)
 # The learner is looked for beside the module.
 set_target_properties(boxilies_python PROPERTIES
   OUTPUT_NAME _core PREFIX "" SUFFIX ".${Python_SOABI}.so"

@@ -86,6 +86,8 @@ class Architecture {
   virtual SearchSettings playing_settings(int simulations) const {
     return boxilies::playing_settings(simulations);
   }
+  // What is strongest against a clock, where moves needn't repeat.
+  virtual Arithmetic timed_arithmetic() const { return Arithmetic::kFloat; }
 };
 
 std::vector<std::string> architecture_names();

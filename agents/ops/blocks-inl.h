@@ -21,15 +21,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<float, kRowAlignment> kFloats;
 constexpr int kFloatLanes = hn::MaxLanes(kFloats);
 
-// Runs `job` on blocks of kVectors vectors from `column` on, then on smaller ones for the rest.
+// Runs `job` on blocks of kVectors vectors from `column` on, then on one block for the rest.
 // Eight sums at once keep all multiply-add units busy.
 template <typename Number, int kVectors = 8, typename Job>
 HWY_INLINE void run_in_blocks(const Job& job, int width, int column = 0) {
   using Tag = hn::ScalableTag<Number>;
-  constexpr int kColumns = kVectors * hn::MaxLanes(Tag());
+  constexpr int kLanes = hn::MaxLanes(Tag());
+  constexpr int kColumns = kVectors * kLanes;
   for (; column + kColumns <= width; column += kColumns) job.template run<Tag, kVectors>(column);
   if constexpr (kColumns > kRowAlignment && kVectors > 1) {
-    run_in_blocks<Number, kVectors / 2>(job, width, column);
+    constexpr int kFewer = kVectors - HWY_MAX(1, kRowAlignment / kLanes);
+    if (column < width) run_in_blocks<Number, kFewer>(job, width, column);
   } else if constexpr (kColumns > kRowAlignment) {
     if (column < width) job.template run<hn::CappedTag<Number, kRowAlignment>, 1>(column);
   }

@@ -160,7 +160,7 @@ struct Int8Products {
   template <int kRows, int kVectors>
   HWY_INLINE void add(const Int8Row* tile, int first, int column) const {
     QuadSums sums[kRows][kVectors];
-#pragma GCC unroll 16
+#pragma GCC unroll 24
     for (int i = 0; i < kRows * kVectors; ++i) {
       sums[i / kVectors][i % kVectors] = hn::Zero(hn::DFromV<QuadSums>());
     }
@@ -173,7 +173,7 @@ struct Int8Products {
         std::int32_t quad = 0;
         std::memcpy(&quad, tile[r].inputs + input, kQuad);
         const auto inputs = hn::BitCast(kInputs, hn::Set(kWords, quad));
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (int v = 0; v < kVectors; ++v) {
           const auto weights = hn::LoadU(kWeights, quads + v * hn::Lanes(kWeights));
           sums[r][v] = add_quads(sums[r][v], inputs, weights);
@@ -181,7 +181,7 @@ struct Int8Products {
       }
     }
     const bool is_fresh = linear.overwrites && first == 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (int v = 0; v < kVectors; ++v, column += kFloatLanes) {
       const auto scales = hn::LoadU(kFloats, linear.scales + column);
       const auto bias = first == 0 ? hn::LoadU(kFloats, linear.bias + column) : hn::Zero(kFloats);
@@ -200,7 +200,7 @@ struct Int8Products {
 inline void add_int8_products(const Int8Linear& linear, int columns,
                               std::span<const Int8Row> rows) {
   // As many sums as leave registers for the rest.
-  constexpr int kVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+  constexpr int kVectors = HWY_TARGET <= HWY_AVX3 ? 6 : 2;
   run_in_blocks<float, kVectors>(Int8Products{linear, rows}, columns);
 }
 

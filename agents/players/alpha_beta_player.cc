@@ -11,15 +11,17 @@ namespace boxilies {
 namespace {
 
 constexpr int kBeyondMargins = 1000;
-constexpr unsigned kMostTableEntries = 1 << 20;
+constexpr std::size_t kMostTableEntries = 1 << 20;
 
 class AlphaBetaPlayer final : public OneByOnePlayer {
  public:
-  AlphaBetaPlayer(const Game& game, int nodes, std::optional<double> seconds)
+  AlphaBetaPlayer(const Game& game, int nodes, const PlayerOptions& options)
       : solver_(game),
         most_nodes_(nodes),
-        seconds_(seconds),
-        table_(std::bit_ceil(std::min<unsigned>(nodes, kMostTableEntries))),
+        seconds_(options.seconds),
+        check_cancelled_(options.solver_limits.check_cancelled),
+        table_(std::min({std::bit_ceil<std::size_t>(nodes), kMostTableEntries,
+                         std::bit_floor(options.memory_bytes / 2 / sizeof(Entry))})),
         moves_(game.length() + 1) {}
   bool is_deterministic() const override { return !seconds_; }
   int largest_batch() const override { return seconds_ ? 1 : INT_MAX; }
@@ -38,7 +40,7 @@ class AlphaBetaPlayer final : public OneByOnePlayer {
     const State& state = line.state;
     ++generation_;
     nodes_ = 0;
-    stopwatch_ = {};
+
     Move best = ordered_moves(state, {}).front().move;
     for (int depth = 2; depth <= count(state.empty) && !is_spent(); ++depth) {
       search_moves(state, depth, -kBeyondMargins, kBeyondMargins, best);
@@ -47,7 +49,7 @@ class AlphaBetaPlayer final : public OneByOnePlayer {
   }
 
   bool is_spent() const {
-    return nodes_ > most_nodes_ || (seconds_ && stopwatch_.seconds() > *seconds_);
+    return nodes_ > most_nodes_ || (seconds_ && seconds_spent() > *seconds_);
   }
 
   // Fail-soft negamax. Once the budget is spent its result means nothing.
@@ -56,6 +58,7 @@ class AlphaBetaPlayer final : public OneByOnePlayer {
     if (depth == 1) {
       return margin_without_captures(game(), state) + 2 * solver_.most_captures(state);
     }
+    check_cancelled_();
     const std::uint64_t key = position_key(game(), state);
     Entry& entry = table_[key & (table_.size() - 1)];
     // Earlier moves' entries never match, so that a choice depends on its position alone.
@@ -104,17 +107,17 @@ class AlphaBetaPlayer final : public OneByOnePlayer {
   Solver solver_;  // Only counts the captures of a last move.
   int most_nodes_;
   std::optional<double> seconds_;
+  CancelCheck check_cancelled_;
   std::vector<Entry> table_;
   std::vector<std::vector<Placement>> moves_;  // By the number of empty cells.
   std::uint64_t generation_ = 0;
   int nodes_ = 0;
-  Stopwatch stopwatch_;
 };
 
 }  // namespace
 
-PlayerFactory alpha_beta_player(const Game& game, int nodes, std::optional<double> seconds) {
-  return factory_of<AlphaBetaPlayer>(game, nodes, seconds);
+PlayerFactory alpha_beta_player(const Game& game, int nodes, const PlayerOptions& options) {
+  return factory_of<AlphaBetaPlayer>(game, nodes, options);
 }
 
 }  // namespace boxilies

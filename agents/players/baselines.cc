@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/players/options.h"
 #include "env/game/placement.h"
 #include "env/game/rules.h"
 
@@ -40,9 +39,9 @@ Move greedy_move(const Game& game, const State& state, Random& random) {
 
 class RolloutPlayer final : public OneByOnePlayer {
  public:
-  RolloutPlayer(Game game, int rollouts, std::optional<double> seconds)
-      : game_(std::move(game)), rollouts_(rollouts), seconds_(seconds) {}
-  int largest_batch() const override { return seconds_ ? 1 : INT_MAX; }
+  RolloutPlayer(Game game, int rollouts, PlayerOptions options)
+      : game_(std::move(game)), rollouts_(rollouts), options_(std::move(options)) {}
+  int largest_batch() const override { return options_.seconds ? 1 : INT_MAX; }
 
  private:
   struct Visited {
@@ -55,13 +54,10 @@ class RolloutPlayer final : public OneByOnePlayer {
 
   Choice decide(const Line& line, Random& random) override {
     tree_.assign(1, {.visits = 1});
-    const Stopwatch stopwatch;
     for (int rollout = 0; rollout < rollouts_; ++rollout) {
       simulate(0, line.state, random);
-      if (seconds_ && (stopwatch.seconds() > *seconds_ ||
-                       tree_.size() * sizeof(Visited) > kMostTreeBytes / 2)) {
-        break;
-      }
+      if (options_.seconds && seconds_spent() > *options_.seconds) break;
+      options_.solver_limits.check_cancelled();
     }
     const auto moves = std::span(tree_).subspan(1, tree_[0].children);
     return {std::ranges::max(moves, {}, [](const Visited& child) {
@@ -72,7 +68,10 @@ class RolloutPlayer final : public OneByOnePlayer {
   // Returns 1, 0 or -1 for the player to move.
   int simulate(int node, State state, Random& random) {
     int result = 0;
-    if (tree_[node].visits == 0 || state.is_over()) {
+    // The tree's array doubles, and is there twice meanwhile.
+    const bool is_full =
+        2 * tree_.size() * sizeof(Visited) > options_.memory_bytes - options_.ending_bytes();
+    if (tree_[node].visits == 0 || state.is_over() || (is_full && tree_[node].children == 0)) {
       const int seat = state.seat();
       while (!state.is_over()) play(game_, state, random_move(game_, state, random));
       result = sign(margin_for(game_, state, seat));
@@ -117,7 +116,7 @@ class RolloutPlayer final : public OneByOnePlayer {
 
   Game game_;
   int rollouts_;
-  std::optional<double> seconds_;
+  PlayerOptions options_;
   std::vector<Visited> tree_;
   std::vector<Placement> moves_;
 };
@@ -127,8 +126,8 @@ class RolloutPlayer final : public OneByOnePlayer {
 PlayerFactory random_player(const Game& game) { return factory_of<RulePlayer<random_move>>(game); }
 PlayerFactory greedy_player(const Game& game) { return factory_of<RulePlayer<greedy_move>>(game); }
 
-PlayerFactory rollout_player(const Game& game, int rollouts, std::optional<double> seconds) {
-  return factory_of<RolloutPlayer>(game, rollouts, seconds);
+PlayerFactory rollout_player(const Game& game, int rollouts, const PlayerOptions& options) {
+  return factory_of<RolloutPlayer>(game, rollouts, options);
 }
 
 }  // namespace boxilies

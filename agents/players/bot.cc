@@ -2,35 +2,44 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "agents/players/endgame.h"
+#include "agents/search/parallel_search.h"
+#include "agents/search/search_batch.h"
 
 namespace boxilies {
 namespace {
 
-// Searches run side by side only while their trees together stay this small.
+// Searches run side by side only while their graphs together stay this small.
 constexpr int kNodesInBatch = 1 << 13;
 constexpr int kMostSearchesInBatch = 256;
+// The kernels gain little from a larger batch.
+constexpr int kKernelLeaves = 8;
 
 class SearchPlayer final : public Player {
  public:
   SearchPlayer(const Game& game, const EvaluatorFactory& evaluators, const SearchSettings& settings,
-               LogitOps ops, float temperature)
+               LogitOps ops, PlayerOptions options)
       : evaluator_(evaluators()),
         batch_(game, settings, ops),
-        settings_(settings),
-        temperature_(temperature) {}
-  bool is_deterministic() const override { return !settings_.explores && temperature_ == 0; }
+        // The solver forgets what it knows when the stones change.
+        most_searches_(
+            settings.endgame != 0 && game.deals_stones()
+                ? 1
+                : std::clamp(kNodesInBatch / (settings.simulations + 1), 1, kMostSearchesInBatch)),
+        explores_(settings.explores),
+        options_(std::move(options)) {}
+  bool is_deterministic() const override { return !explores_ && options_.temperature == 0; }
 
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
-    const std::size_t most =
-        std::clamp(kNodesInBatch / (settings_.simulations + 1), 1, kMostSearchesInBatch);
     std::vector<Choice> choices;
-    for (std::size_t first = 0; first < lines.size(); first += most) {
-      const std::size_t size = std::min(most, lines.size() - first);
-      for (Search& search : batch_.run(states_of(lines.subspan(first, size)),
-                                       seeds.subspan(first, size), *evaluator_)) {
-        choices.push_back(search.choice(temperature_));
+    for (std::size_t first = 0; first < lines.size(); first += most_searches_) {
+      const std::size_t size = std::min(most_searches_, lines.size() - first);
+      for (Search& search :
+           batch_.run(states_of(lines.subspan(first, size)), seeds.subspan(first, size),
+                      *evaluator_, options_.solver_limits.check_cancelled)) {
+        choices.push_back(search.choice(options_.temperature));
       }
     }
     return choices;
@@ -39,34 +48,28 @@ class SearchPlayer final : public Player {
  private:
   std::unique_ptr<Evaluator> evaluator_;
   SearchBatch batch_;
-  SearchSettings settings_;
-  float temperature_;
+  std::size_t most_searches_;
+  bool explores_;
+  PlayerOptions options_;
 };
 
-class TimedSearchPlayer final : public OneByOnePlayer {
+class ParallelSearchPlayer final : public OneByOnePlayer {
  public:
-  TimedSearchPlayer(Game game, const EvaluatorFactory& evaluators, const SearchSettings& settings,
-                    PlayerOptions options, LogitOps ops)
-      : game_(std::move(game)),
-        evaluator_(evaluators()),
-        search_(game_, settings, ops),
+  ParallelSearchPlayer(const Game& game, const EvaluatorFactory& evaluators,
+                       const SearchSettings& settings, LogitOps ops, PlayerOptions options)
+      : search_(game, settings, evaluators, ops, options.threads, options.run_threads),
         options_(std::move(options)) {}
   int largest_batch() const override { return 1; }
 
  private:
   Choice decide(const Line& line, Random& random) override {
-    const Stopwatch stopwatch;
-    search_.run(line.state, random(), *evaluator_, [&] {
-      options_.solver_limits.check_cancelled();
-      // Its arrays grow by doubling.
-      return stopwatch.seconds() < options_.seconds && search_.tree().bytes() < kMostTreeBytes / 2;
-    });
-    return search_.choice(options_.temperature);
+    std::optional<double> seconds = options_.seconds;
+    if (seconds) *seconds -= seconds_spent();
+    return search_.run(line.state, random(), seconds, options_.solver_limits.check_cancelled)
+        .choice(options_.temperature);
   }
 
-  Game game_;
-  std::unique_ptr<Evaluator> evaluator_;
-  Search search_;
+  ParallelSearch search_;
   PlayerOptions options_;
 };
 
@@ -74,20 +77,31 @@ class TimedSearchPlayer final : public OneByOnePlayer {
 
 PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators,
                             const SearchSettings& settings, LogitOps ops) {
-  return factory_of<SearchPlayer>(game, evaluators, settings, ops, 0.0F);
+  return factory_of<SearchPlayer>(game, evaluators, settings, ops, PlayerOptions());
 }
 
 PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options,
                          Arithmetic arithmetic) {
-  const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
   const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
-  const SearchSettings settings =
-      architecture_of(weights.shape).playing_settings(options.simulations);
-  const PlayerFactory player =
-      options.seconds
-          ? factory_of<TimedSearchPlayer>(game, evaluators, settings, options, ops)
-          : factory_of<SearchPlayer>(game, evaluators, settings, ops, options.temperature);
-  return with_endgame(game, player, options);
+  const Architecture& architecture = architecture_of(weights.shape);
+  if (options.seconds && arithmetic == Arithmetic::kFloat)
+    arithmetic = architecture.timed_arithmetic();
+  const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
+
+  SearchSettings settings = architecture.playing_settings(options.simulations);
+  settings.endgame = options.endgame.value_or(0);
+  settings.solver_bytes = options.ending_bytes();
+  // One solver takes the root, and others the leaves.
+  settings.memory_bytes =
+      options.memory_bytes - (settings.endgame != 0 ? 2 * settings.solver_bytes : 0);
+  if (!options.seconds && options.threads == 1) {
+    return with_endgame(game, factory_of<SearchPlayer>(game, evaluators, settings, ops, options),
+                        options);
+  }
+  settings.leaves = kKernelLeaves;
+  settings.answers_early = options.answers_early;
+  return with_endgame(
+      game, factory_of<ParallelSearchPlayer>(game, evaluators, settings, ops, options), options);
 }
 
 }  // namespace boxilies

@@ -3,7 +3,6 @@
 #include "agents/network/architecture.h"
 #include "agents/player.h"
 #include "agents/players/options.h"
-#include "agents/search/search.h"
 
 namespace boxilies {
 
@@ -11,8 +10,9 @@ namespace boxilies {
 PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators,
                             const SearchSettings& settings, LogitOps ops = simd_logit_ops());
 
-// The network with a search on top; with 0 simulations, its likeliest move. Without seconds or a
-// temperature, its move depends on the position alone. Throws InputError if it can't play `game`.
+// The network with a search on top; with 0 simulations, its likeliest move. Without seconds,
+// threads or a temperature, its move depends on the position alone. Throws InputError if it can't
+// play `game`.
 PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options,
                          Arithmetic arithmetic = Arithmetic::kFloat);
 

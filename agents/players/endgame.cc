@@ -6,15 +6,12 @@
 namespace boxilies {
 namespace {
 
-// What the solver manages in the time of one simulation, and safely in a second.
-constexpr double kEffortPerSimulation = 1000;
-constexpr double kEffortPerSecond = kQuickEffort / 4;
-
 class EndgamePlayer final : public Player {
  public:
   EndgamePlayer(const Game& game, const PlayerFactory& player, PlayerOptions options)
-      : solver_(game, options.solver_bytes), player_(player()), options_(std::move(options)) {
-    if (options_.seconds) options_.solver_limits.seconds = *options_.seconds;
+      : solver_(game, options.ending_bytes()), player_(player()), options_(std::move(options)) {
+    // If the solver fails, the player has the other half.
+    if (options_.seconds) options_.solver_limits.seconds = *options_.seconds / 2;
   }
   bool is_deterministic() const override { return player_->is_deterministic(); }
   int largest_batch() const override { return player_->largest_batch(); }
@@ -24,8 +21,12 @@ class EndgamePlayer final : public Player {
     std::vector<Choice> choices(lines.size());
     Referrals unsolved;
     for (std::size_t i = 0; i < lines.size(); ++i) {
+      const Stopwatch stopwatch;
       if (const std::optional<Choice> exact = solved(lines[i].state)) {
         choices[i] = *exact;
+      } else if (options_.seconds) {
+        player_->deduct(stopwatch.seconds());
+        choices[i] = player_->choose_one(lines[i], seeds[i]);
       } else {
         unsolved.add(i, lines[i], seeds[i]);
       }
@@ -37,9 +38,9 @@ class EndgamePlayer final : public Player {
  private:
   bool is_endgame(const State& state) const {
     if (options_.endgame != kAutoEndgame) return count(state.empty) <= options_.endgame;
-    const double budget = options_.seconds ? *options_.seconds * kEffortPerSecond
-                                           : (options_.simulations + 1) * kEffortPerSimulation;
-    return solving_effort(solver_.game(), state) <= budget;
+    const double budget = options_.seconds ? *options_.seconds / 4
+                                           : (options_.simulations + 1) * kSecondsPerSimulation;
+    return solving_seconds(solver_.game(), state) <= budget;
   }
 
   std::optional<Choice> solved(const State& state) {
@@ -48,7 +49,7 @@ class EndgamePlayer final : public Player {
     try {
       const int best = solver_.margin(state);
       return Choice{solver_.first_reaching(state, legal_moves(solver_.game(), state), best),
-                    Value::exact(best)};
+                    Value::exact(best), true};
     } catch (const SolverStopped&) {
       return {};
     }

@@ -8,13 +8,18 @@
 #include "agents/players/engine.h"
 #include "agents/players/levels.h"
 #include "env/base/error.h"
+#include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
 namespace {
 
 PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
-                        const PlayerOptions& options) {
+                        PlayerOptions options) {
+  // They last for one move, so a player holds no threads that a fork would lose.
+  options.run_threads = [](int threads, const std::function<void(int)>& work) {
+    ThreadPool(threads).run(threads, [&](int task, int /*thread*/) { work(task); });
+  };
   try {
     return bot_player(weights, game, options);
   } catch (const InputError& error) {
@@ -53,9 +58,10 @@ PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weight
       return with_endgame(game, greedy_player(game), options);
     case PlayerKind::kRollout:
       return with_endgame(
-          game, rollout_player(game, seconds ? kMaxSimulations : spec.budget, seconds), options);
+          game, rollout_player(game, seconds ? kEndlessSimulations : spec.budget, options),
+          options);
     case PlayerKind::kAlphaBeta:
-      return with_endgame(game, alpha_beta_player(game, seconds ? kMaxNodes : spec.budget, seconds),
+      return with_endgame(game, alpha_beta_player(game, seconds ? kMaxNodes : spec.budget, options),
                           options);
     case PlayerKind::kPerfect:
       return perfect_player(

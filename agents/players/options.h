@@ -1,32 +1,38 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
-
 #include "agents/search/settings.h"
 #include "agents/solver/solver.h"
+#include "env/base/run_threads.h"
 
 namespace boxilies {
 
-// As many empty cells as the solver manages in the time that the search would take.
-inline constexpr int kAutoEndgame = -1;
-// A search against the clock ends once its tree has this size.
-inline constexpr std::size_t kMostTreeBytes = std::size_t{256} << 20;
+// As many as a search against the clock may make.
+inline constexpr int kEndlessSimulations = 1 << 30;
 
 struct PlayerOptions {
   int simulations = kDefaultSimulations;  // Of a bot; 0 is its bare network.
   std::optional<double> seconds;          // For each move.
+  bool answers_early = true;              // Once no move can overtake the best in those seconds.
   // It solves exactly with at most so many empty cells. Absent: as is usual for the player.
   std::optional<int> endgame;
   float temperature = 0;  // Above 0, a bot's seed picks among its near-equal moves.
+  int threads = 1;        // Of a bot, for one position. More need run_threads.
+  RunThreads run_threads;
+  std::size_t memory_bytes = kDefaultSearchBytes;  // For all that it searches with.
 
   // For each move, and for each player.
-  SolverLimits solver_limits = {.seconds = 30};
+  SolverLimits solver_limits = {.seconds = kSolverSeconds};
   std::size_t solver_bytes = kDefaultSolverBytes;
   // The bot file or run folder that the levels consult on a board beyond the solver, if not
   // `master`.
   std::optional<std::string> bot;
+
+  // A solver that works beside a search gets this much.
+  std::size_t ending_bytes() const { return std::min(solver_bytes, memory_bytes / 8); }
 };
 
 }  // namespace boxilies

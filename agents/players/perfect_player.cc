@@ -39,7 +39,7 @@ class PerfectPlayer final : public OneByOnePlayer {
     if (best < 0) keep_trickiest(state, 1, moves);
     if (best < 0 && best % 2 == 0) keep_trickiest(state, 0, moves);
     keep_trickiest(state, best + 1, moves);
-    return {moves.front(), Value::exact(best)};
+    return {moves.front(), Value::exact(best), true};
   }
 
   // Keeps the moves after which the most replies let the mover reach `wanted`.

@@ -14,6 +14,7 @@
 #include "agents/players/levels.h"
 #include "env/base/error.h"
 #include "env/base/text.h"
+#include "env/base/thread_pool.h"
 #include "env/io/document.h"
 
 namespace boxilies {
@@ -21,6 +22,7 @@ namespace {
 
 constexpr std::string_view kEnginePrefix = "engine:";
 constexpr double kMostSeconds = 1e6;
+constexpr int kMostMegabytes = 1 << 20;
 
 std::optional<PlayerKind> built_in_kind(std::string_view name) {
   if (name == "random") return PlayerKind::kRandom;
@@ -84,17 +86,18 @@ Words options_of(const PlayerSpec& spec) {
     case PlayerKind::kRandom:
     case PlayerKind::kGreedy:
       return {"endgame"};
-    case PlayerKind::kPerfect:
     case PlayerKind::kEngine:
       return {"seconds"};
+    case PlayerKind::kPerfect:
+      return {"seconds", "memory"};
     case PlayerKind::kRollout:
     case PlayerKind::kAlphaBeta:
-      return {"seconds", "endgame"};
+      return {"seconds", "endgame", "memory"};
     case PlayerKind::kLevel:  // Most are for the bot that it consults.
     case PlayerKind::kBot:
       break;
   }
-  return {"simulations", "seconds", "endgame", "temperature"};
+  return {"simulations", "seconds", "endgame", "temperature", "threads", "memory"};
 }
 
 void check_key(const PlayerSpec& spec, const std::string& key) {
@@ -114,9 +117,14 @@ void set_option(PlayerOptions& options, const Node& value) {
   if (value.key == "simulations") {
     options.simulations = static_cast<int>(value.whole_number(0, kMaxSimulations));
   } else if (value.key == "seconds") {
-    options.seconds = value.number(0.001, kMostSeconds);
+    options.seconds = value.number(1e-9, kMostSeconds);
   } else if (value.key == "temperature") {
     options.temperature = static_cast<float>(value.number(0, 100));
+  } else if (value.key == "threads") {
+    options.threads = static_cast<int>(value.whole_number(1, kMaxThreads));
+  } else if (value.key == "memory") {
+    options.memory_bytes = value.whole_number(1, kMostMegabytes) << 20;
+    options.solver_bytes = options.memory_bytes / 4 * 3;
   } else if (value.is("auto")) {
     options.endgame = kAutoEndgame;
   } else {
@@ -133,6 +141,7 @@ void apply_options(PlayerSpec& spec, std::string_view options) {
     if (option.empty()) continue;
     const std::size_t equals = option.find('=');
     const std::string key = lower_case(trimmed(option.substr(0, equals)));
+
     try {
       check_key(spec, key);
       if (equals == std::string::npos) throw InputError(fmt::format("write {0} as {0}=VALUE", key));
@@ -145,7 +154,7 @@ void apply_options(PlayerSpec& spec, std::string_view options) {
     }
   }
   if (given.contains("seconds") && !given.contains("simulations")) {
-    spec.options.simulations = kMaxSimulations;
+    spec.options.simulations = kEndlessSimulations;
   }
 }
 

@@ -17,65 +17,71 @@ class GumbelRule final : public SelectionRule {
   explicit GumbelRule(const SearchSettings& settings) : settings_(settings) {}
 
   // The moves of highest gumbel + logit are a sample of the prior without replacement.
-  void begin(Tree& tree, Random& random) override {
+  void begin(MoveList& moves, Random& random) override {
     if (settings_.explores) {
-      tree.ops().add_gumbel_noise(tree.root_ranks().data(), tree.root().moves,
-                                  static_cast<std::uint32_t>(random()));
-      tree.rank_untried(Tree::kRoot);
+      moves.ops().add_gumbel_noise(moves.ranks().data(), moves.size(),
+                                   static_cast<std::uint32_t>(random()));
     }
-    const int candidates = std::min(settings_.candidates, tree.root().moves);
+    const int candidates = std::min(settings_.candidates, moves.size());
     survivors_.resize(candidates);
     std::iota(survivors_.begin(), survivors_.end(), 0);
     phases_ = std::max(1, static_cast<int>(std::bit_width(candidates - 1U)));
     turn_ = 0;
+    turns_left_ = settings_.simulations;
     start_phase();
   }
 
   // Sequential halving: the survivors take turns, and after each phase the worse half leaves.
-  int select_at_root(const Tree& tree) override {
-    const std::span<const Tree::Edge> edges = tree.edges(tree.root());
+  int select_at_root(const Root& root) override {
+    const std::span<const Edge> edges = root.node.edges();
     const auto is_open = [&](int move) {
-      return move >= tree.root().tried || !tree.is_exact(edges[move]);
+      return move >= root.node.tried || !edges[move].is_exact();
     };
-    while (std::ranges::any_of(survivors_, is_open)) {
+    const auto is_under_way = [&](int move) { return edges[move].child->virtual_losses > 0; };
+    while (turns_left_ > 0 && std::ranges::any_of(survivors_, is_open)) {
       if (turn_ == std::ssize(survivors_)) {
+        if (rounds_left_ == 1 && std::ranges::any_of(survivors_, is_under_way)) return kNone;
         turn_ = 0;
-        if (--rounds_left_ == 0) halve(tree);
+        if (--rounds_left_ == 0) halve(root);
       } else if (const int move = survivors_[turn_++]; is_open(move)) {
+        --turns_left_;
         return move;
       }
     }
-    return Tree::kNone;
+    return kNone;
   }
 
-  // The move whose visits lag furthest behind the improved policy.
-  int select_below_root(const Tree& tree, const Tree::Node& node) const override {
+  // The move whose visits lag furthest behind the improved policy. Those under way count.
+  int select_below_root(const SearchGraph& graph, const SearchNode& node) const override {
     if (node.tried == 0) return 0;
-    const std::span<const Tree::Edge> edges = tree.edges(node);
-    const float scale = sigma_scale(tree, node);
+    const std::span<const Edge> edges = node.edges();
+    const float scale = sigma_scale(node);
+    const auto visits_of = [](const Edge& edge) {
+      return static_cast<float>(edge.visits + edge.child->virtual_losses);
+    };
     // A proved move needs no visits, so the policy is over the others.
-    const float untried = node.tried < node.moves ? scale * tree.mixed_value(node) : -INFINITY;
-    float largest = node.tried < node.moves ? edges[node.tried].logit + untried : -INFINITY;
+    const float untried = node.has_untried_edge() ? scale * graph.mixed_value(node) : -INFINITY;
+    float largest = node.has_untried_edge() ? edges[node.tried].logit + untried : -INFINITY;
     float untried_prior = 1;
     float visits = 1;
-    for (const Tree::Edge& edge : tree.tried_edges(node)) {
+    for (const Edge& edge : node.tried_edges()) {
       untried_prior -= edge.prior;
-      if (tree.is_exact(edge)) continue;
-      largest = std::max(largest, edge.logit + scale * tree.utility(edge));
-      visits += static_cast<float>(tree.visits(edge));
+      if (edge.is_exact()) continue;
+      largest = std::max(largest, edge.logit + scale * edge.utility());
+      visits += visits_of(edge);
     }
 
     if (std::ssize(weights_) < node.tried) weights_.resize(node.tried);
     float total = 0;
     for (int move = 0; move < node.tried; ++move) {
-      const Tree::Edge& edge = edges[move];
-      if (tree.is_exact(edge)) continue;
-      total += weights_[move] = std::exp(edge.logit + scale * tree.utility(edge) - largest);
+      const Edge& edge = edges[move];
+      if (edge.is_exact()) continue;
+      total += weights_[move] = std::exp(edge.logit + scale * edge.utility() - largest);
     }
-    int best = Tree::kNone;
+    int best = kNone;
     float best_lag = -INFINITY;
-    if (node.tried < node.moves) {
-      const Tree::Edge& next = edges[node.tried];
+    if (node.has_untried_edge()) {
+      const Edge& next = edges[node.tried];
       const float weight = std::exp(next.logit + untried - largest);
       // Rounding can push the untried priors' sum out of its bounds.
       const auto left = static_cast<float>(node.moves - node.tried);
@@ -84,9 +90,8 @@ class GumbelRule final : public SelectionRule {
       best_lag = weight / total;
     }
     for (int move = 0; move < node.tried; ++move) {
-      if (tree.is_exact(edges[move])) continue;
-      const float lag =
-          weights_[move] / total - static_cast<float>(tree.visits(edges[move])) / visits;
+      if (edges[move].is_exact() || edges[move].child->is_blocked()) continue;
+      const float lag = weights_[move] / total - visits_of(edges[move]) / visits;
       if (lag > best_lag) {
         best = move;
         best_lag = lag;
@@ -96,21 +101,21 @@ class GumbelRule final : public SelectionRule {
   }
 
   // The best of the most visited survivors. A proved move is as sure as any of them.
-  int choose(const Tree& tree, Random& /*random*/) const override {
-    const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
-    const float scale = sigma_scale(tree, tree.root());
+  int choose(const Root& root, Random& /*random*/) const override {
+    const std::span<const Edge> edges = root.node.tried_edges();
+    const float scale = sigma_scale(root.node);
     int most_visits = 0;
     for (const int move : survivors_) {
-      if (move >= std::ssize(edges) || tree.is_exact(edges[move])) continue;
-      most_visits = std::max(most_visits, tree.visits(edges[move]));
+      if (move >= std::ssize(edges) || edges[move].is_exact()) continue;
+      most_visits = std::max(most_visits, edges[move].visits);
     }
     int best = 0;
     float best_score = -INFINITY;
     for (int move = 0; move < std::ssize(edges); ++move) {
+      const Edge& edge = edges[move];
       const bool survived = std::ranges::find(survivors_, move) != survivors_.end();
-      const bool sure =
-          tree.is_exact(edges[move]) || (survived && tree.visits(edges[move]) == most_visits);
-      const float score = edges[move].rank + scale * tree.utility(edges[move]);
+      const bool sure = edge.is_exact() || (survived && edge.visits == most_visits);
+      const float score = root.moves.taken()[move].rank + scale * edge.utility();
       if (sure && score > best_score) {
         best = move;
         best_score = score;
@@ -120,34 +125,31 @@ class GumbelRule final : public SelectionRule {
   }
 
   // softmax(logit + sigma), with no noise.
-  void write_policy(const Tree& tree, float* out) const override {
-    const Tree::Node& root = tree.root();
-    const float scale = sigma_scale(tree, root);
-    const float untried = tree.mixed_value(root);
-    weights_.resize(padded(root.moves));
-    std::ranges::copy(tree.logits(root), weights_.begin());
-    for (const Tree::Edge& edge : tree.tried_edges(root)) {
-      weights_[edge.move] += scale * (tree.utility(edge) - untried);
+  void write_policy(const Root& root, float* out) const override {
+    const float scale = sigma_scale(root.node);
+    const float untried = root.graph.mixed_value(root.node);
+    weights_.resize(padded(root.moves.size()));
+    std::ranges::copy(root.moves.logits(), weights_.begin());
+    for (auto taken = root.moves.taken().begin(); const Edge& edge : root.node.tried_edges()) {
+      weights_[taken++->move] += scale * (edge.utility() - untried);
     }
-    tree.ops().softmax(weights_.data(), root.moves, 1, out);
+    root.moves.ops().softmax(weights_.data(), root.moves.size(), 1, out);
   }
 
  private:
   // The paper's sigma(Q) = (c_visit + most visits) * c_scale * Q, for Q from 0 to 1: half the range
   // of a utility.
-  float sigma_scale(const Tree& tree, const Tree::Node& node) const {
+  float sigma_scale(const SearchNode& node) const {
     int most_visits = 0;
-    for (const Tree::Edge& edge : tree.tried_edges(node)) {
-      most_visits = std::max(most_visits, tree.visits(edge));
-    }
+    for (const Edge& edge : node.tried_edges()) most_visits = std::max(most_visits, edge.visits);
     return static_cast<float>(kCVisit + most_visits) * settings_.c_scale / 2;
   }
 
-  void halve(const Tree& tree) {
-    const std::span<const Tree::Edge> edges = tree.edges(tree.root());
-    const float scale = sigma_scale(tree, tree.root());
+  void halve(const Root& root) {
+    const std::span<const Edge> edges = root.node.edges();
+    const float scale = sigma_scale(root.node);
     std::ranges::sort(survivors_, {}, [&](int move) {
-      return std::pair(-edges[move].rank - scale * tree.utility(edges[move]), move);
+      return std::pair(-root.moves.taken()[move].rank - scale * edges[move].utility(), move);
     });
     if (survivors_.size() > 2) survivors_.resize(std::max<std::size_t>(2, survivors_.size() / 2));
     start_phase();
@@ -161,6 +163,7 @@ class GumbelRule final : public SelectionRule {
   SearchSettings settings_;
   std::vector<int> survivors_;
   int phases_ = 1;
+  int turns_left_ = 0;   // In all. The schedule is of visits, whether they add a position or not.
   int rounds_left_ = 0;  // In this phase.
   int turn_ = 0;         // In this round.
   mutable std::vector<float> weights_;

@@ -8,6 +8,10 @@
 namespace boxilies {
 namespace {
 
+// How much worse than the move's mean a simulation under way is taken to be. The utilities of sound
+// moves lie close together, so a whole loss would drive the others to poor ones.
+constexpr float kVirtualLoss = 0.3F;
+
 // The logarithm of a Gamma(shape) variate, by Marsaglia and Tsang's method for shape + 1 and a
 // uniform factor. A small shape gives values too near zero for anything but their logarithm.
 float log_gamma_variate(float shape, Random& random) {
@@ -27,60 +31,62 @@ class PuctRule final : public SelectionRule {
  public:
   explicit PuctRule(const SearchSettings& settings) : settings_(settings) {}
 
-  void begin(Tree& tree, Random& random) override {
+  void begin(MoveList& moves, Random& random) override {
     if (!settings_.explores) return;
-    const std::span<float> priors = tree.root_priors();
-    const std::span<float> ranks = tree.root_ranks();
-    const int size = tree.root().moves;
+    const std::span<float> priors = moves.priors();
+    const std::span<float> ranks = moves.ranks();
+    const int size = moves.size();
     // A Dirichlet variate is a softmax of such logarithms. The ranks hold them meanwhile.
     const float shape = settings_.noise_concentration / static_cast<float>(size);
     for (float& rank : ranks) rank = log_gamma_variate(shape, random);
     std::vector<float> noise(padded(size));
-    tree.ops().softmax(ranks.data(), size, 1, noise.data());
+    moves.ops().softmax(ranks.data(), size, 1, noise.data());
     for (int move = 0; move < size; ++move) {
       ranks[move] = priors[move] = std::lerp(priors[move], noise[move], settings_.noise_share);
     }
-    tree.rank_untried(Tree::kRoot);
   }
 
-  int select_at_root(const Tree& tree) override { return select_below_root(tree, tree.root()); }
+  int select_at_root(const Root& root) override { return select_below_root(root.graph, root.node); }
 
-  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)).
-  int select_below_root(const Tree& tree, const Tree::Node& node) const override {
-    const std::span<const Tree::Edge> edges = tree.edges(node);
+  // The largest Q + c_puct * prior * sqrt(N) / (1 + N(a)). A simulation that is under way counts as
+  // a visit that went badly.
+  int select_below_root(const SearchGraph& graph, const SearchNode& node) const override {
+    const std::span<const Edge> edges = node.edges();
     const float exploration = settings_.c_puct * std::sqrt(static_cast<float>(node.visits));
-    int best = Tree::kNone;
+    int best = kNone;
     float best_bound = -INFINITY;
-    if (node.tried < node.moves) {
-      best = node.tried;
-      const float first_play_urgency = tree.mixed_value(node);
-      best_bound = first_play_urgency + exploration * edges[best].prior;
-    }
+    PriorMean tried;
     for (int move = 0; move < node.tried; ++move) {
-      const Tree::Edge& edge = edges[move];
-      if (tree.is_exact(edge)) continue;
-      const float bound =
-          tree.utility(edge) + exploration * edge.prior / static_cast<float>(1 + tree.visits(edge));
+      const Edge& edge = edges[move];
+      tried.add(edge);
+      const int under_way = edge.child->virtual_losses;
+      const auto visits = static_cast<float>(edge.visits + under_way);
+      float bound = edge.utility() + exploration * edge.prior / (1 + visits);
+      if (bound <= best_bound || !node.is_open(edge) || edge.child->is_blocked()) continue;
+      if (under_way > 0) bound -= kVirtualLoss * static_cast<float>(under_way) / visits;
       if (bound > best_bound) {
         best = move;
         best_bound = bound;
       }
     }
-    return best;
+    if (!node.has_untried_edge()) return best;
+    const float first_play_urgency = graph.mixed_value(node, tried);
+    return first_play_urgency + exploration * edges[node.tried].prior >= best_bound ? node.tried
+                                                                                    : best;
   }
 
-  int choose(const Tree& tree, Random& random) const override {
-    const std::vector<float> visits = earned_visits(tree);
-    const std::span<const Tree::Edge> edges = tree.edges(tree.root());
+  int choose(const Root& root, Random& random) const override {
+    const std::vector<float> visits = earned_visits(root.node);
+    const std::span<const Edge> edges = root.node.edges();
     const bool samples = settings_.explores && settings_.temperature > 0;
     int best = 0;
     std::pair<float, float> best_score = {-INFINITY, -INFINITY};
-    for (int move = 0; move < tree.root().tried; ++move) {
+    for (int move = 0; move < root.node.tried; ++move) {
       if (visits[move] == 0) continue;
       // With Gumbel noise, the largest is a draw in proportion to visits ^ (1 / temperature).
       const float noise = samples ? random.gumbel() : 0;
       const std::pair score(std::log(visits[move]) + settings_.temperature * noise,
-                            tree.utility(edges[move]));
+                            edges[move].utility());
       if (score > best_score) {
         best = move;
         best_score = score;
@@ -89,36 +95,37 @@ class PuctRule final : public SelectionRule {
     return best;
   }
 
-  void write_policy(const Tree& tree, float* out) const override {
-    const std::vector<float> visits = earned_visits(tree);
+  void write_policy(const Root& root, float* out) const override {
+    const std::vector<float> visits = earned_visits(root.node);
     float total = 0;
     for (const float earned : visits) total += earned;
-    std::fill_n(out, tree.root().moves, 0.0F);
-    const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
-    for (std::size_t i = 0; i < edges.size(); ++i) out[edges[i].move] = visits[i] / total;
+    std::fill_n(out, root.moves.size(), 0.0F);
+    for (std::size_t i = 0; i < visits.size(); ++i) {
+      out[root.moves.taken()[i].move] = visits[i] / total;
+    }
   }
 
  private:
   // A proved move gets no more visits, so counting them would wrong it. If the best proved moves
   // are as good as the most visited open one, they have earned all; if not, no proved move has any.
-  static std::vector<float> earned_visits(const Tree& tree) {
-    const std::span<const Tree::Edge> edges = tree.tried_edges(tree.root());
+  static std::vector<float> earned_visits(const SearchNode& root) {
+    const std::span<const Edge> edges = root.tried_edges();
     float proved = -INFINITY;
     std::pair<float, float> most_visited = {0, -INFINITY};
-    for (const Tree::Edge& edge : edges) {
-      if (tree.is_exact(edge)) {
-        proved = std::max(proved, tree.utility(edge));
-      } else {
-        most_visited = std::max(most_visited, {tree.weight(edge), tree.utility(edge)});
+    for (const Edge& edge : edges) {
+      if (edge.is_exact()) {
+        proved = std::max(proved, edge.utility());
+      } else if (root.is_open(edge) && edge.visits > 0) {
+        most_visited = std::max(most_visited, {edge.weight(), edge.utility()});
       }
     }
     std::vector<float> visits(edges.size());
     for (std::size_t move = 0; move < edges.size(); ++move) {
-      const bool exact = tree.is_exact(edges[move]);
+      const Edge& edge = edges[move];
       if (proved >= most_visited.second) {
-        visits[move] = exact && tree.utility(edges[move]) == proved ? 1 : 0;
-      } else if (!exact) {
-        visits[move] = tree.weight(edges[move]);
+        visits[move] = edge.is_exact() && edge.utility() == proved ? 1 : 0;
+      } else if (root.is_open(edge)) {
+        visits[move] = edge.weight();
       }
     }
     return visits;

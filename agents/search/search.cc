@@ -1,21 +1,25 @@
 #include "agents/search/search.h"
 
 #include <algorithm>
-#include <cfloat>
-#include <cmath>
-#include <tuple>
 #include <utility>
 
 namespace boxilies {
 namespace {
 
-// How far a near-equal move may fall short: about 5% of a win, or a seventh of the prior.
-constexpr float kNearUtility = 0.1F;
-constexpr float kNearLogit = 2;
+// A smaller search, as in self-play, meets too few positions twice to pay for their keys.
+constexpr int kLeastSimulationsToShare = 64;
+// Below the root, a small search seldom tries more than three moves of a position.
+constexpr int kFewestEdges = 4;
+constexpr int kMostVisits = 1 << 30;
+constexpr int kMostEmptiesToWeigh = 12;
 
-// False for NaN too. The outcome may be off by a little rounding.
-bool is_plausible(Value value) {
-  return std::abs(value.outcome) < 1.01F && std::abs(value.margin) <= 1000;
+// With `auto`, a position is solved once the simulations spent on it have cost as much.
+std::uint16_t visits_before_solving(const Game& game, const State& state, int endgame) {
+  const int empties = count(state.empty);
+  if (endgame != kAutoEndgame) return empties <= endgame ? 0 : SearchNode::kNeverSolved;
+  if (empties > kMostEmptiesToWeigh) return SearchNode::kNeverSolved;
+  return static_cast<std::uint16_t>(std::min<double>(
+      solving_seconds(game, state) / kSecondsPerSimulation, SearchNode::kNeverSolved));
 }
 
 }  // namespace
@@ -25,191 +29,186 @@ Search::Search(const Game& game, const SearchSettings& settings, LogitOps ops)
       settings_(settings),
       rule_(settings.selection == Selection::kGumbel ? make_gumbel_rule(settings)
                                                      : make_puct_rule(settings)),
-      tree_(ops) {}
+      moves_(ops) {}
 
 void Search::start(const State& state, std::uint64_t seed) {
-  tree_.reset(*game_, settings_);
+  graph_.reset(*game_, settings_);
+  begin(graph_.add_node(), state, seed);
+}
+
+// What can no longer be reached stays too, until room runs short.
+void Search::restart(const State& state, std::uint64_t seed) {
+  const std::uint64_t key = position_key(*game_, state);
+  const bool is_useful = state.ply >= state_.ply && graph_.bytes() < settings_.memory_bytes / 2;
+  SearchNode* const known = is_useful ? graph_.find(key) : nullptr;
+  if (known == nullptr) {
+    start(state, seed);
+    graph_.share(*root_, key);
+    return;
+  }
+  // The solver may have given its margin, and no move. If its moves prove it, they will again.
+  known->exact = false;
+  known->proved_margin = SearchNode::kNothingProved;
+  known->solved_after = SearchNode::kNeverSolved;
+  begin(*known, state, seed);
+}
+
+void Search::begin(SearchNode& root, const State& state, std::uint64_t seed) {
+  root_ = &root;
+  state_ = state;
+  has_moves_ = is_stopped_ = false;
+  simulations_ = 0;
   random_ = Random(seed);
-  awaited_ = Awaited::kRoot;
-  root_state_ = state;
-  path_.clear();
 }
 
-bool Search::next(Query& query) {
-  if (awaited_ == Awaited::kRoot) {
-    query = tree_.list_moves(Tree::kRoot, *game_, root_state_);
-    return true;
-  }
-  while (true) {
-    if (path_.empty()) {
-      if (simulations() >= settings_.simulations || tree_.root().exact) return false;
-      state_ = root_state_;
-      path_.push_back(Tree::kRoot);
+bool Search::is_over() const {
+  return has_moves_ && (simulations_ >= settings_.simulations || root_->exact || is_stopped_ ||
+                        graph_.bytes() >= settings_.memory_bytes || root_->visits >= kMostVisits);
+}
+
+bool Search::advance(Simulation& simulation) {
+  while (!is_over()) {
+    if (simulation.path_.empty()) {
+      simulation.game_ = game_;
+      simulation.state_ = state_;
+      simulation.path_.push_back({root_});
     }
-    const Tree::Node& node = tree_.node(path_.back());
-    if (node.moves == 0) {
-      awaited_ = Awaited::kPriors;
-      query = tree_.list_moves(path_.back(), *game_, state_);
-      return true;
+    Walk result = Walk::kGoesOn;
+    while (result == Walk::kGoesOn && !simulation.path_.empty()) result = walk(simulation);
+    if (result != Walk::kGoesOn) return result == Walk::kAsks;
+  }
+  for (auto& path = simulation.path_; !path.empty(); path.pop_back()) {
+    if (path.size() > 1) --path.back().node->virtual_losses;
+  }
+  return false;
+}
+
+Search::Walk Search::walk(Simulation& simulation) {
+  SearchNode& node = *simulation.path_.back().node;
+  if (!has_moves_) return node.awaits_answer ? Walk::kWaits : ask(simulation, Question::kRoot);
+  if (node.exact) return back_up(simulation);
+  if (node.is_blocked()) return Walk::kWaits;
+
+  const bool is_root = &node == root_;
+  if (is_root) {
+    if (node.needs_edges()) graph_.add_edges(node, moves_.take_best(edges_to_add(node)));
+  } else if (!node.awaits_answer) {
+    if (node.solved_after != SearchNode::kNeverSolved && node.visits >= node.solved_after) {
+      return ask(simulation, Question::kProof);
     }
-    const int move =
-        path_.size() == 1 ? rule_->select_at_root(tree_) : rule_->select_below_root(tree_, node);
-    if (move == Tree::kNone) return false;
+    if (node.needs_edges()) return ask(simulation, Question::kMoves);
+  }
+  const int edge = is_root ? rule_->select_at_root(root()) : rule_->select_below_root(graph_, node);
+  if (edge != SelectionRule::kNone) return follow(simulation, edge);
+  // Its last open moves may have been proved by way of other positions.
+  graph_.update(node);
+  return node.exact ? back_up(simulation) : Walk::kWaits;
+}
 
-    const Tree::Edge& edge = tree_.edges(node)[move];
-    play(*game_, state_, tree_.moves(node)[edge.move].move);
-    if (edge.child != Tree::kNone) {
-      path_.push_back(edge.child);
-    } else if (state_.is_over()) {
-      add_leaf(Value::exact(margin(*game_, state_)), true);
-    } else if (count(state_.empty) == 1) {
-      add_leaf(Value::exact(margin_after_last_move(*game_, state_)), true);
-    } else {
-      awaited_ = Awaited::kValue;
-      query = {.state = &state_, .game = game_};
-      return true;
+Search::Walk Search::follow(Simulation& simulation, int index) {
+  SearchNode& parent = *simulation.path_.back().node;
+  Edge& edge = parent.first_edge[index];
+  State& state = simulation.state_;
+  play(*game_, state, edge.move);
+  bool is_new = false;
+  if (edge.child == nullptr) {
+    ++parent.tried;
+    const bool is_shared =
+        settings_.simulations >= kLeastSimulationsToShare && count(state.empty) > 1;
+    const std::uint64_t key = is_shared ? position_key(*game_, state) : 0;
+    edge.child = is_shared ? graph_.find(key) : nullptr;
+    is_new = edge.child == nullptr;
+    if (is_new) {
+      edge.child = &graph_.add_node();
+      edge.child->utility = -parent.utility;  // Until it has its own.
+      if (is_shared) graph_.share(*edge.child, key);
     }
   }
+  simulation.path_.back().edge = index;
+  simulation.path_.push_back({edge.child});
+  ++edge.child->virtual_losses;
+  if (is_new) return enter_new(simulation, *edge.child);
+  // Other lines have searched the position more than this one asks for, so its value will do.
+  const bool lags = edge.visits + edge.child->virtual_losses <= edge.child->visits;
+  return lags ? back_up(simulation) : Walk::kGoesOn;
 }
 
-void Search::resume(const Query& answered) {
-  if (!is_plausible(answered.value)) {
-    throw EvaluatorError(
-        "the evaluator gave a value that is not from -1 to 1, or a margin that is "
-        "not from -1000 to 1000");
+Search::Walk Search::enter_new(Simulation& simulation, SearchNode& node) {
+  ++simulations_;
+  const State& state = simulation.state_;
+  if (count(state.empty) <= 1) {
+    graph_.set_exact(
+        node, state.is_over() ? margin(*game_, state) : margin_after_last_move(*game_, state));
+    return back_up(simulation);
   }
-  if (awaited_ == Awaited::kValue) {
-    add_leaf(answered.value, false);
-  } else if (awaited_ == Awaited::kPriors) {
-    tree_.expand(path_.back());
-  } else {
-    tree_.set_root_value(answered.value);
-    tree_.expand(Tree::kRoot);
-    rule_->begin(tree_, random_);
-    awaited_ = Awaited::kValue;
+  node.solved_after = visits_before_solving(*game_, state, settings_.endgame);
+  return ask(simulation, node.solved_after == 0 ? Question::kEnding : Question::kValue);
+}
+
+Search::Walk Search::ask(Simulation& simulation, Question question) const {
+  SearchNode& node = *simulation.path_.back().node;
+  node.awaits_answer = true;
+  simulation.question_ = question;
+  simulation.prior_temperature_ = settings_.prior_temperature;
+  simulation.stored_ = node.edges();
+  simulation.wanted_edges_ = edges_to_add(node);
+  return Walk::kAsks;
+}
+
+// Each time costs an evaluation, so the edges grow fourfold.
+int Search::edges_to_add(const SearchNode& node) const {
+  if (node.stored > 0) return 3 * node.stored;
+  const bool is_small = settings_.simulations < kLeastSimulationsToShare && &node != root_;
+  return is_small ? kFewestEdges : 2 * kFewestEdges;
+}
+
+void Search::resume(Simulation& simulation) {
+  SearchNode& node = *simulation.path_.back().node;
+  node.awaits_answer = false;
+  if (simulation.solved_margin_) {
+    graph_.set_exact(node, *simulation.solved_margin_);
+    back_up(simulation);
+    return;
+  }
+  switch (simulation.question_) {
+    case Question::kEnding:
+      node.solved_after = SearchNode::kNeverSolved;
+      [[fallthrough]];
+    case Question::kValue:
+      graph_.set_first_value(node, simulation.value_);
+      back_up(simulation);
+      break;
+    case Question::kProof:
+      node.solved_after = SearchNode::kNeverSolved;
+      break;
+    case Question::kMoves:
+      node.moves = simulation.moves_.size();
+      graph_.add_edges(node, simulation.new_edges_);
+      break;
+    case Question::kRoot:
+      std::swap(moves_, simulation.moves_);
+      has_moves_ = true;
+      node.moves = moves_.size();
+      graph_.set_first_value(node, simulation.value_);
+      rule_->begin(moves_, random_);
+      if (node.tried > 0) graph_.update(node);
+      if (node.needs_edges()) graph_.add_edges(node, moves_.take_best(edges_to_add(node)));
   }
 }
 
-void Search::add_leaf(Value value, bool exact) {
-  tree_.add_node(path_.back(), value, exact);
-  for (; !path_.empty(); path_.pop_back()) tree_.update(path_.back());
-}
-
-void Search::run(const State& state, std::uint64_t seed, Evaluator& evaluator,
-                 const std::function<bool()>& goes_on) {
-  start(state, seed);
-  for (Query query; next(query);) {
-    evaluator.evaluate({&query, 1});
-    resume(query);
-    if (!goes_on()) break;
+Search::Walk Search::back_up(Simulation& simulation) const {
+  std::vector<Simulation::Step>& path = simulation.path_;
+  for (path.pop_back(); !path.empty(); path.pop_back()) {
+    SearchNode& node = *path.back().node;
+    Edge& edge = node.first_edge[path.back().edge];
+    --edge.child->virtual_losses;
+    ++edge.visits;
+    ++node.visits;
+    // The root has the most edges, and nothing depends on its mean.
+    if (&node != root_ || edge.child->proved_margin != SearchNode::kNothingProved)
+      graph_.update(node);
   }
-}
-
-Choice Search::choice(float temperature) {
-  const Tree::Node& root = tree_.root();
-  if (root.tried == 0) {
-    const int move = temperature > 0 ? likely_move(temperature) : tree_.edges(root)[0].move;
-    return {moves()[move].move, root.value};
-  }
-  const Tree::Edge& best = tree_.edges(root)[rule_->choose(tree_, random_)];
-  const Tree::Edge& edge = temperature > 0 ? near_equal_of(best, temperature) : best;
-  return {moves()[edge.move].move, -tree_.node(edge.child).value};
-}
-
-// With Gumbel noise, the largest score is a draw from the softmax of the scores.
-const Tree::Edge& Search::near_equal_of(const Tree::Edge& best, float temperature) {
-  const Tree::Edge* drawn = &best;
-  float highest = -INFINITY;
-  // A proved result is traded only for another one.
-  const bool is_proved = tree_.is_exact(best);
-  for (const Tree::Edge& edge : tree_.tried_edges(tree_.root())) {
-    if (tree_.utility(edge) < tree_.utility(best) - (is_proved ? 0 : kNearUtility)) continue;
-    if (is_proved && !tree_.is_exact(edge)) continue;
-    const float visits = is_proved ? 1 : static_cast<float>(tree_.visits(edge));
-    const float score = std::log(visits) + temperature * random_.gumbel();
-    if (score > highest) std::tie(drawn, highest) = std::pair(&edge, score);
-  }
-  return *drawn;
-}
-
-int Search::likely_move(float temperature) {
-  const std::span<const float> logits = tree_.logits(tree_.root());
-  const float top = std::ranges::max(logits);
-  int drawn = 0;
-  float highest = -INFINITY;
-  for (int move = 0; move < std::ssize(logits); ++move) {
-    const float logit = (logits[move] - top) * settings_.prior_temperature;
-    if (logit < -kNearLogit) continue;
-    const float score = logit + temperature * random_.gumbel();
-    if (score > highest) std::tie(drawn, highest) = std::pair(move, score);
-  }
-  return drawn;
-}
-
-Value Search::value(std::span<const float> improved) const {
-  const Tree::Node& root = tree_.root();
-  if (root.tried == 0 || root.exact) return root.value;
-  Value sum;
-  float weights = 0;
-  for (const Tree::Edge& edge : tree_.tried_edges(root)) {
-    sum.outcome -= improved[edge.move] * tree_.node(edge.child).value.outcome;
-    sum.margin -= improved[edge.move] * tree_.node(edge.child).value.margin;
-    weights += improved[edge.move];
-  }
-  return weights > 0 ? Value{sum.outcome / weights, sum.margin / weights} : root.value;
-}
-
-std::span<const float> Search::policy() {
-  const Tree::Node& root = tree_.root();
-  if (root.tried == 0) return tree_.priors(root);
-  policy_.resize(padded(root.moves));
-  rule_->write_policy(tree_, policy_.data());
-  return std::span(policy_).first(root.moves);
-}
-
-// What the evaluator's own policy loses against the improved one, and how far off its value was.
-float Search::surprise(std::span<const float> improved) const {
-  const Tree::Node& root = tree_.root();
-  if (root.tried == 0) return 0;
-  const float first = tree_.utility(root.first_value);
-  float utility = first;
-  float own_utility = 0;
-  float own_weight = FLT_MIN;
-  for (const Tree::Edge& edge : tree_.tried_edges(root)) {
-    utility += improved[edge.move] * (tree_.utility(edge) - first);
-    const float weight = std::exp(edge.logit * settings_.prior_temperature);
-    own_utility += weight * tree_.utility(edge);
-    own_weight += weight;
-  }
-  return 2 * std::max(0.0F, utility - own_utility / own_weight) + std::abs(utility - first) / 2;
-}
-
-SearchBatch::SearchBatch(Game game, const SearchSettings& settings, LogitOps ops)
-    : game_(std::move(game)), settings_(settings), ops_(ops) {}
-
-std::span<Search> SearchBatch::run(std::span<const State> states,
-                                   std::span<const std::uint64_t> seeds, Evaluator& evaluator,
-                                   const CancelCheck& check_cancelled,
-                                   std::span<const Game* const> games) {
-  while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_, ops_);
-  running_.clear();
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    searches_[i].set_game(games.empty() ? game_ : *games[i]);
-    searches_[i].start(states[i], seeds[i]);
-    running_.push_back(&searches_[i]);
-  }
-  queries_.resize(states.size());
-  while (true) {
-    std::size_t asking = 0;
-    for (Search* const search : running_) {
-      if (search->next(queries_[asking])) running_[asking++] = search;
-    }
-    if (asking == 0) return std::span(searches_).first(states.size());
-    check_cancelled();
-    running_.resize(asking);
-    evaluator.evaluate(std::span(queries_).first(asking));
-    for (std::size_t i = 0; i < asking; ++i) running_[i]->resume(queries_[i]);
-  }
+  return Walk::kGoesOn;
 }
 
 }  // namespace boxilies

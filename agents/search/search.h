@@ -2,29 +2,21 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include <functional>
-#include "agents/evaluator.h"
 #include "agents/player.h"
 #include "agents/search/selection_rule.h"
-#include "env/base/cancel.h"
+#include "agents/search/simulation.h"
 
 namespace boxilies {
 
-// One tree search. It never calls an evaluator: it hands out a question and resumes with the
-// answer.
+// One search. It never calls an evaluator or a solver: each Simulation stops with a question, and
+// goes on with the answer. Any number of them may be under way. LeafBatch does the asking.
 //
-//   search.start(state, seed);
-//   for (Query query; search.next(query);) {
-//     evaluator.evaluate({&query, 1});
-//     search.resume(query);
-//   }
-//
-// A position is asked about twice: for its value when it is first reached, and for its priors if it
-// is reached again. Most never are, and their moves are never listed.
+// A position is asked about for its value when it is first reached, and for its moves if it is
+// reached again. Most never are. Only the likeliest moves are stored, and once those have been
+// tried it is asked for more.
 class Search {
  public:
   // `game` must outlive the search.
@@ -34,23 +26,32 @@ class Search {
   void set_game(const Game& game) { game_ = &game; }
   // `state` must be unfinished.
   void start(const State& state, std::uint64_t seed);
-  // False once the search has ended. The query points into this object.
-  bool next(Query& query);
-  // Throws EvaluatorError.
-  void resume(const Query& answered);
+  // The same, but if the last search met the position, what it found is kept. It must have ended,
+  // and its rule be PUCT without noise.
+  void restart(const State& state, std::uint64_t seed);
+  // Leaves restart() nothing to keep.
+  void forget() { graph_.reset(*game_, settings_); }
 
-  // All of the above, for as long as `goes_on` says so.
-  void run(const State& state, std::uint64_t seed, Evaluator& evaluator,
-           const std::function<bool()>& goes_on);
+  // Walks on, or anew, until the simulation has a question. False if there is none to ask before
+  // others are answered, or ever.
+  bool advance(Simulation& simulation);
+  // Takes the answer.
+  void resume(Simulation& simulation);
+  // Lets no simulation go further, but for the one that asks for the root's moves.
+  void stop() { is_stopped_ = true; }
+  bool is_over() const;
 
-  // These may be called after any resume(), so a search can be cut short.
-  int simulations() const { return tree_.root().visits - 1; }
+  // The rest need the root's moves. Simulations may be under way.
+
+  int simulations() const { return simulations_; }
   // With a temperature T, it draws from the moves that are nearly as good as the best, in
   // proportion to their visits ^ (1 / T). Without simulations, priors stand in for visits.
   Choice choice(float temperature = 0);
-  const Tree& tree() const { return tree_; }
-  // The root's moves, and the improved policy over them. It is valid until the next call.
-  std::span<const Placement> moves() const { return tree_.moves(tree_.root()); }
+  // Whether the move that PUCT would choose is the only one, or is proved to win, or leads by more
+  // than so many visits.
+  bool is_decided(double visits_left);
+  Root root() const { return {graph_, *root_, moves_}; }
+  // The improved policy over the root's moves. It is valid until the next call.
   std::span<const float> policy();
   // What the improved policy gets, among the moves that were tried. It takes the policy().
   Value value(std::span<const float> improved) const;
@@ -58,46 +59,32 @@ class Search {
   float surprise(std::span<const float> improved) const;
 
  private:
-  enum class Awaited : std::uint8_t { kRoot, kPriors, kValue };
+  using Question = Simulation::Question;
+  enum class Walk : std::uint8_t { kGoesOn, kAsks, kWaits };
 
-  void add_leaf(Value value, bool exact);
-  const Tree::Edge& near_equal_of(const Tree::Edge& best, float temperature);
-  int likely_move(float temperature);
+  void begin(SearchNode& root, const State& state, std::uint64_t seed);
+  Walk walk(Simulation& simulation);
+  Walk follow(Simulation& simulation, int index);
+  Walk enter_new(Simulation& simulation, SearchNode& node);
+  Walk ask(Simulation& simulation, Question question) const;
+  Walk back_up(Simulation& simulation) const;
+  int edges_to_add(const SearchNode& node) const;
+
+  const Edge& near_equal_of(const Edge& best, float temperature);
+  Move likely_move(float temperature);
 
   const Game* game_;
   SearchSettings settings_;
   std::unique_ptr<SelectionRule> rule_;
-  Tree tree_;
+  SearchGraph graph_;
+  SearchNode* root_ = nullptr;
+  State state_;     // The root's.
+  MoveList moves_;  // The root's, once has_moves_.
+  bool has_moves_ = false;
+  bool is_stopped_ = false;
+  int simulations_ = 0;
   Random random_;
-  Awaited awaited_ = Awaited::kRoot;
-  State root_state_;
-  State state_;            // Where the running simulation stands,
-  std::vector<int> path_;  // and the nodes on its way. Empty between simulations.
   std::vector<float> policy_;
-};
-
-// Runs many searches side by side on one thread: it gathers a question from each and evaluates
-// them at once. Each search ends just as it would alone.
-class SearchBatch {
- public:
-  SearchBatch(Game game, const SearchSettings& settings, LogitOps ops = simd_logit_ops());
-  // Its searches point at its game.
-  SearchBatch(const SearchBatch&) = delete;
-  SearchBatch& operator=(const SearchBatch&) = delete;
-
-  // One ended search for each unfinished state, valid until the next call. With `games`, each state
-  // is of its own.
-  std::span<Search> run(std::span<const State> states, std::span<const std::uint64_t> seeds,
-                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled,
-                        std::span<const Game* const> games = {});
-
- private:
-  Game game_;
-  SearchSettings settings_;
-  LogitOps ops_;
-  std::vector<Search> searches_;
-  std::vector<Search*> running_;
-  std::vector<Query> queries_;
 };
 
 }  // namespace boxilies

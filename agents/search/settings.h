@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -9,11 +10,17 @@ namespace boxilies {
 inline constexpr int kDefaultSimulations = 256;
 inline constexpr int kMaxSimulations = 1'000'000;
 
+// The solver takes over wherever that is quicker than searching on.
+inline constexpr int kAutoEndgame = -1;
+// Roughly. It is for weighing a search against the solver.
+inline constexpr double kSecondsPerSimulation = 1e-5;
+inline constexpr std::size_t kDefaultSearchBytes = std::size_t{256} << 20;
+
 enum class Selection : std::uint8_t { kGumbel, kPuct };
 
 struct SearchSettings {
   Selection selection = Selection::kGumbel;
-  // Each adds one position to the tree. A search stops sooner if it has nothing left to learn.
+  // Each adds one position to the graph. A search stops sooner if it has nothing left to learn.
   int simulations = 32;
   // Whether to explore with noise, as self-play does. Without it the seed makes no difference.
   bool explores = false;
@@ -35,6 +42,17 @@ struct SearchSettings {
   float noise_share = 0.25F;
   float noise_concentration = 10.0F;
   float temperature = 0.5F;
+
+  // The most simulations that one thread has under way, for an evaluator that is quicker in
+  // batches.
+  int leaves = 1;
+  // Against a clock: whether to end once no move can overtake the best.
+  bool answers_early = true;
+  // The solver takes positions with at most so many empty cells.
+  int endgame = 0;
+  // For the graph, and for the solver. A search ends when its graph is full.
+  std::size_t memory_bytes = kDefaultSearchBytes;
+  std::size_t solver_bytes = kDefaultSearchBytes / 8;
 
   bool operator==(const SearchSettings&) const = default;
 };

@@ -8,7 +8,7 @@
 namespace boxilies::solving {
 namespace {
 
-constexpr std::uint64_t kNodesPerCheck = 4096;
+constexpr std::uint64_t kNodesPerCheck = 256;
 // Nearer the end, searching again is quicker than a look in the table.
 constexpr int kLeastStoredEmpties = 5;
 // The first move tried nearly always settles it, so near the end moves are listed cell by cell.

@@ -122,6 +122,16 @@ double solving_effort(const Game& game, const State& state) {
   return std::sqrt(lines);  // What alpha-beta leaves of them at best.
 }
 
+// A fit to 7,000 positions of random games. Empty cells that touch give each other lines to think
+// of, so regions that are cut off from each other come within reach a move or two sooner.
+double solving_seconds(const Game& game, const State& state) {
+  int contacts = 0;
+  for (const int cell : Members(state.empty))
+    contacts += count(game.neighbours(cell) & state.empty);
+  return 6.3e-8 * std::exp(0.7 * count(state.empty) + 0.105 * contacts +
+                           0.265 * std::log(solving_effort(game, state)));
+}
+
 int first_solvable_ply(const Game& game, double effort) {
   constexpr int kSampleGames = 8;
   std::vector<double> mean_log_effort(game.length());

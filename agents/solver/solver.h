@@ -17,6 +17,9 @@ namespace boxilies {
 
 inline constexpr std::size_t kDefaultSolverBytes = std::size_t{192} << 20;
 
+// What a player's solver may take for one move, unless it is told otherwise.
+inline constexpr double kSolverSeconds = 30;
+
 // What is proved about a final margin. Both ends are included.
 struct Bounds {
   int lower = 0;
@@ -107,6 +110,10 @@ class Solver {
 // A rough measure of the work of solving a position, from its number of lines alone. The start of
 // the standard game has about 1e7.
 double solving_effort(const Game& game, const State& state);
+
+// What margin() is expected to take on a desktop core, for up to a dozen empty cells. Two in three
+// positions are within a factor of two of it.
+double solving_seconds(const Game& game, const State& state);
 
 // A position within this effort is solved in about a second or less.
 inline constexpr double kQuickEffort = 2e8;

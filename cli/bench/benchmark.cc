@@ -83,6 +83,9 @@ class PartRun {
             {{fmt::format("self-play, {} threads", many),
               self_play_simulations(config_, weights_, many)},
              {"self-play, 1 thread", self_play_simulations(config_, weights_, 1)}});
+    compare("simulations/s", Timer::kWall,
+            {{fmt::format("one position, {} threads", many), timed_searches(game_, weights_, many)},
+             {"one position, 1 thread", timed_searches(game_, weights_, 1)}});
   }
 
   void solve() {

@@ -8,6 +8,7 @@
 
 #include <map>
 #include "agents/network/architecture.h"
+#include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "env/vector/vector_env.h"
 #include "train/config/config_file.h"
@@ -162,6 +163,15 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
               [&](int task, int thread) { source->work(task, thread, never_cancelled); });
     games.first += games.count;
     return source->collect(never_cancelled).simulations;
+  };
+}
+
+Workload timed_searches(const Game& game, const Weights& weights, int threads) {
+  const PlayerSpec spec = {
+      .options = {.simulations = kEndlessSimulations, .seconds = 0.2, .threads = threads}};
+  // A player that has seen the position would go on from there.
+  return [make = make_player(spec, game, weights), start = game.start()] {
+    return make()->choose_one({.state = start}).simulations;
   };
 }
 

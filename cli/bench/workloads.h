@@ -26,6 +26,8 @@ Workload evaluations(const TrainConfig& config, const Weights& weights,
 Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads);
 // Simulations: `games` games side by side in one batch.
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games);
+// Simulations: a bot thinks about the first position, against the clock.
+Workload timed_searches(const Game& game, const Weights& weights, int threads);
 
 // Samples: one step of the learner, on one thread.
 Workload learner_samples(const TrainConfig& config, const Weights& weights,

@@ -26,6 +26,8 @@ int run_move(const Arguments& arguments) {
     if (choice.value) {
       json["value"] = choice.value->outcome;
       json["margin"] = choice.value->margin;
+      json["proved"] = choice.is_proved;
+      json["simulations"] = choice.simulations;
     }
     return Answer{json, move};
   });

@@ -10,7 +10,7 @@ namespace boxilies {
 namespace {
 
 // By the length of a side, from 1. Small games are cheap and teach much that holds on large boards.
-constexpr std::array<float, kMaxBoardSide> kSideWeights = {1, 3, 28, 30, 23, 11, 2.5F, 1.5F};
+constexpr std::array<float, kMaxBoardSide> kSideWeights = {1, 3, 27, 35, 23, 8, 1.8F, 1.2F};
 
 int draw_index(std::span<const float> weights, Random& random) {
   float left = random.uniform() * std::reduce(weights.begin(), weights.end());

@@ -77,4 +77,10 @@ Game Game::dealt(std::uint32_t deal) const {
   return Game(std::move(fixed));
 }
 
+Stone Game::dealt_stone(int seat, int slot, std::uint32_t deal) const {
+  const std::vector<Stone>& pool = pools_[slot % kSetSize];
+  Random draw(std::uint64_t{deal} << 8 | static_cast<unsigned>(slot * 2 + seat));
+  return pool[draw.below(static_cast<int>(pool.size()))];
+}
+
 }  // namespace boxilies

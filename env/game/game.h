@@ -70,10 +70,7 @@ class Game {
   bool deals_stones() const { return spec_.random_stones; }
   // Unturned, as the game file lists it or as `deal` draws it.
   Stone stone(int seat, int slot, std::uint32_t deal) const {
-    if (!deals_stones()) return stones_[seat][slot];
-    const std::vector<Stone>& pool = pools_[slot % kSetSize];
-    Random draw(std::uint64_t{deal} << 8 | static_cast<unsigned>(slot * 2 + seat));
-    return pool[draw.below(static_cast<int>(pool.size()))];
+    return deals_stones() ? dealt_stone(seat, slot, deal) : stones_[seat][slot];
   }
   Stone my_stone(const State& state, int slot) const {
     return stone(state.seat(), slot, state.deal);
@@ -100,6 +97,8 @@ class Game {
   std::size_t state_bytes() const { return offsetof(State, stones) + cells_ * sizeof(Stone); }
 
  private:
+  Stone dealt_stone(int seat, int slot, std::uint32_t deal) const;
+
   GameSpec spec_;
   std::uint64_t key_ = 0;
   int cells_ = 0;

@@ -94,6 +94,13 @@ void append_distinct_placements(const Game& game, const State& state, std::vecto
   out.resize(first + write_distinct_placements(game, state, out.data() + first));
 }
 
+int place_of(std::span<const Placement> distinct, Move move) {
+  const auto order = [](Move one) { return one.cell << 16 | one.slot << 8 | one.turns; };
+  const auto found = std::ranges::lower_bound(
+      distinct, order(move), {}, [&](const Placement& placement) { return order(placement.move); });
+  return static_cast<int>(found - distinct.begin());
+}
+
 int margin_after_last_move(const Game& game, const State& state) {
   const Surroundings around(game, state, std::countr_zero(state.empty));
   int most = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "env/game/game.h"
@@ -27,6 +28,8 @@ inline int most_placements(const State& state) {
 // number; `out` has room for most_placements().
 int write_distinct_placements(const Game& game, const State& state, Placement* out);
 void append_distinct_placements(const Game& game, const State& state, std::vector<Placement>& out);
+// Where `move`, one of the distinct placements, stands among them.
+int place_of(std::span<const Placement> distinct, Move move);
 
 // With one empty cell left the game is as good as over: the result of its best filling.
 int margin_after_last_move(const Game& game, const State& state);

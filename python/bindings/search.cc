@@ -94,11 +94,12 @@ py::tuple predict_positions(py::handle source, const Game& game,
 
 py::tuple search_positions(py::handle source, const Game& game,
                            const std::vector<Position>& positions, const std::string& json,
-                           bool explores, std::uint64_t seed) {
+                           bool explores, int leaves, std::uint64_t seed) {
   const std::vector<State> states = states_of(unfinished_lines(game, positions));
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
   SearchSettings settings = settings_of(json).search;
   settings.explores = explores;
+  settings.leaves = leaves;
   SearchBatch batch(game, settings);
   const std::span<Search> searches = without_gil([&] {
     return batch.run(states, derived_seeds(seed, states.size()), *evaluator, check_interrupt);
@@ -111,7 +112,8 @@ py::tuple search_positions(py::handle source, const Game& game,
     span_of<std::int32_t>(actions)[i] = game.action_of(choice.move);
     result.set_value(i, choice.value.value_or(Value()));
     const std::span policy = result.policy(i);
-    for (auto move = searches[i].moves().begin(); const float probability : searches[i].policy()) {
+    const std::span<const Placement> moves = searches[i].root().moves.moves();
+    for (auto move = moves.begin(); const float probability : searches[i].policy()) {
       policy[game.action_of(move++->move)] = probability;
     }
   }

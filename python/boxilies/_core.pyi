@@ -144,6 +144,7 @@ def search(
     states: Sequence[State],
     settings: str,
     explore: bool,
+    leaves: int,
     seed: int,
     /,
 ) -> tuple[NDArray[np.int32], _Judged]: ...

@@ -47,8 +47,8 @@ class Player:
 
     `game` defaults to a bot's own game, else `standard`. `simulations` is a bot's search for each
     move: 256 by default, and 0 for its bare network. `bot` is the one that a level consults on a
-    board beyond the solver. `seconds`, `endgame` and `temperature` are the options that may also
-    follow a name, as in "runs/a,endgame=auto".
+    board beyond the solver. The other keywords are the options that may also follow a name, as in
+    "runs/a,endgame=auto".
     """
 
     def __init__(
@@ -61,8 +61,11 @@ class Player:
         seconds: float | None = None,
         endgame: int | Literal["auto"] | None = None,
         temperature: float | None = None,
+        threads: int | None = None,
+        memory: int | None = None,
     ) -> None:
         given = {"seconds": seconds, "endgame": endgame, "temperature": temperature}
+        given |= {"threads": threads, "memory": memory}
         self._options: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
         if isinstance(player, Player):
             self._options = player._options | self._options

@@ -17,6 +17,7 @@ Floats = NDArray[np.float32]
 Evaluator: TypeAlias = Bot | Callable[[NDArray[np.int8], NDArray[np.bool_]], Sequence[Any]]
 
 ROUNDING = 1e-3
+MOST_LEAVES = 4096
 
 
 class SearchResult(NamedTuple):
@@ -75,18 +76,21 @@ def search(
     states: Sequence[State],
     *,
     explore: bool = False,
+    leaves: int = 1,
     seed: int | None = None,
     **settings: Any,
 ) -> SearchResult:
     """Searches all the positions side by side, with one call of the evaluator for each round.
 
     `settings` are the search keys of a training config, such as `simulations`. `explore` adds
-    self-play's noise.
+    self-play's noise. Each position gives a round up to `leaves` rows, so that a few positions
+    fill a batch too.
     """
     game = game_of(states)
     document = to_json(settings | {"game": game})
+    leaves = to_integer("leaves", leaves, 1, MOST_LEAVES)
     actions, rest = _core.search(
-        _checked(evaluator), game, states, document, explore, to_seed(seed)
+        _checked(evaluator), game, states, document, explore, leaves, to_seed(seed)
     )
     return SearchResult(actions, *rest)
 

@@ -26,3 +26,12 @@ function(boxilies_sources target)
   list(REMOVE_ITEM sources ${BOXILIES_CORE})
   boxilies_compile(${target} ${sources} APART ${arg_APART})
 endfunction()
+
+# boxilies_unoptimised(TARGET)
+#
+# For a program or a module that only translates, where a quick build matters more than quick code.
+# The linker keeps the first copy that it meets of an inline function, so Core's come before its own.
+function(boxilies_unoptimised target)
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_options(${target} PRIVATE $<TARGET_OBJECTS:boxilies_core>)
+endfunction()

@@ -15,7 +15,7 @@
 #include "agents/network/bot_file.h"
 #include "agents/ops/int8_ops.h"
 #include "agents/players/names.h"
-#include "agents/search/search.h"
+#include "agents/search/search_batch.h"
 #include "tests/agents/search/move_report.h"
 #include "tests/support/games.h"
 #include "tests/train/run/toy_run.h"
@@ -96,7 +96,7 @@ TEST_F(Signature, OfTheStoredBotsSearches) {
       }
     }
   }
-  EXPECT_EQ(hash(), "4a71c72e");
+  EXPECT_EQ(hash(), "34e621b8");
 }
 
 TEST_F(Signature, OfTheBuiltInPlayers) {

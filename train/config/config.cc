@@ -33,6 +33,8 @@ void set_general_defaults(TrainConfig& config) {
   config.self_play.search.simulations = 12;
   config.self_play.search.candidates = 6;
   config.self_play.search.c_scale = 3;
+  // Its products are too small to pay for the conversions.
+  config.precision = Precision::kFloat32;
   config.batch_size = 256;
   config.learning_rate = 4e-3F;
   config.weight_decay = 0.05F;
@@ -76,10 +78,15 @@ TrainConfig any_game_config(int architecture) {
   TrainConfig config = default_config(Game(), architecture);
   config.self_play.games.emplace();
   config.self_play.random_openings = kMaxCells;
-  config.iterations = 1400;
+  config.iterations = 4000;
   config.games_per_iteration = 768;
-  config.batch_size = 512;
-  config.replay_size = 200'000;
+  // A long run is held back by the noise of its targets and its steps.
+  config.self_play.search.simulations = 16;
+  config.self_play.search.candidates = 8;
+  config.batch_size = 1024;
+  config.learning_rate = 3e-3F;
+  config.weight_decay = 0.04F;
+  config.replay_size = 400'000;
   return config;
 }
 

@@ -55,7 +55,8 @@ Value Samples::add(const Game& game, const State& state, Search& search) {
     size = kMostPolicyMoves;
   }
   for (const int move : std::span(kept).first(size)) {
-    actions_.push_back(static_cast<std::uint16_t>(game.action_of(search.moves()[move].move)));
+    actions_.push_back(
+        static_cast<std::uint16_t>(game.action_of(search.root().moves.moves()[move].move)));
     weights_.push_back(static_cast<std::uint16_t>(policy[move] / largest * UINT16_MAX));
   }
   policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));

@@ -39,8 +39,11 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
   const double activations = architecture.activations(game, config.network);
   const double sample = static_cast<double>(game.state_bytes()) + 14 + 4.0 * kMostPolicyMoves +
                         (games ? sizeof(PackedGame) : 0);
-  const double tree = (config.self_play.search.simulations + 1) *
-                      (sizeof(Tree::Node) + Tree::kBytesOfMove * game.action_count() / 2.0);
+  // With the moves of its root and of one more position, and at most 16 edges for a node.
+  const std::size_t nodes = config.self_play.search.simulations + 1;
+  const auto tree = static_cast<double>(
+      std::min(SearchGraph::bytes_of(nodes, 16 * nodes), config.self_play.search.memory_bytes) +
+      2 * MoveList::kBytesOfMove * game.action_count());
   const double searches =
       std::min(thread_count(config) * kGamesPerBatch, config.games_per_iteration);
   return {{

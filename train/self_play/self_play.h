@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "agents/search/search.h"
+#include "agents/search/search_batch.h"
 #include "train/config/config.h"
 #include "train/replay/samples.h"
 

@@ -7,8 +7,7 @@
 #include <new>
 
 #include "agents/network/architecture.h"
-#include "agents/search/search.h"
-#include "env/base/cancel.h"
+#include "agents/players/bot.h"
 #include "env/game/notation.h"
 
 // The exporter writes bot_data.cc, which defines these.
@@ -18,16 +17,15 @@ Weights exported_weights();
 }  // namespace boxilies
 
 struct BoxiliesGame {
-  BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal,
-               const boxilies::Weights& weights = boxilies::exported_weights())
-      : rules(spec),
-        architecture(&boxilies::architecture_of(weights.shape)),
-        evaluator(boxilies::evaluators_of(weights, rules)()),
-        line{.state = rules.start(deal)} {}
+  BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
+      : rules(spec), weights(boxilies::exported_weights()), line{.state = rules.start(deal)} {
+    boxilies::check_can_play(weights, rules);
+  }
 
   boxilies::Game rules;
-  const boxilies::Architecture* architecture;
-  std::unique_ptr<boxilies::Evaluator> evaluator;
+  boxilies::Weights weights;
+  boxilies::PlayerOptions options;
+  std::unique_ptr<boxilies::Player> player;  // With those options.
   boxilies::Line line;
   std::array<char, 256> error{};  // Of fixed size, so that reporting can't fail.
 };
@@ -125,13 +123,22 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
   return position;
 }
 
-template <typename Predicate>
-BoxiliesChoice search_while(BoxiliesGame& game, int simulations, const Predicate& goes_on) {
+// A player is kept for as long as it is asked for, since one with a clock goes on from its last
+// search.
+Player& player_for(BoxiliesGame& game, const PlayerOptions& options) {
   require_unfinished(game);
-  Search search(game.rules, game.architecture->playing_settings(simulations));
-  search.run(game.line.state, 0, *game.evaluator, goes_on);
-  const Choice choice = search.choice();
-  return {to_c(choice.move), choice.value->outcome, choice.value->margin, search.simulations()};
+  if (!game.player || game.options.simulations != options.simulations ||
+      game.options.seconds != options.seconds) {
+    game.player = bot_player(game.weights, game.rules, options)();
+    game.options = options;
+  }
+  return *game.player;
+}
+
+BoxiliesChoice choice_of(Player& player, const Line& line) {
+  const Choice choice = player.choose_one(line);
+  const Value value = choice.value.value_or(Value());
+  return {to_c(choice.move), value.outcome, value.margin, choice.simulations};
 }
 
 }  // namespace
@@ -187,7 +194,7 @@ BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* f
   return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
     GameSpec spec = game->rules.spec();
     spec.random_stones = false;
-    if (game->architecture->plays_any_game()) spec.stone_rule = StoneRule::kFree;
+    if (architecture_of(game->weights.shape).plays_any_game()) spec.stone_rule = StoneRule::kFree;
     spec.hands = {hand_of(first_hand, game->rules.hand_size(0)),
                   hand_of(second_hand, game->rules.hand_size(1))};
     *game = BoxiliesGame(spec, 0);
@@ -243,7 +250,7 @@ BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
     require_pointer(choice);
     require(simulations >= 0 && simulations <= BOXILIES_MAX_SIMULATIONS,
             "the simulations must be from 0 to 1000000");
-    *choice = search_while(*game, simulations, [] { return true; });
+    *choice = choice_of(player_for(*game, {.simulations = simulations}), game->line);
   });
 }
 
@@ -252,9 +259,10 @@ BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double s
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(choice);
     require(seconds >= 0, "the seconds must be 0 or more");
-    const Stopwatch stopwatch;
-    *choice = search_while(*game, BOXILIES_MAX_SIMULATIONS,
-                           [&] { return stopwatch.seconds() < seconds; });
+    // Programs may pace a game by this call.
+    const PlayerOptions options = {
+        .simulations = kEndlessSimulations, .seconds = seconds, .answers_early = false};
+    *choice = choice_of(player_for(*game, options), game->line);
   });
 }
 

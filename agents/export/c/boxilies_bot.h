@@ -109,7 +109,8 @@ BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPositi
 BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
                                                  int capacity, int* total);
 
-/* These choose a move and don't play it. 0 simulations is the bare network. */
+/* These choose a move and don't play it. 0 simulations is the bare network. A search takes at most
+ * 256 MB. One by time goes on from the last, and ends early only if its move is proved. */
 BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
                                             BoxiliesChoice* choice);
 BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds,

@@ -73,6 +73,8 @@ class Conv final : public Architecture {
     settings.optimism = 3;
     return settings;
   }
+
+  Arithmetic timed_arithmetic() const override { return Arithmetic::kFastest; }
 };
 
 float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }

@@ -27,7 +27,7 @@ TEST(PlayerSpec, OwnOptionsWinOverSharedOnes) {
   EXPECT_EQ(spec.options.simulations, 1000);
   EXPECT_EQ(spec.options.endgame, kAutoEndgame);
   EXPECT_EQ(spec.options.temperature, 0.5);
-  EXPECT_EQ(parse_player(bot + ",seconds=2", {8}).options.simulations, kMaxSimulations);
+  EXPECT_EQ(parse_player(bot + ",seconds=2", {8}).options.simulations, kEndlessSimulations);
 }
 
 TEST(PlayerSpec, APathThatExistsIsAPath) {
@@ -57,6 +57,12 @@ TEST(PlayerSpec, RefusalsNameTheCause) {
            {"greedy,endgame=-1", "from 0 to 64"},
            {"gredy,endgame=1", "did you mean 'greedy'"},
            {"alphabeta,seconds=nan", "must be a number"},
+           {"master,seconds=0", "'seconds' must be"},
+           {"master,threads=0", "'threads' must be"},
+           {"master,threads=100000", "'threads' must be"},
+           {"master,memory=-5", "'memory' must be"},
+           {"master,memory=1e12", "'memory' must be"},
+           {"rollout:9,threads=2", "no use for 'threads'"},
            {"alphabeta:0", "N in alphabeta:N"},
            {"engine:", "the command is missing"},
            {"engine:a 'b", "a quote is not closed"}}) {

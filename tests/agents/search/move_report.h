@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "agents/search/search.h"
+#include "agents/search/leaf_batch.h"
 
 namespace boxilies {
 
@@ -18,17 +18,29 @@ struct MoveReport {
   bool exact = false;
 };
 
+inline Search searched(const Game& game, const State& state, const SearchSettings& settings,
+                       Evaluator& evaluator, std::uint64_t seed = 0) {
+  Search search(game, settings);
+  search.start(state, seed);
+  Solver solver(game);
+  LeafBatch leaves(simd_logit_ops());
+  while (leaves.size() < settings.leaves) leaves.add(search);
+  for (; leaves.gather(); leaves.resume()) leaves.evaluate(evaluator, &solver);
+  return search;
+}
+
 inline std::vector<MoveReport> report_of(auto&& search) {
-  const Tree::Node& root = search.tree().root();
+  const Root root = search.root();
   const std::span<const float> improved = search.policy();
-  std::vector<MoveReport> reports(root.moves);
-  for (int i = 0; i < root.moves; ++i) {
-    reports[i] = {search.moves()[i].move, search.tree().priors(root)[i], improved[i]};
+  std::vector<MoveReport> reports(root.moves.size());
+  for (int i = 0; i < root.moves.size(); ++i) {
+    reports[i] = {root.moves.moves()[i].move, root.moves.priors()[i], improved[i]};
   }
-  for (const Tree::Edge& edge : search.tree().tried_edges(root)) {
-    reports[edge.move].visits = search.tree().visits(edge);
-    reports[edge.move].value = -search.tree().node(edge.child).value;
-    reports[edge.move].exact = search.tree().is_exact(edge);
+  for (auto taken = root.moves.taken().begin(); const Edge& edge : root.node.tried_edges()) {
+    MoveReport& report = reports[taken++->move];
+    report.visits = edge.visits;
+    report.value = edge.value();
+    report.exact = edge.is_exact();
   }
   return reports;
 }

@@ -13,17 +13,6 @@
 namespace boxilies {
 namespace {
 
-Search searched(const Game& game, const State& state, const SearchSettings& settings,
-                Evaluator& evaluator, std::uint64_t seed = 0) {
-  Search search(game, settings);
-  search.start(state, seed);
-  for (Query query; search.next(query);) {
-    evaluator.evaluate({&query, 1});
-    search.resume(query);
-  }
-  return search;
-}
-
 class EitherRule : public testing::TestWithParam<Selection> {};
 INSTANTIATE_TEST_SUITE_P(Search, EitherRule, testing::Values(Selection::kGumbel, Selection::kPuct));
 
@@ -169,27 +158,26 @@ TEST(Search, OptimismLeansAValueToTheBestReply) {
 }
 
 TEST(Search, AMoveProvedToLoseLowersAValueAtOnce) {
-  const Game game;
-  const State start = game.start();
-  Tree tree(simd_logit_ops());
-  tree.reset(game, {});
-  std::ranges::fill(tree.list_moves(Tree::kRoot, game, start).logits, 0.0F);
-  tree.set_root_value({.outcome = 0.8F});
-  tree.expand(Tree::kRoot);
-  tree.add_node(Tree::kRoot, Value::exact(1), true);
-  tree.update(Tree::kRoot);
-  EXPECT_FALSE(tree.root().exact);
-  EXPECT_FLOAT_EQ(tree.root().value.outcome, (0.8F - 1) / 2);
+  SearchGraph graph;
+  graph.reset(Game(), {});
+  SearchNode& lost = graph.add_node();
+  graph.set_exact(lost, 1);
+  SearchNode& node = graph.add_node();
+  graph.set_first_value(node, {.outcome = 0.8F});
+  graph.add_edges(node, std::array{Edge{.child = &lost, .visits = 1}, Edge()});
+  node.moves = 2;
+  node.tried = 1;
+  graph.update(node);
+  EXPECT_FALSE(node.exact);
+  EXPECT_FLOAT_EQ(node.value.outcome, (0.8F - 1) / 2);
 }
 
 TEST(Search, AValueThatIsNoNumberStopsIt) {
+  class Broken final : public Evaluator {
+    void evaluate(std::span<Query> batch) override { batch[0].value.outcome = NAN; }
+  } broken;
   const Game game;
-  Search search(game, {});
-  search.start(game.start(), 0);
-  Query query;
-  ASSERT_TRUE(search.next(query));
-  query.value.outcome = NAN;
-  EXPECT_THROW(search.resume(query), EvaluatorError);
+  EXPECT_THROW(searched(game, game.start(), {}, broken), EvaluatorError);
 }
 
 }  // namespace

@@ -22,14 +22,9 @@ void PolicyTarget::read(const Game& game, const Sample& sample) {
   shares.assign(moves.size(), 0);
   const auto total =
       static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
-  const auto order = [](Move move) { return move.cell << 16 | move.slot << 8 | move.turns; };
   for (std::size_t i = 0; i < sample.actions.size(); ++i) {
-    const auto found =
-        std::ranges::lower_bound(moves, order(game.move_of(sample.actions[i])), {},
-                                 [&](const Placement& move) { return order(move.move); });
-    if (found != moves.end()) {
-      shares[found - moves.begin()] += static_cast<float>(sample.weights[i]) / total;
-    }
+    const int place = place_of(moves, game.move_of(sample.actions[i]));
+    if (place < std::ssize(moves)) shares[place] += static_cast<float>(sample.weights[i]) / total;
   }
 }
 
