@@ -37,13 +37,33 @@ const LearnerPlugin& plugin() {
 
 }  // namespace
 
+void on_this_thread(int tasks, const std::function<void(int task, int thread)>& task) {
+  for (int number = 0; number < tasks; ++number) task(number, 0);
+}
+
+Losses Learner::step(const SampleSource& draw, int batch_size, float learning_rate,
+                     std::uint64_t seed, const ForEachTask& for_each) {
+  const int shards = (batch_size - 1) / shard_size() + 1;
+  start_batch(batch_size, shards);
+  std::vector<Losses> parts(shards);
+  for_each(shards, [&](int shard, int thread) {
+    Random random(shard == 0 ? seed : derive_seed(seed, shard));
+    const int size = batch_size / shards + static_cast<int>(shard < batch_size % shards);
+    parts[shard] = take_gradient(shard, draw(size, random), random, thread);
+  });
+  apply(learning_rate, for_each);
+  Losses losses;
+  for (const Losses& part : parts) losses.add(part, 1);
+  return losses;
+}
+
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options) {
   return plugin().learner(state, options);
 }
 
-std::unique_ptr<Evaluator> make_libtorch_evaluator(const Weights& weights, const Game& game,
-                                                   Device device) {
-  return plugin().evaluator(weights, game, device);
+SharedNetwork libtorch_network(const Weights& weights, const Game& game,
+                               const NetworkOptions& options) {
+  return plugin().network(weights, game, options);
 }
 
 void check_learner(Device device) {

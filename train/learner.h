@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "agents/evaluator.h"
 #include "train/config/config.h"
@@ -37,42 +40,65 @@ struct LearnerState {
   bool operator==(const LearnerState&) const = default;
 };
 
-// A step makes a batch, takes the gradient of each of its shards, and applies their sum.
+// Calls task(0, thread) to task(tasks - 1, thread) on any threads, and returns when all have.
+using ForEachTask =
+    std::function<void(int tasks, const std::function<void(int task, int thread)>& task)>;
+void on_this_thread(int tasks, const std::function<void(int task, int thread)>& task);
+
+// Draws so many samples. Threads call it at once.
+using SampleSource = std::function<std::vector<Sample>(int count, Random& random)>;
+
+// A step takes the gradient of each shard of a batch, and applies their sum. The shards follow from
+// the batch's size, so the result doesn't depend on the threads.
 class Learner {
  public:
   virtual ~Learner() = default;
 
-  // Each sample is seen through a symmetry that `random` draws. They must outlive the step.
-  virtual void make_batch(std::span<const Sample> samples, int shards, Random& random) = 0;
-  // Returns the shard's part of the batch's losses. Threads may take different shards at once.
-  virtual Losses take_gradient(int shard) = 0;
+  // The most samples in a shard.
+  virtual int shard_size() const = 0;
+  virtual void start_batch(int size, int shards) = 0;
+  // Returns the shard's part of the batch's losses. Each sample is seen through a symmetry that
+  // `random` draws. Threads may take different shards at once.
+  virtual Losses take_gradient(int shard, std::span<const Sample> samples, Random& random,
+                               int thread) = 0;
   // The sum over the shards.
   virtual Arrays gradient() const = 0;
-  virtual void apply(float learning_rate) = 0;
+  virtual void apply(float learning_rate, const ForEachTask& for_each) = 0;
   virtual LearnerState state() const = 0;
 
-  // All three, with one shard.
-  Losses step(std::span<const Sample> samples, float learning_rate, Random& random) {
-    make_batch(samples, 1, random);
-    const Losses losses = take_gradient(0);
-    apply(learning_rate);
-    return losses;
-  }
+  // All of it. Each shard draws its own samples.
+  Losses step(const SampleSource& draw, int batch_size, float learning_rate, std::uint64_t seed,
+              const ForEachTask& for_each = on_this_thread);
 };
 
 struct LearnerOptions {
   Device device = Device::kCpu;
   Precision precision = Precision::kFloat32;
-  int threads = 1;  // They make no difference to the result.
+  int threads = 1;  // That may take gradients.
   float weight_decay = 0;
   bool autograd = false;  // Even where there is a hand-written gradient.
 };
 
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options);
 
-// The network in LibTorch's own operators, on one thread.
-std::unique_ptr<Evaluator> make_libtorch_evaluator(const Weights& weights, const Game& game,
-                                                   Device device);
+// While a GPU works on one batch, the next is being sent.
+inline constexpr int kBatchesInFlight = 2;
+
+struct NetworkOptions {
+  Device device = Device::kCpu;
+  // While so many run, the threads' questions are joined into the next. A result's last digits then
+  // depend on the rest of its batch. Absent: kBatchesInFlight, and on the CPU one for each thread.
+  std::optional<int> batches_in_flight;
+};
+
+// A network in LibTorch's own operators, with its weights on the device once for all threads.
+struct SharedNetwork {
+  EvaluatorFactory evaluators;
+  std::function<double()> mean_batch;  // The positions in each that has run.
+};
+
+SharedNetwork libtorch_network(const Weights& weights, const Game& game,
+                               const NetworkOptions& options = {});
 
 // Throws as the two makers would for this device. Loads LibTorch only if that is the way to know.
 void check_learner(Device device);
@@ -80,7 +106,7 @@ void check_learner(Device device);
 // What the plug-in exports, under the name `boxilies_learner_plugin`.
 struct LearnerPlugin {
   decltype(&make_learner) learner;
-  decltype(&make_libtorch_evaluator) evaluator;
+  decltype(&libtorch_network) network;
   decltype(&check_learner) check;
 };
 

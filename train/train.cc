@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
-#include "env/base/thread_pool.h"
 #include "train/run/open_run.h"
+#include "train/run/recorder.h"
+#include "train/task_pool.h"
 
 namespace boxilies {
 namespace {
@@ -14,18 +16,14 @@ namespace {
 // The most work that a kill can cost, however far apart the milestones are.
 constexpr double kSecondsBetweenSaves = 120;
 
-// One thread learns at a time. Where there are cores to spare, others share the optimiser's step.
-int learner_threads(const TrainConfig& config) {
-  return std::clamp(thread_count(config) / 2, 1, 4);
-}
-
 // The learner's numbers are no longer finite.
 struct Diverged {};
 struct OutOfTime {};
 
-// The loop. In each iteration the learner works on the replay as it stood, while the other threads
-// play with the weights as they stood; the learner's thread joins them when it is done. Nothing
-// that they share changes meanwhile, so the result doesn't depend on who does what, or when.
+// The loop. Iteration k learns from the games up to k - 1, and its own games are played with the
+// weights of k - 1. So the games of k + 1 start as soon as k has learned, while those of k still
+// run, and no thread waits for the end of an iteration. Each task reads only what no other changes,
+// so the result doesn't depend on who does what, or when.
 class Trainer {
  public:
   Trainer(OpenRun run, const TrainRequest& request, const TrainObserver& observer)
@@ -35,20 +33,24 @@ class Trainer {
         observer_(observer),
         make_learner_(request.make_learner ? request.make_learner : make_learner),
         seconds_before_(state_.totals.seconds),
-        saved_(state_.totals),
-        pool_(thread_count(config_) - learner_threads(config_) + 1),
-        games_(request.make_game_source ? request.make_game_source(config_)
-                                        : make_local_games(config_, pool_.threads())) {}
+        seconds_at_save_(seconds_before_),
+        is_finished_(state_.is_finished()),
+        recorder_(*folder_, state_, check_),
+        source_(request.make_game_source ? request.make_game_source(config_)
+                                         : make_local_games(config_, thread_count(config_))),
+        pool_(thread_count(config_)) {}
+  ~Trainer() { end_tasks(); }
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
 
   TrainResult run() {
     if (observer_.started) observer_.started(folder_->path(), config_, state_.totals);
     if (state_.totals.iterations > 0) folder_->publish(state_);
     try {
-      if (is_graded() && folder_->awaits_strength(state_.totals.iterations)) {
-        folder_->add_strength(grade());
-      }
+      recorder_.catch_up(state_);
+      if (!state_.is_finished()) games_ = order(state_.learner.weights, state_.totals.games);
       while (!state_.is_finished()) iterate();
-      record();
+      record_all();
     } catch (const Cancelled&) {
       return stop(TrainEnding::kStopped);
     } catch (const OutOfTime&) {
@@ -62,28 +64,23 @@ class Trainer {
   }
 
  private:
+  using Priority = TaskPool::Priority;
+
   struct Update {
     std::int64_t steps = 0;
     float learning_rate = 0;
     Losses losses;
     LearnerState state;
   };
-
-  TrainResult stop(TrainEnding ending) {
-    if (unrecorded_) append_row();
-    if (saved_.iterations != state_.totals.iterations || saved_.iterations == 0) save();
-    return end(ending);
-  }
-
-  TrainResult end(TrainEnding ending) {
-    report_progress();
-    return {folder_->path(), ending, config_, state_.totals, state_.learner.weights};
-  }
+  struct Games {
+    std::shared_ptr<GameOrder> order;
+    TaskPool::Handle job;
+  };
 
   void check_cancelled() {
+    if (is_ending_) throw Cancelled();
     observer_.check_cancelled();
-    if (config_.time_limit > 0 && stopwatch_.seconds() > config_.time_limit &&
-        !state_.is_finished()) {
+    if (config_.time_limit > 0 && stopwatch_.seconds() > config_.time_limit && !is_finished_) {
       throw OutOfTime();
     }
   }
@@ -91,41 +88,66 @@ class Trainer {
   void iterate() {
     check_cancelled();
     const double began = stopwatch_.seconds();
-    const CancelCheck check = [this] { check_cancelled(); };
-    const int tasks = games_->order(
-        state_.learner.weights, config_.self_play,
-        {derive_seed(config_.seed, kGameStream), state_.totals.games, config_.games_per_iteration});
-    Update update;
-    pool_.run(tasks + 2, [&](int task, int thread) {
-      if (task == 0) {
-        update = learn();
-      } else if (task == 1) {
-        record();
-      } else {
-        games_->work(task - 2, thread, check);
-      }
-    });
-    report_progress();
-    advance(std::move(update), collect(check), began);
+    const double serial_before = thread_seconds() - pool_.owners_seconds();
+    trace_ = {};
+    start_recording();
+    Update update = learn();
+    Games next;
+    if (state_.totals.iterations + 1 < config_.iterations) {
+      next = order((update.steps > 0 ? update.state : state_.learner).weights,
+                   state_.totals.games + config_.games_per_iteration);
+    }
+    PlayedGames played = collect(std::exchange(games_, std::move(next)));
+    if (recording_ && (is_recorder_behind() || pool_.is_done(recording_))) finish_recording();
+    advance(std::move(update), std::move(played), began);
+
+    trace_.serial = thread_seconds() - pool_.owners_seconds() - serial_before;
+    trace_.work += trace_.serial;
+    if (observer_.traced) observer_.traced(trace_);
   }
 
-  // The run is still sound when its cluster fails, so it loses no finished iteration.
-  PlayedGames collect(const CancelCheck& check) {
+  Games order(const Weights& weights, std::int64_t first) {
+    const std::shared_ptr<GameOrder> games = source_->order(
+        weights, config_.self_play,
+        {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration});
+    return {games,
+            pool_.start(Priority::kBulk, games->tasks(), [this, games](int task, int thread) {
+              games->work(task, thread, [&] {
+                check_cancelled();
+                pool_.yield(thread);
+              });
+            })};
+  }
+
+  PlayedGames collect(const Games& games) {
+    const TaskPool::Cost cost = pool_.finish(games.job, check_);
+    trace_.work += cost.all;
+    trace_.playing_span = cost.longest;
     try {
-      return games_->collect(check);
+      return games.order->collect(check_);
     } catch (const std::exception&) {
-      if (saved_.iterations != state_.totals.iterations) save();
+      // The run is still sound when its cluster fails, so it loses no finished iteration.
+      record_all();
+      stop(TrainEnding::kStopped);
       throw;
     }
   }
 
   Update learn() {
     if (!learner_) {
-      learner_ = make_learner_(state_.learner, {config_.device, config_.precision,
-                                                learner_threads(config_), config_.weight_decay});
+      learner_ = make_learner_(state_.learner, {config_.device, config_.precision, pool_.threads(),
+                                                config_.weight_decay});
     }
     Update update;
     if (state_.replay.size() < config_.batch_size) return update;
+    const SampleSource draw = std::bind_front(&Replay::draw, &state_.replay);
+    const ForEachTask for_each = [this](int tasks, const TaskPool::Task& task) {
+      // The tasks use what is on this stack, so they are not left running.
+      const TaskPool::Cost cost =
+          pool_.finish(pool_.start(Priority::kUrgent, tasks, task), never_cancelled);
+      trace_.work += cost.all;
+      trace_.learning_span += cost.longest;
+    };
     update.steps = state_.totals.samples_due / config_.batch_size;
     for (std::int64_t step = 0; step < update.steps; ++step) {
       check_cancelled();
@@ -133,23 +155,24 @@ class Trainer {
       const double within = (static_cast<double>(step) + 0.5) / static_cast<double>(update.steps);
       update.learning_rate = learning_rate_at(
           config_, (state_.totals.iterations - 1 + within) / (config_.iterations - 1));
-      Random random(
-          derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step));
-      const std::vector<Sample> batch = state_.replay.draw(config_.batch_size, random);
-      update.losses.add(learner_->step(batch, update.learning_rate, random),
-                        1 / static_cast<double>(update.steps));
+      const std::uint64_t seed =
+          derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step);
+      update.losses.add(
+          learner_->step(draw, config_.batch_size, update.learning_rate, seed, for_each),
+          1 / static_cast<double>(update.steps));
     }
-    if (update.steps > 0) update.state = learner_->state();
+    if (update.steps == 0) return update;
+    update.state = learner_->state();
+    if (!std::isfinite(update.losses.policy + update.losses.value) ||
+        !is_finite(update.state.weights.arrays) || !is_finite(update.state.optimiser)) {
+      throw Diverged();
+    }
     return update;
   }
 
   void advance(Update update, PlayedGames played, double began) {
     MetricsRow row{.learning_rate = update.learning_rate};
     if (update.steps > 0) {
-      if (!std::isfinite(update.losses.policy + update.losses.value) ||
-          !is_finite(update.state.weights.arrays) || !is_finite(update.state.optimiser)) {
-        throw Diverged();
-      }
       state_.learner = std::move(update.state);
       row.losses = update.losses;
     }
@@ -163,74 +186,90 @@ class Trainer {
         std::llround(std::ceil(1.0 * config_.reuse * played.samples.size())) - learned;
     state_.replay.add(std::move(played.samples), config_.replay_size);
     totals.seconds = seconds_before_ + stopwatch_.seconds();
+    is_finished_ = state_.is_finished();
 
     row.totals = totals;
     row.steps = state_.learner.steps;
     row.simulations_per_second =
         static_cast<double>(played.simulations) / (stopwatch_.seconds() - began);
     row.samples_per_second = static_cast<double>(learned) / (stopwatch_.seconds() - began);
-    unrecorded_ = row;
+    const bool is_saved =
+        state_.is_milestone() || totals.seconds > seconds_at_save_ + kSecondsBetweenSaves;
+    if (is_saved) seconds_at_save_ = totals.seconds;
+    unrecorded_.push_back({row, is_saved});
+    if (is_saved || state_.is_graded()) unrecorded_.back().state = state_;
   }
 
-  // Grades and saves the iteration that ended last. It runs beside the next one.
-  void record() {
-    if (!unrecorded_) return;
-    if (is_graded()) unrecorded_->strength = grade();
-    append_row();
-    if (state_.is_milestone() || state_.totals.seconds > saved_.seconds + kSecondsBetweenSaves) {
-      save();
-    }
+  // A grade takes one thread about this share of the time that the whole run would. The run may be
+  // so far ahead of it, but holds no more than one further state for it.
+  bool is_recorder_behind() const {
+    constexpr double kShareOfGrade = 1.0 / 128;
+    return static_cast<double>(unrecorded_.size() + 1) >=
+               kShareOfGrade * config_.iterations * pool_.threads() ||
+           std::ranges::any_of(unrecorded_, &Recorder::Entry::is_saved) || pool_.threads() == 1;
   }
 
-  // The first iteration leaves the network untrained, which is where the learning curve starts.
-  bool is_graded() const { return state_.is_milestone() || state_.totals.iterations == 1; }
-
-  Strength grade() {
-    if (!monitor_) monitor_.emplace(config_, [this] { check_cancelled(); });
-    Strength strength = monitor_->measure(state_.learner.weights, !state_.is_milestone());
-    compare_with_best(strength);
-    return strength;
+  void start_recording() {
+    if (recording_ || unrecorded_.empty()) return;
+    hand_over();
+    recording_ = pool_.start(Priority::kSoon, 1, [this](int, int) { recorder_.record(); });
   }
 
-  // Warns when the bot first falls clearly behind its best checkpoint, and again at the end.
-  void compare_with_best(const Strength& strength) {
-    constexpr double kLeastFall = 0.02;
-    const std::optional<RunFolder::Best> best = folder_->best_checkpoint();
-    const Estimate now = strength.keeps_win_bare;
-    if (!best || now.samples == 0) return;
-    const bool is_behind = best->keeps_win > std::max(now.high, now.value + kLeastFall);
-    const bool was_behind = std::exchange(is_behind_, is_behind);
-    if (!is_behind || (was_behind && !state_.is_finished())) return;
-    warning_ = fmt::format(
-        "the bot has got worse: its bare network keeps the win {:.1f}% of the time, down from "
-        "{:.1f}%. The best checkpoint is {}, which stays whole; --resume --from {} goes back to it",
-        100 * now.value, 100 * best->keeps_win,
-        folder_->checkpoints().path_of(best->iteration).string(), best->iteration);
+  void finish_recording() {
+    if (recording_) pool_.finish(recording_, check_);
+    recording_.reset();
+    report_progress();
   }
 
-  void append_row() {
-    folder_->append(*unrecorded_);
-    unreported_.push_back(*unrecorded_);
-    unrecorded_.reset();
+  void hand_over() {
+    for (Recorder::Entry& entry : std::exchange(unrecorded_, {})) recorder_.add(std::move(entry));
   }
 
-  void save() {
-    folder_->save(state_);
-    saved_ = state_.totals;
+  void record_all() {
+    finish_recording();
+    hand_over();
+    recorder_.record();
   }
 
   void report_progress() {
-    for (const MetricsRow& row : std::exchange(unreported_, {})) {
+    for (const MetricsRow& row : recorder_.take_rows()) {
       if (observer_.progress) observer_.progress(row);
     }
-    if (!warning_.empty()) observer_.notice(std::exchange(warning_, ""));
+    if (const std::string warning = recorder_.take_warning(); !warning.empty())
+      observer_.notice(warning);
+  }
+
+  void end_tasks() {
+    is_ending_ = true;
+    pool_.abandon_all();
+  }
+
+  TrainResult stop(TrainEnding ending) {
+    end_tasks();
+    // A failure to write must not pass for a clean stop.
+    if (recording_) TaskPool::rethrow_failure(recording_);
+    hand_over();
+    state_ = recorder_.stop(state_);
+    return end(ending);
+  }
+
+  TrainResult end(TrainEnding ending) {
+    report_progress();
+    return {folder_->path(), ending, config_, state_.totals, state_.learner.weights};
   }
 
   // Checkpoints may have been saved while the numbers grew, so the run goes back to before them.
-  [[noreturn]] void stop_diverged() const {
+  [[noreturn]] void stop_diverged() {
+    try {
+      record_all();
+    } catch (...) {
+      // Such weights may be beyond grading. What was saved before decides.
+      is_ending_ = true;
+    }
+    end_tasks();
     const auto [sound, damaged] = folder_->checkpoints().load_newest(std::not_fn(has_blown_up));
     const int iteration = sound ? sound->totals.iterations : 0;
-    if (iteration != saved_.iterations) {
+    if (iteration != recorder_.saved_iteration()) {
       folder_->rewind_to(iteration, damaged, observer_.notice);
       if (sound) folder_->publish(*sound);
     }
@@ -245,19 +284,22 @@ class Trainer {
   Stopwatch stopwatch_;
   std::unique_ptr<RunFolder> folder_;
   RunState state_;
-  const TrainConfig& config_;
+  const TrainConfig config_;
   const TrainObserver& observer_;
   decltype(TrainRequest::make_learner) make_learner_;
   double seconds_before_;
-  Totals saved_;
-  ThreadPool pool_;
-  std::unique_ptr<GameSource> games_;
+  double seconds_at_save_;
+  std::atomic<bool> is_finished_;
+  std::atomic<bool> is_ending_ = false;
+  const CancelCheck check_ = [this] { check_cancelled(); };
+  Recorder recorder_;  // It is the job's while there is one.
+  TaskPool::Handle recording_;
+  std::vector<Recorder::Entry> unrecorded_;
+  std::unique_ptr<GameSource> source_;
+  Games games_;  // Of the next iteration to end.
   std::unique_ptr<Learner> learner_;
-  std::optional<RunMonitor> monitor_;
-  std::optional<MetricsRow> unrecorded_;
-  std::vector<MetricsRow> unreported_;
-  std::string warning_;  // Not yet reported.
-  bool is_behind_ = false;
+  Trace trace_;
+  TaskPool pool_;
 };
 
 }  // namespace

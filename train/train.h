@@ -11,6 +11,7 @@
 #include "train/learner.h"
 #include "train/run/run_folder.h"
 #include "train/self_play/game_source.h"
+#include "train/trace.h"
 
 namespace boxilies {
 
@@ -40,7 +41,8 @@ struct TrainObserver {
   std::function<void(const std::filesystem::path&, const TrainConfig&, const Totals&)> started;
   // With each row of metrics.jsonl, once it is written.
   std::function<void(const MetricsRow&)> progress;
-  // Once it throws Cancelled, the run saves and returns.
+  std::function<void(const Trace&)> traced;  // After each iteration.
+                                             // Once it throws Cancelled, the run saves and returns.
   CancelCheck check_cancelled = never_cancelled;
 };
 

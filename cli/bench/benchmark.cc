@@ -39,7 +39,11 @@ class PartRun {
     compare("steps/s", Timer::kCpu,
             {{"vector environment", vector_env_steps(game_, kEnvGames, 1)},
              {"plain rules", plain_steps(game_, kEnvGames)},
-             {"writing the buffers", buffer_writes(game_, kEnvGames)}});
+             {"writing the buffers", buffer_writes(game_, kEnvGames)},
+             {"with packed observations", vector_env_steps(game_, kEnvGames, 1, true)}});
+    compare("steps/s", Timer::kCpu,
+            {{"ten times the games", vector_env_steps(game_, 10 * kEnvGames, 1)},
+             {"writing their buffers", buffer_writes(game_, 10 * kEnvGames)}});
   }
 
   void network() {
@@ -52,7 +56,7 @@ class PartRun {
     if (has_libtorch()) {
       contenders.push_back(
           {"LibTorch",
-           evaluations(config_, weights_, make_libtorch_evaluator(weights_, game_, Device::kCpu))});
+           evaluations(config_, weights_, libtorch_network(weights_, game_).evaluators())});
     }
     compare("evaluations/s", Timer::kCpu, contenders);
   }
@@ -71,6 +75,19 @@ class PartRun {
              {"autograd in float32", learner_samples(config_, weights_, {.autograd = true})}});
   }
 
+  // Self-play as `device: cuda` has it, on whichever device the settings name.
+  void batching() {
+    if (!has_libtorch()) return;
+    const SharedNetwork network =
+        libtorch_network(weights_, game_, {config_.device, kBatchesInFlight});
+    compare("simulations/s", Timer::kWall,
+            {{"LibTorch, batched across threads",
+              threaded_simulations(config_, network.evaluators, settings_.threads)},
+             {"the kernel", threaded_simulations(config_, cached_evaluators(weights_, game_),
+                                                 settings_.threads)}});
+    report("mean batch", {network.mean_batch()}, "positions");
+  }
+
   void threads() {
     const int many = settings_.threads;
     for (const int games : {kEnvGames, 16 * kEnvGames}) {
@@ -86,6 +103,33 @@ class PartRun {
     compare("simulations/s", Timer::kWall,
             {{fmt::format("one position, {} threads", many), timed_searches(game_, weights_, many)},
              {"one position, 1 thread", timed_searches(game_, weights_, 1)}});
+  }
+
+  // With a thread for each core of a large machine, so that tasks have the size that they would
+  // there.
+  void scaling() {
+    constexpr int kCores = 64;
+    if (!has_libtorch()) return;
+    const std::vector<Trace> traces = traced_iterations(config_, weights_, kCores, 5);
+    const auto show = [&](const std::string& name, const auto& figure, const char* unit) {
+      Rounds rounds;
+      for (const Trace& trace : traces) rounds.push_back(figure(trace));
+      report(name, rounds, unit);
+    };
+    show("an iteration", [](const Trace& trace) { return 1000 * trace.work; }, "ms");
+    show("serial", [](const Trace& trace) { return 100 * trace.serial / trace.work; }, "%");
+    show("critical path", [](const Trace& trace) { return 100 * trace.span() / trace.work; }, "%");
+    show(
+        "the learner's critical path",
+        [](const Trace& trace) { return 100 * trace.learning_span / trace.work; }, "%");
+    for (const int cores : {16, kCores}) {
+      show(
+          fmt::format("projected on {} cores, at least", cores),
+          [&](const Trace& trace) { return trace.least_speedup(cores); }, "x");
+      show(
+          fmt::format("projected on {} cores, at most", cores),
+          [&](const Trace& trace) { return trace.most_speedup(cores); }, "x");
+    }
   }
 
   void solve() {
@@ -192,12 +236,14 @@ class PartRun {
   const FigurePrinter& print_;
 };
 
-constexpr std::array<std::pair<const char*, void (PartRun::*)()>, 8> kParts = {{
+constexpr std::array<std::pair<const char*, void (PartRun::*)()>, 10> kParts = {{
     {"env", &PartRun::env},
     {"network", &PartRun::network},
     {"self-play", &PartRun::self_play},
     {"learner", &PartRun::learner},
+    {"batching", &PartRun::batching},
     {"threads", &PartRun::threads},
+    {"scaling", &PartRun::scaling},
     {"solve", &PartRun::solve},
     {"move", &PartRun::move},
     {"growth", &PartRun::growth},

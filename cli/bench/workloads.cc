@@ -6,8 +6,10 @@
 #include <numeric>
 #include <system_error>
 
+#include <atomic>
 #include <map>
 #include "agents/network/architecture.h"
+#include "agents/network/bot_file.h"
 #include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "env/vector/vector_env.h"
@@ -97,10 +99,12 @@ class ScratchFolder {
 
 }  // namespace
 
-Workload vector_env_steps(const Game& game, int games, int threads) {
+Workload vector_env_steps(const Game& game, int games, int threads, bool packs) {
   // With next-step autoreset some steps would make no move.
   auto env = std::make_shared<VectorEnv>(
-      game, games, VectorEnvOptions{.threads = threads, .autoreset = Autoreset::kSameStep});
+      game, games,
+      VectorEnvOptions{
+          .threads = threads, .autoreset = Autoreset::kSameStep, .packs_observations = packs});
   std::vector<std::uint64_t> seeds(games);
   std::iota(seeds.begin(), seeds.end(), 0);
   env->reset(seeds, {});
@@ -159,10 +163,26 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
   return [source = std::shared_ptr(make_local_games(config, threads)),
           pool = std::make_shared<ThreadPool>(threads), weights, settings = config.self_play,
           games = GameRange{.count = config.games_per_iteration}]() mutable {
-    pool->run(source->order(weights, settings, games),
-              [&](int task, int thread) { source->work(task, thread, never_cancelled); });
+    const std::unique_ptr<GameOrder> order = source->order(weights, settings, games);
+    pool->run(order->tasks(),
+              [&](int task, int thread) { order->work(task, thread, never_cancelled); });
     games.first += games.count;
-    return source->collect(never_cancelled).simulations;
+    return order->collect(never_cancelled).simulations;
+  };
+}
+
+Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory& evaluators,
+                              int threads) {
+  return [=, pool = std::make_shared<ThreadPool>(threads), first = std::int64_t{0}]() mutable {
+    std::atomic<std::int64_t> simulations = 0;
+    pool->run(threads, [&](int task, int /*thread*/) {
+      const GameRange games = {.first = first + std::int64_t{task} * kGamesPerBatch,
+                               .count = kGamesPerBatch};
+      simulations +=
+          SelfPlay(Game(config.game), config.self_play).play(games, *evaluators()).simulations;
+    });
+    first += std::int64_t{threads} * kGamesPerBatch;
+    return simulations.load();
   };
 }
 
@@ -192,7 +212,8 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights,
   return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
           config, random = Random()]() mutable {
     // So slowly that the network stays as it was given.
-    learner->step(replay.draw(config.batch_size, random), config.learning_rate / 1000, random);
+    learner->step(std::bind_front(&Replay::draw, &replay), config.batch_size,
+                  config.learning_rate / 1000, random());
     return config.batch_size;
   };
 }
@@ -216,6 +237,32 @@ Workload training_iterations(const TrainConfig& config) {
                   .out = folder.path() / "run"})
         .totals.iterations;
   };
+}
+
+std::vector<Trace> traced_iterations(TrainConfig config, const Weights& weights, int threads,
+                                     int iterations) {
+  // The first load LibTorch, and have little to learn from.
+  constexpr int kWarmUp = 2;
+  config.threads = threads;
+  config.time_limit = 0;
+  config.iterations = std::max(config.iterations, 100 * iterations);
+  const ScratchFolder folder;
+  save_bot(folder.path() / "bot", weights);
+  std::vector<Trace> traces;
+  std::atomic<bool> has_enough = false;
+  train({.overrides = {parse_document(config_to_yaml(config), "the benchmark")},
+         .out = folder.path() / "run",
+         .init = folder.path() / "bot"},
+        {.traced =
+             [&](const Trace& trace) {
+               traces.push_back(trace);
+               has_enough = std::ssize(traces) >= kWarmUp + iterations;
+             },
+         .check_cancelled =
+             [&] {
+               if (has_enough) throw Cancelled();
+             }});
+  return {traces.begin() + kWarmUp, traces.end()};
 }
 
 Workload cold_solves(const Game& game) {

@@ -7,12 +7,13 @@
 #include "cli/bench/timing.h"
 #include "train/config/config.h"
 #include "train/learner.h"
+#include "train/trace.h"
 
 // The pieces of work that the benchmark times. Each keeps what it needs of its arguments.
 namespace boxilies {
 
 // Steps: a random legal move in each of `games` games, and then its observation and mask.
-Workload vector_env_steps(const Game& game, int games, int threads);
+Workload vector_env_steps(const Game& game, int games, int threads, bool packs = false);
 // The same steps through the plain rules.
 Workload plain_steps(const Game& game, int games);
 // Only fills the buffers of those steps, which no environment can avoid.
@@ -26,6 +27,9 @@ Workload evaluations(const TrainConfig& config, const Weights& weights,
 Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads);
 // Simulations: `games` games side by side in one batch.
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games);
+// Simulations: one such batch on each thread.
+Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory& evaluators,
+                              int threads);
 // Simulations: a bot thinks about the first position, against the clock.
 Workload timed_searches(const Game& game, const Weights& weights, int threads);
 
@@ -36,6 +40,10 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights,
 Workload replay_samples(const TrainConfig& config, const Weights& weights);
 // Iterations: a whole run in a temporary folder, on one thread.
 Workload training_iterations(const TrainConfig& config);
+
+// No workload: so many iterations of a run that starts from `weights`.
+std::vector<Trace> traced_iterations(TrainConfig config, const Weights& weights, int threads,
+                                     int iterations);
 
 // Solutions of the first position, each by a new solver.
 Workload cold_solves(const Game& game);

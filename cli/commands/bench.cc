@@ -59,7 +59,7 @@ int run_bench(const Arguments& arguments) {
     if (last_part.empty()) {
       fmt::print(
           "{}, {}; {} network of {} x {}\nMedians, with the lowest and highest of five rounds. "
-          "Per CPU second, but for `threads`.\n",
+          "Per CPU second, but for `batching` and `threads`.\n",
           cpu_name(), simd_instruction_set(), trained ? "a trained" : "an untrained", shape.layers,
           shape.width);
     }

@@ -64,6 +64,7 @@ struct LaneRules {
   PerLane<std::int8_t> margins(const Lanes& lanes) const;
 
   void write_observations(const Lanes& lanes, std::span<std::int8_t> out) const;
+  void write_packed_observations(const Lanes& lanes, std::span<std::int8_t> out) const;
   // A game that is not `running` has no legal action, and its sample is 0.
   void write_masks(const Lanes& lanes, Bits running, std::span<std::uint8_t> out) const;
   // Each legal action is as likely. `counters` is the state of a generator for each lane.

@@ -249,6 +249,32 @@ void write_observations(const LaneRules& rules, const Plane* planes, std::span<s
   write_transposed(planes, rules.layout.size, out);
 }
 
+void write_packed_observations(const LaneRules& rules, const Plane* planes,
+                               std::span<std::uint8_t> out) {
+  constexpr int kWidest = (kMaxCells * (kSides + 3) + 2 * kMaxHand * (kSides + 1) + 2) / 2;
+  const int width = rules.layout.packed_size();
+  std::array<Plane, kWidest> packed;
+  for (int i = 0; i < width; ++i) {
+    for (int first = 0; first < kLanes; first += kByteLanes) {
+      const Bytes high = width + i < rules.layout.size ? load(planes[width + i], first) : splat(0);
+      store(hn::Or(load(planes[i], first), hn::ShiftLeft<4>(high)), packed[i], first);
+    }
+  }
+#if HWY_TARGET != HWY_SCALAR
+  // A register is wider than such a row, so each row spills into the next before that is written.
+  if (width < kByteLanes) {
+    std::fill(packed.begin() + width, packed.begin() + kByteLanes, Plane{});
+    std::array<std::uint8_t, std::size_t{kLanes + 1} * kByteLanes> rows;
+    for (int row = 0; row < kLanes; row += kTile) {
+      write_tile(packed.data(), row, rows.data() + std::ptrdiff_t{row} * width, width);
+    }
+    std::copy_n(rows.begin(), out.size(), out.begin());
+    return;
+  }
+#endif
+  write_transposed(packed.data(), width, out);
+}
+
 // Eight planes of 0 or 1 make one plane of bits.
 HWY_INLINE void pack(const Plane* planes, int size, Plane* out) {
   for (int low = 0; low < size; low += 8, ++out) {
@@ -350,6 +376,7 @@ HWY_EXPORT(place);
 HWY_EXPORT(turn_view);
 HWY_EXPORT(count_margins);
 HWY_EXPORT(write_observations);
+HWY_EXPORT(write_packed_observations);
 HWY_EXPORT(write_masks);
 HWY_EXPORT(sample);
 
@@ -392,6 +419,11 @@ PerLane<std::int8_t> LaneRules::margins(const Lanes& lanes) const {
 void LaneRules::write_observations(const Lanes& lanes, std::span<std::int8_t> out) const {
   const std::span bytes(reinterpret_cast<std::uint8_t*>(out.data()), out.size());
   HWY_DYNAMIC_DISPATCH(write_observations)(*this, lanes.planes.data(), bytes);
+}
+
+void LaneRules::write_packed_observations(const Lanes& lanes, std::span<std::int8_t> out) const {
+  const std::span bytes(reinterpret_cast<std::uint8_t*>(out.data()), out.size());
+  HWY_DYNAMIC_DISPATCH(write_packed_observations)(*this, lanes.planes.data(), bytes);
 }
 
 void LaneRules::write_masks(const Lanes& lanes, Bits running, std::span<std::uint8_t> out) const {

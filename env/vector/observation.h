@@ -22,6 +22,9 @@ struct ObservationLayout {
         seat(their_hand + game.slots()),
         size(seat + 1) {}
 
+  // No entry is above 15. Packed, byte i holds entry i, and entry packed_size() + i times 16.
+  int packed_size() const { return (size + 1) / 2; }
+
   int arrows = 0;    // [cells][4]: north, east, south, west of the stone there; else 0.
   int mine;          // [cells]: 1 where the mover owns the stone.
   int theirs;        // [cells]: 1 where the opponent does.

@@ -271,8 +271,9 @@ void VectorEnv::write_results(const Block& block, Bits full, Bits illegal,
 }
 
 void VectorEnv::write_views(const Block& block, const Buffers& out) const {
-  if (!out.observations.empty()) {
-    rules_.write_observations(block.lanes, block.rows_in(out.observations, rules_.layout.size));
+  if (const auto rows = block.rows_in(out.observations, observation_bytes()); !rows.empty()) {
+    options_.packs_observations ? rules_.write_packed_observations(block.lanes, rows)
+                                : rules_.write_observations(block.lanes, rows);
   }
   if (!out.masks.empty()) {
     rules_.write_masks(block.lanes, block.running, block.rows_in(out.masks, game().action_count()));

@@ -47,6 +47,7 @@ struct VectorEnvOptions {
   // With one, a step includes its reply, and the caller always sees the game from `seat`.
   Opponent opponent;
   Seat seat = Seat::kRandom;
+  bool packs_observations = false;  // As ObservationLayout says.
 };
 
 // Steps many games into buffers that the caller owns. Each game has its own random numbers, so
@@ -70,6 +71,9 @@ class VectorEnv {
 
   const Game& game() const { return rules_.game; }
   int size() const { return size_; }
+  int observation_bytes() const {
+    return options_.packs_observations ? rules_.layout.packed_size() : rules_.layout.size;
+  }
 
   // Takes effect when the game next draws a number, which is usually at a reset.
   void seed(int index, std::uint64_t seed);

@@ -12,12 +12,13 @@ import pgx
 import pyspiel
 
 import boxilies
-import jax_boxilies as rules
+from jax_boxilies import Rules, State, draw_from
+from jax_networks import Network
 
 Workload = Callable[[], int]
 
-# A whole game runs inside one compiled loop, so Python costs JAX next to nothing.
-STEPS_PER_CALL = rules.CELLS
+# So many run inside one compiled loop, so Python costs JAX next to nothing.
+STEPS_PER_CALL = 9
 # Between stages. Without it XLA fuses them, works out a stage again for each number that depends
 # on it, and steps at a third of the speed.
 settled = jax.lax.optimization_barrier
@@ -27,20 +28,20 @@ def repeated(part: jax.Array, games: int) -> jax.Array:
     return jnp.broadcast_to(part, (games, *part.shape))
 
 
-def starts(games: int) -> rules.State:
-    return rules.State(*(repeated(part, games) for part in rules.init()))
+def starts(rules: Rules, games: int) -> State:
+    return State(*(repeated(part, games) for part in rules.init()))
 
 
-def check_jax_rules(games: int = 1000) -> None:
+def check_jax_rules(rules: Rules, games: int = 1000) -> None:
     """Plays the JAX sampler's games in both environments, and compares all that they give."""
-    env = boxilies.VectorEnv("standard", games, illegal_action="raise")
+    env = boxilies.VectorEnv(rules.game, games, illegal_action="raise")
     env.reset(seed=0)
-    state = starts(games)
+    state = starts(rules, games)
     observe, masks_of, sample, step = (
         jax.jit(jax.vmap(function))
         for function in (rules.observe, rules.legal_action_mask, rules.sample_action, rules.step)
     )
-    for key in jax.random.split(jax.random.key(0), rules.CELLS):
+    for key in jax.random.split(jax.random.key(0), rules.cells):
         np.testing.assert_array_equal(masks_of(state), env.action_masks())
         actions = sample(state, jax.random.bits(key, (games,)))
         state, jax_rewards, over = step(state, actions)
@@ -67,8 +68,8 @@ def looped(step: Callable[[Any, jax.Array], Any], carried: Any, work_per_step: i
     return work
 
 
-def jax_steps(games: int) -> Workload:
-    def step_one(state: rules.State, bits: jax.Array) -> tuple[Any, ...]:
+def jax_steps(rules: Rules, games: int) -> Workload:
+    def step_one(state: State, bits: jax.Array) -> tuple[Any, ...]:
         state, reward, over = settled(rules.step(state, settled(rules.sample_action(state, bits))))
         state = settled(rules.restart_if(over, state))
         return state, rules.observe(state), rules.legal_action_mask(state), reward, over
@@ -76,7 +77,7 @@ def jax_steps(games: int) -> Workload:
     def step(carried: tuple[Any, ...], key: jax.Array) -> Any:
         return jax.vmap(step_one)(carried[0], settled(jax.random.bits(key, (games,))))
 
-    return looped(step, jax.jit(step)((starts(games),), jax.random.key(1)), games)
+    return looped(step, jax.jit(step)((starts(rules, games),), jax.random.key(1)), games)
 
 
 def pgx_tic_tac_toe_steps(games: int) -> Workload:
@@ -84,7 +85,7 @@ def pgx_tic_tac_toe_steps(games: int) -> Workload:
     start = env.init(jax.random.key(0))
 
     def step_one(state: Any, bits: jax.Array) -> Any:
-        state = settled(env.step(state, settled(rules.draw_from(state.legal_action_mask, bits))))
+        state = settled(env.step(state, settled(draw_from(state.legal_action_mask, bits))))
         return jax.tree.map(lambda new, old: jnp.where(state.terminated, new, old), start, state)
 
     def step(states: Any, key: jax.Array) -> Any:
@@ -107,24 +108,16 @@ def open_spiel_tic_tac_toe_steps() -> Workload:
     return work
 
 
-def mctx_simulations(games: int, settings: dict[str, Any]) -> Workload:
-    """Gumbel self-play with the width, layers, simulations and candidates of `settings`."""
-    width, generator = settings["width"], np.random.default_rng(0)
-    inputs, actions = len(rules.observe(rules.init())), len(rules.legal_action_mask(rules.init()))
-    shapes = [(inputs, width), *[(width, width)] * settings["layers"], (width, actions + 1)]
-    first, *layers, head = (
-        jnp.asarray(generator.normal(0, shape[0] ** -0.5, shape), jnp.float32) for shape in shapes
-    )
+def mctx_simulations(
+    rules: Rules, network: Network, games: int, settings: dict[str, Any]
+) -> Workload:
+    """Gumbel self-play with the simulations and candidates of `settings`."""
 
-    def evaluate(states: rules.State) -> tuple[jax.Array, jax.Array]:
-        hidden = settled(jax.vmap(rules.observe)(states)).astype(jnp.float32) @ first
-        for layer in layers:
-            hidden += jax.nn.relu(hidden) @ layer
-        outputs = jax.nn.relu(hidden) @ head
-        logits = jnp.where(jax.vmap(rules.legal_action_mask)(states), outputs[:, 1:], -1e9)
-        return logits, jnp.tanh(outputs[:, 0])
+    def evaluate(states: State) -> tuple[jax.Array, jax.Array]:
+        logits, value = network(states)
+        return jnp.where(jax.vmap(rules.legal_action_mask)(states), logits, -1e9), value
 
-    def expand(_: None, key: jax.Array, action: jax.Array, states: rules.State) -> tuple[Any, Any]:
+    def expand(_: None, key: jax.Array, action: jax.Array, states: State) -> tuple[Any, Any]:
         states, reward, over = settled(jax.vmap(rules.step)(states, action))
         logits, value = evaluate(states)
         discount = jnp.where(over, 0.0, -1.0)
@@ -133,7 +126,7 @@ def mctx_simulations(games: int, settings: dict[str, Any]) -> Workload:
         )
         return output, states
 
-    def step(carried: tuple[rules.State, jax.Array], key: jax.Array) -> Any:
+    def step(carried: tuple[State, jax.Array], key: jax.Array) -> Any:
         states = carried[0]
         logits, value = evaluate(states)
         found = mctx.gumbel_muzero_policy(
@@ -143,11 +136,11 @@ def mctx_simulations(games: int, settings: dict[str, Any]) -> Workload:
             expand,
             settings["simulations"],
             invalid_actions=~jax.vmap(rules.legal_action_mask)(states),
-            max_depth=rules.CELLS,
+            max_depth=rules.cells,
             max_num_considered_actions=settings["candidates"],
         )
         states, _, over = jax.vmap(rules.step)(states, found.action)
         return jax.vmap(rules.restart_if)(over, states), found.action_weights
 
-    carried = starts(games), jnp.zeros((games, actions))
+    carried = starts(rules, games), jnp.zeros((games, rules.game.action_count))
     return looped(step, carried, games * settings["simulations"])

@@ -6,6 +6,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from importlib.metadata import version
@@ -17,6 +18,10 @@ ROUNDS = 5
 ENV_GAMES = 4096
 # Larger batches make mctx no faster.
 MCTX_GAMES = 32
+ANY_BOARD = ["--bot", "master", "--game", "any"]
+FIVE_BY_FIVE = ["--bot", "master", "--game", "five-by-five"]
+LARGE_PARTS = ["env", "network", "self-play", "threads", "move"]
+TRAINING_PARTS = ["network", "self-play", "learner", "batching", "threads", "scaling"]
 
 Measure = Callable[[], float]
 
@@ -25,17 +30,16 @@ class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.seconds: float = options.seconds
         self.as_json: bool = options.json
-        self.command = ["boxilies", "bench", "--game", "standard"]
-        self.command += ["--bot", options.bot] if options.bot else []
+        self.standard = ["--game", "standard", *(["--bot", options.bot] if options.bot else [])]
 
-    def own_row(self, part: str, seconds: float) -> dict[str, Any]:
+    def own_row(self, subject: list[str], part: str, seconds: float) -> dict[str, Any]:
         """The first figure of a part of `boxilies bench`."""
-        command = [*self.command, part, "--seconds", str(seconds), "--json"]
+        command = ["boxilies", "bench", *subject, part, "--seconds", str(seconds), "--json"]
         row: dict[str, Any] = json.loads(subprocess.check_output(command).splitlines()[0])
         return row
 
-    def own(self, part: str) -> Measure:
-        return lambda: float(self.own_row(part, self.seconds / ROUNDS)["value"])
+    def own(self, subject: list[str], part: str) -> Measure:
+        return lambda: float(self.own_row(subject, part, self.seconds / ROUNDS)["value"])
 
     def timed(self, work: Callable[[], int]) -> Measure:
         work()  # JAX compiles in the first call.
@@ -61,47 +65,66 @@ class Benchmark:
     def report(self, name: str, values: list[float], unit: str) -> None:
         figures = {"value": statistics.median(values), "low": min(values), "high": max(values)}
         median, low, high = (
-            f"{value:.1f}" if unit == "x" else f"{value / 1e6:.3f} M" for value in figures.values()
+            f"{value:.1f}" if unit == "x" else f"{value / 1e6:.4f} M" for value in figures.values()
         )
         row = {"part": "peers", "name": name, **figures, "unit": unit}
         text = f"  {name:48}{median:>9} {unit:15}{low} to {high}"
         print(json.dumps(row) if self.as_json else text, flush=True)
 
-    def run(self) -> None:
-        own = [*self.command, "--seconds", str(self.seconds), *["--json"] * self.as_json]
-        if status := subprocess.call(own):
+    def show(self, title: str, arguments: list[str]) -> None:
+        print(json.dumps({"part": "title", "name": title}) if self.as_json else f"\n== {title}")
+        sys.stdout.flush()
+        options = ["--seconds", str(self.seconds), *["--json"] * self.as_json]
+        if status := subprocess.call(["boxilies", "bench", *arguments, *options]):
             sys.exit(status)
+
+    def run(self) -> None:
+        self.show("the standard game", self.standard)
+        self.show("master, over the games of any-board", [*ANY_BOARD, *TRAINING_PARTS])
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as large:
+            stones = [[1, 0, 0, 0], [1, 0, 1, 0], [2, 1, 0, 0], [1, 1, 1, 1], [2, 1, 1, 1]]
+            json.dump({"board": "8x8", "stones": stones * 7}, large)
+            large.flush()
+            self.show("master on 8x8", ["--bot", "master", "--game", large.name, *LARGE_PARTS])
 
         # JAX counts the cores when it is imported.
         if hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         os.environ["JAX_PLATFORMS"] = "cpu"
+        import jax_networks
         import peer_workloads as peers
+        from jax_boxilies import Rules
 
-        peers.check_jax_rules()
+        standard, larger = Rules("standard"), Rules("five-by-five")
+        for rules in (standard, larger):
+            peers.check_jax_rules(rules)
         versions = {name: version(name) for name in ("jax", "mctx", "pgx", "open_spiel")}
         heading = "\npeers: " + ", ".join(" ".join(entry) for entry in versions.items())
         print(json.dumps({"part": "peers", "versions": versions}) if self.as_json else heading)
         self.race(
             "steps/s",
             {
-                "C++": self.own("env"),
+                "C++": self.own(self.standard, "env"),
                 "Python": self.timed(stepping("standard", ENV_GAMES, samples=True)),
             },
             {
-                "Boxilies in JAX": self.timed(peers.jax_steps(ENV_GAMES)),
+                "Boxilies in JAX": self.timed(peers.jax_steps(standard, ENV_GAMES)),
                 "Pgx tic-tac-toe": self.timed(peers.pgx_tic_tac_toe_steps(ENV_GAMES)),
                 "OpenSpiel tic-tac-toe from Python": self.timed(
                     peers.open_spiel_tic_tac_toe_steps()
                 ),
             },
         )
-        settings = self.own_row("self-play", 0.001)
-        self.race(
-            "simulations/s",
-            {"self-play": self.own("self-play")},
-            {"mctx": self.timed(peers.mctx_simulations(MCTX_GAMES, settings))},
-        )
+        for name, subject, rules, make_network in (
+            ("self-play", self.standard, standard, jax_networks.dense),
+            ("self-play of master on 5x5", FIVE_BY_FIVE, larger, jax_networks.convolutional),
+        ):
+            settings = self.own_row(subject, "self-play", 0.001)
+            network = make_network(rules, settings["width"], settings["layers"])
+            work = peers.mctx_simulations(rules, network, MCTX_GAMES, settings)
+            peer = "mctx" if rules is standard else "mctx on 5x5"
+            ours = {name: self.own(subject, "self-play")}
+            self.race("simulations/s", ours, {peer: self.timed(work)})
 
 
 def main() -> None:

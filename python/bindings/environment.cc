@@ -36,17 +36,18 @@ std::span<T> checked_span(py::handle object, std::size_t size) {
 class Environment {
  public:
   Environment(SharedGame game, int size, int threads, int autoreset, int reward, int illegal_action,
-              int seat, const PlayerHandle* opponent)
+              int seat, bool packed, const PlayerHandle* opponent)
       : game_(std::move(game)),
         size_(size),
-        width_(ObservationLayout(*game_).size),
+
         env_(*game_, size,
              {.threads = threads,
               .autoreset = static_cast<Autoreset>(autoreset),
               .reward = static_cast<Reward>(reward),
               .illegal_action = static_cast<IllegalAction>(illegal_action),
               .opponent = opponent != nullptr ? as_opponent(opponent->make, threads) : nullptr,
-              .seat = static_cast<Seat>(seat)}) {}
+              .seat = static_cast<Seat>(seat),
+              .packs_observations = packed}) {}
 
   // A game without a seed keeps its random numbers.
   void seed(const std::vector<std::optional<std::uint64_t>>& seeds) {
@@ -104,19 +105,19 @@ class Environment {
     const auto item = [&](int index) { return py::handle(PyTuple_GetItem(out.ptr(), index)); };
     if (out.size() != 6) throw InputError("there are six buffers");
     const VectorEnv::Buffers buffers = {
-        checked_span<std::int8_t>(item(0), size_ * width_),
+        checked_span<std::int8_t>(item(0), size_ * env_.observation_bytes()),
         checked_span<std::uint8_t>(item(1), size_ * game_->action_count()),
         checked_span<float>(item(2), size_),
         checked_span<std::uint8_t>(item(3), size_),
         checked_span<std::uint8_t>(item(4), size_),
-        checked_span<std::int8_t>(item(5), size_ * width_)};
+        checked_span<std::int8_t>(item(5), size_ * env_.observation_bytes())};
     const ExclusiveWork work(busy_);
     (env_.*method)(arguments..., buffers);
   }
 
   SharedGame game_;
   std::size_t size_;
-  std::size_t width_;
+
   VectorEnv env_;
   std::atomic<bool> busy_;
 };
@@ -127,7 +128,7 @@ void bind_environment(py::module_& module) {
   module.attr("max_envs") = kMaxVectorEnvSize;
   module.attr("max_threads") = kMaxThreads;
   py::class_<Environment>(module, "Environment")
-      .def(py::init<SharedGame, int, int, int, int, int, int, const PlayerHandle*>())
+      .def(py::init<SharedGame, int, int, int, int, int, int, bool, const PlayerHandle*>())
       .def("seed", &Environment::seed)
       .def("reset", &Environment::reset)
       .def("reset_to", &Environment::reset_to)

@@ -91,6 +91,7 @@ class Environment:
         reward: int,
         illegal_action: int,
         seat: int,
+        packed: bool,
         opponent: Player | None,
         /,
     ) -> None: ...

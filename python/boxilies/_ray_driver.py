@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import logging
 import os
-import select
 import socket
 import struct
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import NoReturn
 from urllib.parse import urlsplit
 
@@ -25,36 +26,41 @@ CONNECT_SECONDS = 20
 
 
 class Run:
-    """The other end of the socket that is this process's standard input."""
+    """The other end of the socket that is this process's standard input.
+
+    The run sends an order while the last is being played, and reads answers only once it has
+    learned. So each direction has a thread, and the workers never wait for either.
+    """
 
     def __init__(self) -> None:
         self._socket = socket.socket(fileno=0)
         self._stream = self._socket.makefile("rb")
+        self._orders: SimpleQueue[bytes] = SimpleQueue()
+        self._sender = ThreadPoolExecutor(1)
+        threading.Thread(target=self._listen, daemon=True).start()
 
     def orders(self) -> Iterator[tuple[bytes, range]]:
-        while (message := self._receive()) is not None:
+        while True:
+            message = self._orders.get()
             first, count = FIRST_AND_COUNT.unpack_from(message)
             yield message[FIRST_AND_COUNT.size :], range(first, first + count)
 
-    def _receive(self) -> bytes | None:
-        head = self._stream.read(LENGTH.size)
-        return self._stream.read(*LENGTH.unpack(head)) if len(head) == LENGTH.size else None
+    def _listen(self) -> None:
+        """However the run ends, this process follows, and Ray then removes its actors."""
+        try:
+            while len(head := self._stream.read(LENGTH.size)) == LENGTH.size:
+                self._orders.put(self._stream.read(*LENGTH.unpack(head)))
+        finally:
+            os._exit(0)
 
-    def send(self, kind: bytes, body: bytes) -> None:
-        self._socket.sendall(LENGTH.pack(1 + len(body)) + kind + body)
+    def send(self, kind: bytes, body: bytes) -> Future[None]:
+        return self._sender.submit(self._socket.sendall, LENGTH.pack(1 + len(body)) + kind + body)
 
     def end(self, kind: bytes, cause: str) -> NoReturn:
         try:
-            self.send(kind, os.fsencode(cause))
+            self.send(kind, os.fsencode(cause)).result()
         finally:
             os._exit(1)
-
-    def exit_when_closed(self) -> None:
-        """However the run ends, this process follows, and Ray then removes its actors."""
-        hang_up = select.poll()
-        hang_up.register(self._socket, select.POLLRDHUP)
-        hang_up.poll()
-        os._exit(0)
 
 
 def knock(address: str) -> None:
@@ -92,19 +98,14 @@ def connect(run: Run, address: str) -> None:
 
 def main(address: str, version: str, batch: str) -> None:
     run = Run()
-    threading.Thread(target=run.exit_when_closed, daemon=True).start()
-    orders = run.orders()
-    # The run can't be interrupted until its order has been taken.
-    order = next(orders, None)
     connect(run, address)
     from boxilies._ray_pool import Pool, UnfitWorkerError
 
     try:
         pool = Pool(version, int(batch), lambda text: run.send(NOTICE, text.encode()))
-        while order is not None:
+        for order in run.orders():
             for answer in pool.play(*order):
                 run.send(GAMES, answer)
-            order = next(orders, None)
     except UnfitWorkerError as error:
         run.end(BAD_INPUT, str(error))
     except Exception as error:

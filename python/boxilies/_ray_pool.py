@@ -44,7 +44,7 @@ class Worker:
 class Pool:
     """Hands out ranges of games. A range is with one worker at a time and is answered once."""
 
-    def __init__(self, version: str, batch: int, notify: Callable[[str], None]) -> None:
+    def __init__(self, version: str, batch: int, notify: Callable[[str], object]) -> None:
         ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
         # Ray would restart an actor only once a CPU is free, and hold its games back until then.
         self._worker_class: Any = ray.remote(num_cpus=1, max_restarts=0)(Worker)

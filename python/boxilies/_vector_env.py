@@ -18,7 +18,7 @@ from boxilies._core import Game, State
 from boxilies._pictures import to_rgb_array
 from boxilies._players import Player, PlayerLike
 
-Observations = NDArray[np.int8]
+Observations = NDArray[Any]  # Of int8, or of uint8 if they are packed.
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
 
@@ -41,7 +41,9 @@ class _Buffers(NamedTuple):
     final_observations: Observations | None
 
 
-def _observation_space(game: Game) -> spaces.Box:
+def _observation_space(game: Game, packed: bool = False) -> spaces.Box:
+    if packed:
+        return spaces.Box(0, 255, ((game.observation_size + 1) // 2,), np.uint8)
     high = np.ones(game.observation_size, np.int8)
     for name, where in game.observation_layout.items():
         if name.endswith("arrows"):
@@ -60,7 +62,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
     Without an `opponent` the caller plays both seats: an observation is from the side of the player
     to move, and a reward goes to the player who just moved. With one, a step includes its reply,
     and both belong to the caller's `seat`. With `copy=False` each call overwrites the arrays that
-    the last one returned.
+    the last one returned. With `packed=True` an observation has two entries in each byte.
     """
 
     def __init__(
@@ -76,6 +78,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         opponent: PlayerLike | None = None,
         seat: Literal["first", "second", "random", 0, 1] = "random",
         render_mode: str | None = None,
+        packed: bool = False,
     ) -> None:
         self.opponent = None if opponent is None else Player(opponent, game)
         if self.opponent is not None:
@@ -93,6 +96,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             to_choice("reward", reward, REWARDS),
             to_choice("illegal_action", illegal_action, ILLEGAL_ACTIONS),
             int(seat) if seat in (0, 1) else to_choice("seat", seat, SEATS),
+            bool(packed),
         )
         self.metadata = {
             "render_modes": RENDER_MODES,
@@ -100,7 +104,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             "autoreset_mode": self.autoreset_mode,
         }
         self._action_count = self.game.action_count
-        self.single_observation_space = _observation_space(self.game)
+        self.single_observation_space = _observation_space(self.game, packed)
         self.single_action_space = spaces.Discrete(self._action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -114,7 +118,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def _new_buffers(self) -> _Buffers:
         games = self.num_envs
-        observations = np.empty((games, self.game.observation_size), np.int8)
+        observations = np.empty(self.observation_space.shape or (), self.observation_space.dtype)
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         return _Buffers(
             observations,
@@ -190,6 +194,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self._core.observe((None, masks, None, None, None, None))
         return masks
 
+    def unpack(self, observations: ArrayLike) -> NDArray[np.int8]:
+        """Packed observations as they would be without `packed=True`."""
+        size, packed = self.game.observation_size, np.asarray(observations)
+        if packed.dtype != np.uint8 or packed.shape[-1:] != ((size + 1) // 2,):
+            raise ValueError(f"packed observations are rows of {(size + 1) // 2} uint8")
+        return np.concatenate([packed & 15, packed >> 4], -1)[..., :size].astype(np.int8)
+
     def sample_actions(self) -> NDArray[np.int32]:
         """A random legal action for each game. The seed of `reset` decides these too."""
         actions = np.empty(self.num_envs, np.int32)
@@ -223,6 +234,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def __setstate__(self, pickled: Info) -> None:
         self.__dict__.update(pickled)
+        self._options = (*self._options, False)[
+            :6
+        ]  # The first release's pickles end before `packed`.
         self._make_core()
         if pickled["_core"] is not None:
             self.restore_state(pickled["_core"])

@@ -24,7 +24,8 @@ def bench(cli, tmp_path):
 def test_every_part_gives_figures_with_their_spread(bench):
     rows = bench()
     parts = list(dict.fromkeys(row["part"] for row in rows.values()))
-    assert parts == ["env", "network", "self-play", "learner", "threads", "solve", "move"]
+    training = ["self-play", "learner", "batching", "threads", "scaling"]
+    assert parts == ["env", "network", *training, "solve", "move"]
     for row in rows.values():
         assert 0 < row["low"] <= row["value"] <= row["high"] < math.inf
         assert row["cpu"]

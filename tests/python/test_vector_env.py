@@ -222,3 +222,21 @@ def test_make_vec_is_native_and_takes_gymnasiums_wrappers():
     returns = [info["episode"]["r"][info["_episode"]] for info in infos if "episode" in info]
     assert [len(ended) > 90 for ended in returns] == [True, True]  # One for each seat.
     assert np.concatenate(returns).mean() < -0.3
+
+
+@pytest.mark.parametrize("game", ["standard", "five-by-five", {"board": "2x1"}, "any-stones"])
+def test_packed_observations_unpack_to_the_plain_ones(game):
+    options = {"num_envs": 150, "autoreset_mode": "same_step", "threads": 2}
+    plain, packed = (boxilies.VectorEnv(game, packed=flag, **options) for flag in (False, True))
+    np.testing.assert_array_equal(packed.unpack(packed.reset(seed=1)[0]), plain.reset(seed=1)[0])
+    for _ in range(26):
+        actions = plain.sample_actions()
+        (expected, *_, info), (actual, *_, own_info) = plain.step(actions), packed.step(actions)
+        assert actual in packed.observation_space
+        np.testing.assert_array_equal(packed.unpack(actual), expected)
+        for row, final in zip(
+            own_info.get("final_obs", []), info.get("final_obs", []), strict=True
+        ):
+            np.testing.assert_array_equal(packed.unpack(row), final)
+    with pytest.raises(ValueError, match="uint8"):
+        packed.unpack(expected)

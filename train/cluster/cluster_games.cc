@@ -30,8 +30,8 @@ class ClusterGames final : public GameSource {
     }
   }
 
-  int order(const Weights& weights, const SelfPlaySettings& settings, GameRange games) override {
-    games_ = games;
+  std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
+                                   GameRange games) override {
     config_.self_play = settings;
     TensorFile file = to_tensor_file(weights);
     file.metadata["config"] = config_to_yaml(config_);
@@ -39,15 +39,29 @@ class ClusterGames final : public GameSource {
     const std::array<std::int64_t, 2> range = {games.first, games.count};
     driver_.send(std::string(reinterpret_cast<const char*>(range.data()), sizeof range) +
                  serialize(file));
-    return 0;
+    return std::make_unique<Order>(*this, games);
   }
 
-  void work(int /*task*/, int /*thread*/, const CancelCheck& /*check_cancelled*/) override {}
+ private:
+  class Order final : public GameOrder {
+   public:
+    Order(const ClusterGames& source, GameRange games) : source_(source), games_(games) {}
 
-  PlayedGames collect(const CancelCheck& check_cancelled) override {
-    PlayedGames all{Samples(game_)};
-    const std::int64_t end = games_.first + games_.count;
-    for (std::int64_t next = games_.first; next < end;) {
+    int tasks() const override { return 0; }
+    void work(int /*task*/, int /*thread*/, const CancelCheck& /*check_cancelled*/) override {}
+    PlayedGames collect(const CancelCheck& check_cancelled) override {
+      return source_.collect(games_, check_cancelled);
+    }
+
+   private:
+    const ClusterGames& source_;
+    GameRange games_;
+  };
+
+  PlayedGames collect(GameRange games, const CancelCheck& check_cancelled) const {
+    PlayedGames all{empty_samples(game_, config_.self_play)};
+    const std::int64_t end = games.first + games.count;
+    for (std::int64_t next = games.first; next < end;) {
       const std::string answer = next_answer(check_cancelled);
       const TensorFile file = parse_tensor_file(answer);
       // Each answer must begin where the last one ended, so no game is lost or counted twice.
@@ -57,7 +71,6 @@ class ClusterGames final : public GameSource {
     return all;
   }
 
- private:
   std::string next_answer(const CancelCheck& check_cancelled) const {
     while (const std::optional<std::string> message = driver_.receive(check_cancelled)) {
       std::string body = message->substr(1);
@@ -81,7 +94,6 @@ class ClusterGames final : public GameSource {
   Game game_;
   Cluster cluster_;
   ChildProcess driver_;
-  GameRange games_;
 };
 
 }  // namespace

@@ -24,8 +24,6 @@ constexpr const char* kVersionKey = "format_version";
 // The first release lacks these. They are written only where they matter, so it can read the rest.
 constexpr std::array kOptionalKeys = {"architecture", "optimism", "short_openings", "td_lambda"};
 
-constexpr const char* kAnyGame = "any";
-
 template <typename Games, typename Visit>
 void for_each_games_setting(Games& games, const Visit& visit) {
   visit("min_side", games.min_side, Range{1, kMaxBoardSide});
@@ -215,6 +213,10 @@ TrainConfig read_config(std::span<const Node> documents,
   for (const Node& document : documents) check_keys(document);
   TrainConfig config = fitting_config(documents, initial_shape);
   config.network = initial_shape.value_or(config.network);
+  if (const Node* const device = last_entry(documents, "device");
+      device != nullptr && device->is("cuda")) {
+    config.evaluator = EvaluatorKind::kLibTorch;
+  }
   for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
     const auto fitting = field;
     // An overridden value is read too, so that a fault in it doesn't pass unseen.

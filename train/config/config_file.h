@@ -11,6 +11,9 @@
 // Training configs as YAML. The readers throw InputError with the file, the line and the cause.
 namespace boxilies {
 
+// As the `game` of a run that draws its games.
+inline constexpr const char* kAnyGame = "any";
+
 // The format of config.yaml, and with it of the run folder.
 inline constexpr int kRunFormatVersion = 1;
 

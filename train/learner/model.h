@@ -28,8 +28,15 @@ class Model {
  public:
   virtual ~Model() = default;
 
-  // As the architecture's own evaluators.
-  virtual void evaluate(const Tensors& parameters, const Game& game, std::span<Query> batch) = 0;
+  // Evaluating, as the architecture's own evaluators do, takes three steps. Between its own
+  // encode() and decode(), a model may leave the second to another of its kind.
+  virtual void encode(const Game& game, std::span<const Query> queries) = 0;
+  // For its own positions and those of `others`, in one batch.
+  virtual void infer(const Tensors& parameters, std::span<Model* const> others) = 0;
+  virtual void decode(const Game& game, std::span<Query> queries) = 0;
+
+  // So many samples pay for the sums of gradients, and stay in a CPU's caches.
+  virtual int shard_size() const = 0;
   // The reference, and what runs on a GPU.
   virtual LossTensors loss(const Tensors& parameters, const Shard& shard) = 0;
   // A fast path for the CPU, if there is one: sets the gradients that autograd would.

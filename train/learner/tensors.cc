@@ -15,7 +15,9 @@ at::Device torch_device(Device device) {
 
 at::ScalarType torch_type(Precision precision, at::Device device) {
 #ifdef __x86_64__
-  const bool is_native = device.is_cpu() && __builtin_cpu_supports("avx512bf16") != 0;
+  // Intel's processors have the instructions too, but are slower with them than in float.
+  const bool is_native =
+      device.is_cpu() && __builtin_cpu_supports("avx512bf16") != 0 && __builtin_cpu_is("amd") != 0;
 #else
   const bool is_native = false;
 #endif

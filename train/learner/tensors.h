@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 #include <string>
 
 #include "train/config/config.h"
@@ -17,7 +18,7 @@ using Tensors = std::map<std::string, at::Tensor>;
 // Throws InputError if CUDA is asked for and there is none.
 at::Device torch_device(Device device);
 
-// `auto` is bfloat16 on a CPU with instructions for it.
+// `auto` is bfloat16 on a CPU that is quicker in it.
 at::ScalarType torch_type(Precision precision, at::Device device);
 
 // These copy.
@@ -29,6 +30,17 @@ at::Tensor to_tensor(const std::vector<Number>& values, at::IntArrayRef shape, a
 }
 Tensors to_tensors(const Arrays& arrays, at::Device device);
 Arrays to_arrays(const Tensors& tensors);
+
+// Says in a user's words that the device's memory ran out, and which settings would help.
+template <typename Work>
+auto naming_memory(const Work& work, const char* keys) {
+  try {
+    return work();
+  } catch (const c10::OutOfMemoryError&) {
+    throw std::runtime_error(std::string("the device is out of memory. Free some, lower ") + keys +
+                             ", or set device: cpu; the run can be resumed");
+  }
+}
 
 // While it lives, the operators that this thread calls use no other thread and no autograd.
 // LibTorch rounds differently with each number of threads, which would show in the bot.

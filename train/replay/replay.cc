@@ -15,24 +15,31 @@ constexpr int kMostParts = 64;
 void Replay::add(Samples samples, int capacity) {
   int stored = (ends_.empty() ? 0 : ends_.back()) + samples.size();
   size_ = std::min(capacity, size_ + samples.size());
-  if (!parts_.empty() && parts_.back().size() < capacity / kMostParts) {
-    parts_.back().append(samples);
-  } else {
-    parts_.push_back(std::move(samples));
+  if (!parts_.empty() && parts_.back()->size() < capacity / kMostParts) {
+    Samples joined = *parts_.back();
+    joined.append(samples);
+    samples = std::move(joined);
+    parts_.pop_back();
   }
-  for (; parts_.size() > 1 && stored - parts_.front().size() >= size_; parts_.pop_front()) {
-    stored -= parts_.front().size();
+  parts_.push_back(std::make_shared<const Samples>(std::move(samples)));
+  for (; parts_.size() > 1 && stored - parts_.front()->size() >= size_; parts_.pop_front()) {
+    stored -= parts_.front()->size();
   }
   ends_.clear();
-  for (const Samples& part : parts_) {
-    ends_.push_back((ends_.empty() ? 0 : ends_.back()) + part.size());
-  }
+  for (const auto& part : parts_)
+    ends_.push_back((ends_.empty() ? 0 : ends_.back()) + part->size());
+}
+
+bool Replay::operator==(const Replay& other) const {
+  return size_ == other.size_ && std::ranges::equal(parts_, other.parts_, [](auto& one, auto& two) {
+           return *one == *two;
+         });
 }
 
 std::pair<const Samples*, int> Replay::find(int index) const {
   const int stored = index + ends_.back() - size_;
   const auto part = std::ranges::upper_bound(ends_, stored) - ends_.begin();
-  return {&parts_[part], stored - (ends_[part] - parts_[part].size())};
+  return {parts_[part].get(), stored - (ends_[part] - parts_[part]->size())};
 }
 
 Sample Replay::operator[](int index) const {
@@ -58,7 +65,7 @@ void Replay::add_to(TensorFile& file, const std::string& prefix) const {
   file.metadata[prefix + "size"] = std::to_string(size_);
   file.metadata[prefix + "parts"] = std::to_string(parts_.size());
   for (std::size_t part = 0; part < parts_.size(); ++part) {
-    parts_[part].add_to(file, prefix + std::to_string(part) + "/");
+    parts_[part]->add_to(file, prefix + std::to_string(part) + "/");
   }
 }
 
@@ -68,11 +75,12 @@ Replay Replay::read(const TensorFile& file, const std::string& prefix, const Gam
   const std::int64_t parts = file.whole_number(prefix + "parts", 0, INT_MAX);
   int stored = 0;
   for (int part = 0; part < parts; ++part) {
-    replay.parts_.push_back(Samples::read(file, prefix + std::to_string(part) + "/", game));
-    if (replay.parts_.back().keeps_games() != keeps_games) {
+    replay.parts_.push_back(std::make_shared<const Samples>(
+        Samples::read(file, prefix + std::to_string(part) + "/", game)));
+    if (replay.parts_.back()->keeps_games() != keeps_games) {
       throw InputError("its samples are not positions of this game");
     }
-    replay.ends_.push_back(stored += replay.parts_.back().size());
+    replay.ends_.push_back(stored += replay.parts_.back()->size());
   }
   replay.size_ = static_cast<int>(file.whole_number(prefix + "size", 0, stored));
   return replay;

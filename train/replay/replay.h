@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace boxilies {
 
-// The newest samples, in the parts in which they came.
+// The newest samples, in the parts in which they came. Copies share those, so a copy is cheap.
 class Replay {
  public:
   // Keeps the newest `capacity` samples.
@@ -26,13 +27,13 @@ class Replay {
   static Replay read(const TensorFile& file, const std::string& prefix, const Game& game,
                      bool keeps_games = false);
 
-  bool operator==(const Replay&) const = default;
+  bool operator==(const Replay& other) const;
 
  private:
   // The part that holds a sample, and its place there.
   std::pair<const Samples*, int> find(int index) const;
 
-  std::deque<Samples> parts_;
+  std::deque<std::shared_ptr<const Samples>> parts_;
   std::vector<int> ends_;  // The samples in each part and those before it.
   int size_ = 0;           // The oldest part may hold more, which no longer count.
 };

@@ -85,13 +85,9 @@ void Samples::add(const Samples& other, int index, int final_margin, std::option
 }
 
 void Samples::append(const Samples& other) {
-  if (size() == 0) {
-    *this = other;
-    return;
-  }
   // td_lambda may change when a run is resumed.
   if (!targets_.empty() || !other.targets_.empty()) {
-    targets_ = all_targets();
+    if (targets_.empty()) targets_ = all_targets();
     extend(targets_, other.all_targets());
   }
   extend(games_, other.games_);

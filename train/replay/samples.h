@@ -49,7 +49,6 @@ class Samples {
   Value add(const Game& game, const State& state, Search& search);
   // Adds a sample of `other`, now that its game has ended.
   void add(const Samples& other, int index, int final_margin, std::optional<Value> target = {});
-  // An empty list takes on the form of the other.
   void append(const Samples& other);
 
   // As tensors whose names start with `prefix`. Reading throws InputError unless all is sound.

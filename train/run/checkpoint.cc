@@ -82,7 +82,7 @@ RunState read_checkpoint(const TensorFile& file) {
   if (std::ranges::any_of(config.items,
                           [](const Node& entry) {
                             return entry.key == "game" && entry.kind != Node::Kind::kMap &&
-                                   !entry.is("any");
+                                   !entry.is(kAnyGame);
                           }) ||
       !is_run_config(config)) {
     throw InputError("its config does not spell out the game");

@@ -30,6 +30,8 @@ struct RunState {
 
   // Whether this is one of the evenly spaced iterations that are graded and kept.
   bool is_milestone() const;
+  // The first iteration leaves the network untrained, which is where the learning curve starts.
+  bool is_graded() const { return is_milestone() || totals.iterations == 1; }
   bool is_finished() const { return totals.iterations >= config.iterations; }
 
   bool operator==(const RunState&) const = default;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "agents/network/architecture.h"
 #include "train/learner.h"
@@ -9,57 +10,80 @@
 namespace boxilies {
 namespace {
 
-class LocalGames final : public GameSource {
- public:
-  LocalGames(const TrainConfig& config, int threads)
-      : game_(config.game), device_(config.device), kind_(config.evaluator), workers_(threads) {}
+// The kernel loses little speed down to this.
+constexpr int kFewestGamesPerTask = 4;
 
-  int order(const Weights& weights, const SelfPlaySettings& settings, GameRange games) override {
-    weights_ = &weights;
-    settings_ = settings;
-    games_ = games;
-    if (kind_ == EvaluatorKind::kKernel) kernel_ = cached_evaluators(weights, game_);
-    for (Worker& worker : workers_) worker.evaluator.reset();
-    batches_.assign((games.count + kGamesPerBatch - 1) / kGamesPerBatch, {Samples(game_)});
-    return static_cast<int>(batches_.size());
-  }
+// One for each thread. It outlasts an order, for the sake of its buffers.
+using SelfPlayers = std::vector<std::optional<SelfPlay>>;
+
+class LocalOrder final : public GameOrder {
+ public:
+  LocalOrder(const Game& game, const SelfPlaySettings& settings, GameRange games,
+             int games_per_task, EvaluatorFactory evaluators, SelfPlayers& players)
+      : game_(game),
+        settings_(settings),
+        games_(games),
+        games_per_task_(games_per_task),
+        make_evaluator_(std::move(evaluators)),
+        evaluators_(players.size()),
+        players_(players),
+        played_((games.count + games_per_task - 1) / games_per_task,
+                {empty_samples(game, settings)}) {}
+
+  int tasks() const override { return static_cast<int>(played_.size()); }
 
   void work(int task, int thread, const CancelCheck& check_cancelled) override {
-    Worker& worker = workers_[thread];
-    if (!worker.self_play) worker.self_play.emplace(game_, settings_);
-    // LibTorch rounds differently in batches of different sizes. With a cache, which games a thread
-    // had played before would then show in the result.
-    if (!worker.evaluator) {
-      worker.evaluator = kernel_ ? kernel_() : make_libtorch_evaluator(*weights_, game_, device_);
-    }
-
-    const int skipped = task * kGamesPerBatch;
-    batches_[task] = worker.self_play->play(
-        {games_.seed, games_.first + skipped, std::min(kGamesPerBatch, games_.count - skipped)},
-        *worker.evaluator, check_cancelled);
+    std::optional<SelfPlay>& player = players_[thread];
+    if (!player) player.emplace(game_, settings_);
+    if (!evaluators_[thread]) evaluators_[thread] = make_evaluator_();
+    const int skipped = task * games_per_task_;
+    played_[task] = player->play(
+        {games_.seed, games_.first + skipped, std::min(games_per_task_, games_.count - skipped)},
+        *evaluators_[thread], check_cancelled);
   }
 
   PlayedGames collect(const CancelCheck& /*check_cancelled*/) override {
-    PlayedGames all{Samples(game_)};
-    for (const PlayedGames& batch : batches_) all.append(batch);
+    PlayedGames all{empty_samples(game_, settings_)};
+    for (const PlayedGames& part : played_) all.append(part);
     return all;
   }
 
  private:
-  struct Worker {
-    std::optional<SelfPlay> self_play;
-    std::unique_ptr<Evaluator> evaluator;
-  };
+  const Game& game_;
+  SelfPlaySettings settings_;
+  GameRange games_;
+  int games_per_task_;
+  EvaluatorFactory make_evaluator_;
+  std::vector<std::unique_ptr<Evaluator>> evaluators_;
+  SelfPlayers& players_;
+  std::vector<PlayedGames> played_;
+};
 
+class LocalGames final : public GameSource {
+ public:
+  LocalGames(const TrainConfig& config, int threads)
+      : game_(config.game), device_(config.device), kind_(config.evaluator), players_(threads) {}
+
+  std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
+                                   GameRange games) override {
+    // LibTorch rounds differently in batches of different sizes. So that the threads don't show in
+    // the result, its tasks have one size, and it has no cache.
+    if (kind_ == EvaluatorKind::kLibTorch) {
+      return std::make_unique<LocalOrder>(game_, settings, games, kGamesPerBatch,
+                                          libtorch_network(weights, game_, {device_}).evaluators,
+                                          players_);
+    }
+    const int games_per_task = std::clamp(games.count / (2 * static_cast<int>(players_.size())),
+                                          kFewestGamesPerTask, kGamesPerBatch);
+    return std::make_unique<LocalOrder>(game_, settings, games, games_per_task,
+                                        cached_evaluators(weights, game_), players_);
+  }
+
+ private:
   Game game_;
   Device device_;
   EvaluatorKind kind_;
-  std::vector<Worker> workers_;
-  const Weights* weights_ = nullptr;
-  EvaluatorFactory kernel_;
-  SelfPlaySettings settings_;
-  GameRange games_;
-  std::vector<PlayedGames> batches_;
+  SelfPlayers players_;
 };
 
 }  // namespace

@@ -6,18 +6,27 @@
 
 namespace boxilies {
 
-// Where a run's games come from. Each iteration orders games, learns while they are played, and
-// collects them. So weights are never older than one iteration, and no games pile up.
+// The games of one iteration.
+class GameOrder {
+ public:
+  virtual ~GameOrder() = default;
+
+  // For the run's own threads to work on, each once.
+  virtual int tasks() const = 0;
+  virtual void work(int task, int thread, const CancelCheck& check_cancelled) = 0;
+  // After those tasks: waits for any other games, and returns all in the order of their numbers.
+  virtual PlayedGames collect(const CancelCheck& check_cancelled) = 0;
+};
+
+// Where a run's games come from. The next iteration's are ordered as soon as their weights are
+// known, so two orders may be open, and no more games pile up. They are collected in turn.
 class GameSource {
  public:
   virtual ~GameSource() = default;
 
-  // Returns at once, with the number of tasks that the run's own threads are to work on.
-  virtual int order(const Weights& weights, const SelfPlaySettings& settings, GameRange games) = 0;
-  // Called on the run's threads, once for each task.
-  virtual void work(int task, int thread, const CancelCheck& check_cancelled) = 0;
-  // Waits for all the ordered games and returns them in the order of their numbers.
-  virtual PlayedGames collect(const CancelCheck& check_cancelled) = 0;
+  // Returns at once. The source must outlive the order.
+  virtual std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
+                                           GameRange games) = 0;
 };
 
 // Plays on the run's own `threads` threads.

@@ -85,7 +85,7 @@ int SelfPlay::draw_opening(const Game& game, Random& random) const {
 
 PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator,
                            const CancelCheck& check_cancelled, int batch_size) {
-  PlayedGames played{settings_.games ? Samples() : Samples(game_)};
+  PlayedGames played{empty_samples(game_, settings_)};
   for (int done = 0; done < games.count; done += batch_size) {
     play_batch({games.seed, games.first + done, std::min(batch_size, games.count - done)},
                evaluator, check_cancelled, played);
@@ -104,7 +104,7 @@ void SelfPlay::play_batch(GameRange games, Evaluator& evaluator, const CancelChe
   std::vector<int> openings(games.count);
   for (int i = 0; i < games.count; ++i) openings[i] = draw_opening(tables.game(i), randoms[i]);
 
-  Samples by_ply = settings_.games ? Samples() : Samples(game_);
+  Samples by_ply = empty_samples(game_, settings_);
   std::vector<std::vector<Searched>> searched(games.count);
   std::vector<std::int32_t> actions(games.count);
   std::vector<int> searching;

@@ -29,6 +29,11 @@ struct PlayedGames {
   }
 };
 
+// In the form that such self-play stores them in.
+inline Samples empty_samples(const Game& game, const SelfPlaySettings& settings) {
+  return settings.games ? Samples() : Samples(game);
+}
+
 // Plays a search against itself, on one thread.
 class SelfPlay {
  public:

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <barrier>
 #include <cmath>
 
 #include "agents/network/architecture.h"
@@ -30,8 +31,7 @@ TEST(LibTorch, AgreesWithTheKernel) {
     const Game game = load_game(name);
     const Weights weights = architecture == 0 ? lively_weights(game, {40, 2}, 1) : master_bot();
     const std::vector<State> states = unfinished_positions(game, 40, random);
-    const auto expected =
-        predict(game, *make_libtorch_evaluator(weights, game, Device::kCpu), states);
+    const auto expected = predict(game, *libtorch_network(weights, game).evaluators(), states);
     const auto actual = predict(game, *evaluators_of(weights, game)(), states);
     for (std::size_t i = 0; i < states.size(); ++i) {
       ASSERT_NEAR(actual[i].value.outcome, expected[i].value.outcome, 1e-5) << name;
@@ -39,6 +39,42 @@ TEST(LibTorch, AgreesWithTheKernel) {
       for (int action = 0; action < game.action_count(); ++action) {
         ASSERT_NEAR(actual[i].policy[action], expected[i].policy[action], 1e-5) << name;
       }
+    }
+  }
+}
+
+TEST(LibTorch, JoinsTheThreadsBatchesAndGivesEachItsOwnAnswers) {
+  const Game game = load_game("five-by-five");
+  constexpr int kThreads = 12;
+  constexpr int kPositions = 9;
+  for (const Weights& weights : {lively_weights(game, {40, 2}, 1), master_bot()}) {
+    for (const bool joins : {false, true}) {
+      const SharedNetwork network = libtorch_network(
+          weights, game, {.batches_in_flight = joins ? std::optional(1) : std::nullopt});
+      const EvaluatorFactory kernels = evaluators_of(weights, game);
+      // Threads meet by chance, so it goes on until they have.
+      for (int round = 0; round == 0 || (joins && network.mean_batch() < 1.02 * kPositions);
+           ++round) {
+        ASSERT_LT(round, 500);
+        std::barrier together(kThreads);
+        ThreadPool(kThreads).run(kThreads, [&](int task, int /*thread*/) {
+          Random random(task);
+          const std::vector<State> states = unfinished_positions(game, kPositions, random);
+          const auto evaluator = network.evaluators();
+          const auto expected = predict(game, *kernels(), states);
+          together.arrive_and_wait();
+          for (int again = 0; again < 10; ++again) {
+            const auto actual = predict(game, *evaluator, states);
+            for (int i = 0; i < kPositions; ++i) {
+              EXPECT_NEAR(actual[i].value.margin, expected[i].value.margin, 1e-4);
+              const auto best =
+                  std::ranges::max_element(expected[i].policy) - expected[i].policy.begin();
+              EXPECT_NEAR(actual[i].policy[best], expected[i].policy[best], 1e-4);
+            }
+          }
+        });
+      }
+      EXPECT_EQ(network.mean_batch() > kPositions, joins);
     }
   }
 }
@@ -57,8 +93,8 @@ class Learning : public testing::Test {
     const auto learner = make_learner(
         state, {.precision = precision_, .weight_decay = 0.01F, .autograd = autograd_});
     for (int step = 0; step < steps; ++step) {
-      Random random(state.steps + step);
-      losses_ = learner->step(batch_, 0.02F, random);
+      losses_ = learner->step([&](int, Random&) { return batch_; }, static_cast<int>(batch_.size()),
+                              0.02F, state.steps + step);
     }
     return learner->state();
   }
@@ -81,12 +117,20 @@ TEST_F(Learning, AFewSamplesAreLearnedByHeart) {
 
 // Returns the losses too.
 std::pair<Arrays, Losses> gradient_of(const Weights& weights, std::span<const Sample> batch,
-                                      int shards, const LearnerOptions& options) {
+                                      int shards, LearnerOptions options) {
+  options.threads = shards;
   const auto learner = make_learner({weights}, options);
-  Random random(7);
-  learner->make_batch(batch, shards, random);
+  const int size = static_cast<int>(batch.size());
+  learner->start_batch(size, shards);
   std::vector<Losses> parts(shards);
-  ThreadPool(2).run(shards, [&](int shard, int) { parts[shard] = learner->take_gradient(shard); });
+  ThreadPool(std::min(2, shards)).run(shards, [&](int shard, int thread) {
+    const int first = size * shard / shards;
+    // Each sample gets the symmetry that it would in one shard.
+    Random random(7);
+    for (int skipped = 0; skipped < first; ++skipped) random();
+    parts[shard] = learner->take_gradient(
+        shard, batch.subspan(first, size * (shard + 1) / shards - first), random, thread);
+  });
   Losses losses;
   for (const Losses& part : parts) losses.add(part, 1);
   return {learner->gradient(), losses};
@@ -138,7 +182,7 @@ TEST(Training, OverManyGamesGivesTheSameBytesOnAnyThreadsAndAfterAResume) {
   const auto request = [&](const char* name, int threads) {
     const std::string settings = fmt::format(
         "{{iterations: 6, games_per_iteration: 40, checkpoints: 2, device: cpu, max_side: 4, "
-        "width: 16, layers: 1, batch_size: 64, threads: {}}}",
+        "width: 16, layers: 1, batch_size: 150, threads: {}}}",
         threads);
     return TrainRequest{.config = "any-board",
                         .overrides = {parse_document(settings, "settings")},
@@ -146,7 +190,7 @@ TEST(Training, OverManyGamesGivesTheSameBytesOnAnyThreadsAndAfterAResume) {
                         .resume = true};
   };
   const Outcome whole = outcome_of(train(request("whole", 1)).folder);
-  EXPECT_LT(train_until(request("resumed", 5), 2).totals.iterations, 6);
+  EXPECT_LT(train_until(request("resumed", 10), 2).totals.iterations, 6);
   EXPECT_EQ(outcome_of(train(request("resumed", 2)).folder), whole);
   EXPECT_TRUE(whole.rows.back().contains("lead_3x3") && whole.rows.back().contains("lead_4x4"));
 }
@@ -165,7 +209,7 @@ TEST(Training, GivesTheSameBytesOnAnyNumberOfThreads) {
   for (const std::string precision : {"float32", "bfloat16"}) {
     std::vector<Outcome> outcomes;
     // The network and the batch are the default ones: LibTorch splits only large products.
-    for (const int threads : {1, 2, 4, 9}) {
+    for (const int threads : {1, 2, 4, 19}) {
       const std::string settings = fmt::format(
           "{{iterations: 4, games_per_iteration: 200, checkpoints: 1, device: cpu, precision: {}, "
           "threads: {}}}",

@@ -66,6 +66,24 @@ TEST_F(Resume, AStopOnAnyThreadInTheMiddleOfAnIterationChangesNothing) {
   EXPECT_EQ(outcome_of(run), uninterrupted());
 }
 
+TEST_F(Resume, AStopWhileManyThreadsRunAheadOfTheGradingChangesNothing) {
+  const char* const longer = "{iterations: 90, checkpoints: 3, threads: 1}";
+  const Outcome whole = outcome_of(train(toy_run(folder / "whole", longer)).folder);
+  train_until(toy_run(run, longer), 0);
+  Random random(2);
+  int stops = 0;
+  for (bool finished = false; !finished; ++stops) {
+    std::atomic<int> checks = random.below(1000) + 100 * stops;
+    const auto check = [&] {
+      if (--checks < 0) throw Cancelled();
+    };
+    finished = train(toy_resume(run, "threads: 16"), {.check_cancelled = check}).ending ==
+               TrainEnding::kFinished;
+  }
+  EXPECT_GT(stops, 3);
+  EXPECT_EQ(outcome_of(run), whole);
+}
+
 TEST_F(Resume, ATimeLimitSavesAndCanBeLifted) {
   EXPECT_EQ(train(toy_run(run, "time_limit: 1e-6")).ending, TrainEnding::kTimeLimit);
   train(toy_resume(run, "time_limit: 0"));

@@ -23,13 +23,13 @@ class ToyLearner final : public Learner {
     state_.optimiser.insert({"momentum", {{1}, {0}}});
   }
 
-  void make_batch(std::span<const Sample> samples, int /*shards*/, Random& random) override {
-    batch_ = samples;
-    random_ = random;
-  }
+  int shard_size() const override { return INT_MAX; }
+  void start_batch(int /*size*/, int /*shards*/) override {}
 
-  Losses take_gradient(int /*shard*/) override {
-    for (const Sample& sample : batch_) {
+  Losses take_gradient(int /*shard*/, std::span<const Sample> samples, Random& random,
+                       int /*thread*/) override {
+    random_ = random;
+    for (const Sample& sample : samples) {
       momentum() +=
           0.01F * (static_cast<float>(sample.final_margin + sample.actions[0] % 3) - momentum());
     }
@@ -38,7 +38,7 @@ class ToyLearner final : public Learner {
 
   Arrays gradient() const override { return state_.optimiser; }
 
-  void apply(float learning_rate) override {
+  void apply(float learning_rate, const ForEachTask& /*for_each*/) override {
     const auto rate = gain_ * learning_rate * static_cast<float>(1 + ++state_.steps % 3);
     for (float& weight : state_.weights.arrays.at("embedding").values) {
       weight += rate * momentum() * (random_.uniform() - 0.5F);
@@ -51,7 +51,7 @@ class ToyLearner final : public Learner {
 
   LearnerState state_;
   float gain_;
-  std::span<const Sample> batch_;
+
   Random random_;
 };
 

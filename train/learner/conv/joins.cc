@@ -24,35 +24,52 @@ at::Tensor mixed_terms_of(const at::Tensor& nodes, const at::Tensor& broadcast) 
 
 }  // namespace
 
-at::Tensor TensorJoins::embed(const at::Tensor& table, const std::vector<std::int32_t>& features,
-                              int each) const {
-  const at::Tensor rows = to_tensor(features, {std::ssize(features)}, table.device());
-  const at::Tensor starts = at::arange(0, std::ssize(features), each, rows.options());
+TensorJoins::TensorJoins(const Batch& batch, at::Device device)
+    : Joins(batch),
+      positions_(pooled(Groups::kPositions, device)),
+      hands_(pooled(Groups::kHands, device)) {
+  std::vector<std::int32_t> rows;
+  list_mixed_rows(batch, rows);
+  mixed_ = equal_bags(rows, kMixedRows, device);
+}
+
+at::Tensor TensorJoins::Bags::sums(const at::Tensor& table) const {
   return std::get<0>(at::embedding_bag(table, rows, starts));
 }
 
-at::Tensor TensorJoins::mix(const at::Tensor& nodes, const at::Tensor& broadcast) const {
-  std::vector<std::int32_t> rows;
-  list_mixed_rows(batch(), rows);
-  return embed(mixed_terms_of(nodes, broadcast), rows, kMixedRows);
+TensorJoins::Bags TensorJoins::equal_bags(const std::vector<std::int32_t>& rows, int each,
+                                          at::Device device) {
+  const at::Tensor listed = to_tensor(rows, {std::ssize(rows)}, device);
+  return {listed, at::arange(0, std::ssize(rows), each, listed.options())};
 }
 
-at::Tensor TensorJoins::pool(const at::Tensor& rows, Groups groups) const {
+TensorJoins::Pooled TensorJoins::pooled(Groups groups, at::Device device) const {
   const std::span<const std::int32_t> starts = starts_of(groups);
   std::vector<float> sizes(starts.size() - 1);
   for (int group = 0; group < std::ssize(sizes); ++group) {
     sizes[group] = pooled_size(starts, weights_of(groups), group);
   }
-  const at::Device device = rows.device();
-  const at::Tensor weighted = groups == Groups::kHands
-                                  ? rows.mul(to_tensor(batch().copies, {rows.size(0), 1}, device))
-                                  : rows;
   const at::Tensor firsts =
       to_tensor(std::vector(starts.begin(), starts.end() - 1), {std::ssize(sizes)}, device);
-  const at::Tensor sums =
-      std::get<0>(at::embedding_bag(weighted, at::arange(rows.size(0), firsts.options()), firsts));
-  return at::cat({sums.div(to_tensor(sizes, {std::ssize(sizes), 1}, device)), sums.mul(kSumScale)},
-                 1);
+  return {{at::arange(starts.back(), firsts.options()), firsts},
+          to_tensor(sizes, {std::ssize(sizes), 1}, device)};
+}
+
+at::Tensor TensorJoins::embed(const at::Tensor& table, const std::vector<std::int32_t>& features,
+                              int each) const {
+  return equal_bags(features, each, table.device()).sums(table);
+}
+
+at::Tensor TensorJoins::mix(const at::Tensor& nodes, const at::Tensor& broadcast) const {
+  return mixed_.sums(mixed_terms_of(nodes, broadcast));
+}
+
+at::Tensor TensorJoins::pool(const at::Tensor& rows, Groups groups) const {
+  const bool of_hands = groups == Groups::kHands;
+  const auto& [bags, sizes] = of_hands ? hands_ : positions_;
+  const at::Tensor sums = bags.sums(
+      of_hands ? rows.mul(to_tensor(batch().copies, {rows.size(0), 1}, rows.device())) : rows);
+  return at::cat({sums.div(sizes), sums.mul(kSumScale)}, 1);
 }
 
 at::Tensor LoopJoins::embed(const at::Tensor& table, const std::vector<std::int32_t>& features,

@@ -37,14 +37,34 @@ class Joins {
   const Batch& batch_;
 };
 
-// In tensor operators, for autograd and any device.
+// In tensor operators, for autograd and any device. What all blocks need goes to the device once.
 class TensorJoins final : public Joins {
  public:
-  using Joins::Joins;
+  TensorJoins(const Batch& batch, at::Device device);
   at::Tensor embed(const at::Tensor& table, const std::vector<std::int32_t>& features,
                    int each) const override;
   at::Tensor mix(const at::Tensor& nodes, const at::Tensor& broadcast) const override;
   at::Tensor pool(const at::Tensor& rows, Groups groups) const override;
+
+ private:
+  // Lists for embedding_bag(): the rows, and where each list starts among them.
+  struct Bags {
+    at::Tensor rows;
+    at::Tensor starts;
+
+    at::Tensor sums(const at::Tensor& table) const;
+  };
+  struct Pooled {
+    Bags bags;
+    at::Tensor sizes;
+  };
+
+  static Bags equal_bags(const std::vector<std::int32_t>& rows, int each, at::Device device);
+  Pooled pooled(Groups groups, at::Device device) const;
+
+  Bags mixed_;
+  Pooled positions_;
+  Pooled hands_;
 };
 
 // In loops on the CPU, each with its gradient.

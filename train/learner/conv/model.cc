@@ -12,59 +12,76 @@
 namespace boxilies::conv {
 namespace {
 
-// The hand-written gradient takes so many samples at a time, which then stay in the CPU's caches.
-constexpr std::size_t kSamplesPerPass = 128;
-
 class ConvModel final : public Model {
  public:
   ConvModel(Game game, NetworkShape shape, at::ScalarType type)
       : game_(std::move(game)), layers_(shape.layers), type_(type) {}
 
-  void evaluate(const Tensors& parameters, const Game& game, std::span<Query> queries) override {
+  void encode(const Game& game, std::span<const Query> queries) override {
     batch_.clear();
     for (const Query& query : queries) {
       batch_.add(query.game != nullptr ? *query.game : game, *query.state);
     }
-    const Outputs outputs = forward(parameters, TensorJoins(batch_));
-    const Outputs here = {outputs.policy.cpu(), outputs.stones.cpu(), outputs.value.cpu()};
-    for (int i = 0; i < batch_.size(); ++i) {
-      const auto [policy, stones, value] = rows_of(here, i);
+  }
+
+  void infer(const Tensors& parameters, std::span<Model* const> others) override {
+    std::vector<int> firsts;
+    for (Model* const other : others) {
+      firsts.push_back(batch_.size());
+      batch_.append(static_cast<ConvModel*>(other)->batch_);
+    }
+    const Outputs outputs =
+        forward(parameters, TensorJoins(batch_, parameters.begin()->second.device()));
+    inferred_ = {outputs.policy.cpu(), outputs.stones.cpu(), outputs.value.cpu()};
+    for (auto first = firsts.begin(); Model* const other : others) {
+      static_cast<ConvModel*>(other)->inferred_ = {
+          inferred_.policy.slice(0, batch_.node_starts[*first]),
+          inferred_.stones.slice(0, batch_.stone_starts[std::ptrdiff_t{2} * *first]),
+          inferred_.value.slice(0, *first)};
+      ++first;
+    }
+  }
+
+  void decode(const Game& /*game*/, std::span<Query> queries) override {
+    for (int i = 0; i < std::ssize(queries); ++i) {
+      const auto [policy, stones, value] = rows_of(inferred_, i);
       queries[i].value = Chances(batch_.positions[i], value).value();
       write_logits(batch_.positions[i], policy, stones, queries[i].moves, queries[i].logits.data());
     }
   }
 
+  int shard_size() const override { return 64; }
+
   // The features are the same under every symmetry, so the shard's make no difference.
   LossTensors loss(const Tensors& parameters, const Shard& shard) override {
-    encode(shard.samples);
-    const Outputs outputs = forward(parameters, TensorJoins(batch_));
+    encode_samples(shard.samples);
+    const Outputs outputs =
+        forward(parameters, TensorJoins(batch_, parameters.begin()->second.device()));
     const auto [value, margin_error] = value_loss(outputs.value, shard.samples);
     return {policy_loss(outputs, shard.samples), value, margin_error};
   }
 
   std::optional<Losses> hand_written_gradient(const Tensors& parameters, const Shard& shard,
                                               Tensors& gradients) override {
-    for (const auto& [name, parameter] : parameters) gradients[name] = at::zeros_like(parameter);
+    encode_samples(shard.samples);
+    const LoopJoins joins(batch_);
+    const Outputs outputs = forward(parameters, joins);
+    const Outputs slopes = {at::zeros_like(outputs.policy), at::zeros_like(outputs.stones),
+                            at::zeros_like(outputs.value)};
     Losses losses;
-    for (std::size_t first = 0; first < shard.samples.size(); first += kSamplesPerPass) {
-      const auto samples =
-          shard.samples.subspan(first, std::min(kSamplesPerPass, shard.samples.size() - first));
-      encode(samples);
-      const LoopJoins joins(batch_);
-      const Outputs outputs = forward(parameters, joins);
-      const Outputs slopes = {at::zeros_like(outputs.policy), at::zeros_like(outputs.stones),
-                              at::zeros_like(outputs.value)};
-      for (int i = 0; i < batch_.size(); ++i) {
-        const auto [policy, stones, value] = rows_of(outputs, i);
-        const auto [by_policy, by_stones, by_value] = rows_of(slopes, i);
-        Losses own = Loss::differentiate_value(batch_.positions[i], samples[i], value, shard.share,
-                                               by_value);
-        own.policy = loss_.differentiate_policy(batch_.positions[i], samples[i], policy, stones,
-                                                shard.share, by_policy, by_stones);
-        losses.add(own, shard.share);
-      }
-      backward(outputs.stones, slopes, joins, gradients);
+    for (int i = 0; i < batch_.size(); ++i) {
+      const auto [policy, stones, value] = rows_of(outputs, i);
+      const auto [by_policy, by_stones, by_value] = rows_of(slopes, i);
+      Losses own = Loss::differentiate_value(batch_.positions[i], shard.samples[i], value,
+                                             shard.share, by_value);
+      own.policy = loss_.differentiate_policy(batch_.positions[i], shard.samples[i], policy, stones,
+                                              shard.share, by_policy, by_stones);
+      losses.add(own, shard.share);
     }
+    for (const char* const table : {kNodeEmbedding, kStoneEmbedding, kPositionEmbedding}) {
+      gradients[table] = at::zeros_like(parameters.at(table));
+    }
+    backward(outputs.stones, slopes, joins, gradients);
     return losses;
   }
 
@@ -83,7 +100,7 @@ class ConvModel final : public Model {
             outputs.value.data_ptr<float>() + position * kValueOutputs};
   }
 
-  void encode(std::span<const Sample> samples) {
+  void encode_samples(std::span<const Sample> samples) {
     batch_.clear();
     for (const Sample& sample : samples) {
       batch_.add(sample.game ? *sample.game : game_, sample.state);
@@ -124,8 +141,8 @@ class ConvModel final : public Model {
     const auto product = [&](const std::string& name, const at::Tensor& slope) {
       const auto& [weight, input] = passed_.at(name);
       const at::Tensor typed = slope.to(type_);
-      gradients[name + ".weight"].add_(input.t().mm(typed));
-      gradients[name + ".bias"].add_(slope.sum(0));
+      gradients[name + ".weight"] = input.t().mm(typed).to(at::kFloat);
+      gradients[name + ".bias"] = slope.sum(0);
       return typed.mm(weight.t()).to(at::kFloat);
     };
     const auto layer = [&](const std::string& name, const at::Tensor& slope) {
@@ -231,6 +248,7 @@ class ConvModel final : public Model {
   int layers_;
   at::ScalarType type_;
   Batch batch_;
+  Outputs inferred_;  // On the CPU, from its first position on.
   Loss loss_;
   // Of the last pass, in type_: each layer's weight, and its input after ReLU.
   std::map<std::string, std::pair<at::Tensor, at::Tensor>> passed_;

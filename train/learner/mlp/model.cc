@@ -16,18 +16,32 @@ class MlpModel final : public Model {
   MlpModel(const Game& game, NetworkShape shape, at::ScalarType type)
       : game_(game), names_(linear_names(shape)), type_(type), loss_(game) {}
 
-  void evaluate(const Tensors& parameters, const Game& game, std::span<Query> batch) override {
+  void encode(const Game& game, std::span<const Query> queries) override {
     features_.clear();
-    for (const Query& query : batch) {
+    for (const Query& query : queries) {
       const int size = encoding().write_features(game, *query.state, active_.data());
       features_.add_position(std::span(active_).first(size));
     }
-    const at::Tensor outputs = forward(parameters, padded(encoding().no_output() + 1)).cpu();
-    const float* row = outputs.data_ptr<float>();
-    for (Query& query : batch) {
-      encoding().answer(game, std::exchange(row, row + outputs.size(1)), ops_, query);
+  }
+
+  void infer(const Tensors& parameters, std::span<Model* const> others) override {
+    std::int64_t first = features_.positions();
+    for (Model* const other : others) features_.append(static_cast<MlpModel*>(other)->features_);
+    inferred_ = forward(parameters, padded(encoding().no_output() + 1)).cpu();
+    for (Model* const other : others) {
+      auto& part = *static_cast<MlpModel*>(other);
+      part.inferred_ = inferred_.slice(0, std::exchange(first, first + part.features_.positions()));
     }
   }
+
+  void decode(const Game& game, std::span<Query> queries) override {
+    const float* row = inferred_.data_ptr<float>();
+    for (Query& query : queries) {
+      encoding().answer(game, std::exchange(row, row + inferred_.size(1)), ops_, query);
+    }
+  }
+
+  int shard_size() const override { return 256; }
 
   LossTensors loss(const Tensors& parameters, const Shard& shard) override {
     list_features(shard);
@@ -153,6 +167,7 @@ class MlpModel final : public Model {
   Loss loss_;
   LogitOps ops_ = simd_logit_ops();
   SparseEmbedding features_;
+  at::Tensor inferred_;  // On the CPU, from its first position on.
   std::array<std::int32_t, kMaxActiveFeatures> active_{};
   // Of the last pass, in type_: each layer's weight, and its input after ReLU.
   std::vector<std::pair<at::Tensor, at::Tensor>> layers_;

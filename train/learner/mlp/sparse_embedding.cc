@@ -18,6 +18,13 @@ void SparseEmbedding::add_position(std::span<const std::int32_t> features) {
   features_.starts.push_back(static_cast<std::int32_t>(features_.members.size()));
 }
 
+void SparseEmbedding::append(const SparseEmbedding& other) {
+  const auto& [members, starts] = other.features_;
+  for (std::int64_t i = 0; i < other.positions(); ++i) {
+    add_position(std::span(members).subspan(starts[i], starts[i + 1] - starts[i]));
+  }
+}
+
 at::Tensor SparseEmbedding::embedding_bag(const at::Tensor& table) const {
   const auto& [members, starts] = features_;
   const at::Tensor offsets = to_tensor(starts, {std::ssize(starts)}, table.device());

@@ -14,6 +14,8 @@ class SparseEmbedding {
  public:
   void clear();
   void add_position(std::span<const std::int32_t> features);
+  void append(const SparseEmbedding& other);
+  std::int64_t positions() const { return std::ssize(features_.starts) - 1; }
 
   // From [features, width] to [positions, width], on any device and under autograd.
   at::Tensor embedding_bag(const at::Tensor& table) const;

@@ -1,0 +1,141 @@
+#include "train/learner/torch_learner.h"
+
+#include <ATen/Context.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "env/game/symmetry.h"
+#include "train/learner/model.h"
+#include "train/learner/optimiser.h"
+
+namespace boxilies {
+namespace {
+
+// The optimiser's averages for rare features fade into denormal numbers, which are slow.
+class StepSettings : OnOneThread {
+ public:
+  StepSettings() { at::Context::setFlushDenormal(true); }
+  ~StepSettings() { at::Context::setFlushDenormal(false); }
+};
+
+class TorchLearner final : public Learner {
+ public:
+  TorchLearner(const LearnerState& state, const LearnerOptions& options)
+      : game_(state.weights.game),
+        shape_(state.weights.shape),
+        device_(torch_device(options.device)),
+        type_(torch_type(options.precision, device_)),
+        uses_autograd_(options.autograd || !device_.is_cpu()),
+        symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
+        steps_(state.steps),
+        parameters_(to_tensors(state.weights.arrays, device_)),
+        optimiser_(layout_of(state.weights), state.optimiser, options.weight_decay, device_),
+        models_(options.threads) {
+    models_[0] = make_model(game_, shape_, type_);
+    for (const auto& [name, parameter] : parameters_) largest_first_.push_back(name);
+    std::ranges::stable_sort(largest_first_, std::greater(),
+                             [&](const std::string& name) { return parameters_.at(name).numel(); });
+  }
+
+  // Any other device takes a batch whole.
+  int shard_size() const override { return device_.is_cpu() ? models_[0]->shard_size() : INT_MAX; }
+
+  void start_batch(int size, int shards) override {
+    share_ = 1 / static_cast<float>(size);
+    gradients_.resize(shards);
+  }
+
+  Losses take_gradient(int index, std::span<const Sample> samples, Random& random,
+                       int thread) override {
+    const StepSettings settings;
+    std::vector<int> symmetries(samples.size());
+    std::ranges::generate(symmetries, [&] { return random.below(symmetry_count_); });
+    const Shard shard = {samples, symmetries, share_};
+    std::unique_ptr<Model>& model = models_[thread];
+    if (!model) model = make_model(game_, shape_, type_);
+    if (!uses_autograd_) {
+      if (const auto losses = model->hand_written_gradient(parameters_, shard, gradients_[index])) {
+        return *losses;
+      }
+    }
+    return naming_memory([&] { return differentiate(*model, shard, gradients_[index]); },
+                         "batch_size");
+  }
+
+  Arrays gradient() const override {
+    const StepSettings settings;
+    Tensors sums;
+    for (const auto& [name, parameter] : parameters_) sums[name] = gradient_of(name);
+    return to_arrays(sums);
+  }
+
+  void apply(float learning_rate, const ForEachTask& for_each) override {
+    ++steps_;
+    const auto update = [&](int task, int /*thread*/) {
+      const StepSettings settings;
+      const std::string& name = largest_first_[task];
+      optimiser_.step(name, parameters_.at(name), gradient_of(name), learning_rate, steps_);
+    };
+    const int tasks = static_cast<int>(parameters_.size());
+    if (device_.is_cpu()) {
+      for_each(tasks, update);
+    } else {
+      naming_memory([&] { on_this_thread(tasks, update); }, "batch_size");
+    }
+  }
+
+  LearnerState state() const override {
+    const StepSettings settings;
+    return {{game_.spec(), shape_, to_arrays(parameters_)}, optimiser_.state(), steps_};
+  }
+
+ private:
+  Losses differentiate(Model& model, const Shard& shard, Tensors& gradients) const {
+    const c10::InferenceMode with_autograd(false);
+    Tensors leaves;
+    for (const auto& [name, tensor] : parameters_) leaves[name] = tensor.clone().requires_grad_();
+    const auto [policy, value, margin_error] = model.loss(leaves, shard);
+    policy.add(value, kValueWeight).mul(shard.share).backward();
+    for (const auto& [name, leaf] : leaves) {
+      gradients[name] = leaf.grad().defined() ? leaf.grad() : leaf.detach().mul(0);
+    }
+    Losses part;
+    part.add({policy.item<double>(), value.item<double>(), margin_error.item<double>()},
+             shard.share);
+    return part;
+  }
+
+  // Always summed in one order, as floats round.
+  at::Tensor gradient_of(const std::string& name) const {
+    if (gradients_.size() == 1) return gradients_[0].at(name);
+    const at::Tensor sum = gradients_[0].at(name).add(gradients_[1].at(name));
+    for (const Tensors& shard : std::span(gradients_).subspan(2)) sum.add_(shard.at(name));
+    return sum;
+  }
+
+  Game game_;
+  NetworkShape shape_;
+  at::Device device_;
+  at::ScalarType type_;
+  bool uses_autograd_;
+  int symmetry_count_;
+  std::int64_t steps_;
+  Tensors parameters_;
+  std::vector<std::string>
+      largest_first_;  // So that no thread is left with a long task at the end.
+  Optimiser optimiser_;
+  std::vector<std::unique_ptr<Model>> models_;  // By thread.
+  float share_ = 1;
+  std::vector<Tensors> gradients_;  // By shard.
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_torch_learner(const LearnerState& state,
+                                            const LearnerOptions& options) {
+  const StepSettings settings;
+  return naming_memory([&] { return std::make_unique<TorchLearner>(state, options); }, "width");
+}
+
+}  // namespace boxilies

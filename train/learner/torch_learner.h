@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "train/learner.h"
+
+namespace boxilies {
+
+// What make_learner() gives.
+std::unique_ptr<Learner> make_torch_learner(const LearnerState& state,
+                                            const LearnerOptions& options);
+
+}  // namespace boxilies
