@@ -119,9 +119,7 @@ class PartRun {
     show("an iteration", [](const Trace& trace) { return 1000 * trace.work; }, "ms");
     show("serial", [](const Trace& trace) { return 100 * trace.serial / trace.work; }, "%");
     show("critical path", [](const Trace& trace) { return 100 * trace.span() / trace.work; }, "%");
-    show(
-        "the learner's critical path",
-        [](const Trace& trace) { return 100 * trace.learning_span / trace.work; }, "%");
+
     for (const int cores : {16, kCores}) {
       show(
           fmt::format("projected on {} cores, at least", cores),

@@ -53,7 +53,7 @@ def neighbours_sum(cells: jax.Array, side: int) -> jax.Array:
 
 
 def convolutional(rules: Rules, width: int, layers: int) -> Network:
-    """As agents/network/conv/network.h, but over every cell, since JAX needs fixed shapes."""
+    """The layers of `master`, but over every cell, since JAX needs fixed shapes."""
     cells, hands = matrix(5, width), matrix(4 * STONE_WIDTH, 2 * width)
     stones = jnp.asarray(rules.stones, jnp.float32) @ matrix(4, STONE_WIDTH)
     shapes = (width, 2 * width), (2 * width, width), (width, width), (2 * width, 2 * width)

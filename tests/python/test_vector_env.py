@@ -227,7 +227,7 @@ def test_make_vec_is_native_and_takes_gymnasiums_wrappers():
 @pytest.mark.parametrize("game", ["standard", "five-by-five", {"board": "2x1"}, "any-stones"])
 def test_packed_observations_unpack_to_the_plain_ones(game):
     options = {"num_envs": 150, "autoreset_mode": "same_step", "threads": 2}
-    plain, packed = (boxilies.VectorEnv(game, packed=flag, **options) for flag in (False, True))
+    plain, packed = (VectorEnv(game, packed=flag, **options) for flag in (False, True))
     np.testing.assert_array_equal(packed.unpack(packed.reset(seed=1)[0]), plain.reset(seed=1)[0])
     for _ in range(26):
         actions = plain.sample_actions()

@@ -33,8 +33,7 @@ void set_general_defaults(TrainConfig& config) {
   config.self_play.search.simulations = 12;
   config.self_play.search.candidates = 6;
   config.self_play.search.c_scale = 3;
-  // Its products are too small to pay for the conversions.
-  config.precision = Precision::kFloat32;
+
   config.batch_size = 256;
   config.learning_rate = 4e-3F;
   config.weight_decay = 0.05F;

@@ -52,7 +52,7 @@ struct TrainConfig {
   Precision precision = Precision::kAuto;  // Of the learner's products.
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
-  int iterations = 720;
+  int iterations = 400;
   int games_per_iteration = 640;
   float time_limit = 0;  // Seconds; 0: none.
   int checkpoints = 10;
