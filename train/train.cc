@@ -235,8 +235,9 @@ class Trainer {
     for (const MetricsRow& row : recorder_.take_rows()) {
       if (observer_.progress) observer_.progress(row);
     }
-    if (const std::string warning = recorder_.take_warning(); !warning.empty())
+    if (const std::string warning = recorder_.take_warning(); !warning.empty()) {
       observer_.notice(warning);
+    }
   }
 
   void end_tasks() {

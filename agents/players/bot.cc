@@ -84,8 +84,9 @@ PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerO
                          Arithmetic arithmetic) {
   const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
   const Architecture& architecture = architecture_of(weights.shape);
-  if (options.seconds && arithmetic == Arithmetic::kFloat)
+  if (options.seconds && arithmetic == Arithmetic::kFloat) {
     arithmetic = architecture.timed_arithmetic();
+  }
   const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
 
   SearchSettings settings = architecture.playing_settings(options.simulations);

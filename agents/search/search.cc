@@ -205,8 +205,9 @@ Search::Walk Search::back_up(Simulation& simulation) const {
     ++edge.visits;
     ++node.visits;
     // The root has the most edges, and nothing depends on its mean.
-    if (&node != root_ || edge.child->proved_margin != SearchNode::kNothingProved)
+    if (&node != root_ || edge.child->proved_margin != SearchNode::kNothingProved) {
       graph_.update(node);
+    }
   }
   return Walk::kGoesOn;
 }

@@ -20,8 +20,9 @@ std::span<Search> SearchBatch::run(std::span<const State> states,
     searches_[i].start(states[i], seeds[i]);
     for (int leaf = 0; leaf < settings_.leaves; ++leaf) leaves_.add(searches_[i]);
   }
-  if (solver_)
+  if (solver_) {
     solver_->limit({kSolverSeconds * static_cast<double>(states.size()), check_cancelled});
+  }
   while (leaves_.gather()) {
     check_cancelled();
     leaves_.evaluate(evaluator, solver_ ? &*solver_ : nullptr);

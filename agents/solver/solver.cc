@@ -126,8 +126,9 @@ double solving_effort(const Game& game, const State& state) {
 // of, so regions that are cut off from each other come within reach a move or two sooner.
 double solving_seconds(const Game& game, const State& state) {
   int contacts = 0;
-  for (const int cell : Members(state.empty))
+  for (const int cell : Members(state.empty)) {
     contacts += count(game.neighbours(cell) & state.empty);
+  }
   return 6.3e-8 * std::exp(0.7 * count(state.empty) + 0.105 * contacts +
                            0.265 * std::log(solving_effort(game, state)));
 }

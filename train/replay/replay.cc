@@ -26,8 +26,9 @@ void Replay::add(Samples samples, int capacity) {
     stored -= parts_.front()->size();
   }
   ends_.clear();
-  for (const auto& part : parts_)
+  for (const auto& part : parts_) {
     ends_.push_back((ends_.empty() ? 0 : ends_.back()) + part->size());
+  }
 }
 
 bool Replay::operator==(const Replay& other) const {

@@ -278,10 +278,12 @@ void Batch::append(const Batch& other) {
     for (std::int32_t& node : linked.nodes) node += first_node;
     links.push_back(linked);
   }
-  for (const int start : std::span(other.node_starts).subspan(1))
+  for (const int start : std::span(other.node_starts).subspan(1)) {
     node_starts.push_back(first_node + start);
-  for (const int start : std::span(other.stone_starts).subspan(1))
+  }
+  for (const int start : std::span(other.stone_starts).subspan(1)) {
     stone_starts.push_back(first_stone + start);
+  }
 }
 
 }  // namespace boxilies::conv
