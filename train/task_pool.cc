@@ -26,25 +26,9 @@ double thread_seconds() {
 }
 
 TaskPool::TaskPool(int threads) : seconds_in_tasks_(threads) {
-  try {
-    for (int thread = 1; thread < threads; ++thread) {
-      workers_.emplace_back([this, thread] { serve(thread); });
-    }
-  } catch (...) {
-    shut_down();
-    throw;
+  for (int thread = 1; thread < threads; ++thread) {
+    workers_.emplace_back([this, thread](const std::stop_token& stop) { serve(thread, stop); });
   }
-}
-
-TaskPool::~TaskPool() { shut_down(); }
-
-void TaskPool::shut_down() {
-  {
-    const std::scoped_lock lock(mutex_);
-    is_closing_ = true;
-  }
-  started_.notify_all();
-  for (std::thread& worker : workers_) worker.join();
 }
 
 TaskPool::Handle TaskPool::start(Priority priority, int tasks, Task task) {
@@ -71,7 +55,7 @@ TaskPool::Cost TaskPool::finish(const Handle& job, const CancelCheck& check_canc
   while (!job->is_done()) {
     Handle next = job->started < job->tasks ? job : nullptr;
     if (!next && job->priority != Priority::kUrgent && !is_wide()) {
-      next = next_job(Priority::kBulk, Priority::kBulk);
+      next = next_job(Priority::kBulk);
     }
     if (next) {
       work(next, 0, lock);
@@ -104,16 +88,12 @@ void TaskPool::rethrow_failure(const Handle& job) {
 void TaskPool::yield(int thread) {
   if (!is_wide() || urgent_jobs_ == 0) return;
   std::unique_lock lock(mutex_);
-  while (const Handle job = next_job(Priority::kUrgent, Priority::kUrgent)) work(job, thread, lock);
+  while (const Handle job = next_job(Priority::kUrgent)) work(job, thread, lock);
 }
 
-TaskPool::Handle TaskPool::next_job(Priority most_urgent, Priority least_urgent) const {
-  Handle next;
-  for (const Handle& job : open_) {
-    if (job->priority < most_urgent || job->priority > least_urgent) continue;
-    if (!next || job->priority < next->priority) next = job;
-  }
-  return next;
+TaskPool::Handle TaskPool::next_job(Priority priority) const {
+  const auto found = std::ranges::find(open_, priority, &Job::priority);
+  return found == open_.end() ? nullptr : *found;
 }
 
 void TaskPool::work(const Handle& job, int thread, std::unique_lock<std::mutex>& lock) {
@@ -152,12 +132,10 @@ void TaskPool::close(Job& job) {
   if (is_urgent) urgent_jobs_ -= static_cast<int>(closed);
 }
 
-void TaskPool::serve(int thread) {
+void TaskPool::serve(int thread, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (true) {
-    started_.wait(lock, [&] { return is_closing_ || !open_.empty(); });
-    if (is_closing_) return;
-    work(next_job(Priority::kUrgent, Priority::kBulk), thread, lock);
+  while (started_.wait(lock, stop, [&] { return !open_.empty(); }) && !stop.stop_requested()) {
+    work(Handle(*std::ranges::min_element(open_, {}, &Job::priority)), thread, lock);
   }
 }
 

@@ -35,11 +35,8 @@ class TaskPool {
   using Handle = std::shared_ptr<Job>;
 
   explicit TaskPool(int threads);
-  ~TaskPool();
-  TaskPool(const TaskPool&) = delete;
-  TaskPool& operator=(const TaskPool&) = delete;
 
-  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+  int threads() const { return static_cast<int>(seconds_in_tasks_.size()); }
 
   // After an exception, no further task of that job starts.
   Handle start(Priority priority, int tasks, Task task);
@@ -63,21 +60,20 @@ class TaskPool {
   // With many threads, urgent work must not wait for a long task to end, or soon all would idle.
   // With few, each does best to stay with what its cache holds.
   bool is_wide() const { return threads() > 8; }
-  Handle next_job(Priority most_urgent, Priority least_urgent) const;
+  // The oldest that has tasks to start, or null.
+  Handle next_job(Priority priority) const;
   void work(const Handle& job, int thread, std::unique_lock<std::mutex>& lock);
   void close(Job& job);
-  void serve(int thread);
-  void shut_down();
+  void serve(int thread, const std::stop_token& stop);
 
-  std::vector<std::thread> workers_;
   std::vector<double> seconds_in_tasks_;  // By thread.
   std::mutex mutex_;
-  std::condition_variable started_;
+  std::condition_variable_any started_;
   std::condition_variable ended_;
   std::vector<Handle> open_;          // With tasks still to start, the oldest first.
   std::atomic<int> urgent_jobs_ = 0;  // Among them.
   int running_ = 0;
-  bool is_closing_ = false;
+  std::vector<std::jthread> workers_;  // Last, so that they end before the rest does.
 };
 
 }  // namespace boxilies

@@ -16,7 +16,7 @@ constexpr float kNearLogit = 2;
 }  // namespace
 
 Choice Search::choice(float temperature) {
-  if (root_->visits == 1) {
+  if (root_->visits == 1 && !root_->exact) {
     return {temperature > 0 ? likely_move(temperature) : root_->edges()[0].move, root_->value,
             false, simulations_};
   }

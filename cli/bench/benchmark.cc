@@ -103,6 +103,11 @@ class PartRun {
     compare("simulations/s", Timer::kWall,
             {{fmt::format("one position, {} threads", many), timed_searches(game_, weights_, many)},
              {"one position, 1 thread", timed_searches(game_, weights_, 1)}});
+    if (!has_libtorch()) return;
+    compare("samples/s", Timer::kWall,
+            {{fmt::format("learner, {} threads", many),
+              learner_samples(config_, weights_, {.threads = many})},
+             {"learner, 1 thread", learner_samples(config_, weights_, {})}});
   }
 
   // With a thread for each core of a large machine, so that tasks have the size that they would

@@ -210,10 +210,11 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights,
   replay.add(some_samples(config, weights), config.replay_size);
 
   return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
-          config, random = Random()]() mutable {
+          pool = std::make_shared<ThreadPool>(options.threads), config,
+          random = Random()]() mutable {
     // So slowly that the network stays as it was given.
     learner->step(std::bind_front(&Replay::draw, &replay), config.batch_size,
-                  config.learning_rate / 1000, random());
+                  config.learning_rate / 1000, random(), std::bind_front(&ThreadPool::run, pool));
     return config.batch_size;
   };
 }

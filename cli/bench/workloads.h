@@ -33,7 +33,7 @@ Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory&
 // Simulations: a bot thinks about the first position, against the clock.
 Workload timed_searches(const Game& game, const Weights& weights, int threads);
 
-// Samples: one step of the learner, on one thread.
+// Samples: one step of the learner.
 Workload learner_samples(const TrainConfig& config, const Weights& weights,
                          const LearnerOptions& options);
 // Samples: fills a replay of config.replay_size and draws as many.
