@@ -127,6 +127,20 @@ install_tools() {
   [[ ! -e $lists.txt ]] || install_list from_pypi "$lists.txt"
 }
 
+# install_toolchain NAME: scripts/tools/NAME.yml into .venv.NAME/, apart from the native compilers.
+install_toolchain() {
+  local list=$root/scripts/tools/$1.yml folder=$root/.venv.$1 tool packages
+  # The list is copied last, so an interrupted install starts again.
+  cmp -s "$list" "$folder/installed.yml" && return
+  tool=$(conda_tool) || needs_conda "the $1 toolchain comes from conda-forge"
+  say "Installing the packages of ${list#"$root"/} into .venv.$1/ ..."
+  rm -rf "$folder" "${build:?}/$1"
+  read -r -d '' -a packages < <(packages_in "$list") || true
+  "$tool" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+    "${packages[@]}" >&2 </dev/null 9>&- || fail "the $1 toolchain could not be installed."
+  cp "$list" "$folder/installed.yml"
+}
+
 link_product() {
   local folder
   [[ -L $venv/bin/boxilies ]] && return

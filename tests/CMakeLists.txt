@@ -49,3 +49,7 @@ if(BOXILIES_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc)
   target_link_libraries(fuzzer PRIVATE boxilies_train boxilies_web -fsanitize=fuzzer)
 endif()
+
+# Built only for Arm, but so known to the linter.
+add_library(arm_probe OBJECT EXCLUDE_FROM_ALL agents/export/arm/probe.cc)
+target_link_libraries(arm_probe PRIVATE boxilies_core)

@@ -1,6 +1,7 @@
-"""Fixtures for every pytest file: the built program, a way to run it, and a trained bot."""
+"""Fixtures for every pytest file: the built program, a way to run it, a bot and Chromium."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("BOXILIES_BUILD", ROOT / "build"))
@@ -18,6 +20,14 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (sys.path[0], os.getenv(
 
 # A shell's background job ignores Ctrl-C, and so would every process that a test sends it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# The browser reaches nothing but the tests' own server and files.
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 Cli = Callable[..., subprocess.CompletedProcess[str]]
 
@@ -62,3 +72,37 @@ def smoke_run(cli: Cli, tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("smoke") / "run"
     cli("train", "smoke", "--out", folder, "--seed", 1)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("Chromium is not installed, so the pages were not tested in a browser")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=path, args=[*OFFLINE, "--disable-gpu"]
+        )
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """`visit(url, **context)` opens a page. A script error or an outside request fails the test."""
+    pages, faults = [], []
+
+    def open_page(url, reduced_motion="reduce", **context):
+        page = browser.new_page(reduced_motion=reduced_motion, **context)
+        pages.append(page)
+        home = ("/".join(url.split("/")[:3]) + "/", "blob:")
+        page.on("pageerror", faults.append)
+        page.on("request", lambda asked: asked.url.startswith(home) or faults.append(asked.url))
+        page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

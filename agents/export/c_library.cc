@@ -43,16 +43,22 @@ std::string array_code(const std::string& name, const Array& array) {
   return code + "}, {std::begin(kValues), std::end(kValues)}};\n  }\n";
 }
 
-std::string bot_data_code(const Weights& weights, const Game& game) {
+std::string bot_data_code(const ShippedBot& bot) {
+  const Weights& weights = bot.weights;
   std::string code = fmt::format(
-      "// Written by `boxilies export`.\n#include \"agents/network/architecture.h\"\n\nnamespace "
-      "boxilies {{\n\n"
-      "GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
-      "Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, {}}}, {{}}}};\n",
-      spec_code(game.spec()), spec_code(weights.game), weights.shape.width, weights.shape.layers,
+      "// Written by `boxilies export`.\n#include \"agents/players/shipped.h\"\n\n"
+      "namespace boxilies {{\n\nstatic GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
+      "static Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, {}}}, {{}}}};\n",
+      spec_code(bot.game), spec_code(weights.game), weights.shape.width, weights.shape.layers,
       weights.shape.architecture);
   for (const auto& [name, array] : weights.arrays) code += array_code(name, array);
-  return code + "  return weights;\n}\n\n}  // namespace boxilies\n";
+  return code +
+         fmt::format(
+             "  return weights;\n}}\n\nShippedBot exported_bot() {{\n  PlayerOptions options;\n"
+             "  options.endgame = {};\n  options.memory_bytes = {};\n"
+             "  return {{exported_weights(), exported_game(), options}};\n}}\n\n}}  // namespace "
+             "boxilies\n",
+             bot.options.endgame.value_or(0), bot.options.memory_bytes);
 }
 
 // What a user reads or includes goes on top, and the C++ under src/.
@@ -65,9 +71,8 @@ std::string place_of(std::string_view source) {
 
 }  // namespace
 
-Files c_library(const Weights& weights, const Game& game) {
-  Files files = {{"game.yaml", game_to_yaml(game.spec())},
-                 {"src/bot_data.cc", bot_data_code(weights, game)}};
+Files c_library(const ShippedBot& bot) {
+  Files files = {{"game.yaml", game_to_yaml(bot.game)}, {"src/bot_data.cc", bot_data_code(bot)}};
   for (const EmbeddedFile& file : c_library_files()) files[place_of(file.name)] = file.content;
   return files;
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "agents/network/architecture.h"
+#include "agents/network/bot_file.h"
 #include "agents/network/prediction.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"
@@ -40,29 +40,46 @@ std::string test_vectors(const Weights& weights, const Game& game) {
                      kVectorsSignature, game_to_json(game.spec()), fmt::join(positions, ",\n"));
 }
 
-void check_export(const Weights& weights, const Game& game, const std::filesystem::path& path) {
-  if (path.empty()) throw InputError("the path to export to is empty");
-  check_weights(weights);
-  check_can_play(weights, game);
+void check_options(const PlayerOptions& options, ExportFormat format) {
+  const PlayerOptions usual;
+  if (options.simulations != usual.simulations || options.seconds ||
+      options.temperature != usual.temperature || options.threads != usual.threads) {
+    throw InputError(
+        "an export takes only the options endgame and memory; each call says how long it thinks");
+  }
+  if (format == ExportFormat::kOnnx &&
+      (options.endgame.value_or(0) > 0 || options.memory_bytes != usual.memory_bytes)) {
+    throw InputError("an ONNX model has no search, so it takes no options");
+  }
 }
 
-}  // namespace
-
-void export_c(const Weights& weights, const Game& game, const std::filesystem::path& folder) {
-  check_export(weights, game, folder);
-  put_folder(folder, c_library(weights, game));
-}
-
-std::filesystem::path export_onnx(const Weights& weights, const Game& game,
-                                  const std::filesystem::path& path) {
-  check_export(weights, game, path);
-  auto vectors = std::filesystem::path(path).replace_extension(".vectors.json");
+void export_onnx(const Weights& weights, const Game& game, const std::filesystem::path& path) {
+  const std::filesystem::path vectors = test_vectors_beside(path);
   check_replaceable(path, onnx_signature());
   check_replaceable(vectors, kVectorsSignature);
   put_files(std::filesystem::absolute(path).parent_path(),
             {{path.filename(), onnx_model(weights, game)},
              {vectors.filename(), test_vectors(weights, game)}});
-  return vectors;
+}
+
+}  // namespace
+
+void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path& path) {
+  if (path.empty()) throw InputError("the path to export to is empty");
+  const Game game(bot.game);
+  check_weights(bot.weights);
+  check_can_play(bot.weights, game);
+  check_options(bot.options, format);
+  if (!bot.options.endgame && bot.weights == master_bot()) bot.options.endgame = kAutoEndgame;
+  if (format == ExportFormat::kOnnx) {
+    export_onnx(bot.weights, game, path);
+  } else {
+    put_folder(path, format == ExportFormat::kC ? c_library(bot) : js_module(bot));
+  }
+}
+
+std::filesystem::path test_vectors_beside(const std::filesystem::path& model) {
+  return std::filesystem::path(model).replace_extension(".vectors.json");
 }
 
 }  // namespace boxilies

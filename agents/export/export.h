@@ -1,25 +1,32 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
 #include "agents/export/output.h"
-#include "agents/network/architecture.h"
+#include "agents/players/shipped.h"
 
-// A bot for use outside this project. `game` is any that the network can play. Bad input throws
-// InputError, and no failure leaves a part of an export or harms what an export didn't write.
+// A bot for use outside this project.
 namespace boxilies {
 
-// A folder that CMake builds into a library with a C header.
-void export_c(const Weights& weights, const Game& game, const std::filesystem::path& folder);
+enum class ExportFormat : std::uint8_t {
+  kOnnx,  // The network as one file, with test vectors beside it.
+  kC,     // A folder that CMake builds into a library with a C header.
+  kJs,    // A folder with an ES module.
+};
+// In that order.
+inline Words export_formats() { return {"onnx", "c", "js"}; }
 
-// The network as one file. Returns the path of the test vectors that it writes beside it.
-std::filesystem::path export_onnx(const Weights& weights, const Game& game,
-                                  const std::filesystem::path& path);
+// Of the bot's options it takes `endgame` and `memory`. Bad input throws InputError, and no failure
+// leaves a part of an export or harms what an export didn't write.
+void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path& path);
+std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
 
-// The folder of a library that plays `game`: c/, the project's own rules, network and search, and
-// the weights as source code.
-Files c_library(const Weights& weights, const Game& game);
+// c/, Core, and the bot as source code.
+Files c_library(const ShippedBot& bot);
+// js/, and the bot as a file.
+Files js_module(const ShippedBot& bot);
 
 // The bytes with which each model written here starts.
 std::string onnx_signature();

@@ -101,7 +101,7 @@ Header parse_header(std::string_view bytes) {
     throw InputError(kDamagedHeader);
   }
 
-  Header header{.bytes = kLengthBytes + length};
+  Header header{.bytes = kLengthBytes + text.size()};
   try {
     const auto json = nlohmann::json::parse(text);
     if (json.contains(kMetadataKey)) json[kMetadataKey].get_to(header.file.metadata);

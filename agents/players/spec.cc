@@ -22,7 +22,8 @@ namespace {
 
 constexpr std::string_view kEnginePrefix = "engine:";
 constexpr double kMostSeconds = 1e6;
-constexpr int kMostMegabytes = 1 << 20;
+// WebAssembly has addresses of 32 bits.
+constexpr int kMostMegabytes = sizeof(std::size_t) > 4 ? 1 << 20 : 1536;
 
 std::optional<PlayerKind> built_in_kind(std::string_view name) {
   if (name == "random") return PlayerKind::kRandom;

@@ -5,10 +5,11 @@
 #include <csignal>
 
 #include "agents/network/bot_file.h"
+#include "agents/players/spec.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "env/base/error.h"
-#include "env/base/text.h"
+
 #include "env/io/game_file.h"
 
 namespace boxilies::cli {
@@ -33,43 +34,64 @@ class SignalsHeld {
   sigset_t before_{};
 };
 
-int run_export(const Arguments& arguments) {
-  const std::string format = lower_case(*arguments.text("--format"));
-  if (format != "onnx" && format != "c") {
-    throw InputError("--format must be onnx or c, not " + in_quotes(format));
+ShippedBot bot_to_export(const Arguments& arguments) {
+  const PlayerSpec spec = parse_player(*arguments.text("BOT"));
+  if (spec.kind != PlayerKind::kBot) {
+    throw InputError(
+        fmt::format("{} is not a bot; export master, a bot file or a run folder. Every export to c "
+                    "or js plays the levels easy, medium and hard",
+                    in_quotes(spec.name)));
   }
-  const std::string out = *arguments.text("--out");
-  const Weights weights = load_bot(*arguments.text("BOT"));
-  const Game game =
-      arguments.has("--game") ? load_game(*arguments.text("--game")) : Game(weights.game);
 
-  Json result = {{"format", format}, {"out", out}};
-  std::string text;
-  if (const SignalsHeld held; format == "c") {
-    export_c(weights, game, out);
-    text = fmt::format(
-        "Wrote {0}. To build it and see its opening move:\n"
-        "  cmake -S {1} -B {2} && cmake --build {2}\n  echo | {3} {4}\n",
-        out, shell_word(out), shell_word(std::filesystem::path(out) / "build"),
-        shell_word(std::filesystem::path(out) / "build" / "example"), kDefaultSimulations);
-  } else {
-    const std::string vectors = export_onnx(weights, game, out);
-    result["test_vectors"] = vectors;
-    text = fmt::format("Wrote {}, and test vectors in {}.\n", out, vectors);
+  ShippedBot bot = {.weights = load_bot(spec.name), .options = spec.options};
+  bot.game =
+      arguments.has("--game") ? load_game(*arguments.text("--game")).spec() : bot.weights.game;
+  return bot;
+}
+
+std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
+  switch (format) {
+    case ExportFormat::kOnnx:
+      return fmt::format(", and test vectors in {}.\n", test_vectors_beside(out).string());
+    case ExportFormat::kC:
+      return fmt::format(
+          ". To build it and see its opening move:\n"
+          "  cmake -S {0} -B {1} && cmake --build {1}\n  echo | {2} {3}\n",
+          shell_word(out), shell_word(out / "build"), shell_word(out / "build" / "example"),
+          kDefaultSimulations);
+    case ExportFormat::kJs:
+      break;
   }
-  print_result(arguments, result, text);
+  return fmt::format(". To see it play:\n  node {}\n", shell_word(out / "example.mjs"));
+}
+
+int run_export(const Arguments& arguments) {
+  const Node word = {
+      .kind = Node::Kind::kText, .key = "--format", .scalar = *arguments.text("--format")};
+  const int chosen = word.one_of(export_formats());
+  const auto format = static_cast<ExportFormat>(chosen);
+  const std::string out = *arguments.text("--out");
+  ShippedBot bot = bot_to_export(arguments);
+  {
+    const SignalsHeld held;
+    export_bot(std::move(bot), format, out);
+  }
+  Json result = {{"format", export_formats()[chosen]}, {"out", out}};
+  if (format == ExportFormat::kOnnx) result["test_vectors"] = test_vectors_beside(out).string();
+  print_result(arguments, result, "Wrote " + out + next_steps(format, out));
   return kSuccess;
 }
 
-const bool kExportAdded = add_command(
-    {"export",
-     "Write a bot as a C library or an ONNX model",
-     {{"BOT", "", "A bot file or a run folder", true},
-      {"--format", "onnx|c", "onnx: the network. c: the whole bot, with rules and search", true},
-      {"--out", "PATH", "The file (onnx) or the folder (c) to write", true},
-      {"--game", "GAME", "Another game that the bot can play (default: its own)"},
-      kJsonOption},
-     run_export});
+const bool kExportAdded =
+    add_command({"export",
+                 "Write a bot as a JavaScript module, a C library or an ONNX model",
+                 {{"BOT", "", "master, a bot file or a run folder", true},
+                  {"--format", "js|c|onnx",
+                   "js, c: the whole bot, with rules, search and levels. onnx: the network", true},
+                  {"--out", "PATH", "The folder (js, c) or the file (onnx) to write", true},
+                  {"--game", "GAME", "Another game that the bot can play (default: its own)"},
+                  kJsonOption},
+                 run_export});
 
 }  // namespace
 }  // namespace boxilies::cli

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
 namespace boxilies {
 namespace {
@@ -23,9 +24,8 @@ std::string bare_number(std::string_view text) {
   return bare;
 }
 
-template <typename Number>
-std::optional<Number> read_all(const std::string& text) {
-  Number value{};
+std::optional<std::int64_t> read_digits(const std::string& text) {
+  std::int64_t value = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
@@ -93,7 +93,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 
 std::optional<std::int64_t> parse_whole_number(std::string_view text) {
   const std::string bare = bare_number(text);
-  if (const auto exact = read_all<std::int64_t>(bare)) return exact;
+  if (const auto exact = read_digits(bare)) return exact;
   const std::size_t point = bare.find('.');
   if (point != std::string::npos && bare.substr(point) == ".000") return std::nullopt;
   // From 2^53 on, a double may not be the number that was typed.
@@ -103,8 +103,14 @@ std::optional<std::int64_t> parse_whole_number(std::string_view text) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  const std::optional<double> value = read_all<double>(bare_number(text));
-  return value && std::isfinite(*value) ? value : std::nullopt;
+  const std::string bare = bare_number(text);
+  if (bare.starts_with('+') || bare.find_first_not_of("0123456789.eE+-") != std::string::npos)
+    return std::nullopt;
+  // Before release 20, libc++ has no from_chars for a double.
+  std::istringstream stream(bare);
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  return stream >> value && stream.eof() ? std::optional(value) : std::nullopt;
 }
 
 std::optional<std::string> nearest_word(std::string_view word,

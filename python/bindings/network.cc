@@ -25,12 +25,8 @@ py::dict arrays_of(const Weights& weights) {
   return converted;
 }
 
-void export_bot(const Weights& weights, const Game& game, bool as_c, const std::string& path) {
-  if (as_c) {
-    export_c(weights, game, path);
-  } else {
-    export_onnx(weights, game, path);
-  }
+void export_weights(const Weights& weights, const Game& game, int format, const std::string& path) {
+  export_bot({weights, game.spec()}, static_cast<ExportFormat>(format), path);
 }
 
 }  // namespace
@@ -45,7 +41,7 @@ void bind_network(py::module_& module) {
       .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
       .def("arrays", arrays_of)
       .def("graph", graph_parts)
-      .def("export", export_bot, py::call_guard<py::gil_scoped_release>());
+      .def("export", export_weights, py::call_guard<py::gil_scoped_release>());
 }
 
 }  // namespace boxilies::python

@@ -207,12 +207,12 @@ class Bot:
         return Prediction(*_core.predict(self._weights, game_of(states), states))
 
     def export(
-        self, path: PathLike, format: Literal["onnx", "c"], game: GameLike | None = None
+        self, path: PathLike, format: Literal["onnx", "c", "js"], game: GameLike | None = None
     ) -> None:
         """Writes what `boxilies export` writes."""
-        as_c = to_choice("format", format, ("onnx", "c")) == 1
+        chosen = to_choice("format", format, ("onnx", "c", "js"))
         played = self.game if game is None else Game.load(game)
-        self._weights.export(played, as_c, os.fsencode(path))
+        self._weights.export(played, chosen, os.fsencode(path))
 
     def to_torch(self, game: GameLike | None = None) -> torch.nn.Module:
         """The network as a module from a game's observations to (logits, value, margin)."""

@@ -3,29 +3,31 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <memory>
 #include <new>
+#include <optional>
 
-#include "agents/network/architecture.h"
-#include "agents/players/bot.h"
+#include "agents/players/analysis.h"
+#include "agents/players/shipped.h"
 #include "env/game/notation.h"
 
-// The exporter writes bot_data.cc, which defines these.
 namespace boxilies {
-GameSpec exported_game();
-Weights exported_weights();
+// The exporter writes bot_data.cc, which defines this.
+ShippedBot exported_bot();
+
+static const ShippedBot& shipped() {
+  static const ShippedBot bot = exported_bot();
+  return bot;
+}
 }  // namespace boxilies
 
 struct BoxiliesGame {
   BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
-      : rules(spec), weights(boxilies::exported_weights()), line{.state = rules.start(deal)} {
-    boxilies::check_can_play(weights, rules);
-  }
+      : player(boxilies::shipped().weights, boxilies::Game(spec)),
+        line{.state = rules().start(deal)} {}
 
-  boxilies::Game rules;
-  boxilies::Weights weights;
-  boxilies::PlayerOptions options;
-  std::unique_ptr<boxilies::Player> player;  // With those options.
+  const boxilies::Game& rules() const { return player.game(); }
+
+  boxilies::ShippedPlayer player;
   boxilies::Line line;
   std::array<char, 256> error{};  // Of fixed size, so that reporting can't fail.
 };
@@ -34,6 +36,7 @@ namespace boxilies {
 namespace {
 
 static_assert(BOXILIES_MAX_CELLS == kMaxCells && BOXILIES_MAX_HAND == kMaxHand);
+static_assert(BOXILIES_HARD + 1 == kLevels.size());
 
 struct Refusal {
   BoxiliesStatus status;
@@ -123,20 +126,26 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
   return position;
 }
 
-// A player is kept for as long as it is asked for, since one with a clock goes on from its last
-// search.
-Player& player_for(BoxiliesGame& game, const PlayerOptions& options) {
+// The way through text says why a move is illegal, and takes any turn that looks the same.
+Move legal_move(const BoxiliesGame& game, BoxiliesMove move) {
   require_unfinished(game);
-  if (!game.player || game.options.simulations != options.simulations ||
-      game.options.seconds != options.seconds) {
-    game.player = bot_player(game.weights, game.rules, options)();
-    game.options = options;
-  }
-  return *game.player;
+  return parse_move(game.rules(), game.line.state, text_of(game.rules(), move));
 }
 
-BoxiliesChoice choice_of(Player& player, const Line& line) {
-  const Choice choice = player.choose_one(line);
+void require_list(const void* items, int capacity, const int* total) {
+  require_pointer(total);
+  require(capacity >= 0, "the capacity is negative");
+  if (capacity > 0) require_pointer(items);
+}
+
+BoxiliesChoice search(BoxiliesGame& game, int simulations, std::optional<double> seconds) {
+  require_unfinished(game);
+  PlayerOptions options = shipped().options;
+  options.simulations = simulations;
+  options.seconds = seconds;
+  // Programs may pace a game by the call that takes seconds.
+  options.answers_early = false;
+  const Choice choice = game.player.choose(game.line, options);
   const Value value = choice.value.value_or(Value());
   return {to_c(choice.move), value.outcome, value.margin, choice.simulations};
 }
@@ -151,7 +160,7 @@ BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game
   if (game == nullptr) return BOXILIES_BAD_ARGUMENT;
   *game = nullptr;
   try {
-    *game = new BoxiliesGame(exported_game(), deal);
+    *game = new BoxiliesGame(shipped().game, deal);
     return BOXILIES_OK;
   } catch (const std::bad_alloc&) {
     return BOXILIES_OUT_OF_MEMORY;
@@ -192,11 +201,12 @@ BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const Boxilie
 BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
                                                 const int* second_hand) {
   return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
-    GameSpec spec = game->rules.spec();
+    GameSpec spec = game->rules().spec();
     spec.random_stones = false;
-    if (architecture_of(game->weights.shape).plays_any_game()) spec.stone_rule = StoneRule::kFree;
-    spec.hands = {hand_of(first_hand, game->rules.hand_size(0)),
-                  hand_of(second_hand, game->rules.hand_size(1))};
+    if (architecture_of(shipped().weights.shape).plays_any_game())
+      spec.stone_rule = StoneRule::kFree;
+    spec.hands = {hand_of(first_hand, game->rules().hand_size(0)),
+                  hand_of(second_hand, game->rules().hand_size(1))};
     *game = BoxiliesGame(spec, 0);
   });
 }
@@ -204,43 +214,45 @@ BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* f
 BOXILIES_API BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves) {
   return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
     require_pointer(moves);
-    game->line = parse_line(game->rules, game->rules.start(game->line.state.deal), moves);
+    game->line = parse_line(game->rules(), game->rules().start(game->line.state.deal), moves);
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move) {
-  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
-    require_unfinished(*game);
-    Line& line = game->line;
-    // The way through text says why a move is illegal, and takes any turn that looks the same.
-    extend(game->rules, line, parse_move(game->rules, line.state, text_of(game->rules, move)));
-  });
+  return guarded(game, BOXILIES_ILLEGAL_MOVE,
+                 [&] { extend(game->rules(), game->line, legal_move(*game, move)); });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
   return guarded(game, BOXILIES_FAILED, [&] {
     Line& line = game->line;
     require(!line.moves.empty(), "no move has been made", BOXILIES_ILLEGAL_MOVE);
-    line = start_of_line(game->rules, line, line.state.ply - 1);
+    line = start_of_line(game->rules(), line, line.state.ply - 1);
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(position);
-    *position = position_of(game->rules, game->line.state);
+    *position = position_of(game->rules(), game->line.state);
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
                                                  int capacity, int* total) {
   return guarded(game, BOXILIES_FAILED, [&] {
-    require_pointer(total);
-    require(capacity >= 0, "the capacity is negative");
-    if (capacity > 0) require_pointer(moves);
-    const std::vector<Move> legal = legal_moves(game->rules, game->line.state);
+    require_list(moves, capacity, total);
+    const std::vector<Move> legal = legal_moves(game->rules(), game->line.state);
     *total = static_cast<int>(legal.size());
     for (int i = 0; i < std::min(capacity, *total); ++i) moves[i] = to_c(legal[i]);
+  });
+}
+
+BOXILIES_API BoxiliesStatus boxilies_captures(BoxiliesGame* game, BoxiliesMove move,
+                                              uint64_t* cells) {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+    require_pointer(cells);
+    *cells = captured_by(game->rules(), game->line.state, legal_move(*game, move));
   });
 }
 
@@ -250,7 +262,7 @@ BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
     require_pointer(choice);
     require(simulations >= 0 && simulations <= BOXILIES_MAX_SIMULATIONS,
             "the simulations must be from 0 to 1000000");
-    *choice = choice_of(player_for(*game, {.simulations = simulations}), game->line);
+    *choice = search(*game, simulations, std::nullopt);
   });
 }
 
@@ -259,10 +271,30 @@ BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double s
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(choice);
     require(seconds >= 0, "the seconds must be 0 or more");
-    // Programs may pace a game by this call.
-    const PlayerOptions options = {
-        .simulations = kEndlessSimulations, .seconds = seconds, .answers_early = false};
-    *choice = choice_of(player_for(*game, options), game->line);
+    *choice = search(*game, kEndlessSimulations, seconds);
+  });
+}
+
+BOXILIES_API BoxiliesStatus boxilies_choose_at_level(BoxiliesGame* game, int level, uint64_t seed,
+                                                     BoxiliesMove* move) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(move);
+    require(level >= BOXILIES_EASY && level <= BOXILIES_HARD, "the level is no BoxiliesLevel");
+    require_unfinished(*game);
+    *move = to_c(game->player.choose(game->line, kLevels[level], seed).move);
+  });
+}
+
+BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hints, int capacity,
+                                           int* total) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_list(hints, capacity, total);
+    require_unfinished(*game);
+    const Analysis analysis = analyse(game->rules(), game->line.state, shipped().weights);
+    *total = static_cast<int>(analysis.moves.size());
+    for (int i = 0; i < std::min(capacity, *total); ++i) {
+      hints[i] = {to_c(analysis.moves[i].move), analysis.moves[i].margin, analysis.exact ? 1 : 0};
+    }
   });
 }
 
@@ -272,7 +304,7 @@ BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* 
     require_pointer(text);
     require_pointer(move);
     require_unfinished(*game);
-    const Line line = parse_line(game->rules, game->line.state, text);
+    const Line line = parse_line(game->rules(), game->line.state, text);
     require(line.moves.size() == 1, "give one move, such as 3@b2r90", BOXILIES_ILLEGAL_MOVE);
     *move = to_c(line.moves[0]);
   });
@@ -282,7 +314,7 @@ BOXILIES_API BoxiliesStatus boxilies_format_move(BoxiliesGame* game, BoxiliesMov
                                                  char text[BOXILIES_MOVE_TEXT_SIZE]) {
   return guarded(game, BOXILIES_FAILED, [&] {
     require_pointer(text);
-    std::snprintf(text, BOXILIES_MOVE_TEXT_SIZE, "%s", text_of(game->rules, move).c_str());
+    std::snprintf(text, BOXILIES_MOVE_TEXT_SIZE, "%s", text_of(game->rules(), move).c_str());
   });
 }
 

@@ -54,6 +54,19 @@ typedef struct BoxiliesChoice {
   int simulations; /* Fewer than asked if the search proved its result. */
 } BoxiliesChoice;
 
+/* A level means the same on every game. */
+typedef enum BoxiliesLevel {
+  BOXILIES_EASY = 0,
+  BOXILIES_MEDIUM = 1,
+  BOXILIES_HARD = 2
+} BoxiliesLevel;
+
+typedef struct BoxiliesHint {
+  BoxiliesMove move;
+  float margin; /* The final margin for the player who makes the move. */
+  int is_exact; /* If 0, it is the bot's estimate. */
+} BoxiliesHint;
+
 typedef struct BoxiliesStone {
   int owner;     /* A seat; BOXILIES_EMPTY for an empty cell or a played slot; or BOXILIES_HOLE. */
   int arrows[4]; /* North, east, south, west. */
@@ -108,13 +121,26 @@ BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPositi
 /* Sets `total` to the number of legal moves, and writes up to `capacity` of them. */
 BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
                                                  int capacity, int* total);
+/* The stones that a legal move would capture: bit i is set for cell i. */
+BOXILIES_API BoxiliesStatus boxilies_captures(BoxiliesGame* game, BoxiliesMove move,
+                                              uint64_t* cells);
 
 /* These choose a move and don't play it. 0 simulations is the bare network. A search takes at most
- * 256 MB. One by time goes on from the last, and ends early only if its move is proved. */
+ * 256 MB, or the export's `memory`. One by time goes on from the last, and ends early only if its
+ * move is proved. */
 BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
                                             BoxiliesChoice* choice);
 BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds,
                                                     BoxiliesChoice* choice);
+
+/* `level` is a BoxiliesLevel. The move depends on the position and the seed, so draw one seed for
+ * each game. */
+BOXILIES_API BoxiliesStatus boxilies_choose_at_level(BoxiliesGame* game, int level, uint64_t seed,
+                                                     BoxiliesMove* move);
+/* Rates every legal move, the best first. It writes as boxilies_legal_moves() does, and may take a
+ * few seconds where the solver nearly reaches. */
+BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hints, int capacity,
+                                           int* total);
 
 /* Between text such as "3@b2r90" and a move. Only a legal move is parsed. */
 BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text,

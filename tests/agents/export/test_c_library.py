@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import time
-from ctypes import byref, c_double, c_float, c_int
+from ctypes import byref, c_double, c_float, c_int, c_uint64
 
 import pytest
 
@@ -24,6 +24,7 @@ def structure(**fields):
 
 Move = structure(slot=c_int, turns=c_int, cell=c_int)
 Choice = structure(move=Move, value=c_float, margin=c_float, simulations=c_int)
+Hint = structure(move=Move, margin=c_float, is_exact=c_int)
 Stone = structure(owner=c_int, arrows=c_int * 4)
 Position = structure(
     **dict.fromkeys(["columns", "rows", "moves_made", "seat", "is_over", "margin"], c_int),
@@ -35,7 +36,7 @@ Position = structure(
 Rules = structure(
     columns=c_int,
     rows=c_int,
-    holes=ctypes.c_uint64,
+    holes=c_uint64,
     rotation=c_int,
     hands_score=c_int,
     hand_sizes=c_int * 2,
@@ -53,14 +54,14 @@ def built(cli, bots, tmp_path_factory):
     """By the bot's name, a folder with the example and the library, static and shared."""
     top = tmp_path_factory.mktemp("c export")
     source, build = top / "bot", top / "bot" / "build"
-    bots = bots | {"master": "master"}
+    bots = bots | {"master": "master", "bare master": "master,endgame=0"}
     for name, bot in bots.items():
         # Each export renews the last, so only the weights are compiled again.
         cli("export", bot, "--format", "c", "--out", source)
         succeed("cmake", "-S", source, "-B", build, "-G", "Ninja")
         succeed("cmake", "--build", build)
         (top / name).mkdir()
-        for product in ("example", "libboxilies_bot.a"):
+        for product in ("example", "duel", "libboxilies_bot.a"):
             shutil.copy(build / product, top / name)
         shutil.copy(source / "game.yaml", top / name)
         whole = ["-Wl,--whole-archive", build / "libboxilies_bot.a", "-Wl,--no-whole-archive"]
@@ -115,14 +116,20 @@ def random_lines(cli, game, count, *deal):
 
 @pytest.mark.parametrize(
     ("name", "simulations", "count"),
-    [("standard", 256, 1000), ("standard", 0, 1000), ("odd", 32, 200), ("dealt", 32, 200)],
+    [
+        ("standard", 256, 1000),
+        ("standard", 0, 1000),
+        ("odd", 32, 200),
+        ("dealt", 32, 200),
+        ("master", 32, 200),
+    ],
 )
 def test_the_example_moves_as_the_move_command(cli, bots, built, name, simulations, count):
     deal = ["--deal", 7] if name == "dealt" else []
     stdin = "".join(
         line + "\n" for line in random_lines(cli, built[name] / "game.yaml", count, *deal)
     )
-    asked = ["move", bots[name], "--simulations", simulations, *deal, "--stdin"]
+    asked = ["move", bots.get(name, name), "--simulations", simulations, *deal, "--stdin"]
     wanted = cli(*asked, stdin=stdin).stdout.split()
     got = example(built[name], stdin.encode(), simulations, 7).stdout.decode().split()
     # The two round differently, which can tip a tie.
@@ -194,6 +201,50 @@ def test_a_search_by_time_uses_its_time(built):
     assert choice.simulations < 1_000_000
 
 
+def test_hints_are_the_solvers_margins_and_else_estimates(cli, built):
+    library, hints, total = Library(built["master"]), (Hint * 200)(), c_int()
+    assert (library.set_moves(b"4@b2 3@b1r180"), library.hints(hints, 200, byref(total))) == (
+        OK,
+        OK,
+    )
+    solved = json.loads(cli("solve", "--all", "--json", "--moves", "4@b2 3@b1r180").stdout)
+    given = hints[: total.value]
+    assert {library.text_of(hint.move): hint.margin for hint in given} == solved["margins"]
+    assert (given[0].margin, {hint.is_exact for hint in given}) == (solved["margin"], {1})
+
+    rules = Rules(columns=6, rows=6, hand_sizes=(18, 18))
+    assert (library.set_rules(byref(rules)), library.hints(hints, 2, byref(total))) == (OK, OK)
+    assert (total.value, hints[1].is_exact, hints[2].is_exact) == (18 * 36, 0, 1)
+
+
+def test_a_level_repeats_by_its_seed_and_captures_are_foretold(built):
+    def game_of(seed):
+        library, move, cells, moves = Library(built["master"]), Move(), c_uint64(), []
+        while not (before := library.seen()).is_over:
+            assert library.choose_at_level(1, c_uint64(seed), byref(move)) == OK
+            assert (library.captures(move, byref(cells)), library.play(move)) == (OK, OK)
+            owners = zip(before.board, library.seen().board, strict=True)
+            changed = [old.owner not in (EMPTY, new.owner) for old, new in owners]
+            assert cells.value == sum(1 << cell for cell in range(9) if changed[cell])
+            moves.append((library.text_of(move), cells.value))
+        return tuple(moves)
+
+    games = [game_of(seed) for seed in range(10)]
+    assert (len(set(games)), game_of(3)) == (10, games[3])
+    assert any(cells for game in games for _, cells in game)
+
+
+def test_the_duel_is_a_legal_game_that_hard_mostly_wins(built):
+    margins = []
+    for seed in range(20):
+        said = subprocess.check_output([built["master"] / "duel", str(seed)], text=True)
+        *moves, last = said.splitlines()
+        state = boxilies.Game.load().new_state(" ".join(line.split()[0] for line in moves))
+        assert (state.is_over, last) == (True, f"margin {-state.margin:+}")
+        margins.append(-state.margin)
+    assert sum(margin < 0 for margin in margins) > 12
+
+
 def test_a_bot_for_dealt_stones_takes_any_official_set(built):
     arrows = [0, 1, 0, 0, 2, 0, 0, 0, 1, 1, 1, 0, 0, 0, 4, 0, 0, 3, 2, 0] * 2
     hand, choice = (c_int * 40)(*arrows), Choice()
@@ -219,6 +270,9 @@ def test_a_failed_call_says_why_and_changes_nothing(built):
         (lambda: library.parse_move(b"", byref(move)), ILLEGAL_MOVE, "one move"),
         (lambda: library.choose(-1, byref(choice)), BAD_ARGUMENT, "simulations"),
         (lambda: library.choose(1, None), BAD_ARGUMENT, "null"),
+        (lambda: library.choose_at_level(3, c_uint64(), byref(move)), BAD_ARGUMENT, "level"),
+        (lambda: library.captures(Move(0, 0, 4), byref(c_uint64())), ILLEGAL_MOVE, "b2 is taken"),
+        (lambda: library.hints(None, 1, byref(c_int())), BAD_ARGUMENT, "null"),
         (
             lambda: library.choose_in_time(c_double(math.nan), byref(choice)),
             BAD_ARGUMENT,
@@ -240,7 +294,7 @@ def test_master_takes_a_game_at_run_time(bots, built):
         rules.hand_sizes[seat] = len(hand)
         for slot, stone in enumerate(hand):
             rules.hands[seat][slot][:] = stone["arrows"] if isinstance(stone, dict) else stone
-    library, master = Library(built["master"]), boxilies.Bot.load("master")
+    library, master = Library(built["bare master"]), boxilies.Bot.load("master")
     assert library.set_rules(byref(rules)) == OK
     state, choice = game.new_state(), Choice()
     while not state.is_over:

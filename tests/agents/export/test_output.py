@@ -52,8 +52,11 @@ def test_what_no_export_made_is_kept(export, tmp_path):
 
 def test_bad_arguments_write_nothing(export, tmp_path):
     (tmp_path / "damaged.safetensors").write_text("not a bot")
-    export("tflite", "out", refused="onnx or c")
-    for format_name in ("c", "onnx"):
+    export("tflite", "out", refused="one of onnx, c, js")
+    export("onnx", "out", bot="master,endgame=4", refused="no search")
+    for format_name in ("c", "onnx", "js"):
+        export(format_name, "out", bot="easy", refused="plays the levels easy")
+        export(format_name, "out", bot="master,simulations=8", refused="endgame and memory")
         export(format_name, "out", bot="damaged.safetensors", refused="damaged.safetensors")
         export(format_name, "out", "--game", "ring", refused="can't play this game")
 
@@ -81,7 +84,7 @@ def test_an_earlier_export_is_renewed_around_the_users_files(export, bots, tmp_p
     export("c", "bot", refused="example.c is not as it was exported")
 
 
-@pytest.mark.parametrize("format_name", ["c", "onnx"])
+@pytest.mark.parametrize("format_name", ["c", "onnx", "js"])
 @pytest.mark.parametrize("renewing", [False, True])
 def test_a_failed_write_leaves_what_was_there(
     export, program, bots, tmp_path, format_name, renewing

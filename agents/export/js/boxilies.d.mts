@@ -1,0 +1,135 @@
+/** North, east, south, west. */
+export type Arrows = [number, number, number, number];
+/** 0 is the player who moves first. */
+export type Seat = 0 | 1;
+/** Such as "3@b2r90": the third stone of the hand, on column b and row 2, turned 90° clockwise. */
+export type Move = string;
+
+export type StoneSpec = Arrows | { name?: string; arrows: Arrows };
+
+/** The keys of a game file. One that is left out is as in the standard game. */
+export interface Rules {
+  /** Columns and rows, such as "5x4", or rows of "." with "x" for a hole. */
+  board?: string | string[];
+  stones?: StoneSpec[] | { first?: StoneSpec[]; second?: StoneSpec[] } | "random";
+  rotation?: "any" | "half" | "none";
+  score?: "board" | "board_and_hand";
+  stone_rule?: "official" | "free";
+}
+
+export interface Cell {
+  /** Such as "b2". */
+  name: string;
+  hole: boolean;
+  /** These two are there if a stone is. The arrows are as it lies. */
+  owner?: Seat;
+  arrows?: Arrows;
+}
+
+export interface HeldStone {
+  name: string;
+  arrows: Arrows;
+  played: boolean;
+  /** The different ways in which it may be turned, the unturned one first. */
+  ways: { arrows: Arrows; degrees: number; suffix: string }[];
+}
+
+export interface Played {
+  move: Move;
+  seat: Seat;
+  /** Places in the seat's hand and in `board`. */
+  slot: number;
+  cell: number;
+  /** The cells that changed owner, as places in `board`. */
+  captured: number[];
+}
+
+export interface ChooseOptions {
+  /** A level takes no other option but a seed. Without one the bot plays as well as it can. */
+  level?: "easy" | "medium" | "hard";
+  /** 256 unless `seconds` is given. 0 is the bare network. */
+  simulations?: number;
+  /** It goes on from its last search, and answers early once its move is certain. */
+  seconds?: number;
+  /** Makes a level or a temperature repeat its moves. One seed may serve a whole game. */
+  seed?: number;
+  /** Above 0, it varies its play among near-equal moves. */
+  temperature?: number;
+  /** It plays exactly with so many empty cells or fewer. */
+  endgame?: number | "auto";
+  /** The cap on the search in MB: 256, or what the export was given. */
+  memory?: number;
+}
+
+/** A level gives only its move. */
+export interface Choice {
+  move: Move;
+  /** For the mover: the chance of a win minus that of a loss. */
+  value?: number;
+  /** The mover's expected final margin. */
+  margin?: number;
+  proved?: boolean;
+  simulations?: number;
+}
+
+export interface Hint {
+  move: Move;
+  /** The final margin for the player who makes the move. */
+  margin: number;
+  /** If false, it is the bot's estimate. */
+  exact: boolean;
+}
+
+/** A call that is refused throws an Error that says why, and changes nothing. */
+export interface Game {
+  readonly rules: Required<Rules>;
+  readonly columns: number;
+  readonly rows: number;
+  /** Row by row from a1, holes included. */
+  readonly board: readonly Cell[];
+  /** By seat. A stone keeps its slot when it is played. */
+  readonly hands: readonly [HeldStone[], HeldStone[]];
+  /** Who is to move. */
+  readonly seat: Seat;
+  readonly score: readonly [number, number];
+  /** The first player's score minus the second's. */
+  readonly margin: number;
+  readonly isOver: boolean;
+  readonly moves: Move[];
+
+  /** Goes to the position after moves such as "4@b2 3@a1r90". "" is the start. */
+  setMoves(moves: string | readonly Move[]): void;
+  play(move: Move): Played;
+  /** Returns the move that it takes back. */
+  undo(): Move;
+  legalMoves(): Move[];
+  /** The move that puts a stone of the mover's hand, in one of its `ways`, on a cell of `board`. */
+  moveOf(slot: number, cell: number, way?: number): Move;
+  /** The cells that a move would capture. */
+  captures(move: Move): number[];
+
+  /** Chooses a move and doesn't play it. It blocks, so think long only in a Worker. */
+  choose(options?: ChooseOptions): Choice;
+  /** Every legal move, the best first. It may take a few seconds where the solver nearly reaches. */
+  hints(): Hint[];
+  /** The bare network's view, for the mover. */
+  predict(): { value: number; margin: number; policy: Record<Move, number> };
+}
+
+export interface GameOptions {
+  /** Picks the stones if the game deals them. */
+  deal?: number;
+}
+
+/** Starts the exported game, or any other that the bot can play. A game needs no freeing. */
+export function newGame(rules?: Rules, options?: GameOptions): Promise<Game>;
+
+/** A file's bytes or its address. In Node a string is a path. */
+export type Source = URL | string | ArrayBuffer | ArrayBufferView;
+
+export interface Engine {
+  newGame(rules?: Rules, options?: GameOptions): Game;
+}
+
+/** For another bot file, or for files that don't lie beside this module. */
+export function load(files?: { bot?: Source; wasm?: Source }): Promise<Engine>;

@@ -1,0 +1,221 @@
+// A Boxilies bot. The rules and the search are in boxilies.wasm; this file only carries JSON to and
+// from it. boxilies.d.mts describes what it offers.
+
+/** @import * as Types from "./boxilies.d.mts" */
+/** @typedef {(request: object) => any} Ask */
+
+/** @type {Promise<Types.Engine> | undefined} */
+let usualEngine;
+
+/** @type {typeof Types.newGame} */
+export async function newGame(rules, options) {
+  usualEngine ??= load().catch((error) => {
+    usualEngine = undefined;
+    throw error;
+  });
+  return (await usualEngine).newGame(rules, options);
+}
+
+/** @type {typeof Types.load} */
+export async function load({
+  bot = new URL("./bot.safetensors", import.meta.url),
+  wasm = new URL("./boxilies.wasm", import.meta.url),
+} = {}) {
+  const [send, botFile] = await Promise.all([bytesOf(wasm).then(instantiate), bytesOf(bot)]);
+  send(botFile);
+  /** @type {Ask} */
+  const ask = (request) => send(new TextEncoder().encode(toJson(request)));
+  return { newGame: (rules, { deal = 0 } = {}) => new Game(ask, rules, deal) };
+}
+
+/**
+ * Half of an emoji has no place in UTF-8.
+ * @param {unknown} value
+ */
+function toJson(value) {
+  return JSON.stringify(value, (_, part) =>
+    typeof part === "string" ? part.toWellFormed() : part,
+  );
+}
+
+/** @param {Types.Source} source */
+async function bytesOf(source) {
+  if (ArrayBuffer.isView(source)) {
+    return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  }
+  if (typeof source !== "string" && !(source instanceof URL)) return new Uint8Array(source);
+  const isFile = source instanceof URL ? source.protocol === "file:" : !("location" in globalThis);
+  if (isFile && "process" in globalThis) {
+    // In a variable, so that bundlers for the web leave it alone.
+    const files = "node:fs/promises";
+    const { readFile } = await import(/* webpackIgnore: true */ /* @vite-ignore */ files);
+    return /** @type {Uint8Array} */ (await readFile(source));
+  }
+  const response = await fetch(source);
+  if (!response.ok) throw new Error(`${source} can't be loaded: status ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+/**
+ * Returns a function that gives the module an input, and returns its result or throws its error.
+ * @param {Uint8Array} code
+ */
+async function instantiate(code) {
+  const { instance } = await WebAssembly.instantiate(/** @type {BufferSource} */ (code), {
+    env: { emscripten_notify_memory_growth() {} },
+    // All that the C library asks of a system: a clock, no environment and no files.
+    wasi_snapshot_preview1: {
+      clock_time_get(/** @type {number} */ _id, /** @type {bigint} */ _precision, out = 0) {
+        view().setBigUint64(out, BigInt(Math.round(performance.now() * 1e6)), true);
+        return 0;
+      },
+      environ_sizes_get(count = 0, size = 0) {
+        view().setUint32(count, 0);
+        view().setUint32(size, 0);
+        return 0;
+      },
+      environ_get: () => 0,
+      fd_close: () => 0,
+    },
+  });
+  const wasm = /** @type {Record<string, any>} */ (instance.exports);
+  // Growing the memory replaces its buffer.
+  const view = () => new DataView(wasm.memory.buffer);
+  wasm._initialize();
+
+  return (/** @type {Uint8Array} */ input) => {
+    const place = wasm.boxilies_input(input.length);
+    if (place === 0) throw new Error("out of memory");
+    new Uint8Array(wasm.memory.buffer, place).set(input);
+    const start = wasm.boxilies_answer();
+    const output = new Uint8Array(wasm.memory.buffer, start);
+    const answer = JSON.parse(new TextDecoder().decode(output.subarray(0, output.indexOf(0))));
+    if ("error" in answer) throw new Error(answer.error);
+    return answer.result;
+  };
+}
+
+/** @implements {Types.Game} */
+class Game {
+  #ask;
+  #rules;
+  #deal;
+  #moves = "";
+  /** @type {any} */
+  #position;
+
+  /**
+   * @param {Ask} ask
+   * @param {Types.Rules | undefined} rules
+   * @param {number} deal
+   */
+  constructor(ask, rules, deal) {
+    this.#ask = ask;
+    this.#rules = rules === undefined ? "" : toJson(rules);
+    this.#deal = deal;
+    this.setMoves("");
+  }
+
+  /** @param {string} call */
+  #call(call, more = {}) {
+    return this.#ask({ call, rules: this.#rules, deal: this.#deal, moves: this.#moves, ...more });
+  }
+
+  /** @param {string} move */
+  #after(move) {
+    const position = this.#call("position", { moves: `${this.#moves} ${move}` });
+    if (position.moves.length !== this.moves.length + 1) {
+      throw new Error("give one move, such as 3@b2r90");
+    }
+    return position;
+  }
+
+  /** @param {any} position */
+  #goTo(position) {
+    this.#position = position;
+    this.#moves = position.moves.join(" ");
+  }
+
+  get rules() {
+    return JSON.parse(this.#call("rules"));
+  }
+  get columns() {
+    return this.#position.columns;
+  }
+  get rows() {
+    return this.#position.rows;
+  }
+  get board() {
+    return this.#position.cells;
+  }
+  get hands() {
+    return this.#position.hands;
+  }
+  get seat() {
+    return this.#position.seat;
+  }
+  get score() {
+    return this.#position.score;
+  }
+  get margin() {
+    return this.score[0] - this.score[1];
+  }
+  get isOver() {
+    return this.#position.over;
+  }
+  get moves() {
+    return this.#moves === "" ? [] : this.#moves.split(" ");
+  }
+
+  /** @type {Types.Game["setMoves"]} */
+  setMoves(moves) {
+    const text = Array.isArray(moves) ? moves.join(" ") : String(moves);
+    this.#goTo(this.#call("position", { moves: text }));
+  }
+
+  /** @type {Types.Game["play"]} */
+  play(move) {
+    const seat = this.seat;
+    this.#goTo(this.#after(move));
+    return { move: this.#position.moves.at(-1), seat, ...this.#position.last };
+  }
+
+  undo() {
+    const moves = this.moves;
+    const last = moves.pop();
+    if (last === undefined) throw new Error("no move has been made");
+    this.setMoves(moves);
+    return last;
+  }
+
+  legalMoves() {
+    return this.#call("legal");
+  }
+
+  /** @type {Types.Game["moveOf"]} */
+  moveOf(slot, cell, way = 0) {
+    const turned = this.hands[this.seat][slot]?.ways[way];
+    if (!turned || !this.board[cell]) throw new Error("the slot, cell or way is out of range");
+    return `${slot + 1}@${this.board[cell].name}${turned.suffix}`;
+  }
+
+  /** @type {Types.Game["captures"]} */
+  captures(move) {
+    return this.#after(move).last.captured;
+  }
+
+  /** @type {Types.Game["choose"]} */
+  choose(options = {}) {
+    if (typeof options !== "object") throw new Error('give options, such as { level: "easy" }');
+    const seed = options?.seed ?? Math.floor(Math.random() * 2 ** 32);
+    return this.#call("choose", { options: { ...options, seed } });
+  }
+
+  hints() {
+    return this.#call("hints");
+  }
+
+  predict() {
+    return this.#call("predict");
+  }
+}

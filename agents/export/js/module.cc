@@ -1,0 +1,181 @@
+// What boxilies.wasm offers to boxilies.mjs: a request in JSON, and its answer. A request names its
+// game and its moves, so there is nothing for JavaScript to free.
+#include <fmt/format.h>
+
+#include <new>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "agents/export/shipped_file.h"
+#include "agents/network/prediction.h"
+#include "agents/players/analysis.h"
+#include "agents/players/spec.h"
+#include "env/game/notation.h"
+#include "env/io/document_builder.h"
+#include "env/io/game_file.h"
+#include "env/io/position_json.h"
+
+namespace boxilies {
+namespace {
+
+using Json = nlohmann::json;
+
+// The whole numbers that JavaScript holds exactly.
+constexpr std::int64_t kLargestSeed = (std::int64_t{1} << 53) - 1;
+
+// Reads the user's values as a game file's are read, so that the messages are the same.
+Node node_of(const std::string& key, const Json& value) {
+  Node node = parse_document(value.dump(), "");
+  node.key = key;
+  return node;
+}
+
+class Module {
+ public:
+  explicit Module(std::string_view bot_file) : bot_(parse_shipped(bot_file)) {}
+
+  Json answer(const Json& request) {
+    const std::string call = request.at("call");
+    const Game& game = player_for(request.at("rules")).game();
+    if (call == "rules") return game_to_json(game.spec());
+
+    const State start = game.start(node_of("deal", request.at("deal")).whole_number(0, UINT32_MAX));
+    const std::string moves = request.at("moves");
+    if (call == "position") return position_json(game, parse_line(game, start, moves));
+    if (call == "legal") return legal_json(game, parse_line(game, start, moves).state);
+
+    const Line line = parse_unfinished_line(game, start, moves);
+    if (call == "hints") return hints_json(game, line.state);
+    if (call == "predict") return prediction_json(game, line.state);
+    return choice_json(game, choose(line, node_of("options", request.at("options"))));
+  }
+
+ private:
+  // `rules` is a game file, or empty for the bot's own game.
+  ShippedPlayer& player_for(const std::string& rules) {
+    if (!player_ || rules != rules_) {
+      player_ = std::make_unique<ShippedPlayer>(
+          bot_.weights, rules.empty() ? Game(bot_.game) : parse_game(rules, ""));
+      rules_ = rules;
+    }
+    return *player_;
+  }
+
+  Choice choose(const Line& line, const Node& options) {
+    Words levels;
+    for (const Level& level : kLevels) levels.emplace_back(level.name);
+    const Level* level = nullptr;
+    std::uint64_t seed = 0;
+    std::string search;
+    for (const Node& option : options.entries(Words{"simulations", "seconds", "level", "seed",
+                                                    "temperature", "endgame", "memory"})) {
+      if (option.key == "level") {
+        level = &kLevels[option.one_of(levels)];
+      } else if (option.key == "seed") {
+        seed = option.whole_number(0, kLargestSeed);
+      } else {
+        search += fmt::format("{}={},", option.key, option.text());
+      }
+    }
+    if (level != nullptr) {
+      if (!search.empty()) throw InputError("a level takes no option but a seed");
+      return player_->choose(line, *level, seed);
+    }
+    PlayerSpec spec = {.options = bot_.options};
+    apply_options(spec, search);
+    return player_->choose(line, spec.options, seed);
+  }
+
+  static Json choice_json(const Game& game, const Choice& choice) {
+    Json json = {{"move", format_move(game, choice.move)}};
+    if (choice.value) {
+      json["value"] = choice.value->outcome;
+      json["margin"] = choice.value->margin;
+      json["proved"] = choice.is_proved;
+      json["simulations"] = choice.simulations;
+    }
+    return json;
+  }
+
+  static Json legal_json(const Game& game, const State& state) {
+    Json moves = Json::array();
+    for (const Move move : legal_moves(game, state)) moves.push_back(format_move(game, move));
+    return moves;
+  }
+
+  Json hints_json(const Game& game, const State& state) const {
+    const Analysis analysis = analyse(game, state, bot_.weights);
+    Json hints;
+    for (const auto& [move, margin] : analysis.moves) {
+      hints.push_back(
+          {{"move", format_move(game, move)}, {"margin", margin}, {"exact", analysis.exact}});
+    }
+    return hints;
+  }
+
+  Json prediction_json(const Game& game, const State& state) const {
+    const Prediction prediction =
+        predict(game, *evaluators_of(bot_.weights, game)(), {&state, 1}).front();
+    Json json = {{"value", prediction.value.outcome}, {"margin", prediction.value.margin}};
+    for (const Move move : legal_moves(game, state)) {
+      json["policy"][format_move(game, move)] = prediction.policy[game.action_of(move)];
+    }
+    return json;
+  }
+
+  ShippedBot bot_;
+  // Of the last request, since the next is most often for the same game.
+  std::string rules_;
+  std::unique_ptr<ShippedPlayer> player_;
+};
+
+// An instance of the WebAssembly module has one bot, and serves one call at a time.
+struct Instance {
+  std::optional<Module> module;
+  std::string input;
+  std::string output;
+};
+
+Instance& instance() {
+  static Instance only;
+  return only;
+}
+
+Json result_of(Instance& self) {
+  if (self.module) return self.module->answer(Json::parse(self.input));
+  self.module.emplace(self.input);
+  return nullptr;
+}
+
+}  // namespace
+
+// The module has no YAML parser, and JavaScript sends it none.
+Node parse_yaml(Node origin) { origin.refuse("this is not valid JSON"); }
+
+}  // namespace boxilies
+
+// Where the next input goes, or null if it doesn't fit. The first is the bot file.
+extern "C" char* boxilies_input(std::size_t size) {
+  try {
+    boxilies::instance().input.assign(size, '\0');
+    return boxilies::instance().input.data();
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+// {"result": ...} or {"error": cause}, valid until the next call.
+extern "C" const char* boxilies_answer() {
+  using boxilies::Json;
+  boxilies::Instance& self = boxilies::instance();
+  Json answer;
+  try {
+    answer = {{"result", boxilies::result_of(self)}};
+  } catch (const std::bad_alloc&) {
+    answer = {{"error", "out of memory"}};
+  } catch (const std::exception& error) {
+    answer = {{"error", error.what()}};
+  }
+  self.output = answer.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return self.output.c_str();
+}

@@ -1,0 +1,17 @@
+#include "agents/export/export.h"
+#include "agents/export/shipped_file.h"
+#include "agents/network/bot_file.h"
+#include "env/base/embedded_file.h"
+
+namespace boxilies {
+
+std::span<const EmbeddedFile> js_module_files();
+
+// The code is the same for every bot, so nothing of the user's goes into it.
+Files js_module(const ShippedBot& bot) {
+  Files files = {{kBotFileName, serialize_shipped(bot)}};
+  for (const EmbeddedFile& file : js_module_files()) files[std::string(file.name)] = file.content;
+  return files;
+}
+
+}  // namespace boxilies

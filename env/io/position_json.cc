@@ -1,0 +1,83 @@
+#include "env/io/position_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "env/game/notation.h"
+
+namespace boxilies {
+namespace {
+
+using nlohmann::json;
+
+json cells_json(const Game& game, const State& state) {
+  json cells;
+  for (int cell = 0; cell < game.cells(); ++cell) {
+    json entry = {{"name", cell_name(game, cell)}, {"hole", !contains(game.open_cells(), cell)}};
+    if (contains(state.mine | state.theirs, cell)) {
+      entry["owner"] = state.owner_of(cell);
+      entry["arrows"] = state.stones[cell].sides();
+    }
+    cells.push_back(std::move(entry));
+  }
+  return cells;
+}
+
+// A stone's `ways` are its distinct turns, each with what it adds to a move's text.
+json hand_json(const Game& game, const State& state, int seat) {
+  json hand = json::array();
+  for (int slot = 0; slot < game.hand_size(seat); ++slot) {
+    const Stone stone = game.stone(seat, slot, state.deal);
+    const std::size_t unturned = format_move(game, {slot, 0, 0}).size();
+    json ways;
+    for (const int turns : Members(game.turns_of(stone))) {
+      json& way = ways.emplace_back();
+      way["arrows"] = stone.turned(turns).sides();
+      way["degrees"] = 90 * turns;
+      way["suffix"] = format_move(game, {slot, turns, 0}).substr(unturned);
+    }
+    json& entry = hand.emplace_back();
+    entry["name"] = game.deals_stones() ? "" : game.spec().hands[seat][slot].name;
+    entry["arrows"] = stone.sides();
+    entry["played"] = !contains(state.hand_of(seat), slot);
+    entry["ways"] = std::move(ways);
+  }
+  return hand;
+}
+
+int score_of(const Game& game, const State& state, int seat) {
+  const bool hand_counts = game.spec().scoring == Scoring::kBoardAndHand;
+  return count(seat == state.seat() ? state.mine : state.theirs) +
+         (hand_counts ? count(state.hand_of(seat)) : 0);
+}
+
+json last_move_json(const Game& game, const Line& line) {
+  if (line.moves.empty()) return nullptr;
+  const Move move = line.moves.back();
+  const State before = start_of_line(game, line, line.state.ply - 1).state;
+  return {{"slot", move.slot},
+          {"cell", move.cell},
+          {"captured", members_json(captured_by(game, before, move))}};
+}
+
+}  // namespace
+
+json members_json(Bits set) {
+  json members = json::array();
+  for (const int member : Members(set)) members.push_back(member);
+  return members;
+}
+
+json position_json(const Game& game, const Line& line) {
+  const State& state = line.state;
+  json position = {{"columns", game.columns()},    {"rows", game.rows()},
+                   {"deals", game.deals_stones()}, {"seat", state.seat()},
+                   {"over", state.is_over()},      {"moves", json::array()}};
+  for (const Move move : line.moves) position["moves"].push_back(format_move(game, move));
+  position["last"] = last_move_json(game, line);
+  position["score"] = {score_of(game, state, 0), score_of(game, state, 1)};
+  position["cells"] = cells_json(game, state);
+  for (const int seat : {0, 1}) position["hands"].push_back(hand_json(game, state, seat));
+  return position;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,4 @@
+# What `scripts/test js` adds to .venv/.
+dependencies:
+  - nodejs
+  - typescript

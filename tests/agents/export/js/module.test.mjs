@@ -1,0 +1,145 @@
+// The module as a program uses it. test_module.py exports `master` and names its folder.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { pathToFileURL } from "node:url";
+
+const folder = process.env.EXPORTED;
+const { load, newGame } = await import(pathToFileURL(`${folder}/boxilies.mjs`));
+const twenty = { board: "5x4", stones: "random" };
+const seen = ({ board, hands, moves, seat, score }) =>
+  structuredClone({ board, hands, moves, seat, score });
+
+function finish(game, options) {
+  while (!game.isOver) game.play(game.choose(options).move);
+  return game.moves.join(" ");
+}
+
+test("a move is drawn, foretold and taken back", async () => {
+  const game = await newGame();
+  game.setMoves("1@b2");
+  const before = seen(game);
+  assert.deepEqual([game.columns, game.rows, game.seat, game.margin], [3, 3, 1, 1]);
+  const way = game.hands[1][4].ways.findIndex(({ arrows }) => arrows[2] > game.board[4].arrows[0]);
+  const move = game.moveOf(4, 1, way);
+  assert.deepEqual(game.captures(move), [4]);
+  assert.deepEqual(seen(game), before);
+
+  assert.deepEqual(game.play(move.toUpperCase()), {
+    move,
+    seat: 1,
+    slot: 4,
+    cell: 1,
+    captured: [4],
+  });
+  const { arrows } = game.hands[1][4].ways[way];
+  assert.deepEqual(game.board[1], { name: "b1", hole: false, owner: 1, arrows });
+  assert.deepEqual([game.score, game.margin, game.hands[1][4].played], [[0, 2], -2, true]);
+  assert.equal(game.undo(), move);
+  assert.deepEqual(seen(game), before);
+});
+
+test("a refused call says why and changes nothing", async () => {
+  const game = await newGame();
+  assert.throws(() => game.undo(), /no move has been made/);
+  game.play("4@b2");
+  const before = seen(game);
+  for (const [call, cause] of [
+    [() => game.play("1@b2"), /b2 is taken/],
+    [() => game.play(""), /give one move/],
+    [() => game.play("1@a1 1@a2"), /give one move/],
+    [() => game.play(undefined), /not a move/],
+    [() => game.play("\ud800"), /not a move/],
+    [() => game.setMoves("1@a1 9@b1"), /move 2/],
+    [() => game.moveOf(5, 0), /out of range/],
+    [() => game.choose(256), /give options/],
+    [() => game.choose({ level: "esay" }), /did you mean 'easy'/],
+    [() => game.choose({ level: "easy", seconds: 1 }), /no option but a seed/],
+    [() => game.choose({ simulation: 8 }), /did you mean 'simulations'/],
+    [() => game.choose({ simulations: -1 }), /'simulations' must be a whole number/],
+    [() => game.choose({ simulations: NaN }), /'simulations' must be/],
+    [() => game.choose({ seconds: 0 }), /'seconds' must be a number/],
+    [() => game.choose({ memory: 4096 }), /'memory' must be a whole number/],
+    [() => game.choose({ seed: 0.5 }), /'seed' must be a whole number/],
+  ]) {
+    assert.throws(call, (error) => error instanceof Error && cause.test(error.message), `${cause}`);
+    assert.deepEqual(seen(game), before);
+  }
+  finish(game, { simulations: 0 });
+  assert.deepEqual(game.legalMoves(), []);
+  for (const call of ["choose", "hints", "predict"])
+    assert.throws(() => game[call](), /game is over/);
+  await assert.rejects(newGame(twenty, { deal: -1 }), /'deal' must be a whole number/);
+  await assert.rejects(newGame("standard"), /the keys are board/);
+});
+
+test("games side by side keep their own rules and moves", async () => {
+  const games = [await newGame(), await newGame(twenty, { deal: 3 }), await newGame(twenty)];
+  while (!games.every((game) => game.isOver)) {
+    for (const game of games) if (!game.isOver) game.play(game.choose({ simulations: 8 }).move);
+  }
+  assert.notDeepEqual(games[1].hands, games[2].hands);
+  const again = await newGame(games[1].rules, { deal: 3 });
+  assert.equal(finish(again, { simulations: 8 }), games[1].moves.join(" "));
+});
+
+test("a level repeats its game by a seed, and else varies", async () => {
+  const gameOf = async (seed) => finish(await newGame(twenty), { level: "medium", seed });
+  assert.equal(await gameOf(0), await gameOf(0));
+  assert.notEqual(await gameOf(0), await gameOf(1));
+  assert.notEqual(await gameOf(), await gameOf());
+});
+
+test("a search ends at its time or its memory", async () => {
+  const game = await newGame(twenty);
+  for (const options of [{ seconds: 1e-6 }, { seconds: 0.1 }, { simulations: 1e6, memory: 1 }]) {
+    const { move, simulations } = game.choose(options);
+    assert.ok(game.legalMoves().includes(move) && simulations < 1e5);
+  }
+});
+
+test("hints are exact within the solver's reach, and estimates beyond", async () => {
+  for (const [game, exact] of [
+    [await newGame(), true],
+    [await newGame(twenty), false],
+  ]) {
+    const hints = game.hints();
+    assert.deepEqual(hints.map(({ move }) => move).sort(), game.legalMoves().sort());
+    assert.ok(hints.every((hint) => hint.exact === exact && hint.margin <= hints[0].margin));
+    assert.ok(hints.at(-1).margin < hints[0].margin);
+  }
+});
+
+test("a damaged or foreign bot file is refused", async () => {
+  const bot = readFileSync(`${folder}/bot.safetensors`);
+  const flipped = Buffer.from(bot);
+  flipped[bot.length - 9] ^= 1;
+  const foreign = Buffer.concat([Buffer.from([2, 0, 0, 0, 0, 0, 0, 0]), Buffer.from("{}")]);
+  for (const [bytes, cause] of [
+    [bot.subarray(0, bot.length / 2), /cut short/],
+    [flipped, /checksum is wrong/],
+    [foreign, /not one of Boxilies/],
+    [Buffer.from("<!doctype html>Not found"), /not a safetensors file/],
+    [new ArrayBuffer(0), /is empty/],
+  ]) {
+    await assert.rejects(load({ bot: bytes }), cause);
+  }
+  await assert.rejects(load({ bot: `${folder}/missing` }), /no such file/);
+  assert.equal((await load({ bot })).newGame().legalMoves().length > 0, true);
+});
+
+test("ten thousand games leave the memory flat", async (context) => {
+  const instantiate = context.mock.method(WebAssembly, "instantiate");
+  const engine = await load();
+  const { memory } = (await instantiate.mock.calls[0].result).instance.exports;
+  const sizes = [];
+  for (let round = 0; round < 10; ++round) {
+    for (let deal = 0; deal < 1000; ++deal) {
+      const game = engine.newGame({ board: deal % 2 ? "2x2" : "3x2", stones: "random" }, { deal });
+      finish(game, deal % 3 ? { level: "medium", seed: round } : { simulations: 4 });
+    }
+    sizes.push(memory.buffer.byteLength);
+  }
+  assert.equal(sizes.at(-1), sizes[0]);
+  assert.ok(sizes[0] < 16e6, `${sizes[0]} bytes`);
+});
