@@ -32,6 +32,10 @@ OFFLINE = [
 Cli = Callable[..., subprocess.CompletedProcess[str]]
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--offline", action="store_true", help="test the exported page, not `serve`")
+
+
 @pytest.fixture(scope="session")
 def root() -> Path:
     """The top folder of the source tree."""
@@ -95,7 +99,8 @@ def visit(browser):
     def open_page(url, reduced_motion="reduce", **context):
         page = browser.new_page(reduced_motion=reduced_motion, **context)
         pages.append(page)
-        home = ("/".join(url.split("/")[:3]) + "/", "blob:")
+        own = url.split("#")[0] if url.startswith("file:") else "/".join(url.split("/")[:3]) + "/"
+        home = (own, "blob:", "data:")
         page.on("pageerror", faults.append)
         page.on("request", lambda asked: asked.url.startswith(home) or faults.append(asked.url))
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))

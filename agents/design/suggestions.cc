@@ -143,7 +143,7 @@ class DesignSearch {
       design.careful_play.add(margin);
     }
     if (!solves_) return design;
-    Solver solver(game, kDefaultSolverBytes / execution_.threads);
+    Solver solver(game, options_.solver_bytes / execution_.threads);
     solver.limit({.check_cancelled = check_cancelled});
     design.margin = solver.margin(game.start());
     return design;

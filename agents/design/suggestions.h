@@ -10,6 +10,7 @@ namespace boxilies {
 
 struct SuggestOptions {
   double seconds = 60;
+  std::size_t solver_bytes = kDefaultSolverBytes;
   int tries = 100;  // Designs to look at, time allowing.
   int keep = 3;
   int games = 4000;      // Behind each figure that is reported, time allowing.

@@ -10,9 +10,9 @@ boxilies_embed(boxilies_export c_library_files ${PROJECT_SOURCE_DIR} ${BOXILIES_
 
 # The exported module is compiled already, so an export needs no toolchain.
 file(GLOB module CONFIGURE_DEPENDS js/*)
-list(FILTER module EXCLUDE REGEX "\\.(cc|sha256)$")
+list(FILTER module EXCLUDE REGEX "\\.(cc|h)$")
 boxilies_embed(boxilies_export js_module_files ${CMAKE_CURRENT_SOURCE_DIR}/js ${module})
 
 # Never built here, but so known to the linter and to editors.
-add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL c/boxilies_bot.cc js/module.cc)
+add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL c/boxilies_bot.cc js/entry.cc js/module.cc)
 target_link_libraries(boxilies_interfaces PRIVATE boxilies_env)

@@ -78,7 +78,7 @@ void put_files(const fs::path& folder, const Files& files) {
 
 void check_replaceable(const fs::path& path, std::string_view signature) {
   if (!path.has_filename() || fs::is_directory(path)) {
-    throw InputError(path.string() + " is a folder; name the file, such as bot.onnx");
+    throw InputError(path.string() + " is a folder; name the file to write");
   }
   if (!fs::exists(path) || (fs::is_regular_file(path) && fs::is_empty(path))) return;
   if (fs::is_regular_file(path) && read_start(path, 64).find(signature) != std::string::npos) {

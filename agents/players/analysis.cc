@@ -77,8 +77,7 @@ std::vector<RatedMove> exact_moves(const Game& game, const State& state,
 
 bool Review::is_mistake() const {
   const auto outcome = [](float margin) { return sign(static_cast<int>(std::lround(margin))); };
-  // Exact margins differ by a whole capture or not at all; less between estimates is noise.
-  return outcome(played.margin) < outcome(best.margin) && cost() >= 2;
+  return outcome(played.margin) < outcome(best.margin) && is_costly();
 }
 
 Analysis analyse(const Game& game, const State& state, const Weights& bot,
@@ -121,14 +120,11 @@ Review estimated_review(const Game& game, const State& state, Move move, const W
   return {false, rated.front(), std::ranges::max(rated, {}, &RatedMove::margin)};
 }
 
-Review review_last_move(const Game& game, const Line& line, const Weights& bot,
-                        const AnalysisOptions& options) {
-  if (line.moves.empty()) throw InputError("there is no move to review");
-  const State state = start_of_line(game, line, line.state.ply - 1).state;
+Review review_move(const Game& game, const State& state, Move move, const Weights& bot,
+                   const AnalysisOptions& options) {
   Solver solver(game, options.solver_bytes);
-  const std::optional<Review> exact =
-      exact_review(solver, state, line.moves.back(), options.solver_seconds);
-  return exact ? *exact : estimated_review(game, state, line.moves.back(), bot);
+  const std::optional<Review> exact = exact_review(solver, state, move, options.solver_seconds);
+  return exact ? *exact : estimated_review(game, state, move, bot);
 }
 
 }  // namespace boxilies

@@ -41,6 +41,8 @@ struct Review {
   RatedMove best;
 
   float cost() const { return best.margin - played.margin; }
+  // Exact margins differ by a whole capture or not at all; less between estimates is noise.
+  bool is_costly() const { return cost() >= 2; }
   // Whether the move gives up a win or a draw that the best move keeps.
   bool is_mistake() const;
 };
@@ -51,8 +53,8 @@ std::optional<Review> exact_review(Solver& solver, const State& state, Move move
                                    const CancelCheck& check_cancelled = never_cancelled);
 Review estimated_review(const Game& game, const State& state, Move move, const Weights& bot);
 
-// Of the last move of a whole line. Throws InputError if it has none.
-Review review_last_move(const Game& game, const Line& line, const Weights& bot,
-                        const AnalysisOptions& options = {});
+// The one, else the other.
+Review review_move(const Game& game, const State& state, Move move, const Weights& bot,
+                   const AnalysisOptions& options = {});
 
 }  // namespace boxilies

@@ -8,6 +8,7 @@
 #include "agents/players/spec.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/web/single_file.h"
 #include "env/base/error.h"
 
 #include "env/io/game_file.h"
@@ -66,29 +67,35 @@ std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
 }
 
 int run_export(const Arguments& arguments) {
+  Words formats = export_formats();
+  formats.emplace_back("web");
   const Node word = {
       .kind = Node::Kind::kText, .key = "--format", .scalar = *arguments.text("--format")};
-  const int chosen = word.one_of(export_formats());
-  const auto format = static_cast<ExportFormat>(chosen);
+  const int chosen = word.one_of(formats);
   const std::string out = *arguments.text("--out");
-  ShippedBot bot = bot_to_export(arguments);
-  {
-    const SignalsHeld held;
-    export_bot(std::move(bot), format, out);
+  Json result = {{"format", formats[chosen]}, {"out", out}};
+  std::string advice = ". Open it in a browser, or send it to somebody: it needs no server.\n";
+  if (const SignalsHeld held; formats[chosen] == "web") {
+    web::export_page(*arguments.text("BOT"), arguments.text("--game"), out);
+  } else {
+    const auto format = static_cast<ExportFormat>(chosen);
+    export_bot(bot_to_export(arguments), format, out);
+    if (format == ExportFormat::kOnnx) result["test_vectors"] = test_vectors_beside(out).string();
+    advice = next_steps(format, out);
   }
-  Json result = {{"format", export_formats()[chosen]}, {"out", out}};
-  if (format == ExportFormat::kOnnx) result["test_vectors"] = test_vectors_beside(out).string();
-  print_result(arguments, result, "Wrote " + out + next_steps(format, out));
+  print_result(arguments, result, "Wrote " + out + advice);
   return kSuccess;
 }
 
 const bool kExportAdded =
     add_command({"export",
-                 "Write a bot as a JavaScript module, a C library or an ONNX model",
+                 "Write a bot as a web page, a JavaScript module, a C library or an ONNX model",
                  {{"BOT", "", "master, a bot file or a run folder", true},
-                  {"--format", "js|c|onnx",
-                   "js, c: the whole bot, with rules, search and levels. onnx: the network", true},
-                  {"--out", "PATH", "The folder (js, c) or the file (onnx) to write", true},
+                  {"--format", "web|js|c|onnx",
+                   "web: the game in one offline page. js, c: the whole bot, with rules, search "
+                   "and levels. onnx: the network",
+                   true},
+                  {"--out", "PATH", "The folder (js, c) or the file (web, onnx) to write", true},
                   {"--game", "GAME", "Another game that the bot can play (default: its own)"},
                   kJsonOption},
                  run_export});

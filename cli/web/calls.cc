@@ -23,12 +23,15 @@ Json captures_json(const Game& game, const State& state) {
   return captures;
 }
 
+constexpr const char* kRequestSource = "request";
+
 // A request's fields. The reader of game files reads them, with its limits on size and nesting.
 class Fields {
  public:
   Fields(const Catalogue& catalogue, const std::string& body)
       : catalogue_(catalogue), fields_(parse_document(body, kRequestSource)) {
-    fields_.entries(Words{"game", "deal", "moves", "opponent", "seed", "editor"});
+    fields_.entries(
+        Words{"game", "deal", "setup", "moves", "opponent", "seed", "editor", "longer"});
   }
 
   std::string text(std::string_view key) const {
@@ -46,7 +49,9 @@ class Fields {
     if (field->kind == Node::Kind::kText) return catalogue_.game(field->scalar);
     return read_game(*field);
   }
-  State start(const Game& game) const { return game.start(number("deal")); }
+  State start(const Game& game) const {
+    return parse_setup(game, game.start(number("deal")), text("setup"));
+  }
   Line line(const Game& game) const { return parse_line(game, start(game), text("moves")); }
   Line unfinished_line(const Game& game) const {
     return parse_unfinished_line(game, start(game), text("moves"));
@@ -66,7 +71,7 @@ Json answer_position(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
   const Line line = fields.line(game);
-  Json json = position_json(game, line);
+  Json json = position_json(game, fields.start(game), line.moves);
   json["captures"] = captures_json(game, line.state);
   json["games"] = catalogue.game_names();
   json["opponents"] = catalogue.opponents(game);
@@ -100,10 +105,15 @@ Json answer_hints(const Catalogue& catalogue, const std::string& body) {
 Json answer_review(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  const Review review = review_last_move(game, fields.line(game), catalogue.bot_for(game),
-                                         catalogue.analysis_options());
+  const std::vector<Move> moves = fields.line(game).moves;
+  if (moves.empty()) throw InputError("there is no move to review");
+  State before = fields.start(game);
+  for (const Move move : std::span(moves).first(moves.size() - 1)) play(game, before, move);
+  const Review review = review_move(game, before, moves.back(), catalogue.bot_for(game),
+                                    catalogue.analysis_options());
   return {{"exact", review.exact},
           {"margin", review.played.margin},
+          {"costly", review.is_costly()},
           {"mistake", review.is_mistake()},
           {"best", format_move(game, review.best.move)},
           {"best_margin", review.best.margin}};
@@ -112,7 +122,13 @@ Json answer_review(const Catalogue& catalogue, const std::string& body) {
 Json answer_verdict(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  return json_of(game, catalogue.verdict(game, fields.number("editor")));
+  return json_of(game,
+                 catalogue.verdict(game, fields.number("editor"), fields.number("longer") != 0));
+}
+
+Json answer_suggest(const Catalogue& catalogue, const std::string& body) {
+  const Fields fields(catalogue, body);
+  return json_of(catalogue.suggestions(fields.game(), fields.number("editor")));
 }
 
 Json game_json(const Game& game) {
@@ -135,8 +151,17 @@ std::span<const Call> calls() {
       Call{"position", false, answer_position}, Call{"game", false, answer_game},
       Call{"load", false, answer_load},         Call{"move", true, answer_move},
       Call{"hints", true, answer_hints},        Call{"review", true, answer_review},
-      Call{"verdict", true, answer_verdict}};
+      Call{"verdict", true, answer_verdict},    Call{"suggest", true, answer_suggest}};
   return kCalls;
+}
+
+const Call* call_named(std::string_view name) {
+  const auto found = std::ranges::find(calls(), name, &Call::name);
+  return found == calls().end() ? nullptr : &*found;
+}
+
+std::string message_of(const InputError& error) {
+  return error.place.source == kRequestSource ? error.cause : error.what();
 }
 
 }  // namespace boxilies::web

@@ -11,10 +11,8 @@ namespace boxilies::web {
 
 using Json = nlohmann::json;
 
-// The Place of an error in a request itself.
-inline constexpr const char* kRequestSource = "request";
-
-// What the page may ask, as POST /api/NAME. The server keeps nothing between calls.
+// What the page may ask, of the server as POST /api/NAME or of its own engine. Neither keeps
+// anything between calls.
 struct Call {
   std::string_view name;
   bool is_slow;  // It searches or solves, within the catalogue's limits.
@@ -23,5 +21,10 @@ struct Call {
 };
 
 std::span<const Call> calls();
+// Null if there is none.
+const Call* call_named(std::string_view name);
+
+// Nobody sees a request's text, so "request:1: " would only get in the cause's way.
+std::string message_of(const InputError& error);
 
 }  // namespace boxilies::web

@@ -15,10 +15,12 @@
 namespace boxilies::web {
 namespace {
 
-constexpr const char* kServedBot = "bot";
 constexpr const char* kServedGame = "your-game";
 // Fewer than `design` plays, because somebody is waiting.
 constexpr int kVerdictGames = 300;
+// The time limit is multiplied by these.
+constexpr int kLongerVerdict = 10;
+constexpr int kSuggesting = 5;
 
 void check_budget(const PlayerSpec& spec) {
   if (spec.options.seconds) return;
@@ -46,15 +48,7 @@ Catalogue::Catalogue(const CatalogueOptions& options)
   std::vector<std::string> players;
   if (options.player) players.push_back(*options.player);
   const Game served = game_for(options.game, players, limits_);
-  games_.emplace_back(kServedGame, served);
-  for (const std::string& name : preset_names(PresetKind::kGame)) {
-    const Game preset = load_game(name);
-    if (preset.spec() == served.spec()) {
-      games_.front().first = name;
-    } else {
-      games_.emplace_back(name, preset);
-    }
-  }
+  list_games(served);
   if (options.bot) {
     bot_ = load_bot(*options.bot);
     check_can_play(*bot_, served);
@@ -67,6 +61,27 @@ Catalogue::Catalogue(const CatalogueOptions& options)
   // Refuses a bot for another game, in the words of every other command.
   make_player(spec_, served, player_ == kServedBot ? *bot_ : bot_for(served));
   check_budget(spec_);
+}
+
+Catalogue::Catalogue(const Game& game, PlayerSpec player, std::optional<Weights> bot)
+    : player_(player.name),
+      spec_(std::move(player)),
+      bot_(std::move(bot)),
+      limits_{.solver_limits = {.seconds = kHintSeconds},
+              .solver_bytes = AnalysisOptions().solver_bytes} {
+  list_games(game);
+}
+
+void Catalogue::list_games(const Game& first) {
+  games_.emplace_back(kServedGame, first);
+  for (const std::string& name : preset_names(PresetKind::kGame)) {
+    const Game preset = load_game(name);
+    if (preset.spec() == first.spec()) {
+      games_.front().first = name;
+    } else {
+      games_.emplace_back(name, preset);
+    }
+  }
 }
 
 std::vector<std::string> Catalogue::game_names() const {
@@ -125,20 +140,31 @@ AnalysisOptions Catalogue::analysis_options() const {
   return {limits_.solver_limits.seconds, limits_.solver_bytes};
 }
 
-Verdict Catalogue::verdict(const Game& game, std::uint32_t editor) const {
-  const std::uint64_t ticket = std::uint64_t{editor} << 32 | ((*latest_verdict_ + 1) & UINT32_MAX);
-  *latest_verdict_ = ticket;
-  const auto check_wanted = [&] {
-    const std::uint64_t latest = *latest_verdict_;
+ExecutionOptions Catalogue::for_editor(std::uint32_t editor) const {
+  const std::uint64_t ticket = std::uint64_t{editor} << 32 | ((*latest_design_ + 1) & UINT32_MAX);
+  *latest_design_ = ticket;
+  return {.check_cancelled = [this, editor, ticket] {
+    const std::uint64_t latest = *latest_design_;
     if (editor != 0 && latest >> 32 == editor && latest != ticket) {
       throw InputError("a newer design has taken this one's place");
     }
-  };
+  }};
+}
+
+Verdict Catalogue::verdict(const Game& game, std::uint32_t editor, bool longer) const {
+  const int factor = longer ? kLongerVerdict : 1;
   return judge_design(game,
-                      {.seconds = limits_.solver_limits.seconds,
+                      {.seconds = factor * limits_.solver_limits.seconds,
                        .solver_bytes = limits_.solver_bytes,
-                       .games = kVerdictGames},
-                      {.check_cancelled = check_wanted});
+                       .games = factor * kVerdictGames},
+                      for_editor(editor));
+}
+
+Suggestions Catalogue::suggestions(const Game& game, std::uint32_t editor) const {
+  return suggest_designs(game,
+                         {.seconds = kSuggesting * limits_.solver_limits.seconds,
+                          .solver_bytes = limits_.solver_bytes},
+                         for_editor(editor));
 }
 
 bool Catalogue::serves_bot(const Game& game) const { return bot_ && can_play(*bot_, game); }

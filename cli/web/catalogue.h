@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "agents/design/suggestions.h"
 #include "agents/design/verdict.h"
 #include "agents/players/analysis.h"
 #include "agents/players/names.h"
@@ -15,6 +16,9 @@ namespace boxilies::web {
 
 // Of a served bot or rollout player, for one move.
 inline constexpr int kMaxServedSimulations = 10'000;
+
+// What the page calls a bot other than `master`.
+inline constexpr const char* kServedBot = "bot";
 
 struct CatalogueOptions {
   std::optional<std::string> player;  // As on the command line.
@@ -29,6 +33,11 @@ struct CatalogueOptions {
 class Catalogue {
  public:
   explicit Catalogue(const CatalogueOptions& options = {});
+  // Without files. `player` has the name that the page calls it by, or none.
+  Catalogue(const Game& game, PlayerSpec player, std::optional<Weights> bot);
+
+  // What the page calls the player that was asked for; empty if none was.
+  const std::string& player() const { return player_; }
 
   // The game that was asked for, then the other presets.
   std::vector<std::string> game_names() const;
@@ -43,18 +52,21 @@ class Catalogue {
   // The served bot if it can play the game, else `master`.
   const Weights& bot_for(const Game& game) const;
   // A later call from the same `editor`, unless that is 0, stops this one: its design is gone.
-  Verdict verdict(const Game& game, std::uint32_t editor) const;
+  Verdict verdict(const Game& game, std::uint32_t editor, bool longer = false) const;
+  Suggestions suggestions(const Game& game, std::uint32_t editor) const;
 
  private:
+  void list_games(const Game& first);
+  ExecutionOptions for_editor(std::uint32_t editor) const;
   bool serves_bot(const Game& game) const;
 
   std::vector<std::pair<std::string, Game>> games_;
-  std::string player_;  // As the page calls it; empty if none was asked for.
-  PlayerSpec spec_;     // Of that player.
+  std::string player_;
+  PlayerSpec spec_;  // Of that player.
   std::optional<Weights> bot_;
   PlayerOptions limits_;
-  // Of the latest verdict: its editor in the upper half, and its number in the lower.
-  std::shared_ptr<std::atomic<std::uint64_t>> latest_verdict_ =
+  // Of the latest call about a design: its editor in the upper half, and its number in the lower.
+  std::shared_ptr<std::atomic<std::uint64_t>> latest_design_ =
       std::make_shared<std::atomic<std::uint64_t>>();
 };
 

@@ -9,14 +9,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/web/calls.h"
-#include "env/base/embedded_file.h"
+#include "cli/web/page_files.h"
+
 #include "env/base/error.h"
 #include "env/base/text.h"
-
-namespace boxilies {
-// Made by CMakeLists.txt from page/.
-std::span<const EmbeddedFile> page_files();
-}  // namespace boxilies
 
 namespace boxilies::web {
 namespace {
@@ -25,12 +21,6 @@ constexpr std::string_view kCallPrefix = "/api/";
 
 Response json_response(int status, const Json& value) {
   return {status, "application/json", value.dump(-1, ' ', false, Json::error_handler_t::replace)};
-}
-
-std::string media_type(std::string_view name) {
-  if (name.ends_with(".html")) return "text/html; charset=utf-8";
-  if (name.ends_with(".css")) return "text/css; charset=utf-8";
-  return name.ends_with(".js") ? "text/javascript; charset=utf-8" : "image/svg+xml";
 }
 
 Response page_file(const std::string& path) {
@@ -113,8 +103,8 @@ Response Site::answer(const Request& request) const {
 }
 
 Response Site::call(const std::string& name, const std::string& body) const {
-  const auto found = std::ranges::find(calls(), name, &Call::name);
-  if (found == calls().end()) return refusal(404, "there is no call " + in_quotes(name));
+  const Call* const found = call_named(name);
+  if (found == nullptr) return refusal(404, "there is no call " + in_quotes(name));
   const auto leave = [](std::atomic<int>* requests) { --*requests; };
   const std::unique_ptr<std::atomic<int>, decltype(leave)> counted(found->is_slow ? &slow_requests_
                                                                                   : nullptr);
@@ -124,8 +114,7 @@ Response Site::call(const std::string& name, const std::string& body) const {
   try {
     return json_response(200, found->answer(catalogue_, body));
   } catch (const InputError& error) {
-    // Nobody sees a request's text, so "request:1: " would only get in the cause's way.
-    return refusal(400, error.place.source == kRequestSource ? error.cause : error.what());
+    return refusal(400, message_of(error));
   }
 }
 

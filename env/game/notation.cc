@@ -138,6 +138,25 @@ Line parse_unfinished_line(const Game& game, const State& start, std::string_vie
   return line;
 }
 
+State parse_setup(const Game& game, const State& start, std::string_view text) {
+  State state = start;
+  std::array<Bits, 2> owned{};
+  for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
+    const bool changed_owner = word.ends_with('*');
+    if (changed_owner) word.remove_suffix(1);
+    try {
+      const Move move = parse_move(game, state, word);
+      owned[changed_owner ? 1 - state.seat() : state.seat()] |= bit(move.cell);
+      play(game, state, move);
+    } catch (const InputError& error) {
+      throw InputError(std::string("in the set-up, ") + error.what());
+    }
+  }
+  state.mine = owned[state.seat()];
+  state.theirs = owned[1 - state.seat()];
+  return state;
+}
+
 std::string position_options(const Game& game, const Line& line) {
   return (game.deals_stones() ? "--deal " + std::to_string(line.state.deal) + " " : "") +
          "--moves \"" + format_moves(game, line.moves) + "\"";

@@ -23,6 +23,11 @@ Line parse_line(const Game& game, const State& start, std::string_view text);
 // The same, and it also refuses a game that is over.
 Line parse_unfinished_line(const Game& game, const State& start, std::string_view text);
 
+// A position as it lies on a table. Each stone is written as a move, of the first and the second
+// player by turns, and nothing is captured. `*` after one says that it has changed owner. Throws
+// InputError.
+State parse_setup(const Game& game, const State& start, std::string_view text);
+
 // A whole line as the options of a command: --deal 7 --moves "4@b2".
 std::string position_options(const Game& game, const Line& line);
 

@@ -22,6 +22,20 @@ json cells_json(const Game& game, const State& state) {
   return cells;
 }
 
+std::string name_of(const Game& game, int seat, int slot) {
+  return game.deals_stones() ? "" : game.spec().hands[seat][slot].name;
+}
+
+int first_equal_slot(const Game& game, const State& state, int seat, int slot) {
+  const auto kind_of = [&](int each) {
+    return std::pair(canonical(game.stone(seat, each, state.deal), game.spec().rotation),
+                     name_of(game, seat, each));
+  };
+  int first = 0;
+  while (kind_of(first) != kind_of(slot)) ++first;
+  return first;
+}
+
 // A stone's `ways` are its distinct turns, each with what it adds to a move's text.
 json hand_json(const Game& game, const State& state, int seat) {
   json hand = json::array();
@@ -36,7 +50,8 @@ json hand_json(const Game& game, const State& state, int seat) {
       way["suffix"] = format_move(game, {slot, turns, 0}).substr(unturned);
     }
     json& entry = hand.emplace_back();
-    entry["name"] = game.deals_stones() ? "" : game.spec().hands[seat][slot].name;
+    entry["name"] = name_of(game, seat, slot);
+    entry["kind"] = first_equal_slot(game, state, seat, slot);
     entry["arrows"] = stone.sides();
     entry["played"] = !contains(state.hand_of(seat), slot);
     entry["ways"] = std::move(ways);
@@ -50,15 +65,6 @@ int score_of(const Game& game, const State& state, int seat) {
          (hand_counts ? count(state.hand_of(seat)) : 0);
 }
 
-json last_move_json(const Game& game, const Line& line) {
-  if (line.moves.empty()) return nullptr;
-  const Move move = line.moves.back();
-  const State before = start_of_line(game, line, line.state.ply - 1).state;
-  return {{"slot", move.slot},
-          {"cell", move.cell},
-          {"captured", members_json(captured_by(game, before, move))}};
-}
-
 }  // namespace
 
 json members_json(Bits set) {
@@ -67,13 +73,21 @@ json members_json(Bits set) {
   return members;
 }
 
-json position_json(const Game& game, const Line& line) {
-  const State& state = line.state;
-  json position = {{"columns", game.columns()},    {"rows", game.rows()},
-                   {"deals", game.deals_stones()}, {"seat", state.seat()},
-                   {"over", state.is_over()},      {"moves", json::array()}};
-  for (const Move move : line.moves) position["moves"].push_back(format_move(game, move));
-  position["last"] = last_move_json(game, line);
+json position_json(const Game& game, const State& start, std::span<const Move> moves) {
+  State state = start;
+  json position = {{"columns", game.columns()},
+                   {"rows", game.rows()},
+                   {"deals", game.deals_stones()},
+                   {"moves", json::array()},
+                   {"last", nullptr}};
+  for (const Move move : moves) {
+    const Bits captured = play(game, state, move);
+    position["moves"].push_back(format_move(game, move));
+    position["last"] = {
+        {"slot", move.slot}, {"cell", move.cell}, {"captured", members_json(captured)}};
+  }
+  position["seat"] = state.seat();
+  position["over"] = state.is_over();
   position["score"] = {score_of(game, state, 0), score_of(game, state, 1)};
   position["cells"] = cells_json(game, state);
   for (const int seat : {0, 1}) position["hands"].push_back(hand_json(game, state, seat));

@@ -2,13 +2,15 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "env/game/line.h"
+#include <span>
+
+#include "env/game/game.h"
 
 namespace boxilies {
 
-// All that is needed to draw a whole line's position, to animate its last move and to write the
+// All that is needed to draw the position after `moves`, to animate its last move and to write the
 // next, so that a page needs no rules of its own.
-nlohmann::json position_json(const Game& game, const Line& line);
+nlohmann::json position_json(const Game& game, const State& start, std::span<const Move> moves);
 
 // A set of cells as a list.
 nlohmann::json members_json(Bits set);

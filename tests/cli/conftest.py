@@ -16,3 +16,13 @@ def server(program):
             yield re.search(r"(http://\S+)/", process.stdout.readline())[1]
         finally:
             process.terminate()
+
+
+@pytest.fixture(scope="module")
+def site(request, cli, tmp_path_factory):
+    """The address of the page: as it is served, or with --offline as a file."""
+    if not request.config.getoption("--offline"):
+        return request.getfixturevalue("server") + "/"
+    path = tmp_path_factory.mktemp("page") / "boxilies.html"
+    cli("export", "master", "--format", "web", "--out", path)
+    return path.as_uri()

@@ -30,6 +30,8 @@ export interface HeldStone {
   name: string;
   arrows: Arrows;
   played: boolean;
+  /** The first slot with an equal stone, so that equal ones can be stacked. */
+  kind: number;
   /** The different ways in which it may be turned, the unturned one first. */
   ways: { arrows: Arrows; degrees: number; suffix: string }[];
 }

@@ -2,10 +2,10 @@
 // game and its moves, so there is nothing for JavaScript to free.
 #include <fmt/format.h>
 
-#include <new>
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "agents/export/js/entry.h"
 #include "agents/export/shipped_file.h"
 #include "agents/network/prediction.h"
 #include "agents/players/analysis.h"
@@ -41,7 +41,7 @@ class Module {
 
     const State start = game.start(node_of("deal", request.at("deal")).whole_number(0, UINT32_MAX));
     const std::string moves = request.at("moves");
-    if (call == "position") return position_json(game, parse_line(game, start, moves));
+    if (call == "position") return position_json(game, start, parse_line(game, start, moves).moves);
     if (call == "legal") return legal_json(game, parse_line(game, start, moves).state);
 
     const Line line = parse_unfinished_line(game, start, moves);
@@ -129,53 +129,17 @@ class Module {
   std::unique_ptr<ShippedPlayer> player_;
 };
 
-// An instance of the WebAssembly module has one bot, and serves one call at a time.
-struct Instance {
-  std::optional<Module> module;
-  std::string input;
-  std::string output;
-};
+}  // namespace
 
-Instance& instance() {
-  static Instance only;
-  return only;
-}
-
-Json result_of(Instance& self) {
-  if (self.module) return self.module->answer(Json::parse(self.input));
-  self.module.emplace(self.input);
+// The first input is the bot file.
+Json answer_input(std::string_view input) {
+  static std::optional<Module> module;
+  if (module) return module->answer(Json::parse(input));
+  module.emplace(input);
   return nullptr;
 }
-
-}  // namespace
 
 // The module has no YAML parser, and JavaScript sends it none.
 Node parse_yaml(Node origin) { origin.refuse("this is not valid JSON"); }
 
 }  // namespace boxilies
-
-// Where the next input goes, or null if it doesn't fit. The first is the bot file.
-extern "C" char* boxilies_input(std::size_t size) {
-  try {
-    boxilies::instance().input.assign(size, '\0');
-    return boxilies::instance().input.data();
-  } catch (const std::exception&) {
-    return nullptr;
-  }
-}
-
-// {"result": ...} or {"error": cause}, valid until the next call.
-extern "C" const char* boxilies_answer() {
-  using boxilies::Json;
-  boxilies::Instance& self = boxilies::instance();
-  Json answer;
-  try {
-    answer = {{"result", boxilies::result_of(self)}};
-  } catch (const std::bad_alloc&) {
-    answer = {{"error", "out of memory"}};
-  } catch (const std::exception& error) {
-    answer = {{"error", error.what()}};
-  }
-  self.output = answer.dump(-1, ' ', false, Json::error_handler_t::replace);
-  return self.output.c_str();
-}

@@ -1,23 +1,54 @@
-// The page's state lives after the # of its URL: #game=ring&opponent=hard&moves=4@a1+3@b1r90
-// A game is a name or, for a design, a game file in JSON.
+// The page's state lives after the # of its URL: #game=ring&opponent=hard&moves=4@a1+3@b1r90&ply=1
+// A game is a name or, for a design, a game file in JSON. What is not on show stays in the browser.
 
-export function readAddress() {
-  const fields = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (!fields.game?.startsWith('{')) return fields;
+let written = null;
+
+export function fieldsOf(address) {
+  const fields = Object.fromEntries(new URLSearchParams(address.slice(1)));
+  if (!fields.game?.startsWith("{")) return fields;
   try {
-    return {...fields, game: JSON.parse(fields.game)};
+    return { ...fields, game: JSON.parse(fields.game) };
   } catch {
-    throw new Error('the game in this link is damaged or cut short');
+    throw new Error("the game in this link is damaged or cut short");
   }
 }
 
 export function addressOf(fields) {
   const given = Object.entries(fields).filter(([, value]) => value);
-  const text = (value) => (typeof value === 'object' ? JSON.stringify(value) : value);
+  const text = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
   const query = new URLSearchParams(given.map(([name, value]) => [name, text(value)]));
-  return `#${query}`.replaceAll('%40', '@');
+  return `#${query}`.replaceAll("%40", "@");
 }
 
 export function writeAddress(fields) {
-  history.replaceState(null, '', addressOf(fields));
+  written = addressOf(fields);
+  history.replaceState(null, "", written);
+}
+
+// Puts back the address of what is on show. Returns false if nothing is.
+export function restoreAddress() {
+  if (written !== null) history.replaceState(null, "", written);
+  return written !== null;
+}
+
+// The Back button then returns to what is on show now.
+export const keepInHistory = () => history.pushState(null, "", location.hash);
+
+// A browser may refuse to store anything. Then it lasts only as long as the page.
+const unstored = new Map();
+
+export function remember(key, value) {
+  try {
+    localStorage.setItem(`boxilies.${key}`, JSON.stringify(value));
+  } catch {
+    unstored.set(key, structuredClone(value));
+  }
+}
+
+export function recall(key) {
+  try {
+    return unstored.get(key) ?? JSON.parse(localStorage.getItem(`boxilies.${key}`));
+  } catch {
+    return null;
+  }
 }

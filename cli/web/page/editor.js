@@ -1,200 +1,240 @@
-// The editor changes a game file, held as its JSON. The server checks it and judges it.
-import {addressOf, writeAddress} from './address.js';
-import {ask, Latest, pause, Refusal} from './api.js';
-import {attempt, byId, element, fillSelect, refill} from './dom.js';
-import {drawStone, SIDES} from './stone.js';
-import {drawRefusal, drawVerdict, drawWaiting} from './verdict.js';
+// The editor changes a draft. The engine checks it and judges it.
+import { addressOf, fieldsOf, recall, writeAddress } from "./address.js";
+import { ask, Latest, pause, Refusal } from "./api.js";
+import { addMissingStones, drawStones, markFault, missingStones, standardSet } from "./carver.js";
+import { attempt, byId, element, fillSelect, refill, report } from "./dom.js";
+import { Draft, designOf, gameFileOf, keptDrafts } from "./drafts.js";
+import { printGame } from "./print.js";
+import { drawRefusal, drawSuggestions, drawVerdict, drawWaiting } from "./verdict.js";
 
-const HOLE = 'x';
-const CELL = '.';
+const HOLE = "x";
+const CELL = ".";
 const MOST_CELLS_A_SIDE = 8;
-const MOST_ARROWS = 15;
-const RULES = ['rotation', 'score', 'stone_rule'];
-const STANDARD_SET = [[1, 0, 0, 0], [1, 0, 1, 0], [2, 1, 0, 0], [1, 1, 1, 1], [2, 1, 1, 1]];
+const RULES = ["rotation", "score", "stone_rule"];
+const NEED_A_SOUND_DESIGN = ["play-design", "download", "print", "suggest"];
 
 const checking = new Latest();
-const editor = 1 + Math.floor(Math.random() * 2 ** 31);  // Tells the server whose verdicts to drop.
-let design = null;
-let hands = [];  // Lists of { name, arrows }: none if dealt, one if shared, else two.
-let fileText = '';
+const editor = 1 + Math.floor(Math.random() * 2 ** 31); // Tells the server whose verdicts to drop.
+let draft = null;
+let typedIn = null; // The field of the last change, since a word is one step of undo.
+let fileText = "";
 
-const standardSet = () => STANDARD_SET.map((arrows) => ({name: '', arrows: [...arrows]}));
+const gameFile = () => gameFileOf(draft.design);
 
-function take(game) {
-  design = game;
-  const named = (list) =>
-      list.map((stone) => (Array.isArray(stone) ? {name: '', arrows: stone} : stone));
-  const {stones} = game;
-  if (stones === 'random')
-    hands = [];
-  else
-    hands = (Array.isArray(stones) ? [stones] : [stones.first, stones.second]).map(named);
-}
-
-function gameFile() {
-  const [first, second] =
-      hands.map((hand) => hand.map((stone) => (stone.name ? stone : stone.arrows)));
-  return {...design, stones: second ? {first, second} : first ?? 'random'};
-}
-
-// The message names the stone, as it does on the command line.
-function markFault(message) {
-  const number = message.match(/^stone (\d+)/)?.[1];
-  byId(`draft-${message.includes('of the second player') ? 1 : 0}-${number - 1}`)
-      ?.classList.add('at-fault');
-}
-
-async function check() {
-  const signal = checking.start();
-  const game = gameFile();
-  byId('play-design').disabled = byId('download').disabled = true;
-  try {
-    fileText = (await ask('game', {game}, signal)).file;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    markFault(error.message);
-    return drawRefusal('This design breaks a rule', error.message);
+function drawFault(message) {
+  const missing = Math.max(0, ...missingStones(draft.design));
+  if (missing > 0) {
+    const text = `A hand is ${missing} short of the stones that fill this board.`;
+    return drawRefusal("This board needs more stones", text, [
+      ["Add the missing stones", () => edit(addMissingStones)],
+    ]);
   }
-  // The address keeps the last design that can be played.
-  writeAddress({view: 'design', game});
-  byId('to-design').href = location.hash;
-  byId('play-design').disabled = byId('download').disabled = false;
-  drawWaiting();
+  markFault(message);
+  // The engine's advice is for those who write the file by hand.
+  const cause = message.replace(/ \(`stone_rule: free`.*\)$/, "");
+  const allow = [
+    "Allow any stones",
+    () => edit((design) => Object.assign(design, { stone_rule: "free" })),
+  ];
+  drawRefusal("This design breaks a rule", cause, cause === message ? [] : [allow]);
+}
+
+async function judge(longer, signal) {
+  drawWaiting(longer ? "a little longer" : "a few seconds");
   // Judging takes seconds, so it waits for a break in the clicking.
   await pause(400, signal);
-  drawVerdict(await ask('verdict', {game, editor}, signal));
+  const verdict = await ask(
+    "verdict",
+    { game: gameFile(), editor, longer: Number(longer) },
+    signal,
+  );
+  const again = ["Play more games", () => attempt(() => judge(true, checking.start()))];
+  drawVerdict(verdict, verdict.exact || longer ? [] : [again]);
 }
 
-// An event handler that makes a change and shows what it does.
-const editing = (change) => (event) => {
-  change(event.target.value);
-  draw();
-  attempt(check);
-};
+async function checkDesign() {
+  const signal = checking.start();
+  const game = gameFile();
+  writeAddress({ view: "design", draft: draft.id, game });
+  byId("suggestions").hidden = true;
+  for (const id of NEED_A_SOUND_DESIGN) byId(id).disabled = true;
+  try {
+    fileText = (await ask("game", { game }, signal)).file;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return drawFault(error.message);
+  }
+  for (const id of NEED_A_SOUND_DESIGN) byId(id).disabled = false;
+  byId("suggest").disabled = game.stones === "random";
+  await judge(false, signal);
+}
 
-function drawCells() {
-  const {board} = design;
-  byId('cells').style.setProperty('--columns', board[0].length);
-  byId('cells').style.setProperty('--rows', board.length);
-  refill(byId('cells'), board.flatMap((row, y) => [...row].map((cell, x) => {
-    const name = `${'abcdefgh'[x]}${y + 1}`;
-    const onclick = editing(() => {
-      board[y] = row.slice(0, x) + (cell === HOLE ? CELL : HOLE) + row.slice(x + 1);
-    });
-    const state = {class: cell === HOLE ? 'hole' : '', 'aria-pressed': cell === HOLE};
+async function suggest() {
+  const signal = checking.start();
+  drawSuggestions(null);
+  try {
+    const found = await ask("suggest", { game: gameFile(), editor }, signal);
+    drawSuggestions(found, (fairer) => edit((design) => Object.assign(design, fairer)));
+  } catch (error) {
+    byId("suggestions").hidden = true;
+    throw error;
+  }
+  if (byId("verdict").querySelector(".busy")) await judge(false, signal);
+}
+
+function drawCells({ board }) {
+  byId("cells").style.setProperty("--columns", board[0].length);
+  byId("cells").style.setProperty("--rows", board.length);
+  const drawCell = (cell, x, y) => {
+    const name = `${"abcdefgh"[x]}${y + 1}`;
+    const row = board[y].slice(0, x) + (cell === HOLE ? CELL : HOLE) + board[y].slice(x + 1);
+    const onclick = () => edit((design) => design.board.splice(y, 1, row));
+    const state = { class: cell === HOLE ? "hole" : "", "aria-pressed": cell === HOLE };
     return element(
-        'button', {id: `edit-${name}`, 'aria-label': `Hole at ${name}`, ...state, onclick}, name);
-  })));
-}
-
-function drawDraft(stone, seat, slot) {
-  const id = `draft-${seat}-${slot}`;
-  const button = (side, step) => element(
-      'button', {
-        id: `${id}-${step > 0 ? 'more' : 'fewer'}-${SIDES[side]}`,
-        class: `${step > 0 ? 'more' : 'fewer'} ${SIDES[side]}`,
-        '--side': side,
-        'aria-label': `Stone ${slot + 1}, ${stone.arrows[side]} ${SIDES[side]}: ${
-            step > 0 ? 'add' : 'remove'} an arrow`,
-        disabled: stone.arrows[side] === (step > 0 ? MOST_ARROWS : 0),
-        onclick: editing(() => (stone.arrows[side] += step)),
-      },
-      step < 0 && '−');
-  const name = element('input', {
-    value: stone.name,
-    placeholder: 'Name',
-    'aria-label': `Name of stone ${slot + 1}`,
-    oninput(event) {
-      stone.name = event.target.value;
-      attempt(check);
-    },
-  });
-  const remove = {
-    'aria-label': `Remove stone ${slot + 1}`,
-    onclick: editing(() => hands[seat].splice(slot, 1))
+      "button",
+      { id: `edit-${name}`, "aria-label": `Hole at ${name}`, ...state, onclick },
+      name,
+    );
   };
-  return element(
-      'div',
-      {id, class: 'draft'},
-      element(
-          'div', {class: 'caption'}, element('b', {}, slot + 1), name,
-          element('button', remove, '✕')),
-      element(
-          'div', {class: 'carver'}, drawStone(seat, stone.arrows),
-          ...SIDES.flatMap((_, side) => [button(side, 1), button(side, -1)])),
+  refill(
+    byId("cells"),
+    board.flatMap((row, y) => [...row].map((cell, x) => drawCell(cell, x, y))),
   );
 }
 
-function drawHand(hand, seat) {
-  const official = design.stone_rule === 'official';
-  const onclick = editing(() => hand.push(...standardSet().slice(0, official ? undefined : 1)));
-  return [
-    hands.length > 1 && element('h3', {}, seat === 0 ? 'First player' : 'Second player'),
-    element(
-        'div', {class: 'drafts'}, ...hand.map((stone, slot) => drawDraft(stone, seat, slot)),
-        element('button', {id: `add-${seat}`, onclick}, official ? 'Add a set' : 'Add a stone')),
-  ];
+function drawDrafts() {
+  const others = keptDrafts().filter(({ id }) => id !== draft.id);
+  fillSelect(
+    byId("draft"),
+    [draft, ...others].map(({ id, title }) => [id, title]),
+    draft.id,
+  );
+  byId("undo-edit").disabled = !draft.canStep(-1);
+  byId("redo-edit").disabled = !draft.canStep(1);
 }
 
 function draw() {
-  drawCells();
-  refill(byId('stones'), hands.flatMap(drawHand));
-  byId('columns').value = design.board[0].length;
-  byId('rows').value = design.board.length;
-  byId('hands').value = ['random', 'same', 'apart'][hands.length];
+  const { design } = draft;
+  drawDrafts();
+  drawCells(design);
+  drawStones(design, edit);
+  byId("title").value = draft.title;
+  byId("columns").value = design.board[0].length;
+  byId("rows").value = design.board.length;
+  byId("hands").value = ["random", "same", "apart"][design.hands.length];
   for (const rule of RULES) byId(rule).value = design[rule];
 }
 
-function resize(columns, rows) {
-  design.board = Array.from(
-      {length: rows}, (_, y) => (design.board[y] ?? '').padEnd(columns, CELL).slice(0, columns));
+function open(next) {
+  [draft, typedIn] = [next, null];
+  draw();
+  attempt(checkDesign);
 }
 
+// A `field` that is being typed in is not drawn again.
+function edit(change, field = null) {
+  draft.change(change, field !== null && field === typedIn);
+  typedIn = field;
+  if (field) drawDrafts();
+  else draw();
+  attempt(checkDesign);
+}
+
+function step(steps) {
+  draft.step(steps);
+  open(draft);
+}
+
+const newDraft = async (game) => Draft.of(designOf((await ask("game", { game })).game));
+
 function download() {
-  const href = URL.createObjectURL(new Blob([fileText], {type: 'text/yaml'}));
-  element('a', {href, download: 'design.yaml'}).click();
+  const href = URL.createObjectURL(new Blob([fileText], { type: "text/yaml" }));
+  element("a", { href, download: `${draft.title}.yaml` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 async function load(file) {
+  report(null);
   try {
-    take((await ask('load', file, checking.start())).game);
+    const loaded = Draft.of(designOf((await ask("load", file.slice(0, 2 ** 20))).game));
+    loaded.title = file.name.replace(/\.\w+$/, "");
+    loaded.keep();
+    open(loaded);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return drawRefusal(`${file.name} can't be loaded`, error.message);
+    throw new Error(
+      `the file ${file.name} can't be loaded: ${error.message.replace(/^file:(\d+)/, "line $1").replace(/^file: /, "")}`,
+    );
   }
-  draw();
-  await check();
 }
 
-const sizes = Array.from({length: MOST_CELLS_A_SIDE}, (_, index) => [index + 1, index + 1]);
-for (const id of ['columns', 'rows']) {
-  fillSelect(byId(id), sizes);
-  byId(id).onchange =
-      editing(() => resize(Number(byId('columns').value), Number(byId('rows').value)));
+function resize(design) {
+  const [columns, rows] = [Number(byId("columns").value), Number(byId("rows").value)];
+  design.board = Array.from({ length: rows }, (_, y) =>
+    (design.board[y] ?? "").padEnd(columns, CELL).slice(0, columns),
+  );
 }
-for (const rule of RULES) byId(rule).onchange = editing((value) => (design[rule] = value));
-byId('hands').onchange = editing((kind) => {
-  const first = hands[0] ?? standardSet();
-  hands = {random: [], same: [first], apart: [first, structuredClone(first)]}[kind];
-});
-byId('play-design').onclick = () => (location.hash = addressOf({game: gameFile()}));
-byId('download').onclick = download;
-byId('load').onclick = () => byId('file').click();
-byId('file').onchange = (event) => {
-  const [file] = event.target.files;
-  event.target.value = '';  // Else choosing the same file again would do nothing.
+
+function shareHands(design) {
+  const first = design.hands[0] ?? standardSet();
+  design.hands = { random: [], same: [first], apart: [first, structuredClone(first)] }[
+    byId("hands").value
+  ];
+}
+
+const sizes = Array.from({ length: MOST_CELLS_A_SIDE }, (_, index) => [index + 1, index + 1]);
+for (const id of ["columns", "rows"]) {
+  fillSelect(byId(id), sizes);
+  byId(id).onchange = () => edit(resize);
+}
+for (const rule of RULES) {
+  byId(rule).onchange = ({ target }) =>
+    edit((design) => Object.assign(design, { [rule]: target.value }));
+}
+byId("hands").onchange = () => edit(shareHands);
+byId("undo-edit").onclick = () => step(-1);
+byId("redo-edit").onclick = () => step(1);
+byId("draft").onchange = ({ target }) =>
+  open(new Draft(keptDrafts().find(({ id }) => id === target.value) ?? draft));
+byId("title").oninput = ({ target }) => {
+  draft.title = target.value.trim() || "Design";
+  draft.keep();
+  drawDrafts();
+};
+byId("new-draft").onclick = () => attempt(async () => open(await newDraft()));
+byId("discard").onclick = () =>
+  attempt(async () => {
+    if (!confirm(`Delete ${draft.title}?`)) return;
+    draft.discard();
+    const [next] = keptDrafts();
+    open(next ? new Draft(next) : await newDraft());
+  });
+byId("suggest").onclick = () => attempt(suggest);
+byId("print").onclick = () =>
+  attempt(async () => printGame(await ask("position", { game: gameFile() }), draft.title));
+byId("play-design").onclick = () => {
+  location.hash = addressOf({ game: gameFile() });
+};
+byId("download").onclick = download;
+byId("load").onclick = () => byId("file").click();
+byId("file").onchange = ({ target }) => {
+  const [file] = target.files;
+  target.value = ""; // Else choosing the same file again would do nothing.
   if (file) attempt(() => load(file));
 };
+addEventListener("keydown", (event) => {
+  const steps = { z: event.shiftKey ? 1 : -1, y: 1 }[event.key.toLowerCase()];
+  const isOpen = document.body.dataset.view === "design" && event.target.id !== "title";
+  if (!steps || !isOpen || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  step(steps);
+});
 
-export async function openEditor({game}) {
-  take((await ask('game', {game}, checking.start())).game);
-  byId('design').hidden = false;
-  draw();
-  await check();
+// With no game named, the draft in hand goes on, and a first one starts from the game on the table.
+async function check({ game, draft: id }) {
+  const kept = keptDrafts().find((each) => each.id === (game ? id : (draft?.id ?? each.id)));
+  let next = kept && new Draft(kept);
+  next ??= await newDraft(game ?? fieldsOf(recall("play") ?? "#").game);
+  return () => open(next);
 }
 
-export function closeEditor() {
-  checking.start();
-  byId('design').hidden = true;
-}
+export const editorView = { name: "design", check, close: () => checking.start() };

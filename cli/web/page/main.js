@@ -1,20 +1,45 @@
-import {readAddress} from './address.js';
-import {attempt, byId} from './dom.js';
-import {closeEditor, openEditor} from './editor.js';
-import {closeMatch, openMatch} from './match.js';
+import { fieldsOf, recall, restoreAddress } from "./address.js";
+import { attempt, byId, report } from "./dom.js";
+import { editorView } from "./editor.js";
+import { listen } from "./input.js";
+import { matchView } from "./match.js";
+import { setupView } from "./setup.js";
 
-function route() {
-  attempt(async () => {
-    const address = readAddress();
-    const designing = address.view === 'design';
-    closeMatch();
-    closeEditor();
-    byId('to-play').setAttribute('aria-current', !designing);
-    byId('to-design').setAttribute('aria-current', designing);
-    await (designing ? openEditor(address) : openMatch(address));
-  });
+// A view's check(fields) throws if the address is bad, and else returns a function that opens it.
+const VIEWS = new Map([
+  ["design", editorView],
+  ["setup", setupView],
+]);
+let shown = null;
+
+async function open(address) {
+  const fields = fieldsOf(address);
+  const view = VIEWS.get(fields.view) ?? matchView;
+  const asked = location.hash;
+  const start = await view.check(fields);
+  if (location.hash !== asked) return;
+  shown?.close();
+  shown = view;
+  document.body.dataset.view = view.name;
+  byId("to-play").setAttribute("aria-current", view !== editorView);
+  byId("to-design").setAttribute("aria-current", view === editorView);
+  byId("to-play").href = recall("play") ?? "#";
+  attempt(start);
 }
 
-addEventListener('hashchange', route);
-byId('retry').onclick = route;
+// After a bad link, what was on show stays. On a new page that is the last game played.
+async function route() {
+  report(null);
+  try {
+    await open(location.hash);
+  } catch (error) {
+    report(error.message);
+    if (!restoreAddress()) await open(recall("play") ?? "#").catch(() => open("#").catch(() => {}));
+  }
+}
+
+listen(() => shown?.user);
+addEventListener("hashchange", route);
+byId("retry").onclick = route;
+byId("dismiss").onclick = () => report(null);
 route();

@@ -1,215 +1,294 @@
 // One game at the table: what has been played, and what happens next.
-import {addressOf, writeAddress} from './address.js';
-import {ask, Latest, pause} from './api.js';
-import {attempt, byId, capitalised, fillSelect} from './dom.js';
-import {listen} from './input.js';
-import {drawBestMoves, drawRecord, drawStatus} from './panel.js';
-import {animateTurn, animationTime, cellButton, drawTable, markTable, moveText, partsOf, previewMove} from './table.js';
+import { addressOf, keepInHistory, remember, writeAddress } from "./address.js";
+import { ask, Latest, pause } from "./api.js";
+import { attempt, byId, report } from "./dom.js";
+import { drawGraph } from "./graph.js";
+import { Holder } from "./input.js";
+import { hintsByCell, hintsForStacks, moveText, partsOf } from "./moves.js";
+import { drawBestMoves, drawStatus } from "./panel.js";
+import { decisivePly, drawRecord, seatAt } from "./record.js";
+import { drawSettings, FRIEND, opponentName } from "./settings.js";
+import {
+  animationTime,
+  cellButton,
+  drawTable,
+  markBetterMove,
+  markTable,
+  previewMove,
+  sizeTable,
+} from "./table.js";
 
-const NOBODY = 'nobody';  // The opponent when the user enters both sides' moves.
-const DESIGN = 'design';  // In the list of games, the one that the address spells out.
+const REVIEWS_AT_ONCE = 2;
 
 const showing = new Latest();
 const hinting = new Latest();
 const reviewing = new Latest();
 
-let settings = null;  // game, deal, opponent and seat, as the address has them.
-let moves = [];
-let position = null;  // The one on the table. It may be earlier than the last move.
-let waiting = false;  // The table is about to change, so it takes no move.
-let pick = null;
-let aimed = null;  // The cell under the pointer or the keyboard's focus.
+let settings = null; // game, deal, setup, opponent and seat, as the address has them.
+let record = null; // See record.js.
+let position = null; // The one on the table. It may be earlier than the last move.
+let heading = null; // The ply that the table is about to show. Until then it takes no move.
 let hintsWanted = false;
 let hints = null;
-let end = null;  // The final position, once the game is over.
-let reviews = [];
 
 const randomNumber = () => Math.floor(Math.random() * 2 ** 31);
-const userSeat = () => (settings.seat === 'second' ? 1 : 0);
-const isUsers = (seat) => settings.opponent === NOBODY || seat === userSeat();
-const movable = () => !waiting && !position.over && isUsers(position.seat);
-const lookingBack = () => position.moves.length < moves.length;
-const question = (line) => ({game: settings.game, deal: settings.deal || 0, moves: line.join(' ')});
-const opponentName = (name) => (name === 'bot' ? 'Trained bot' : capitalised(name));
+const userSeat = () => (settings.seat === "second" ? 1 : 0);
+const isUsers = (seat) => settings.opponent === FRIEND || seat === userSeat();
+const movable = () => heading === null && !position.over && isUsers(position.seat);
+const movers = () => (movable() ? [position.seat] : []);
+const shownPly = () => position.moves.length;
+const lookingBack = () => shownPly() < record.moves.length;
+const question = (line, { game, deal, setup } = settings) => ({
+  game,
+  deal,
+  setup,
+  moves: line.join(" "),
+});
+const lastOwnPly = () => position.moves.findLastIndex((_, ply) => isUsers(seatAt(record, ply)));
+
+const holder = new Holder({ position: () => position, movers, redraw: drawPick, preview });
+// The held stone as it would land on `cell`: with hints, in its best turn.
+const landing = (cell) =>
+  holder.held && (hintsByCell(hints, holder.held).get(cell)?.pick ?? holder.held);
 
 function names() {
-  if (settings.opponent === NOBODY) return ['First player', 'Second player'];
-  return [0, 1].map((seat) => (isUsers(seat) ? 'You' : opponentName(settings.opponent)));
+  if (settings.opponent === FRIEND) return ["First player", "Second player"];
+  return [0, 1].map((seat) => (isUsers(seat) ? "You" : opponentName(settings.opponent)));
+}
+
+function preview() {
+  previewMove(position, landing(holder.aimed), holder.aimed);
 }
 
 function drawPick() {
-  const view = {names: names(), movable: movable(), pick, hints, lookingBack: lookingBack()};
-  markTable(position, view);
-  previewMove(position, pick, aimed);
-  drawStatus(position, view);
-  byId('turn').disabled = !pick || position.hands[position.seat][pick.slot].ways.length === 1;
+  const [pick, review] = [holder.held, record.reviews?.[shownPly() - 1]];
+  markTable(position, { names: names(), movers: movers(), pick, hints });
+  markBetterMove(
+    position,
+    !pick && review?.costly && partsOf(position, review.best, 1 - position.seat),
+  );
+  preview();
+  drawStatus(position, {
+    names: names(),
+    movable: movable(),
+    lookingBack: lookingBack(),
+    pick,
+    hints,
+    review,
+  });
+}
+
+// The user's costly move that is on show, or else the one that lost them the game.
+function plyToRetry() {
+  const isOwn = (ply) => record.reviews?.[ply]?.costly && isUsers(seatAt(record, ply));
+  return [shownPly() - 1, decisivePly(record)].find(isOwn);
 }
 
 function drawPanel() {
-  drawBestMoves(position, {wanted: hintsWanted && movable(), hints, onChoose: takeUp});
-  drawRecord({
-    moves,
-    end,
-    reviews,
-    isUsers,
-    shown: position.moves.length,
-    names: names(),
-    onShow: (ply) => attempt(() => show(moves.slice(0, ply))),
-    onReplay: (ply, best) => attempt(async () => {
-      await show(moves.slice(0, ply));
-      hintsWanted = true;
-      takeUp(best);
-      await loadHints();
-    }),
-  });
-  byId('hints').setAttribute('aria-pressed', hintsWanted);
-  byId('undo').disabled = lastOwnPly() < 0;
-  byId('new').classList.toggle('primary', position.over);
-}
-
-function drawSettings() {
-  const opponents = position.opponents.map((name) => [name, opponentName(name)]);
-  fillSelect(
-      byId('opponent'), [...opponents, [NOBODY, 'Nobody: enter both sides']], settings.opponent);
-  byId('seat').value = settings.seat;
-  const designed = typeof settings.game === 'object';
-  const games = position.games.map((name) => [name, capitalised(name.replaceAll('-', ' '))]);
-  fillSelect(
-      byId('game'), designed ? [[DESIGN, 'Your design'], ...games] : games,
-      designed ? DESIGN : settings.game);
+  const view = { shown: shownPly(), names: names(), viewer: userSeat(), onShow: showPly };
+  drawBestMoves(position, { wanted: hintsWanted && movable(), hints, onChoose: takeUp });
+  drawRecord(record, view);
+  byId("replay").hidden = plyToRetry() === undefined;
+  byId("replay").textContent = `Retry move ${plyToRetry() + 1}`;
+  drawGraph(record, view);
+  byId("hints").setAttribute("aria-pressed", hintsWanted);
+  byId("undo").disabled = lastOwnPly() < 0;
+  byId("back").disabled = shownPly() === 0;
+  byId("forward").disabled = !lookingBack();
+  byId("new").classList.toggle("primary", position.over);
+  drawPick();
 }
 
 function keepAddress() {
-  writeAddress({...settings, moves: position.moves.join(' ')});
-  byId('to-play').href = location.hash;
-  byId('to-design').href = addressOf({view: 'design', game: settings.game});
+  const fields = {
+    ...settings,
+    moves: record.moves.join(" "),
+    ply: lookingBack() && String(shownPly()),
+    hints: hintsWanted && "on",
+    review: record.reviews && !record.end && "on",
+  };
+  writeAddress(fields);
+  remember("play", addressOf(fields));
+  byId("to-play").href = addressOf(fields);
 }
 
 async function loadHints() {
   const signal = hinting.start();
   hints = null;
   drawPanel();
-  drawPick();
   if (!hintsWanted || !movable()) return;
-  hints = await ask('hints', question(position.moves), signal);
+  hints = hintsForStacks(position, await ask("hints", question(position.moves), signal));
   drawPanel();
-  drawPick();
 }
 
 // From the last move back, because late positions are the quick and exact ones.
 async function review() {
   const signal = reviewing.start();
-  for (let ply = moves.length - 1; ply >= 0; --ply) {
-    reviews[ply] = await ask('review', question(moves.slice(0, ply + 1)), signal);
-    drawPanel();
-  }
+  const { moves, reviews } = record;
+  const waiting = [...moves.keys()].filter((ply) => !reviews[ply]);
+  const work = async () => {
+    while (waiting.length > 0) {
+      const ply = waiting.pop();
+      reviews[ply] = await ask("review", question(moves.slice(0, ply + 1)), signal);
+      drawPanel();
+    }
+  };
+  await Promise.all(Array.from({ length: REVIEWS_AT_ONCE }, work));
 }
 
-// Puts the position after `line` on the table. With `kept` it becomes the game's record.
-async function show(line, {kept = false, animated = false} = {}) {
+// Makes the line of `last` the game. It is reviewed once it is over.
+function setRecord(last, reviewed = false) {
+  reviewing.start();
+  const reviews = last.over || reviewed ? [] : null;
+  const firstSeat = (last.seat + last.moves.length) % 2;
+  record = { moves: last.moves, end: last.over ? last : null, firstSeat, reviews };
+  if (reviews) attempt(review);
+}
+
+// Puts `next` on the table, and lets the opponent answer if it ends the record.
+function lay(next, animated = false) {
   const signal = showing.start();
-  hinting.start();
-  waiting = true;
-  position = await ask('position', question(line), signal);
-  settings.game ??= position.games[0];
-  if (![NOBODY, ...position.opponents].includes(settings.opponent))
-    settings.opponent = position.opponent;
-  if (kept) {
-    reviewing.start();
-    [moves, end, reviews] = [position.moves, position.over ? position : null, []];
-  }
-  [waiting, pick, aimed] = [false, null, null];
-  byId('play').hidden = false;
-  drawTable(position, {nearSeat: userSeat(), names: names(), animated});
-  drawSettings();
+  [position, heading, holder.held, holder.aimed] = [next, null, null, null];
+  drawTable(position, {
+    nearSeat: userSeat(),
+    names: names(),
+    isUsers,
+    hinted: hintsWanted,
+    animated,
+  });
+  drawSettings(settings, position);
   keepAddress();
   attempt(loadHints);
-  if (kept && end) attempt(review);
   if (position.over || isUsers(position.seat) || lookingBack()) return;
-
-  const [reply] = await Promise.all([
-    ask('move', {...question(moves), opponent: settings.opponent, seed: randomNumber()}, signal),
-    pause(animationTime(position), signal),
-  ]);
-  await show([...moves, reply.move], {kept: true, animated: true});
+  const asked = { ...question(record.moves), opponent: settings.opponent, seed: randomNumber() };
+  attempt(async () => {
+    const [reply] = await Promise.all([
+      ask("move", asked, signal),
+      pause(animationTime(position), signal),
+    ]);
+    await playLine([...record.moves, reply.move], true);
+  });
 }
 
-function lastOwnPly() {
-  return position.moves.findLastIndex((_, ply) => isUsers(ply % 2));
+async function positionAfter(line) {
+  hinting.start();
+  heading = line.length;
+  try {
+    return await ask("position", question(line), showing.start());
+  } catch (error) {
+    if (error.name !== "AbortError") heading = null;
+    throw error;
+  }
 }
+
+async function playLine(line, animated = false) {
+  if (lookingBack()) keepInHistory();
+  const next = await positionAfter(line);
+  setRecord(next);
+  lay(next, animated);
+}
+
+const showPly = (ply) =>
+  attempt(async () => {
+    const next = await positionAfter(record.moves.slice(0, ply));
+    lay(next, ply === shownPly() + 1);
+  });
 
 // Picks a move's stone, turned as it needs, and leaves the placing to the user.
 function takeUp(move) {
   if (!movable()) return;
-  ({pick, cell: aimed} = partsOf(position, move));
-  cellButton(aimed).focus();
+  const { pick, cell } = partsOf(position, move);
+  [holder.held, holder.aimed] = [{ ...pick, turned: true }, cell];
+  cellButton(cell).focus();
   drawPick();
 }
 
 function newGame(changes = {}) {
-  // The Back button then returns to the game that this one replaces.
-  if (moves.length) history.pushState(null, '', location.hash);
+  if (record.moves.length || settings.setup) keepInHistory();
+  report(null);
   attempt(async () => {
-    const signal = showing.start();
-    const next = {...settings, ...changes};
-    const {deals} = await ask('position', {game: next.game}, signal);
-    settings = {...next, deal: deals ? randomNumber() : 0};
-    await show([], {kept: true});
+    const next = { ...settings, setup: "", ...changes };
+    const { deals, opponents } = await ask("position", { game: next.game }, showing.start());
+    if (![FRIEND, ...opponents].includes(next.opponent)) next.opponent = "";
+    (await check({ ...next, deal: deals ? randomNumber() : 0, hints: hintsWanted }))();
   });
 }
 
+async function check({ game, deal, setup, opponent, seat, moves = "", ply, ...wishes }) {
+  const next = { game, deal, setup, opponent, seat: seat === "second" ? seat : "first" };
+  const last = await ask("position", question([moves], next));
+  if (ply !== undefined && !(/^\d+$/.test(ply) && ply <= last.moves.length)) {
+    throw new Error(`this link shows move ${ply}, but its game has ${last.moves.length}`);
+  }
+  const shown = ply ? await ask("position", question(last.moves.slice(0, ply), next)) : last;
+  return () => {
+    const isOffered = [FRIEND, ...last.opponents].includes(opponent);
+    settings = {
+      ...next,
+      game: game ?? last.games[0],
+      opponent: isOffered ? opponent : last.opponent,
+    };
+    if (opponent && !isOffered) {
+      const others = last.opponents.map(opponentName).join(", ");
+      report(
+        `'${opponent}' doesn't play this game, so ${opponentName(last.opponent)} does. You can choose from ${others}.`,
+      );
+    }
+    hintsWanted = Boolean(wishes.hints);
+    setRecord(last, Boolean(wishes.review));
+    lay(shown);
+  };
+}
+
 const user = {
-  position: () => position,
-  pick(slot) {
-    const stone = position.hands[position.seat][slot];
-    if (!movable() || !stone || stone.played || pick?.slot === slot) return;
-    pick = {slot, turn: 0};
-    drawPick();
-  },
-  pickOrTurn: (slot) => (pick?.slot === slot ? user.turn() : user.pick(slot)),
-  turn() {
-    if (!pick || !movable() || byId('turn').disabled) return;
-    pick.turn = (pick.turn + 1) % position.hands[position.seat][pick.slot].ways.length;
-    drawPick();
-    animateTurn(position, pick);
-  },
-  drop() {
-    pick = null;
-    drawPick();
-  },
-  aim(cell) {
-    aimed = cell;
-    previewMove(position, pick, aimed);
-  },
+  ...holder.actions,
   async place(cell) {
-    if (!pick || !movable() || position.cells[cell].arrows) return;
-    const line = [...position.moves, moveText(position, pick, cell)];
-    await attempt(() => show(line, {kept: true, animated: true}));
+    if (!holder.held || !movable() || position.cells[cell].arrows) return;
+    report(null);
+    const line = [...position.moves, moveText(position, landing(cell), cell)];
+    await attempt(() => playLine(line, true));
   },
   undo() {
-    if (lastOwnPly() >= 0) attempt(() => show(moves.slice(0, lastOwnPly()), {kept: true}));
+    if (lastOwnPly() >= 0) attempt(() => playLine(record.moves.slice(0, lastOwnPly())));
+  },
+  step(plies) {
+    const from = heading ?? shownPly();
+    const to = Math.max(0, Math.min(from + plies, record.moves.length));
+    if (to !== from) showPly(to);
   },
   toggleHints() {
     hintsWanted = !hintsWanted;
+    sizeTable(position, { nearSeat: userSeat(), isUsers, hinted: hintsWanted });
+    keepAddress();
     attempt(loadHints);
   },
 };
 
-listen(user);
-byId('new').onclick = () => newGame();
-byId('seat').onchange = (event) => newGame({seat: event.target.value});
-byId('game').onchange = (event) => newGame({game: event.target.value});
-byId('opponent').onchange = (event) => {
+byId("new").onclick = () => newGame();
+byId("seat").onchange = (event) => newGame({ seat: event.target.value });
+byId("game").onchange = (event) => newGame({ game: event.target.value });
+byId("opponent").onchange = (event) => {
   settings.opponent = event.target.value;
-  attempt(() => show(moves, {kept: true}));
+  showPly(shownPly());
+};
+byId("start-review").onclick = () => {
+  record.reviews = [];
+  keepAddress();
+  drawPanel();
+  attempt(review);
+};
+byId("replay").onclick = async () => {
+  const ply = plyToRetry();
+  const { best } = record.reviews[ply];
+  await showPly(ply);
+  takeUp(best);
 };
 
-export async function openMatch({game, deal, opponent, seat, moves: line}) {
-  settings = {game, deal, opponent, seat: seat === 'second' ? seat : 'first'};
-  await show([line ?? ''], {kept: true});
-}
-
-export function closeMatch() {
-  for (const task of [showing, hinting, reviewing]) task.start();
-  byId('play').hidden = true;
-}
+export const matchView = {
+  name: "play",
+  user,
+  check,
+  close() {
+    for (const task of [showing, hinting, reviewing]) task.start();
+  },
+};

@@ -1,97 +1,95 @@
-// Draws the board and the hands. A pick is the stone that the user holds: { slot, turn }, where
-// `turn` counts through the ways that the server lists for that stone.
-import {byId, element, refill} from './dom.js';
-import {longResult, resultBadge} from './results.js';
-import {describeArrows, drawStone} from './stone.js';
+// Draws the board and the hands.
+import { byId, element, refill } from "./dom.js";
+import { fitTable } from "./layout.js";
+import { hintsByCell, moveText, stacksOf, stoneOf, wayOf } from "./moves.js";
+import { longResult, resultBadge } from "./results.js";
+import { describeArrows, drawStone } from "./stone.js";
 
 const FLIGHT = 260;
 const FLIP = 170;
+const FEW_STACKS = 10;
 
-const calm = matchMedia('(prefers-reduced-motion: reduce)');
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
 export const cellButton = (cell) => byId(`cell-${cell}`);
-export const heldButton = (seat, slot) => byId(`held-${seat}-${slot}`);
-const wayOf = (position, pick) => position.hands[position.seat][pick.slot].ways[pick.turn];
-
-export const moveText = (position, pick, cell) =>
-    `${pick.slot + 1}@${position.cells[cell].name}${wayOf(position, pick).suffix}`;
-
-// The other way round: the pick and the cell of a legal move.
-export function partsOf(position, move) {
-  const [, number, name, suffix] = move.match(/^(\d+)@([a-z]\d)(.*)$/);
-  const slot = number - 1;
-  const turn = position.hands[position.seat][slot].ways.findIndex((way) => way.suffix === suffix);
-  return {pick: {slot, turn}, cell: position.cells.findIndex((cell) => cell.name === name)};
-}
+const stackButton = (position, held) => byId(`held-${held.seat}-${stoneOf(position, held).kind}`);
 
 function drawCell(cell, index) {
-  if (cell.hole)
-    return element('div', {class: 'hole', role: 'img', 'aria-label': `${cell.name}: hole`});
+  if (cell.hole) {
+    return element("div", { class: "hole", role: "img", "aria-label": `${cell.name}: hole` });
+  }
   return element(
-      'button',
-      {id: `cell-${index}`, class: 'cell', 'data-cell': index},
-      cell.arrows ? drawStone(cell.owner, cell.arrows) :
-                    element('span', {class: 'coordinate'}, cell.name),
+    "button",
+    { id: `cell-${index}`, class: "cell", "data-cell": index },
+    cell.arrows
+      ? drawStone(cell.owner, cell.arrows)
+      : element("span", { class: "coordinate" }, cell.name),
+  );
+}
+
+function drawStack(hand, seat, { kind, slots }, index) {
+  if (slots.length === 0) return element("div", { class: "played" });
+  const { name, arrows } = hand[slots[0]];
+  return element(
+    "button",
+    {
+      id: `held-${seat}-${kind}`,
+      class: slots.length > 1 ? "held stack" : "held",
+      "data-seat": seat,
+      "data-slot": slots[0],
+      title: name,
+    },
+    drawStone(seat, arrows),
+    index < 10 && element("span", { class: "slot" }, index + 1),
+    slots.length > 1 && element("span", { class: "copies" }, `×${slots.length}`),
+    name && element("span", { class: "name" }, name),
   );
 }
 
 function drawPlayer(section, position, seat, name) {
   const toMove = !position.over && position.seat === seat;
-  const stones = position.hands[seat].map(
-      (stone, slot) => stone.played ?
-          element('div', {class: 'played'}) :
-          element(
-              'button',
-              {id: `held-${seat}-${slot}`, class: 'held', 'data-slot': slot, title: stone.name},
-              drawStone(seat, stone.ways[0].arrows),
-              element('span', {class: 'slot'}, slot + 1),
-              stone.name && element('span', {class: 'name'}, stone.name),
-              ),
-  );
-  section.classList.toggle('to-move', toMove);
+  const hand = position.hands[seat];
+  section.classList.toggle("to-move", toMove);
   refill(section, [
     element(
-        'div',
-        {class: 'nameplate'},
-        drawStone(seat),
-        name,
-        toMove && element('span', {class: 'tag'}, 'to move'),
-        element('span', {class: 'score', title: 'Score'}, position.score[seat]),
-        ),
+      "div",
+      { class: "nameplate" },
+      drawStone(seat),
+      element("span", { class: "who" }, name),
+      toMove && element("span", { class: "tag" }, "to move"),
+      element("span", { class: "score", title: "Score" }, position.score[seat]),
+    ),
     element(
-        'div', {class: stones.length > 6 ? 'hand many' : 'hand', role: 'group', 'aria-label': name},
-        ...stones),
+      "div",
+      { class: "hand", role: "group", "aria-label": name },
+      ...stacksOf(hand).map((stack, index) => drawStack(hand, seat, stack, index)),
+    ),
   ]);
 }
 
 // The stone flies in from `origin`, then each stone that it captures flips over.
 function animateMove(position, origin) {
-  const {cell, captured} = position.last;
+  const { cell, captured } = position.last;
   const target = cellButton(cell);
   const box = target.getBoundingClientRect();
-  const translate = `${origin.x + origin.width / 2 - box.x - box.width / 2}px ${
-      origin.y + origin.height / 2 - box.y - box.height / 2}px`;
-  target.classList.add('arriving');
-  target.firstChild
-      .animate([{translate, scale: origin.width / box.width, offset: 0}], {
-        duration: FLIGHT,
-        easing: 'ease-out',
-      })
-      .onfinish = () => target.classList.remove('arriving');
+  const x = origin.x + origin.width / 2 - box.x - box.width / 2;
+  const y = origin.y + origin.height / 2 - box.y - box.height / 2;
+  const start = { translate: `${x}px ${y}px`, scale: origin.width / box.width, offset: 0 };
+  target.classList.add("arriving");
+  target.firstChild.animate([start], { duration: FLIGHT, easing: "ease-out" }).onfinish = () =>
+    target.classList.remove("arriving");
 
   for (const index of captured) {
-    const {owner, arrows} = position.cells[index];
-    const edgeOn = {transform: Math.abs(index - cell) === 1 ? 'scale(0, 1.15)' : 'scale(1.15, 0)'};
+    const { owner, arrows } = position.cells[index];
+    const edgeOn = {
+      transform: Math.abs(index - cell) === 1 ? "scale(0, 1.15)" : "scale(1.15, 0)",
+    };
     const before = drawStone(1 - owner, arrows);
     const after = cellButton(index).firstChild;
     after.after(before);
-    before.animate([edgeOn], {delay: FLIGHT, duration: FLIP, easing: 'ease-in', fill: 'forwards'})
-        .onfinish = () => before.remove();
-    after.animate([{...edgeOn, offset: 0}], {
-      delay: FLIGHT + FLIP,
-      duration: FLIP,
-      easing: 'ease-out',
-      fill: 'backwards',
-    });
+    const closing = { delay: FLIGHT, duration: FLIP, easing: "ease-in", fill: "forwards" };
+    const opening = { delay: FLIGHT + FLIP, duration: FLIP, easing: "ease-out", fill: "backwards" };
+    before.animate([edgeOn], closing).onfinish = () => before.remove();
+    after.animate([{ ...edgeOn, offset: 0 }], opening);
   }
 }
 
@@ -101,88 +99,118 @@ export function animationTime(position) {
   return FLIGHT + (position.last.captured.length ? 2 * FLIP : 0) + 300;
 }
 
+// A stone's name or hint goes under it, where it hides no arrow. A hand of few stacks keeps that
+// room free, so that asking for hints moves nothing.
+export function sizeTable(position, { nearSeat, isUsers, hinted }) {
+  const needs = (seat) => {
+    const hand = position.hands[seat];
+    const stacks = stacksOf(hand).length;
+    const hasHints = isUsers(seat) && (hinted || stacks <= FEW_STACKS);
+    return { stacks, caption: hasHints || hand.some(({ name }) => name) };
+  };
+  fitTable(position.columns, position.rows, [needs(nearSeat), needs(1 - nearSeat)]);
+}
+
 // `names` are by seat. With `animated`, the table still shows the position one move earlier.
-export function drawTable(position, {nearSeat, names, animated}) {
-  const moved = animated && !calm.matches && heldButton(1 - position.seat, position.last.slot);
-  const origin = moved && moved.firstChild.getBoundingClientRect();
-  const board = byId('board');
-  board.style.setProperty('--columns', position.columns);
-  board.style.setProperty('--rows', position.rows);
+export function drawTable(position, { nearSeat, names, animated, ...needs }) {
+  const moved = { seat: 1 - position.seat, ...position.last };
+  const source = animated && !calm.matches ? stackButton(position, moved) : null;
+  const origin = source?.firstChild.getBoundingClientRect();
+  const board = byId("board");
+  board.style.setProperty("--columns", position.columns);
+  board.style.setProperty("--rows", position.rows);
   refill(board, position.cells.map(drawCell));
-  drawPlayer(byId('near'), position, nearSeat, names[nearSeat]);
-  drawPlayer(byId('far'), position, 1 - nearSeat, names[1 - nearSeat]);
-  if (position.last) cellButton(position.last.cell).classList.add('latest');
+  drawPlayer(byId("near"), position, nearSeat, names[nearSeat]);
+  drawPlayer(byId("far"), position, 1 - nearSeat, names[1 - nearSeat]);
+  sizeTable(position, { nearSeat, ...needs });
+  if (position.last) cellButton(position.last.cell).classList.add("latest");
   if (origin) animateMove(position, origin);
 }
 
-export function animateTurn(position, pick) {
-  const {ways} = position.hands[position.seat][pick.slot];
-  const from = ways.at(pick.turn - 1).degrees;
-  if (calm.matches) return;
-  heldButton(position.seat, pick.slot)
-      .firstChild.animate(
-          [{rotate: `${- ((ways[pick.turn].degrees - from + 360) % 360 || 90)}deg`, offset: 0}],
-          {duration: 160, easing: 'ease-out'},
-      );
-}
-
-// Hints come best first, so the first that fits is the best that fits.
-function bestHints(position, hints, pick) {
-  const best = {bySlot: new Map(), byCell: new Map()};
-  for (const {move, margin} of hints?.moves ?? []) {
-    const parts = partsOf(position, move);
-    const fits = !pick || (parts.pick.slot === pick.slot && parts.pick.turn === pick.turn);
-    if (!best.bySlot.has(parts.pick.slot)) best.bySlot.set(parts.pick.slot, margin);
-    if (fits && !best.byCell.has(parts.cell)) best.byCell.set(parts.cell, margin);
+// Returns the pick in its next turn.
+export function turnPick(position, pick) {
+  const { ways } = stoneOf(position, pick);
+  const turn = (pick.turn + 1) % ways.length;
+  const degrees = (ways[turn].degrees - ways[pick.turn].degrees + 360) % 360;
+  if (!calm.matches) {
+    const before = { rotate: `${-degrees}deg`, offset: 0 };
+    stackButton(position, pick).firstChild.animate([before], { duration: 160, easing: "ease-out" });
   }
-  return best;
+  return { ...pick, turn, turned: true };
 }
 
-function markButton(button, {label, usable, margin, exact, withWord}) {
-  const hinted = margin !== undefined;
-  button.querySelector('.result')?.remove();
-  if (hinted) button.append(resultBadge(margin, exact, withWord));
-  button.setAttribute('aria-label', hinted ? `${label}; ${longResult(margin, exact)}` : label);
-  button.setAttribute('aria-disabled', !usable);
+function markButton(button, { label, usable, hint, exact, withWord }) {
+  button.querySelector(".result")?.remove();
+  if (hint) button.append(resultBadge(hint.margin, exact, withWord));
+  button.setAttribute("aria-label", hint ? `${label}; ${longResult(hint.margin, exact)}` : label);
+  button.setAttribute("aria-disabled", !usable);
 }
 
-// Shows the pick and the hints, and leaves a move's animation running.
-export function markTable(position, {names, movable, pick, hints}) {
-  const best = bestHints(position, hints, pick);
-  const exact = hints?.exact;
-  position.hands.forEach((hand, seat) => hand.forEach((stone, slot) => {
-    if (stone.played) return;
-    const button = heldButton(seat, slot);
-    const usable = movable && seat === position.seat;
-    const picked = usable && pick?.slot === slot;
-    const {arrows} = stone.ways[picked ? pick.turn : 0];
-    const label = `Stone ${slot + 1}${stone.name && ` (${stone.name})`}, ${describeArrows(arrows)}`;
+function markHand(position, seat, { usable, pick, hints }) {
+  stacksOf(position.hands[seat]).forEach(({ slots }, index) => {
+    if (slots.length === 0) return;
+    const held = { seat, slot: slots[0] };
+    const [button, { name, ways }] = [stackButton(position, held), stoneOf(position, held)];
+    const picked = usable && pick?.seat === seat && pick.slot === held.slot;
+    const { arrows } = ways[picked ? pick.turn : 0];
+    const copies = slots.length > 1 ? `, ${slots.length} of them` : "";
+    const label = `Stone ${index + 1}${name && ` (${name})`}, ${describeArrows(arrows)}${copies}`;
+    const hint = usable && hints?.moves.find((each) => each.pick.slot === held.slot);
     button.firstChild.replaceChildren(...drawStone(seat, arrows).childNodes);
-    button.setAttribute('aria-pressed', picked);
+    button.setAttribute("aria-pressed", picked);
     button.tabIndex = usable ? 0 : -1;
-    markButton(button, {label, usable, exact, margin: usable ? best.bySlot.get(slot) : undefined});
-  }));
+    markButton(button, { label, usable, hint, exact: hints?.exact });
+  });
+}
+
+// Shows the pick and the hints, and leaves a move's animation running. `movers` are the seats whose
+// stones the user may pick.
+export function markTable(position, { names, movers, pick, hints, anyCell }) {
+  for (const seat of [0, 1])
+    markHand(position, seat, { usable: movers.includes(seat), pick, hints });
+  byId("turn").disabled = !pick || stoneOf(position, pick).ways.length === 1;
+  const best = hintsByCell(hints, pick);
   position.cells.forEach((cell, index) => {
     if (cell.hole) return;
-    const content = cell.arrows ? `${names[cell.owner]}, ${describeArrows(cell.arrows)}` : 'empty';
-    markButton(cellButton(index), {
+    const [button, hint] = [cellButton(index), best.get(index)];
+    const content = cell.arrows ? `${names[cell.owner]}, ${describeArrows(cell.arrows)}` : "empty";
+    button.querySelector(".advised")?.remove();
+    if (hint && pick)
+      button.append(drawStone(pick.seat, wayOf(position, hint.pick).arrows, "advised"));
+    const usable = anyCell || (movers.length > 0 && !cell.arrows);
+    markButton(button, {
       label: `${cell.name}: ${content}`,
-      usable: movable && !cell.arrows,
-      margin: best.byCell.get(index),
-      exact,
-      withWord: true,
+      usable,
+      hint,
+      exact: hints?.exact,
+      withWord: !pick,
     });
   });
 }
 
 // Shows the pick on `cell`, with what it would capture there.
 export function previewMove(position, pick, cell) {
-  byId('board').querySelector('.ghost')?.remove();
+  byId("board").querySelector(".ghost")?.remove();
   const shown = pick && cell !== null && !position.cells[cell].arrows;
   const captured = (shown && position.captures[moveText(position, pick, cell)]) || [];
-  position.cells.forEach(
-      (_, index) => cellButton(index)?.classList.toggle('threatened', captured.includes(index)));
+  for (const index of position.cells.keys()) {
+    cellButton(index)?.classList.toggle("threatened", captured.includes(index));
+  }
   if (shown)
-    cellButton(cell).firstChild.after(
-        drawStone(position.seat, wayOf(position, pick).arrows, 'ghost'));
+    cellButton(cell).firstChild.after(drawStone(pick.seat, wayOf(position, pick).arrows, "ghost"));
+}
+
+// Shows what should have been played in place of the last move: { pick, cell }, or null.
+export function markBetterMove(position, better) {
+  byId("board").querySelector(".better")?.remove();
+  if (!better) return;
+  const { arrows } = wayOf(position, better.pick);
+  const place = position.cells[better.cell].arrows ? "better aside" : "better";
+  cellButton(better.cell).append(
+    element(
+      "span",
+      { class: place, title: "The better move" },
+      drawStone(better.pick.seat, arrows),
+    ),
+  );
 }

@@ -32,7 +32,7 @@ TEST(Analysis, AndReviewsAreExactlyAsMinimax) {
     for (const auto& [move, rating] : analysis.moves) {
       const int truth = -minimax(game, after(game, state, move));
       EXPECT_EQ(rating, truth);
-      const Review review = review_last_move(game, extended(game, line, move), master_bot());
+      const Review review = review_move(game, line.state, move, master_bot());
       EXPECT_EQ(review.played.margin, truth);
       EXPECT_EQ(review.best.margin, best);
       EXPECT_EQ(review.is_mistake(), sign(truth) < sign(best));

@@ -127,6 +127,23 @@ TEST(Site, DescribesAPosition) {
   EXPECT_FALSE(position["captures"].contains("1@c1"));
 }
 
+TEST(Site, PlaysOnFromASetUpPosition) {
+  // As a move, the second stone would capture the first.
+  json question = {{"setup", "1@b2 3@b1r180 2@a1*"}, {"moves", ""}};
+  const json position = ask("position", question);
+  EXPECT_EQ(position["score"], json({1, 2}));
+  EXPECT_EQ(position["cells"][4]["owner"], 0);
+  EXPECT_EQ(position["cells"][0]["owner"], 1);
+  EXPECT_EQ(position["seat"], 1);
+  const json best = ask("hints", question)["moves"][0];
+  question["moves"] = best["move"];
+  const json review = ask("review", question);
+  EXPECT_EQ(review["margin"], best["margin"]);
+  EXPECT_EQ(review["costly"], false);
+  expect_refused(post("position", R"({"setup": "1@a1 1@b1 1@c1*"})"), 400,
+                 "stone 1 has been played");
+}
+
 TEST(Site, HintsAndReviewsKnowTheOpenings) {
   const json hints = ask("hints", {{"moves", ""}});
   EXPECT_EQ(hints["exact"], true);

@@ -43,8 +43,8 @@ def exported(cli, bots, tmp_path_factory):
     return {name: top / name for name in bots}
 
 
-def test_the_module_was_built_from_these_sources(root):
-    command = ["sha256sum", "--check", "--quiet", "agents/export/js/sources.sha256"]
+def test_the_webassembly_was_built_from_these_sources(root):
+    command = ["sha256sum", "--check", "--quiet", "scripts/wasm.sha256"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
     assert done.returncode == 0, f"run scripts/build-wasm:\n{done.stdout}"
 
