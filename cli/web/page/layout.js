@@ -9,6 +9,7 @@ const PLATE = { height: 24, besideHeight: 46, besideWidth: 104 };
 const RIM = 0.16; // Of the tray, in cells.
 const LARGEST_CELL = 150;
 
+const observer = new ResizeObserver(fit);
 let wanted = null;
 
 // Each returns the size of a cell, and the stones in a row of each hand.
@@ -44,8 +45,9 @@ function fit() {
     for (let held = 84; held >= 16; held -= 2) {
       const { cell, inRow } = arrange(wanted, held, width, height);
       const size = Math.max(8, Math.min(cell, LARGEST_CELL));
-      // A stone in the hand gains nothing from being much larger than one on the board.
-      const score = size * Math.min(held, 1.1 * size) ** 0.7 - held / 100;
+      // A stone in the hand needs to fit a finger, and else stays smaller than one on the board.
+      const useful = Math.max(0.75 * size, Math.min(1.1 * size, 46));
+      const score = size * Math.min(held, useful) ** 0.7 - held / 100;
       if (score > (best?.score ?? -Infinity)) best = { score, arrange, held, size, inRow };
     }
   }
@@ -66,6 +68,7 @@ function fit() {
 export function fitTable(columns, rows, hands) {
   wanted = { columns, rows, hands };
   fit();
+  // Once more before it is painted, as what is drawn next may change the table's size.
+  observer.disconnect();
+  observer.observe(byId("table"));
 }
-
-new ResizeObserver(fit).observe(byId("table"));

@@ -4,7 +4,7 @@ import { drawStone } from "./stone.js";
 
 // In millimetres. The width fits both A4 and Letter.
 const PAPER_WIDTH = 184;
-const LARGEST_CELL = 40;
+const LARGEST_CELL = 32;
 
 // `position` is the start of the game.
 export function printGame({ columns, rows, cells, hands }, title) {

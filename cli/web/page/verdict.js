@@ -137,7 +137,7 @@ export function drawSuggestions(found, onUse) {
       : `None of ${found.tried} other designs is clearly fairer`;
   byId("suggestions").replaceChildren(
     element("h3", {}, heading),
-    element("p", {}, `As it is: ${describeDesign(found.original)}`),
+    element("p", {}, `This is how it stands.  ${describeDesign(found.original)}`),
     ...found.suggestions.map(drawOne),
   );
 }
