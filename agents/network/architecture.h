@@ -56,7 +56,7 @@ struct ArraySpec {
 using Layout = std::map<std::string, ArraySpec>;
 
 enum class Arithmetic : std::uint8_t {
-  kFloat,       // As bots play.
+  kFloat,       // As bots play. In WebAssembly it may be in 16-bit integers, and off by 1e-3.
   kPlainFloat,  // The same without vector instructions.
   kFastest,     // For self-play. It may be quantised, and off by about a hundredth.
 };

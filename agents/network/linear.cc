@@ -58,4 +58,25 @@ QuantisedLinear::QuantisedLinear(const Array& weight, const Array& bias)
   bias_.resize(quads_.width());
 }
 
+ShortLinear::ShortLinear(const Weights& weights, const std::string& name)
+    : inputs_(padded(static_cast<int>(weights.arrays.at(name + ".weight").shape[0]))),
+      bias_(weights.arrays.at(name + ".bias").values),
+      pairs_(inputs_, static_cast<int>(bias_.size())),
+      scales_(pairs_.width(), FLT_MIN) {
+  const std::vector<float>& values = weights.arrays.at(name + ".weight").values;
+  const int columns = static_cast<int>(bias_.size());
+  const int inputs = static_cast<int>(values.size()) / columns;
+  for (int column = 0; column < columns; ++column) {
+    const auto weight = [&](int input) { return values[input * columns + column]; };
+    float squares = FLT_MIN;
+    for (int input = 0; input < inputs; ++input) squares += weight(input) * weight(input);
+    scales_[column] = std::sqrt(squares) / kMaxInt16Norm;
+    for (int input = 0; input < inputs; ++input) {
+      pairs_.row(0)[pair_index(pairs_.width(), input, column)] =
+          nearest<std::int16_t>(weight(input) / scales_[column]);
+    }
+  }
+  bias_.resize(pairs_.width());
+}
+
 }  // namespace boxilies

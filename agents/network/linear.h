@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "agents/network/architecture.h"
+#include "agents/ops/int16_ops.h"
 #include "agents/ops/int8_ops.h"
 #include "agents/ops/matrix.h"
 #include "agents/ops/row_ops.h"
@@ -46,6 +47,21 @@ class QuantisedLinear {
   Matrix<std::int8_t> quads_;
   std::vector<float> scales_;
   std::vector<float> bias_;
+};
+
+// The same for Int16Ops.
+class ShortLinear {
+ public:
+  ShortLinear(const Weights& weights, const std::string& name);
+  Int16Linear view() const {
+    return {pairs_.data(), scales_.data(), bias_.data(), inputs_, pairs_.width()};
+  }
+
+ private:
+  int inputs_;
+  std::vector<float> bias_;
+  Matrix<std::int16_t> pairs_;
+  std::vector<float> scales_;
 };
 
 }  // namespace boxilies

@@ -21,9 +21,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<float, kRowAlignment> kFloats;
 constexpr int kFloatLanes = hn::MaxLanes(kFloats);
 
+// Eight sums at once keep all multiply-add units busy. A WebAssembly engine has no registers for
+// them beside their operands.
+constexpr int kSumsAtOnce = HWY_TARGET == HWY_WASM ? 6 : 8;
+
 // Runs `job` on blocks of kVectors vectors from `column` on, then on one block for the rest.
-// Eight sums at once keep all multiply-add units busy.
-template <typename Number, int kVectors = 8, typename Job>
+template <typename Number, int kVectors = kSumsAtOnce, typename Job>
 HWY_INLINE void run_in_blocks(const Job& job, int width, int column = 0) {
   using Tag = hn::ScalableTag<Number>;
   constexpr int kLanes = hn::MaxLanes(Tag());

@@ -1,5 +1,6 @@
 #include <cstddef>
 
+#include "agents/ops/int16_ops.h"
 #include "agents/ops/int8_ops.h"
 #include "agents/ops/row_ops.h"
 #include "env/base/bits.h"
@@ -14,6 +15,7 @@
 #include <hwy/highway.h>
 
 #include "agents/ops/blocks-inl.h"
+#include "agents/ops/int16_ops-inl.h"
 #include "agents/ops/int8_ops-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -82,45 +84,19 @@ void sum_rectified(const float* rows, int width, const float* weights, int size,
   run_in_blocks<float>(RectifiedSum{rows, width, weights, size, out}, width);
 }
 
-// Copies up to 32 inputs, and returns the set of the positive ones.
-HWY_INLINE Bits copy_inputs(const float* input, int size, float* out) {
-#if HWY_ARCH_X86
-  Bits positive = 0;
-  for (int i = 0; i < size; i += kFloatLanes) {
-    const auto value = hn::LoadU(kFloats, input + i);
-    std::uint8_t bytes[8] = {};
-    hn::StoreMaskBits(kFloats, hn::Gt(value, hn::Zero(kFloats)), bytes);
-    positive |= (Bits{bytes[0]} | Bits{bytes[1]} << 8) << i;
-    hn::StoreU(value, kFloats, out + i);
-  }
-  return positive;
-#else
-  // A mask's bits are slow to get here, so they are gathered in the lanes.
-  constexpr hn::RebindToUnsigned<decltype(kFloats)> kSets;
-  auto members = hn::Shl(hn::Set(kSets, 1), hn::Iota(kSets, 0));
-  auto positive = hn::Zero(kSets);
-  for (int i = 0; i < size; i += kRowAlignment) {
-#pragma GCC unroll 4
-    for (int lane = i; lane < i + kRowAlignment; lane += kFloatLanes) {
-      const auto value = hn::LoadU(kFloats, input + lane);
-      const auto is_positive = hn::RebindMask(kSets, hn::Gt(value, hn::Zero(kFloats)));
-      positive = hn::Or(positive, hn::IfThenElseZero(is_positive, members));
-      members = hn::ShiftLeft<kFloatLanes>(members);
-      hn::StoreU(value, kFloats, out + lane);
-    }
-  }
-  return hn::GetLane(hn::SumOfLanes(kSets, positive));
-#endif
-}
-
 class Product {
  public:
   HWY_INLINE Product(const Linear& linear, const float* input, float* out)
       : linear_(linear), out_(out) {
     for (int first = 0; first < linear.inputs; first += kInputsInWord) {
-      const int size = HWY_MIN(linear.inputs - first, kInputsInWord);
-      Bits word = copy_inputs(input + first, HWY_MIN(size, 32), scales_ + first);
-      if (size > 32) word |= copy_inputs(input + first + 32, size - 32, scales_ + first + 32) << 32;
+      Bits word = 0;
+      for (int i = first; i < HWY_MIN(linear.inputs, first + kInputsInWord); i += kFloatLanes) {
+        const auto value = hn::LoadU(kFloats, input + i);
+        std::uint8_t bytes[8] = {};
+        hn::StoreMaskBits(kFloats, hn::Gt(value, hn::Zero(kFloats)), bytes);
+        word |= (Bits{bytes[0]} | Bits{bytes[1]} << 8) << (i - first);
+        hn::StoreU(value, kFloats, scales_ + i);
+      }
       positive_[first / kInputsInWord] = word;
     }
   }
@@ -132,7 +108,7 @@ class Product {
     const std::ptrdiff_t width = linear_.width;
     const float* const rows = linear_.rows + column;
     hn::Vec<Tag> sums[kVectors];
-#pragma GCC unroll 12
+#pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) {
       sums[v] = hn::Add(hn::LoadU(kTag, out_ + column + v * kLanes),
                         hn::LoadU(kTag, rows + linear_.inputs * width + v * kLanes));
@@ -141,13 +117,13 @@ class Product {
       for (const int offset : Members(positive_[first / kInputsInWord])) {
         const float* const row = rows + (first + offset) * width;
         const auto scale = hn::Set(kTag, scales_[first + offset]);
-#pragma GCC unroll 12
+#pragma GCC unroll 8
         for (int v = 0; v < kVectors; ++v) {
           sums[v] = hn::MulAdd(scale, hn::LoadU(kTag, row + v * kLanes), sums[v]);
         }
       }
     }
-#pragma GCC unroll 12
+#pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kTag, out_ + column + v * kLanes);
   }
 
@@ -161,8 +137,7 @@ class Product {
 };
 
 void add_product(const Linear& linear, int columns, const float* input, float* out) {
-  // Each block walks the inputs again, so narrow vectors go in wider blocks.
-  run_in_blocks<float, kFloatLanes == 4 ? 12 : 8>(Product(linear, input, out), columns);
+  run_in_blocks<float>(Product(linear, input, out), columns);
 }
 
 }  // namespace
@@ -178,10 +153,12 @@ namespace boxilies {
 
 HWY_EXPORT(row_ops);
 HWY_EXPORT(int8_ops);
+HWY_EXPORT(int16_ops);
 HWY_EXPORT(instruction_set);
 
 RowOps simd_row_ops() { return HWY_DYNAMIC_DISPATCH(row_ops)(); }
 std::optional<Int8Ops> simd_int8_ops() { return HWY_DYNAMIC_DISPATCH(int8_ops)(); }
+std::optional<Int16Ops> simd_int16_ops() { return HWY_DYNAMIC_DISPATCH(int16_ops)(); }
 const char* simd_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
 }  // namespace boxilies

@@ -81,8 +81,9 @@ void export_page(const std::string& player, const std::optional<std::string>& ga
         in_quotes(spec.name) +
         " can't be exported; the page takes master, a bot file, a run folder or a level");
   }
-  if (spec.options.threads != 1)
+  if (spec.options.threads != 1) {
     throw InputError("the page searches on one thread, so it takes no `threads`");
+  }
   const Catalogue catalogue({.player = player, .game = game});
   check_replaceable(path, kPageSignature);
 
@@ -93,8 +94,9 @@ void export_page(const std::string& player, const std::optional<std::string>& ga
        player == kMasterName && catalogue.player() != kServedBot ? "" : catalogue.player()},
       {"options", player.substr(spec.name.size())}};
   Files packed = {{"master", serialize(to_tensor_file(master_bot()))}, {"offer", offer.dump()}};
-  if (catalogue.player() == kServedBot)
+  if (catalogue.player() == kServedBot) {
     packed["bot"] = serialize(to_tensor_file(load_bot(spec.name)));
+  }
   put_files(std::filesystem::absolute(path).parent_path(), {{path.filename(), page_with(packed)}});
 }
 

@@ -104,8 +104,9 @@ std::optional<std::int64_t> parse_whole_number(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view text) {
   const std::string bare = bare_number(text);
-  if (bare.starts_with('+') || bare.find_first_not_of("0123456789.eE+-") != std::string::npos)
+  if (bare.starts_with('+') || bare.find_first_not_of("0123456789.eE+-") != std::string::npos) {
     return std::nullopt;
+  }
   // Before release 20, libc++ has no from_chars for a double.
   std::istringstream stream(bare);
   stream.imbue(std::locale::classic());

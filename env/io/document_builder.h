@@ -38,7 +38,7 @@ class DocumentBuilder {
   std::size_t bytes_ = 0;
 };
 
-// `origin` holds the decoded text.
-Node parse_yaml(Node origin);
+// `decoded` holds the text and its source.
+Node parse_yaml(const Node& decoded);
 
 }  // namespace boxilies

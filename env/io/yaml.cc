@@ -207,7 +207,8 @@ class YamlReader : public YAML::EventHandler {
 
 }  // namespace
 
-Node parse_yaml(Node origin) {
+Node parse_yaml(const Node& decoded) {
+  Node origin = decoded;
   origin.source_text =
       std::make_shared<const std::string>(join_surrogate_escapes(*origin.source_text));
   std::istringstream stream(*origin.source_text);

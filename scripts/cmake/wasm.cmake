@@ -40,9 +40,8 @@ target_compile_options(yaml_cpp PRIVATE -Os -w -fwasm-exceptions -ffile-prefix-m
 file(GLOB_RECURSE judging CONFIGURE_DEPENDS agents/design/*.cc agents/evaluation/*.cc)
 boxilies_wasm(engine ${judging}
   cli/web/offline/engine.cc cli/web/calls.cc cli/web/catalogue.cc
-  agents/players/names.cc env/base/thread_pool.cc env/io/presets.cc env/io/yaml.cc)
-target_sources(engine PRIVATE env/base/process.cc)
-set_property(SOURCE env/base/process.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  agents/players/names.cc env/base/process.cc env/base/thread_pool.cc
+  env/io/presets.cc env/io/yaml.cc)
 target_link_libraries(engine PRIVATE yaml_cpp)
 file(GLOB presets CONFIGURE_DEPENDS configs/games/*.yaml)
 boxilies_embed(engine preset_files ${PROJECT_SOURCE_DIR}/configs ${presets})

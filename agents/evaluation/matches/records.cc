@@ -72,16 +72,16 @@ RecordsFile::RecordsFile(std::filesystem::path path) : path_(std::move(path)) {
 
 void RecordsFile::append(const Game& game, const std::string& player, const std::string& opponent,
                          const PlayedGame& played) const {
-  using Json = nlohmann::ordered_json;
+  using nlohmann::ordered_json;
   const State& end = played.line.state;
-  const Json record = {
-      {"game", Json::parse(game_to_json(game.dealt(end.deal).spec()))},
+  const ordered_json record = {
+      {"game", ordered_json::parse(game_to_json(game.dealt(end.deal).spec()))},
       {"moves", format_moves(game, played.line.moves)},
       {"players", played.seat == 0 ? std::array{player, opponent} : std::array{opponent, player}},
       {"margin", margin_for(game, end, 0)},
       {"pair", played.pair},
       {"opening_plies", played.opening_plies}};
-  append_file(path_, record.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+  append_file(path_, record.dump(-1, ' ', false, ordered_json::error_handler_t::replace) + "\n");
 }
 
 Line GameRecord::replay(const Game& played, const State& start) const {

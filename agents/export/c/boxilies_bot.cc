@@ -203,8 +203,9 @@ BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* f
   return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
     GameSpec spec = game->rules().spec();
     spec.random_stones = false;
-    if (architecture_of(shipped().weights.shape).plays_any_game())
+    if (architecture_of(shipped().weights.shape).plays_any_game()) {
       spec.stone_rule = StoneRule::kFree;
+    }
     spec.hands = {hand_of(first_hand, game->rules().hand_size(0)),
                   hand_of(second_hand, game->rules().hand_size(1))};
     *game = BoxiliesGame(spec, 0);

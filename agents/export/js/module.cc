@@ -140,6 +140,6 @@ Json answer_input(std::string_view input) {
 }
 
 // The module has no YAML parser, and JavaScript sends it none.
-Node parse_yaml(Node origin) { origin.refuse("this is not valid JSON"); }
+Node parse_yaml(const Node& decoded) { decoded.refuse("this is not valid JSON"); }
 
 }  // namespace boxilies

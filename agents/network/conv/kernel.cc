@@ -16,18 +16,21 @@ namespace {
 constexpr int kNodesPerPass = 128;
 constexpr int kMostNodes = kNodesPerPass + kMaxCells;
 
-// In floats or in bytes.
+// In bytes, in 16-bit integers or in floats.
 struct Layer {
-  Layer(const Weights& weights, const std::string& name, bool in_bytes) {
+  Layer(const Weights& weights, const std::string& name, bool in_bytes, bool in_shorts) {
     if (in_bytes) {
       bytes.emplace(weights, name);
+    } else if (in_shorts) {
+      shorts.emplace(weights, name);
     } else {
       floats.emplace(weights, name);
     }
   }
 
-  std::optional<FloatLinear> floats;
   std::optional<QuantisedLinear> bytes;
+  std::optional<ShortLinear> shorts;
+  std::optional<FloatLinear> floats;
 };
 
 struct Network {
@@ -42,19 +45,24 @@ struct Network {
       : width(padded(weights.shape.width)),
         ops(arithmetic == Arithmetic::kPlainFloat ? plain_row_ops() : simd_row_ops()),
         int8_ops(arithmetic == Arithmetic::kFastest ? simd_int8_ops() : std::nullopt),
+        int16_ops(arithmetic == Arithmetic::kPlainFloat ? std::nullopt : simd_int16_ops()),
         nodes(table_of(weights, kNodeEmbedding)),
         stones(table_of(weights, kStoneEmbedding)),
         positions(table_of(weights, kPositionEmbedding)),
-        hands(weights, "hands", int8_ops.has_value()),
-        policy(weights, "policy", int8_ops.has_value()),
-        value_hidden(weights, "value_hidden", int8_ops.has_value()),
-        value(weights, "value", false) {
+        hands(layer_of(weights, "hands")),
+        policy(layer_of(weights, "policy")),
+        value_hidden(layer_of(weights, "value_hidden")),
+        value(weights, "value", false, false) {
     for (int block = 0; block < weights.shape.layers; ++block) {
       const auto layer = [&](const char* part) {
-        return Layer(weights, block_name(block, part), int8_ops.has_value());
+        return layer_of(weights, block_name(block, part));
       };
       blocks.push_back({layer("mix"), layer("broadcast"), layer("out"), layer("pool")});
     }
+  }
+
+  Layer layer_of(const Weights& weights, const std::string& name) const {
+    return {weights, name, int8_ops.has_value(), int16_ops.has_value()};
   }
 
   static Matrix<float> table_of(const Weights& weights, const char* name) {
@@ -67,6 +75,7 @@ struct Network {
   int width;
   RowOps ops;
   std::optional<Int8Ops> int8_ops;
+  std::optional<Int16Ops> int16_ops;
   Matrix<float> nodes;
   Matrix<float> stones;
   Matrix<float> positions;
@@ -127,6 +136,8 @@ class Kernel final : public Evaluator {
         net_->ops.add_product(linear, linear.width, in + row * linear.inputs,
                               out + row * linear.width);
       }
+    } else if (layer.shorts && net_->int16_ops) {
+      net_->int16_ops->add_products(layer.shorts->view(), in, out, rows, overwrites);
     } else if (layer.bytes && net_->int8_ops) {
       Int8Linear linear = layer.bytes->view();
       linear.overwrites = overwrites;

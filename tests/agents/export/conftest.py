@@ -109,13 +109,13 @@ def random_cases():
 
 @pytest.fixture(scope="session")
 def check_answers():
-    """`check_answers(bot, cases, answers)`: another platform's answers are those of this one."""
+    """`check_answers(bot, cases, answers, tolerance)`: another platform agrees with this one."""
 
     def owners(state, seat):
         parts, seen = state.game.observation_layout, state.observation(seat)
         return seen[parts["mine"]].reshape(-1)
 
-    def check(bot, cases, answers):
+    def check(bot, cases, answers, tolerance):
         worst = 0.0
         for (case, state), answer in zip(cases, answers, strict=True):
             legal, after = state.legal_actions(), state.play(case["move"])
@@ -130,7 +130,7 @@ def check_answers():
                     abs(native.value[0] - outputs["value"]),
                     abs(native.margin[0] - outputs["margin"]),
                 ]
-                assert np.max(errors) < 1e-4, case
+                assert np.max(errors) < tolerance, case
                 worst = max(worst, *errors)
         assert sum(bool(answer["captured"]) for answer in answers) > len(answers) / 10
         print(f"The largest difference of an output is {worst:.1e}.")

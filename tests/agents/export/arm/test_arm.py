@@ -92,7 +92,7 @@ def test_neon_and_plain_kernels_give_the_native_answers(
                 ],
             }
         )
-    check_answers(bot, cases, answers)
+    check_answers(bot, cases, answers, 1e-4)
 
 
 def test_the_c_export_moves_as_the_move_command(cli, random_cases, tmp_path):

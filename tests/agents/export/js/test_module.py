@@ -66,9 +66,9 @@ def test_rules_and_network_are_the_native_ones(
     bot = boxilies.Bot.load(bots.get(name, name))
     cases = random_cases(count, None if name == "master" else bot.game)
     asked = json.dumps([case for case, _ in cases])
-    check_answers(
-        bot, cases, json.loads(run("node", HERE / "answer.mjs", exported[name], stdin=asked))
-    )
+    answers = json.loads(run("node", HERE / "answer.mjs", exported[name], stdin=asked))
+    # Only a network for any game runs in 16-bit integers.
+    check_answers(bot, cases, answers, 2e-3 if name == "master" else 1e-4)
 
 
 @pytest.mark.parametrize("name", ["master", "standard"])
