@@ -116,7 +116,7 @@ def check_answers():
         return seen[parts["mine"]].reshape(-1)
 
     def check(bot, cases, answers, tolerance):
-        worst = 0.0
+        worst = np.zeros(3)
         for (case, state), answer in zip(cases, answers, strict=True):
             legal, after = state.legal_actions(), state.play(case["move"])
             assert answer["legal"] == [state.format_action(action) for action in legal], case
@@ -130,9 +130,9 @@ def check_answers():
                     abs(native.value[0] - outputs["value"]),
                     abs(native.margin[0] - outputs["margin"]),
                 ]
-                assert np.max(errors) < tolerance, case
-                worst = max(worst, *errors)
+                assert np.all(np.less(errors, tolerance)), case
+                worst = np.maximum(worst, errors)
         assert sum(bool(answer["captured"]) for answer in answers) > len(answers) / 10
-        print(f"The largest difference of an output is {worst:.1e}.")
+        print(f"The largest differences of policy, value and margin are {worst}.")
 
     return check

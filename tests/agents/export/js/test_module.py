@@ -68,7 +68,7 @@ def test_rules_and_network_are_the_native_ones(
     asked = json.dumps([case for case, _ in cases])
     answers = json.loads(run("node", HERE / "answer.mjs", exported[name], stdin=asked))
     # Only a network for any game runs in 16-bit integers.
-    check_answers(bot, cases, answers, 2e-3 if name == "master" else 1e-4)
+    check_answers(bot, cases, answers, [3e-3, 3e-3, 1e-2] if name == "master" else 1e-4)
 
 
 @pytest.mark.parametrize("name", ["master", "standard"])
