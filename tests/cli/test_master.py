@@ -1,5 +1,6 @@
 """The built-in bot, and runs that draw their games or start from it."""
 
+import itertools
 import json
 
 import pytest
@@ -87,3 +88,15 @@ def test_the_architecture_suits_the_game_and_settings_survive_a_resume(
     cli("train", "--resume", "--out", tmp_path, "--set", "time_limit=0.002")
     assert (tmp_path / "config.yaml").read_text() == config.replace("0.001", "0.002", 1)
     assert "td_lambda: 0." not in config
+
+
+@pytest.mark.parametrize(("side", "games"), [(3, 600), (5, 60), (8, 16)])
+def test_each_level_beats_the_one_below_on_every_board(cli, tmp_path, side, games):
+    stones = [[1, 0, 0, 0], [1, 0, 1, 0], [2, 1, 0, 0], [1, 1, 1, 1], [2, 1, 1, 1]] * (
+        side**2 // 10 + 1
+    )
+    (tmp_path / "game.yaml").write_text(f"board: {side}x{side}\nstones: {stones}\n")
+    ladder = ["random", "easy", "medium,simulations=8", "hard,simulations=8"]
+    for below, above in itertools.pairwise(ladder):
+        asked = ["eval", above, below, "--game", tmp_path / "game.yaml", "--games", games, "--json"]
+        assert json.loads(cli(*asked).stdout)["matches"][0]["score"]["low"] > 0.5, above

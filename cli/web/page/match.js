@@ -210,7 +210,8 @@ function newGame(changes = {}) {
     const next = { ...settings, setup: "", ...changes };
     const { deals, opponents } = await ask("position", { game: next.game }, showing.start());
     if (![FRIEND, ...opponents].includes(next.opponent)) next.opponent = "";
-    (await check({ ...next, deal: deals ? randomNumber() : 0, hints: hintsWanted }))();
+    if (!next.setup) next.deal = deals ? randomNumber() : 0;
+    (await check({ ...next, hints: hintsWanted }))();
   });
 }
 
@@ -265,7 +266,7 @@ const user = {
 };
 
 byId("new").onclick = () => newGame();
-byId("seat").onchange = (event) => newGame({ seat: event.target.value });
+byId("seat").onchange = (event) => newGame({ seat: event.target.value, setup: settings.setup });
 byId("game").onchange = (event) => newGame({ game: event.target.value });
 byId("opponent").onchange = (event) => {
   settings.opponent = event.target.value;
