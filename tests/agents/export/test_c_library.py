@@ -121,7 +121,6 @@ def random_lines(cli, game, count, *deal):
         ("standard", 0, 1000),
         ("odd", 32, 200),
         ("dealt", 32, 200),
-        ("master", 32, 200),
     ],
 )
 def test_the_example_moves_as_the_move_command(cli, bots, built, name, simulations, count):
@@ -129,7 +128,7 @@ def test_the_example_moves_as_the_move_command(cli, bots, built, name, simulatio
     stdin = "".join(
         line + "\n" for line in random_lines(cli, built[name] / "game.yaml", count, *deal)
     )
-    asked = ["move", bots.get(name, name), "--simulations", simulations, *deal, "--stdin"]
+    asked = ["move", bots[name], "--simulations", simulations, *deal, "--stdin"]
     wanted = cli(*asked, stdin=stdin).stdout.split()
     got = example(built[name], stdin.encode(), simulations, 7).stdout.decode().split()
     # The two round differently, which can tip a tie.
@@ -189,6 +188,14 @@ def test_the_value_is_the_movers_in_both_seats(cli, built):
         assert (library.set_moves(moves), library.choose(256, byref(choice))) == (OK, OK)
         margin = json.loads(cli("solve", "--json", "--moves", moves.decode()).stdout)["margin"]
         assert (choice.margin, choice.value) == (margin, margin / abs(margin))
+
+
+def test_master_keeps_its_exact_endings_unless_it_is_exported_without(built):
+    moves, choice = b" ".join(WHOLE_GAME.split()[:5]), Choice()
+    for name, searches in (("master", False), ("bare master", True)):
+        library = Library(built[name])
+        assert (library.set_moves(moves), library.choose(256, byref(choice))) == (OK, OK)
+        assert (choice.simulations > 0) == searches
 
 
 def test_a_search_by_time_uses_its_time(built):

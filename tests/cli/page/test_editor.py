@@ -92,14 +92,6 @@ def test_a_larger_board_is_offered_its_stones_and_an_arrow_is_dragged(site, visi
     expect(page.locator("#play-design")).to_be_enabled()
 
 
-def test_beyond_the_solver_the_verdict_is_an_estimate_with_an_interval(site, visit, request):
-    if not request.config.getoption("--offline"):
-        pytest.skip("the tests' server would take its whole time limit")
-    page = editor(site, visit, {"board": "4x4", "stones": "random"})
-    expect(page.locator("#verdict h2")).to_contain_text("Estimate")
-    expect(page.locator("#verdict p")).to_contain_text("% (")
-
-
 def test_a_fairer_design_is_suggested_and_taken(site, visit):
     # The second player captures from the one cell that is left, unless it must point elsewhere.
     stones = {"first": [[0, 0, 0, 0]], "second": [[0, 1, 0, 1]]}

@@ -40,6 +40,13 @@ def test_the_names_of_its_game_stay_text(cli, visit, tmp_path):
     expect(page.locator("#far .who")).to_have_text("Hard")
 
 
+def test_beyond_the_solver_a_verdict_is_an_estimate_with_an_interval(cli, visit, tmp_path):
+    cli("export", "master", "--format", "web", "--out", tmp_path / "page.html")
+    page = visit((tmp_path / "page.html").as_uri() + "#view=design&game=four-by-four")
+    expect(page.locator("#verdict h2")).to_contain_text("Estimate")
+    expect(page.locator("#verdict p")).to_contain_text("% (")
+
+
 def test_the_page_goes_on_while_the_bot_thinks(cli, visit, tmp_path):
     cli("export", "master,seconds=1000", "--format", "web", "--out", tmp_path / "page.html")
     page = visit((tmp_path / "page.html").as_uri() + "#game=five-by-five&moves=1@a1")
