@@ -190,6 +190,20 @@ def test_the_value_is_the_movers_in_both_seats(cli, built):
         assert (choice.margin, choice.value) == (margin, margin / abs(margin))
 
 
+def test_masters_network_moves_as_the_move_command_but_for_ties(cli, built):
+    # It is symmetric, so moves tie exactly, and rounding then sends a search another way.
+    lines = random_lines(cli, "standard", 200)
+    stdin = "".join(line + "\n" for line in lines)
+    wanted = cli("move", "master,simulations=0", "--stdin", stdin=stdin).stdout.split()
+    got = example(built["master"], stdin.encode(), 0).stdout.decode().split()
+    master = boxilies.Bot.load("master")
+    for line, one, other in zip(lines, got, wanted, strict=True):
+        state = master.game.new_state(line)
+        policy = master.predict([state]).policy[0]
+        first, second = (policy[state.parse_move(move)] for move in (one, other))
+        assert first == pytest.approx(second, abs=1e-5), line
+
+
 def test_master_keeps_its_exact_endings_unless_it_is_exported_without(built):
     moves, choice = b" ".join(WHOLE_GAME.split()[:5]), Choice()
     for name, searches in (("master", False), ("bare master", True)):
