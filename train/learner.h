@@ -77,6 +77,7 @@ struct LearnerOptions {
   int threads = 1;  // That may take gradients.
   float weight_decay = 0;
   bool autograd = false;  // Even where there is a hand-written gradient.
+  Notice notice = [](const std::string&) {};
 };
 
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options);

@@ -136,7 +136,7 @@ class Trainer {
   Update learn() {
     if (!learner_) {
       learner_ = make_learner_(state_.learner, {config_.device, config_.precision, pool_.threads(),
-                                                config_.weight_decay});
+                                                config_.weight_decay, false, observer_.notice});
     }
     Update update;
     if (state_.replay.size() < config_.batch_size) return update;

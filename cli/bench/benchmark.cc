@@ -73,6 +73,13 @@ class PartRun {
              {"learner in bfloat16",
               learner_samples(config_, weights_, {.precision = Precision::kBfloat16})},
              {"autograd in float32", learner_samples(config_, weights_, {.autograd = true})}});
+    if (config_.device != Device::kCuda) return;
+    const int threads = settings_.threads;
+    compare("samples/s", Timer::kWall,
+            {{"on the GPU",
+              learner_samples(config_, weights_, {.device = Device::kCuda, .threads = threads})},
+             {fmt::format("on {} threads", threads),
+              learner_samples(config_, weights_, {.threads = threads})}});
   }
 
   // Self-play as `device: cuda` has it, on whichever device the settings name.

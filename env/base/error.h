@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -28,6 +29,9 @@ class InputError : public std::runtime_error {
     return where.source + (where.line > 0 ? ":" + std::to_string(where.line) : "") + ": ";
   }
 };
+
+// Hears of something that the user should know, such as a damaged checkpoint.
+using Notice = std::function<void(const std::string&)>;
 
 constexpr bool is_control(char byte) { return (byte & 0xe0) == 0 || byte == '\x7f'; }
 // Whether a byte of UTF-8 goes on with a character that an earlier byte began.

@@ -2,15 +2,39 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <ATen/ops/eye.h>
 
 namespace boxilies {
 
-at::Device torch_device(Device device) {
-  if (device == Device::kCpu) return at::kCPU;
-  if (at::hasCUDA()) return at::kCUDA;
-  if (device == Device::kAuto) return at::kCPU;
-  throw SettingError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto",
-                     {"device"});
+namespace {
+
+// LibTorch also finds a card that it has no kernels for, or whose memory is all taken.
+std::string fault_of_gpu() {
+  try {
+    const at::Tensor trial = at::eye(2, at::kCUDA);
+    trial.mm(trial).sum().item();
+    return "";
+  } catch (const c10::Error& error) {
+    const std::string_view cause = error.what_without_backtrace();
+    return std::string(cause.substr(0, cause.find('\n')));
+  }
+}
+
+}  // namespace
+
+at::Device torch_device(Device device, const Notice& notice) {
+  if (device == Device::kCpu || (device == Device::kAuto && !at::hasCUDA())) return at::kCPU;
+  if (!at::hasCUDA()) {
+    throw SettingError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto",
+                       {"device"});
+  }
+  static const std::string fault = fault_of_gpu();
+  if (fault.empty()) return at::kCUDA;
+  if (device == Device::kCuda) {
+    throw SettingError("device: cuda is set, but the GPU fails a trial step: " + fault, {"device"});
+  }
+  notice("the CPU learns, since the GPU fails a trial step: " + fault);
+  return at::kCPU;
 }
 
 at::ScalarType torch_type(Precision precision, at::Device device) {

@@ -15,8 +15,8 @@ namespace boxilies {
 
 using Tensors = std::map<std::string, at::Tensor>;
 
-// Throws InputError if CUDA is asked for and there is none.
-at::Device torch_device(Device device);
+// A GPU is tried before it is used. If it fails or is absent, `cuda` throws InputError.
+at::Device torch_device(Device device, const Notice& notice = [](const std::string&) {});
 
 // `auto` is bfloat16 on a CPU that is quicker in it.
 at::ScalarType torch_type(Precision precision, at::Device device);

@@ -11,9 +11,6 @@
 
 namespace boxilies {
 
-// Hears of something that the user should know, such as a damaged checkpoint.
-using Notice = std::function<void(const std::string&)>;
-
 // The folder of a run, held against other trainers. The lock is the operating system's, so it ends
 // with the process. Writing throws std::system_error and leaves the run resumable.
 class RunFolder {

@@ -19,6 +19,9 @@
 namespace boxilies {
 namespace {
 
+// So on a machine with a GPU, the tests that name it run there.
+constexpr Device kBestDevice = Device::kAuto;
+
 TEST(LibTorch, AgreesWithTheKernel) {
   Random random(1);
   for (const auto& [name, architecture] : {std::pair("standard", 0),
@@ -31,7 +34,8 @@ TEST(LibTorch, AgreesWithTheKernel) {
     const Game game = load_game(name);
     const Weights weights = architecture == 0 ? lively_weights(game, {40, 2}, 1) : master_bot();
     const std::vector<State> states = unfinished_positions(game, 40, random);
-    const auto expected = predict(game, *libtorch_network(weights, game).evaluators(), states);
+    const auto expected =
+        predict(game, *libtorch_network(weights, game, {kBestDevice}).evaluators(), states);
     const auto actual = predict(game, *evaluators_of(weights, game)(), states);
     for (std::size_t i = 0; i < states.size(); ++i) {
       ASSERT_NEAR(actual[i].value.outcome, expected[i].value.outcome, 1e-5) << name;
@@ -49,8 +53,8 @@ TEST(LibTorch, JoinsTheThreadsBatchesAndGivesEachItsOwnAnswers) {
   constexpr int kPositions = 9;
   for (const Weights& weights : {lively_weights(game, {40, 2}, 1), master_bot()}) {
     for (const bool joins : {false, true}) {
-      const SharedNetwork network = libtorch_network(
-          weights, game, {.batches_in_flight = joins ? std::optional(1) : std::nullopt});
+      const SharedNetwork network =
+          libtorch_network(weights, game, {kBestDevice, joins ? 1 : kThreads});
       const EvaluatorFactory kernels = evaluators_of(weights, game);
       // Threads meet by chance, so it goes on until they have.
       for (int round = 0; round == 0 || (joins && network.mean_batch() < 1.02 * kPositions);
@@ -90,8 +94,10 @@ class Learning : public testing::Test {
   LearnerState untrained() const { return {initial_weights(game_, {24, 1}, 2)}; }
 
   LearnerState after_steps(const LearnerState& state, int steps) {
-    const auto learner = make_learner(
-        state, {.precision = precision_, .weight_decay = 0.01F, .autograd = autograd_});
+    const auto learner = make_learner(state, {.device = autograd_ ? kBestDevice : Device::kCpu,
+                                              .precision = precision_,
+                                              .weight_decay = 0.01F,
+                                              .autograd = autograd_});
     for (int step = 0; step < steps; ++step) {
       losses_ = learner->step([&](int, Random&) { return batch_; }, static_cast<int>(batch_.size()),
                               0.02F, state.steps + step);
@@ -139,7 +145,8 @@ std::pair<Arrays, Losses> gradient_of(const Weights& weights, std::span<const Sa
 void expect_gradients_to_agree(const Weights& weights, const Samples& samples) {
   std::vector<Sample> batch(samples.size());
   for (int i = 0; i < samples.size(); ++i) batch[i] = samples[i];
-  const auto [expected, expected_losses] = gradient_of(weights, batch, 1, {.autograd = true});
+  const auto [expected, expected_losses] =
+      gradient_of(weights, batch, 1, {.device = kBestDevice, .autograd = true});
   ASSERT_EQ(expected.size(), weights.arrays.size());
   for (const auto& [shards, autograd] : {std::pair(1, false), {3, false}, {3, true}}) {
     const auto [actual, losses] = gradient_of(weights, batch, shards, {.autograd = autograd});
