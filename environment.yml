@@ -19,4 +19,4 @@ dependencies:
   - python=3.12
   - pybind11
   - numpy
-  - gymnasium
+  - pip

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <system_error>
 
 #include "env/base/error.h"
 #include "env/base/text.h"
@@ -53,6 +56,13 @@ std::vector<Command>& commands() {
 bool add_command(Command command) {
   commands().push_back(std::move(command));
   return true;
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "the output can't be written");
+  }
+  if (std::ferror(stdout) != 0) throw std::runtime_error("the output can't be written");
 }
 
 std::string program_name() {

@@ -51,6 +51,9 @@ std::vector<Command>& commands();
 // Each command's file adds it with `const bool kMoveAdded = add_command({...});`.
 bool add_command(Command command);
 
+// Throws std::runtime_error if anything could not be written to standard output.
+void flush_output();
+
 // How the user started the program, for suggesting commands.
 std::string program_name();
 

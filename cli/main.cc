@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -61,7 +62,10 @@ int dispatch(int argc, char** argv) {
 }
 
 int report(const char* message, int status) {
-  std::fprintf(stderr, "error: %s\n", message);
+  const std::string text = std::string("error: ") + message;
+  for (const std::string_view line : split_lines(text)) {
+    std::fprintf(stderr, "%s\n", printable(line).c_str());
+  }
   return status;
 }
 
@@ -70,10 +74,12 @@ int report(const char* message, int status) {
 
 int main(int argc, char** argv) {
   namespace cli = boxilies::cli;
+  // Then a limit on file size is a failed write, and not a sudden end.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = cli::dispatch(argc, argv);
-    const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
-    return written ? status : cli::report("the output can't be written", cli::kFailure);
+    cli::flush_output();
+    return status;
   } catch (const boxilies::InputError& error) {
     return cli::report(error.what(), cli::kBadInput);
   } catch (const std::bad_alloc&) {

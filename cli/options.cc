@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <climits>
 #include <cstdio>
 #include <iostream>
@@ -13,6 +14,23 @@
 #include "env/game/notation.h"
 
 namespace boxilies::cli {
+
+namespace {
+
+const Stopwatch kSinceStart;
+std::atomic<double> last_report = 0;
+std::atomic<double> stage_done = 1;
+
+template <typename Text>
+void report_after(double quiet_seconds, const Text& text) {
+  const double now = kSinceStart.seconds();
+  if (double last = last_report;
+      now > last + quiet_seconds && last_report.compare_exchange_strong(last, now)) {
+    std::fputs((printable(text()) + "\n").c_str(), stderr);
+  }
+}
+
+}  // namespace
 
 std::optional<int> seat_of(const Arguments& arguments) {
   const std::optional<std::string> seat = arguments.text("--seat");
@@ -46,7 +64,7 @@ int answer_positions(const Arguments& arguments, const Game& game,
   const auto print = [&](const Answer& result) {
     print_result(arguments, result.json, result.text + "\n");
     // The caller may be waiting for this answer before it sends the next line.
-    std::fflush(stdout);
+    flush_output();
   };
   const auto answer_line = [&](const std::string& moves) {
     print(answer(parse_unfinished_line(game, start, moves)));
@@ -77,7 +95,8 @@ int threads_of(const Arguments& arguments) {
 }
 
 ExecutionOptions execution_of(const Arguments& arguments) {
-  return {arguments.seed(), threads_of(arguments)};
+  return {arguments.seed(), threads_of(arguments), show_life,
+          [](double share) { stage_done = share; }};
 }
 
 void refuse_options(const Arguments& arguments, const std::string& mode,
@@ -87,10 +106,16 @@ void refuse_options(const Arguments& arguments, const std::string& mode,
   }
 }
 
-void Reporter::report(const std::string& text) {
-  if (since_last_.seconds() < 5) return;
-  since_last_ = {};
-  fmt::print(stderr, "{}\n", text);
+void report_progress(const std::string& text) {
+  report_after(5, [&] { return text; });
+}
+
+void show_life() {
+  report_after(7, [] {
+    const std::string stage =
+        stage_done < 1 ? fmt::format("; {:.0f}% of this stage is done", 100 * stage_done) : "";
+    return fmt::format("Working for {:.0f} s{}", kSinceStart.seconds(), stage);
+  });
 }
 
 void print_result(const Arguments& arguments, const Json& json, const std::string& text) {

@@ -66,14 +66,10 @@ ExecutionOptions execution_of(const Arguments& arguments);
 void refuse_options(const Arguments& arguments, const std::string& mode,
                     std::initializer_list<const char*> options);
 
-// Tells standard error how long work is going, every few seconds.
-class Reporter {
- public:
-  void report(const std::string& text);
-
- private:
-  Stopwatch since_last_;
-};
+// Tells standard error how long work is going, unless it was told in the last few seconds.
+void report_progress(const std::string& text);
+// A CancelCheck for work with nothing better to report: it says now and then that the work goes on.
+void show_life();
 
 // The one or the other, by --json.
 void print_result(const Arguments& arguments, const Json& json, const std::string& text);

@@ -107,11 +107,29 @@ configure() {
   printf '%s' "$wanted" >"$folder/configured"
 }
 
+# The cores that this process may use: nproc knows its affinity, but not its cgroup's quota.
+# An argument stands in for the root folder.
+usable_cores() {
+  local cores controllers group quota period
+  cores=$(env -u OMP_NUM_THREADS nproc)
+  while IFS=: read -r _ controllers group; do
+    group=${1-}/sys/fs/cgroup/$controllers$group
+    while [[ $group == "${1-}"/sys/fs/cgroup* ]]; do
+      read -r quota period < <(cat "$group"/cpu.{max,cfs_quota_us,cfs_period_us} 2>/dev/null | xargs)
+      if [[ $quota == [1-9]* ]] && ((quota < cores * period)); then
+        cores=$(((quota + period - 1) / period))
+      fi
+      group=${group%/*}
+    done
+  done < <(cat "${1-}/proc/self/cgroup" 2>/dev/null)
+  echo "$cores"
+}
+
 # build_targets FOLDER TARGET...: silent when there is nothing to build.
 build_targets() {
   local folder=$1 jobs
   shift
-  jobs=$(env -u OMP_NUM_THREADS nproc)
+  jobs=$(usable_cores "")
   in_venv ninja -C "$folder" -j "$jobs" "$@" </dev/null 9>&- |
     sed -u -e '/^ninja: \(no work\|Entering\)/d' -e '/Re-checking globbed/d' >&2
 }
@@ -157,7 +175,7 @@ install_all() {
   # A build folder holds the compiler and the libraries of the .venv/ that it was made with.
   [[ -e $venv ]] || rm -f "$build/configured"
   if uses_conda; then install_list from_conda_forge "$root/environment.yml"; else install_tools pip; fi
-  for name in "$@"; do install_tools "$name"; done
+  for name in run "$@"; do install_tools "$name"; done
 }
 
 # set_up [TOOL LIST...]: the packages, then the product, reachable from .venv/bin/.

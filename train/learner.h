@@ -22,7 +22,7 @@ inline constexpr float kValueWeight = 0.5F;
 struct Losses {
   double policy = 0;        // Cross-entropy with the search's policy.
   double value = 0;         // Cross-entropy with the game's final margin.
-  double margin_error = 0;  // How far the expected margin was from it.
+  double margin_error = 0;  // How far the expected margin was from it. NaN if there is none.
 
   void add(const Losses& other, double share) {
     policy += share * other.policy;
@@ -61,8 +61,8 @@ class Learner {
   // `random` draws. Threads may take different shards at once.
   virtual Losses take_gradient(int shard, std::span<const Sample> samples, Random& random,
                                int thread) = 0;
-  // The sum over the shards.
-  virtual Arrays gradient() const = 0;
+  // The sum over the shards, for comparing learners. Empty for one that doesn't show it.
+  virtual Arrays gradient() const { return {}; }
   virtual void apply(float learning_rate, const ForEachTask& for_each) = 0;
   virtual LearnerState state() const = 0;
 

@@ -5,6 +5,8 @@
 #include <ctime>
 #include <utility>
 
+#include "env/base/thread_pool.h"
+
 namespace boxilies {
 
 struct TaskPool::Job {
@@ -26,9 +28,11 @@ double thread_seconds() {
 }
 
 TaskPool::TaskPool(int threads) : seconds_in_tasks_(threads) {
-  for (int thread = 1; thread < threads; ++thread) {
-    workers_.emplace_back([this, thread](const std::stop_token& stop) { serve(thread, stop); });
-  }
+  starting_threads(threads, [&] {
+    for (int thread = 1; thread < threads; ++thread) {
+      workers_.emplace_back([this, thread](const std::stop_token& stop) { serve(thread, stop); });
+    }
+  });
 }
 
 TaskPool::Handle TaskPool::start(Priority priority, int tasks, Task task) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cmath>
 
 #include "train/run/open_run.h"
@@ -87,8 +88,15 @@ class Trainer {
 
   void iterate() {
     check_cancelled();
+    // Loading LibTorch overlaps the first games, and is no part of the run's CPU time.
+    if (!learner_) {
+      learner_ = make_learner_(state_.learner, {config_.device, config_.precision, pool_.threads(),
+                                                config_.weight_decay, false, observer_.notice});
+    }
     const double began = stopwatch_.seconds();
-    const double serial_before = thread_seconds() - pool_.owners_seconds();
+    const auto serial_seconds = [this, before = thread_seconds() - pool_.owners_seconds()] {
+      return thread_seconds() - pool_.owners_seconds() - before;
+    };
     trace_ = {};
     start_recording();
     Update update = learn();
@@ -99,9 +107,10 @@ class Trainer {
     }
     PlayedGames played = collect(std::exchange(games_, std::move(next)));
     if (recording_ && (is_recorder_behind() || pool_.is_done(recording_))) finish_recording();
+    state_.totals.cpu_seconds += trace_.work + serial_seconds();
     advance(std::move(update), std::move(played), began);
 
-    trace_.serial = thread_seconds() - pool_.owners_seconds() - serial_before;
+    trace_.serial = serial_seconds();
     trace_.work += trace_.serial;
     if (observer_.traced) observer_.traced(trace_);
   }
@@ -134,10 +143,6 @@ class Trainer {
   }
 
   Update learn() {
-    if (!learner_) {
-      learner_ = make_learner_(state_.learner, {config_.device, config_.precision, pool_.threads(),
-                                                config_.weight_decay, false, observer_.notice});
-    }
     Update update;
     if (state_.replay.size() < config_.batch_size) return update;
     const SampleSource draw = std::bind_front(&Replay::draw, &state_.replay);
@@ -189,6 +194,8 @@ class Trainer {
     is_finished_ = state_.is_finished();
 
     row.totals = totals;
+    row.unix_seconds =
+        std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
     row.steps = state_.learner.steps;
     row.simulations_per_second =
         static_cast<double>(played.simulations) / (stopwatch_.seconds() - began);
@@ -268,7 +275,10 @@ class Trainer {
       is_ending_ = true;
     }
     end_tasks();
-    const auto [sound, damaged] = folder_->checkpoints().load_newest(std::not_fn(has_blown_up));
+    const auto [sound, damaged] = folder_->checkpoints().load_newest([&](RunState saved) {
+      saved.learner.weights.shape = config_.network;  // A file lacks the code of a user's model.
+      return !has_blown_up(saved);
+    });
     const int iteration = sound ? sound->totals.iterations : 0;
     if (iteration != recorder_.saved_iteration()) {
       folder_->rewind_to(iteration, damaged, observer_.notice);

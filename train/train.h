@@ -29,6 +29,11 @@ struct TrainRequest {
   std::optional<int> from;
   // A bot to start from.
   std::optional<std::filesystem::path> init;
+  // Of a new run's grades, in place of monitor_effort().
+  std::optional<double> grading_effort;
+  // A user's own model with its first weights, in place of the config's network. It needs
+  // make_learner.
+  std::optional<Weights> model;
   // Called once the run's folder can be resumed. Without it the run's own threads play.
   std::function<std::unique_ptr<GameSource>(const TrainConfig&)> make_game_source;
   // Without it LibTorch learns.

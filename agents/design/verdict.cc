@@ -104,10 +104,14 @@ class Judge {
   }
 
   // The temperature varies its games.
-  PlayerFactory expert(int simulations) const {
-    if (options_.expert) return options_.expert;
+  PlayerFactory expert(int simulations, double share) const {
+    const CancelCheck check = deadline_.part(share).check(execution_);
+    if (options_.expert) return options_.expert(check);
     return bot_player(master_bot(), game_,
-                      {.simulations = simulations, .endgame = kAutoEndgame, .temperature = 1});
+                      {.simulations = simulations,
+                       .endgame = kAutoEndgame,
+                       .temperature = 1,
+                       .solver_limits = {kSolverSeconds, check}});
   }
 
   void solve(double share) {
@@ -145,7 +149,8 @@ class Judge {
                            run({solved_deals_experiment(game_, bytes_per_thread())}, share)[0]};
     } else {
       verdict_.estimate = {
-          "expert", run({self_play_experiment(game_, expert(kExpertSimulations))}, share)[0]};
+          "expert",
+          run({self_play_experiment(game_, expert(kExpertSimulations, share))}, share)[0]};
     }
   }
 
@@ -163,7 +168,8 @@ class Judge {
   // Openings that are images of one another share their games.
   void estimate_openings(double share) {
     const std::vector<Symmetry> symmetries = symmetries_of(game_);
-    const PlayerFactory bare_expert = expert(0);  // There are many openings to share the time.
+    const PlayerFactory bare_expert =
+        expert(0, share);  // There are many openings to share the time.
     std::map<int, std::size_t> experiment_of_action;
     std::vector<Experiment> experiments;
     std::vector<std::pair<OpeningCell*, std::size_t>> sources;

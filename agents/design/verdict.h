@@ -15,9 +15,9 @@ struct DesignOptions {
   // For all of it. What is not solved by then is estimated, and estimates rest on fewer games.
   double seconds = 10;
   std::size_t solver_bytes = kDefaultSolverBytes;
-  int games =
-      1000;  // Plays for the estimates of a board beyond the solver. Without one, `master` does.
-  PlayerFactory expert;
+  int games = 1000;  // Plays for the estimates of a board beyond the solver. Without one, `master`
+                     // does. It must heed the check within a move.
+  std::function<PlayerFactory(const CancelCheck&)> expert;
 };
 
 // The openings with one stone on one cell. The counts are for perfect play.

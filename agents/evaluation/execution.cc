@@ -1,6 +1,7 @@
 #include "agents/evaluation/execution.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "env/base/thread_pool.h"
 
@@ -9,10 +10,16 @@ namespace boxilies {
 void run_tasks(const ExecutionOptions& execution, int tasks,
                const std::function<void(int task, int thread)>& task) {
   if (tasks == 0) return;
-  ThreadPool(std::min(execution.threads, tasks)).run(tasks, [&](int number, int thread) {
-    execution.check_cancelled();
-    task(number, thread);
-  });
+  std::atomic<int> done = 0;
+  ThreadPool(std::min(execution.threads, tasks))
+      .run_checked(
+          tasks,
+          [&](int number, int thread) {
+            execution.check_cancelled();
+            task(number, thread);
+            if (execution.progress) execution.progress(1.0 * ++done / tasks);
+          },
+          execution.check_cancelled);
 }
 
 PerThread<Solver> solvers_for(const Game& game, const ExecutionOptions& execution) {

@@ -15,6 +15,8 @@ struct ExecutionOptions {
   std::uint64_t seed = 0;
   int threads = 1;  // With one, everything runs on the caller's.
   CancelCheck check_cancelled = never_cancelled;
+  // After each task, on its thread: the share that is done of the stage at hand.
+  std::function<void(double)> progress;
 };
 
 // Runs numbered tasks. `thread` is below execution.threads, and the caller's is 0.

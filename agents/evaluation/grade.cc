@@ -25,7 +25,11 @@ class PositionSampler {
       : game_(game), room_(game.length()) {
     if (positions < 1) throw InputError("grading needs at least one position");
     per_ply_ = (positions - 1) / (game.length() - first_ply) + 1;
-    std::fill(room_.begin() + first_ply, room_.end(), per_ply_);
+    for (int ply = first_ply; ply < game.length(); ++ply) {
+      const int share = positions / (game.length() - ply);
+      room_[ply] = share;
+      positions -= share;
+    }
   }
 
   int per_ply() const { return per_ply_; }

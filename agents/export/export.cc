@@ -47,18 +47,19 @@ void check_options(const PlayerOptions& options, ExportFormat format) {
     throw InputError(
         "an export takes only the options endgame and memory; each call says how long it thinks");
   }
-  if (format == ExportFormat::kOnnx &&
+  if (is_onnx(format) &&
       (options.endgame.value_or(0) > 0 || options.memory_bytes != usual.memory_bytes)) {
     throw InputError("an ONNX model has no search, so it takes no options");
   }
 }
 
-void export_onnx(const Weights& weights, const Game& game, const std::filesystem::path& path) {
+void export_onnx(const Weights& weights, const Game& game, bool float_inputs,
+                 const std::filesystem::path& path) {
   const std::filesystem::path vectors = test_vectors_beside(path);
   check_replaceable(path, onnx_signature());
   check_replaceable(vectors, kVectorsSignature);
   put_files(std::filesystem::absolute(path).parent_path(),
-            {{path.filename(), onnx_model(weights, game)},
+            {{path.filename(), onnx_model(weights, game, float_inputs)},
              {vectors.filename(), test_vectors(weights, game)}});
 }
 
@@ -71,8 +72,8 @@ void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path
   check_can_play(bot.weights, game);
   check_options(bot.options, format);
   if (!bot.options.endgame && bot.weights == master_bot()) bot.options.endgame = kAutoEndgame;
-  if (format == ExportFormat::kOnnx) {
-    export_onnx(bot.weights, game, path);
+  if (is_onnx(format)) {
+    export_onnx(bot.weights, game, format == ExportFormat::kOnnxFloat, path);
   } else {
     put_folder(path, format == ExportFormat::kC ? c_library(bot) : js_module(bot));
   }

@@ -11,12 +11,16 @@
 namespace boxilies {
 
 enum class ExportFormat : std::uint8_t {
-  kOnnx,  // The network as one file, with test vectors beside it.
-  kC,     // A folder that CMake builds into a library with a C header.
-  kJs,    // A folder with an ES module.
+  kOnnx,       // The network as one file, with test vectors beside it.
+  kC,          // A folder that CMake builds into a library with a C header.
+  kJs,         // A folder with an ES module.
+  kOnnxFloat,  // As kOnnx, for runtimes that take only float inputs.
 };
 // In that order.
-inline Words export_formats() { return {"onnx", "c", "js"}; }
+inline Words export_formats() { return {"onnx", "c", "js", "onnx-float"}; }
+inline bool is_onnx(ExportFormat format) {
+  return format == ExportFormat::kOnnx || format == ExportFormat::kOnnxFloat;
+}
 
 // Of the bot's options it takes `endgame` and `memory`. Bad input throws InputError, and no failure
 // leaves a part of an export or harms what an export didn't write.
@@ -31,6 +35,6 @@ Files js_module(const ShippedBot& bot);
 // The bytes with which each model written here starts.
 std::string onnx_signature();
 // A model that computes from observations and masks of `game` what predict() does.
-std::string onnx_model(const Weights& weights, const Game& game);
+std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs);
 
 }  // namespace boxilies

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "agents/export/export.h"
@@ -32,17 +33,17 @@ class OnnxWriter {
         entries_(ObservationLayout(game).size),
         actions_(game.action_count()) {}
 
-  std::string fields() && {
-    fields_ += bytes(11, value_info("observation", kInt8, {entries_})) +
-               bytes(11, value_info("action_mask", kBool, {actions_}));
-    names_["observation"] = apply("Cast", {"observation"}, {{"to", kFloat}});
+  std::string fields(bool float_inputs) && {
+    fields_ += bytes(11, value_info("observation", float_inputs ? kFloat : kInt8, {entries_})) +
+               bytes(11, value_info("action_mask", float_inputs ? kFloat : kBool, {actions_}));
+    names_["observation"] = apply("Cast", {"observation"}, {{"to", kInt32}});
+    const Name mask =
+        float_inputs ? apply("Cast", {"action_mask"}, {{"to", kBool}}) : "action_mask";
     for (const Graph::Node& node : graph_.nodes) names_[node.output] = lower(node);
-    // Finite, and then masked again, so that a finished game gets zeros and no NaN.
-    const Name never = constant<float>(kFloat, {}, {-1e30F});
-    const Name policy =
-        apply("Softmax", {apply("Where", {"action_mask", names_.at(graph_.logits), never})});
-    output("policy", apply("Mul", {policy, apply("Cast", {"action_mask"}, {{"to", kFloat}})}),
-           {actions_});
+    // Finite even in 16 bits, and then masked again, so that a finished game gets zeros and no NaN.
+    const Name never = constant<float>(kFloat, {}, {-3e4F});
+    const Name policy = apply("Softmax", {apply("Where", {mask, names_.at(graph_.logits), never})});
+    output("policy", apply("Mul", {policy, apply("Cast", {mask}, {{"to", kFloat}})}), {actions_});
     output("value", names_.at(graph_.value), {});
     output("margin", names_.at(graph_.margin), {});
     return std::move(fields_);
@@ -95,17 +96,24 @@ class OnnxWriter {
     return apply(operation, inputs.size() == 1 ? std::vector{in(0)} : std::vector{in(0), in(1)});
   }
 
-  // They stay far below 2^24, so floats hold them exactly.
+  // In whole numbers, since a product in TF32 or 16 bits would round them.
   Name sums(const Graph::Node& node) {
     const auto table = [&](int index) -> const auto& {
       return graph_.tables.at(node.inputs[index + 1]);
     };
-    std::vector<float> matrix(entries_ * node.sizes[0]);
+    std::vector<std::int64_t> terms(node.sizes[0]);
+    for (const std::int32_t column : table(1)) ++terms[column];
+    const Shape shape = {node.sizes[0], std::max<std::int64_t>(1, std::ranges::max(terms))};
+    Graph::Table entries(shape[0] * shape[1]);
+    Graph::Table weights(entries.size());
     for (std::size_t i = 0; i < table(0).size(); ++i) {
-      matrix[table(0)[i] * node.sizes[0] + table(1)[i]] = static_cast<float>(table(2)[i]);
+      const std::int64_t place = table(1)[i] * shape[1] + --terms[table(1)[i]];
+      entries[place] = table(0)[i];
+      weights[place] = table(2)[i];
     }
-    const Name weights = constant(kFloat, {entries_, node.sizes[0]}, matrix);
-    return apply("Cast", {apply("MatMul", {names_["observation"], weights})}, {{"to", kInt32}});
+    const Name picked =
+        apply("Gather", {names_["observation"], constant(kInt32, shape, entries)}, {{"axis", 1}});
+    return sum(apply("Mul", {picked, constant(kInt32, shape, weights)}), 2);
   }
 
   // A table or an array is written when it is first used.
@@ -174,12 +182,12 @@ class OnnxWriter {
 
 std::string onnx_signature() { return integer(1, kIrVersion) + bytes(2, "boxilies"); }
 
-std::string onnx_model(const Weights& weights, const Game& game) {
+std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs) {
   const auto metadata = [](std::string_view key, std::string_view value) {
     return bytes(14, bytes(1, key) + bytes(2, value));
   };
   return onnx_signature() + bytes(3, BOXILIES_VERSION) +
-         bytes(7, bytes(2, "boxilies") + OnnxWriter(weights, game).fields()) +
+         bytes(7, bytes(2, "boxilies") + OnnxWriter(weights, game).fields(float_inputs)) +
          bytes(8, bytes(1, "") + integer(2, kOpset)) + metadata("format_version", "1") +
          metadata("game", game_to_json(game.spec()));
 }

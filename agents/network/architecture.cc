@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "agents/network/custom.h"
+
 namespace boxilies {
 
 #define BOXILIES_DECLARE(name)        \
@@ -16,10 +18,14 @@ BOXILIES_ARCHITECTURES(BOXILIES_DECLARE)
 
 std::vector<std::string> architecture_names() {
 #define BOXILIES_NAME(name) #name,
-  return {BOXILIES_ARCHITECTURES(BOXILIES_NAME)};
+  return {BOXILIES_ARCHITECTURES(BOXILIES_NAME) kCustomName};
 }
 
-const Architecture& architecture_of(NetworkShape shape) {
+bool NetworkShape::is_custom() const { return architecture == custom_shape().architecture; }
+
+const Architecture& architecture_of(const NetworkShape& shape) {
+  static const CustomArchitecture unknown("", {});
+  if (shape.is_custom()) return shape.custom ? *shape.custom : unknown;
 #define BOXILIES_ARCHITECTURE(name) name::architecture,
   return std::array{BOXILIES_ARCHITECTURES(BOXILIES_ARCHITECTURE)}[shape.architecture]();
 }
@@ -38,7 +44,7 @@ Layout layout_of(const Weights& weights) {
   return architecture_of(weights.shape).layout(Game(weights.game), weights.shape);
 }
 
-Weights initial_weights(const Game& game, NetworkShape shape, std::uint64_t seed) {
+Weights initial_weights(const Game& game, const NetworkShape& shape, std::uint64_t seed) {
   Weights weights{game.spec(), shape};
   Random random(seed);
   for (const auto& [name, spec] : layout_of(weights)) {
@@ -87,7 +93,7 @@ EvaluatorFactory evaluators_of(const Weights& weights, const Game& game, Arithme
 }
 
 void transfer_weights(const Weights& from, Weights& to) {
-  const auto text_of = [&](NetworkShape shape) {
+  const auto text_of = [&](const NetworkShape& shape) {
     if (from.shape.architecture != to.shape.architecture) {
       return "architecture " + architecture_names()[shape.architecture];
     }

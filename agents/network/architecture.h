@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,13 +14,21 @@
 namespace boxilies {
 
 inline constexpr int kMaxLayers = 16;
+// The kernels gain nothing from more, which only crowd a core's cache.
+inline constexpr int kGamesPerBatch = 32;
+
+class CustomArchitecture;
 
 struct NetworkShape {
   int width = 128;
   int layers = 2;
-  int architecture = 0;  // Its place in architecture_names().
+  int architecture = 0;                              // Its place in architecture_names().
+  std::shared_ptr<const CustomArchitecture> custom;  // Of a user's own model.
 
-  bool operator==(const NetworkShape&) const = default;
+  bool is_custom() const;
+  bool operator==(const NetworkShape& other) const {
+    return width == other.width && layers == other.layers && architecture == other.architecture;
+  }
 };
 
 // Row-major.
@@ -41,8 +50,8 @@ struct Weights {
   bool operator==(const Weights&) const = default;
 };
 
-// Every architecture, by the name of its folders and its namespace. A bot file or a config that
-// names none means the first.
+// Every built-in architecture, by the name of its folders and its namespace. A bot file or a config
+// that names none means the first.
 #define BOXILIES_ARCHITECTURES(X) X(mlp) X(conv)
 
 struct ArraySpec {
@@ -70,9 +79,9 @@ class Architecture {
   virtual bool plays_any_game() const { return false; }
   // The width and the layers that suit the game.
   virtual NetworkShape usual_shape(const Game& game) const = 0;
-  virtual Layout layout(const Game& game, NetworkShape shape) const = 0;
+  virtual Layout layout(const Game& game, const NetworkShape& shape) const = 0;
   // The numbers that a learner keeps for each sample of a batch.
-  virtual int activations(const Game& game, NetworkShape shape) const = 0;
+  virtual int activations(const Game& game, const NetworkShape& shape) const = 0;
   // Why a network made for `trained` can't play `game`; empty if it can.
   virtual std::string obstacle(const GameSpec& trained, const GameSpec& game) const = 0;
   // On the CPU, without LibTorch. A position's result never depends on the rest of its batch.
@@ -86,18 +95,21 @@ class Architecture {
   virtual SearchSettings playing_settings(int simulations) const {
     return boxilies::playing_settings(simulations);
   }
+  // How many games self-play does best to play side by side.
+  virtual int games_per_batch() const { return kGamesPerBatch; }
   // What is strongest against a clock, where moves needn't repeat.
   virtual Arithmetic timed_arithmetic() const { return Arithmetic::kFloat; }
 };
 
+// The built-in ones, and then that of users' own models.
 std::vector<std::string> architecture_names();
-const Architecture& architecture_of(NetworkShape shape);
+const Architecture& architecture_of(const NetworkShape& shape);
 // The first that plays any game.
 int general_architecture();
 Layout layout_of(const Weights& weights);
 
 // An untrained network.
-Weights initial_weights(const Game& game, NetworkShape shape, std::uint64_t seed);
+Weights initial_weights(const Game& game, const NetworkShape& shape, std::uint64_t seed);
 bool is_finite(const Arrays& arrays);
 bool can_play(const Weights& weights, const Game& game);
 

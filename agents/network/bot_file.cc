@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "agents/network/custom.h"
 #include "env/base/disk.h"
 #include "env/base/embedded_file.h"
 #include "env/base/error.h"
@@ -20,6 +21,7 @@ TensorFile to_tensor_file(const Weights& weights) {
   if (const int architecture = weights.shape.architecture; architecture != 0) {
     file.metadata["architecture"] = architecture_names()[architecture];
   }
+  if (weights.shape.custom) file.metadata["model"] = weights.shape.custom->description();
   for (const auto& [name, array] : weights.arrays) file.add(name, array.values, array.shape);
   return file;
 }
@@ -40,6 +42,9 @@ Weights read_weights(const TensorFile& file) {
   for (const auto& [name, tensor] : file.tensors) {
     if (name.starts_with(kTrainingPrefix)) continue;
     weights.arrays[name] = {tensor.shape, file.values<float>(name)};
+  }
+  if (weights.shape.is_custom()) {
+    weights.shape.custom = std::make_shared<CustomArchitecture>(file.text("model"), weights.arrays);
   }
   check_weights(weights);
   return weights;

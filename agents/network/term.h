@@ -30,6 +30,9 @@ struct Term {
   }
   Term number(int value) const { return constant({value}, {1}); }
 
+  // For arithmetic after Whole, which is exact where a float of 16 bits would round.
+  Term wholes(Graph::Table values) const { return {graph, graph->table(std::move(values))}; }
+
   Term operator+(const Term& other) const { return with("Add", other); }
   Term operator-(const Term& other) const { return with("Sub", other); }
   Term operator*(const Term& other) const { return with("Mul", other); }
@@ -68,10 +71,10 @@ struct Term {
 template <std::size_t kCount, typename Function>
 Term lookup(const Function& function, const std::array<Term, kCount>& arguments,
             const std::array<int, kCount>& bounds) {
-  Term index = arguments[0];
+  Term index = arguments[0].apply("Whole");
   int size = bounds[0];
   for (std::size_t i = 1; i < kCount; ++i) {
-    index = index * bounds[i] + arguments[i];
+    index = index * index.wholes({bounds[i]}) + arguments[i].apply("Whole");
     size *= bounds[i];
   }
   const Graph::Table table = Term::tabulated(size, [&](int entry) {
@@ -79,7 +82,7 @@ Term lookup(const Function& function, const std::array<Term, kCount>& arguments,
     for (std::size_t i = kCount; i-- > 0; entry /= bounds[i]) values[i] = entry % bounds[i];
     return std::apply(function, values);
   });
-  return index.rows_of(index.graph->table(table)).apply("Float");
+  return index.wholes(table).with("Gather", index).apply("Float");
 }
 
 }  // namespace boxilies

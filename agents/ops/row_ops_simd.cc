@@ -5,8 +5,6 @@
 #include "agents/ops/row_ops.h"
 #include "env/base/bits.h"
 
-// For VNNI's products of bytes.
-#define BOXILIES_MORE_TARGETS HWY_AVX3_DL
 #include "env/base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE

@@ -185,7 +185,7 @@ class EnginePlayer final : public OneByOnePlayer {
   }
 
   [[noreturn]] void fail(const Line& line, const std::string& cause, std::string complaint) const {
-    std::ranges::replace_if(complaint, is_control, ' ');
+    complaint = printable(complaint);
     throw EngineError(fmt::format("at {}{}: {}{}", line.moves.empty() ? "the start, " : "",
                                   position_options(game_, line), cause,
                                   complaint.empty() ? "" : ". Its last error output: " + complaint),

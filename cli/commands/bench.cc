@@ -70,7 +70,7 @@ int run_bench(const Arguments& arguments) {
                low == high ? figure.unit
                            : fmt::format("{:<15}{} to {}", figure.unit, figure_text(low),
                                          figure_text(high)));
-    std::fflush(stdout);
+    flush_output();
   };
   const auto print_object = [&](const Figure& figure) {
     print_json({{"part", figure.part},
@@ -86,7 +86,7 @@ int run_bench(const Arguments& arguments) {
                 {"simulations", search.simulations},
                 {"candidates", search.candidates},
                 {"trained", trained}});
-    std::fflush(stdout);
+    flush_output();
   };
   run_benchmark(parts, settings,
                 arguments.has("--json") ? FigurePrinter(print_object) : print_text);

@@ -34,7 +34,14 @@ void print_verdict(const Arguments& arguments, const Game& game) {
   options.seconds = time_limit_of(arguments, options.seconds);
   options.games = games_of(arguments, options.games);
   if (arguments.has("--bot")) {
-    options.expert = named_player("hard", game, player_options_of(arguments));
+    const PlayerSpec hard = parse_player("hard", player_options_of(arguments));
+    const Weights bot = bot_of(hard);
+    make_player(hard, game, bot);  // Refuses a bot that can't play the game, before the work.
+    options.expert = [=](const CancelCheck& check_cancelled) {
+      PlayerSpec limited = hard;
+      limited.options.solver_limits.check_cancelled = check_cancelled;
+      return make_player(limited, game, bot);
+    };
   } else {
     refuse_options(arguments, "a verdict without --bot", {"--simulations"});
   }
@@ -50,7 +57,7 @@ void print_suggestions(const Arguments& arguments, const Game& game) {
   options.games = games_of(arguments, options.games);
   options.tries = arguments.whole_number("--tries", 1, 1'000'000).value_or(options.tries);
   const std::filesystem::path folder = out_of(arguments, kSuggestionsFolder);
-  nearest_existing_folder(folder);  // Refuses a bad one before the search.
+  check_writable_folder(folder);
   Suggestions suggestions = suggest_designs(game, options, execution_of(arguments));
   save_suggestions(suggestions, folder);
   print_result(arguments, json_of(suggestions), text_of(suggestions));
@@ -62,8 +69,8 @@ void print_census(const Arguments& arguments, const Game& game) {
       {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
   CensusOptions options;
   options.seconds = time_limit_of(arguments, options.seconds);
-  options.progress = [reporter = Reporter()](int solved, int sets) mutable {
-    reporter.report(fmt::format("{} of {} sets", solved, sets));
+  options.progress = [](int solved, int sets) {
+    report_progress(fmt::format("{} of {} sets", solved, sets));
   };
   const std::filesystem::path path = out_of(arguments, kCensusFile);
   const Census census = take_census(game, path, options, execution_of(arguments));

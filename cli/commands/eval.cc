@@ -22,6 +22,7 @@ class Evaluation {
         players_(player_options_of(arguments)),
         game_(game_for(arguments.text("--game"), names_, players_)),
         execution_(execution_of(arguments)) {
+    players_.solver_limits.check_cancelled = show_life;
     read("--positions", 1, 1'000'000, grading_.positions);
     read("--mistakes", 0, 1000, grading_.mistakes);
     matches_ = {.games = arguments.whole_number("--games", 1, 1'000'000),
@@ -36,8 +37,8 @@ class Evaluation {
     const Line start =
         parse_line(game_, start_of(arguments_, game_), arguments_.text("--moves").value_or(""));
     ProofOptions options = {.seat = seat_of(arguments_)};
-    options.progress = [reporter = Reporter()](int seat, int walked, int openings) mutable {
-      reporter.report(fmt::format("As {} player: {} of {} openings walked",
+    options.progress = [](int seat, int walked, int openings) {
+      report_progress(fmt::format("As {} player: {} of {} openings walked",
                                   seat == 0 ? "first" : "second", walked, openings));
     };
 
@@ -80,16 +81,15 @@ class Evaluation {
     refuse_options(arguments_, "matches", {"--moves", "--deal", "--seat", "--mistakes"});
     const std::vector<Entrant> players = entrants();
     const std::optional<RecordsFile> records = open_records();
-    Reporter reporter;
     const auto on_game = [&](const std::string& player, const std::string& opponent,
                              const PlayedGame& played) {
       if (records) records->append(game_, player, opponent, played);
-      reporter.report(fmt::format("{} against {}: {} games", player, opponent,
+      report_progress(fmt::format("{} against {}: {} games", player, opponent,
                                   2 * played.pair + played.seat + 1));
     };
     const Tournament tournament = play_tournament(game_, players, matches_, execution_, on_game);
     print_result(arguments_, json_of(tournament), text_of(tournament) + solver_notes());
-    std::fflush(stdout);
+    flush_output();
     if (!tournament.failure().empty()) throw InputError(tournament.failure());
   }
 
@@ -131,7 +131,7 @@ class Evaluation {
         parse_player(entrant.name, players_).kind != PlayerKind::kEngine;
     const Proof proof = prove_player(game_, entrant.factory, start, options, execution_);
     print(entrant.name, json_of(game_, proof), text_of(game_, proof));
-    std::fflush(stdout);
+    flush_output();
     if (!by_seat) return;
     options.seat = 1;
     fmt::print("{}",

@@ -16,12 +16,10 @@
 namespace boxilies::cli {
 namespace {
 
-// An export takes a moment, so a signal to stop waits until it is whole. A limit on file size is
-// then a failed write too, and not a sudden end.
+// An export takes a moment, so a signal to stop waits until it is whole.
 class SignalsHeld {
  public:
   SignalsHeld() {
-    std::signal(SIGXFSZ, SIG_IGN);
     sigset_t held;
     sigemptyset(&held);
     for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&held, signal);
@@ -36,7 +34,11 @@ class SignalsHeld {
 };
 
 ShippedBot bot_to_export(const Arguments& arguments) {
-  const PlayerSpec spec = parse_player(*arguments.text("BOT"));
+  // Here a folder that is called `easy` is a run, as only a bot makes sense.
+  const std::string name = *arguments.text("BOT");
+  std::error_code unreadable;
+  const PlayerSpec spec =
+      std::filesystem::exists(name, unreadable) ? PlayerSpec{.name = name} : parse_player(name);
   if (spec.kind != PlayerKind::kBot) {
     throw InputError(
         fmt::format("{} is not a bot; export master, a bot file or a run folder. Every export to c "
@@ -53,6 +55,7 @@ ShippedBot bot_to_export(const Arguments& arguments) {
 std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
   switch (format) {
     case ExportFormat::kOnnx:
+    case ExportFormat::kOnnxFloat:
       return fmt::format(", and test vectors in {}.\n", test_vectors_beside(out).string());
     case ExportFormat::kC:
       return fmt::format(
@@ -80,7 +83,7 @@ int run_export(const Arguments& arguments) {
   } else {
     const auto format = static_cast<ExportFormat>(chosen);
     export_bot(bot_to_export(arguments), format, out);
-    if (format == ExportFormat::kOnnx) result["test_vectors"] = test_vectors_beside(out).string();
+    if (is_onnx(format)) result["test_vectors"] = test_vectors_beside(out).string();
     advice = next_steps(format, out);
   }
   print_result(arguments, result, "Wrote " + out + advice);
@@ -91,9 +94,9 @@ const bool kExportAdded =
     add_command({"export",
                  "Write a bot as a web page, a JavaScript module, a C library or an ONNX model",
                  {{"BOT", "", "master, a bot file or a run folder", true},
-                  {"--format", "web|js|c|onnx",
+                  {"--format", "web|js|c|onnx|onnx-float",
                    "web: the game in one offline page. js, c: the whole bot, with rules, search "
-                   "and levels. onnx: the network",
+                   "and levels. onnx: the network, with int8 and bool inputs, or with float ones",
                    true},
                   {"--out", "PATH", "The folder (js, c) or the file (web, onnx) to write", true},
                   {"--game", "GAME", "Another game that the bot can play (default: its own)"},

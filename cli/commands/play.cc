@@ -78,7 +78,7 @@ class TerminalGame {
     draw();
     for (const int ply = line_.state.ply; line_.state.ply == ply;) {
       fmt::print("{}> ", mark_of(setup_.seat));
-      std::fflush(stdout);
+      flush_output();
       try {
         const std::optional<std::string> line = input.next();
         if (!line || isatty(STDIN_FILENO) == 0) fmt::print("\n");

@@ -40,7 +40,7 @@ int run_review(const Arguments& arguments) {
         records.size() > 1 ? fmt::format("{}Game {}: ", i > 0 ? "\n" : "", i + 1) : "";
     print_result(arguments, json_of(game, record, line, reviews),
                  heading + text_of(game, record, line, reviews));
-    std::fflush(stdout);
+    flush_output();
   }
   return kSuccess;
 }

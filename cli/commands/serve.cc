@@ -31,7 +31,7 @@ int run_serve(const Arguments& arguments) {
   const web::Site site(catalogue, host);
   web::serve(site, host, port, [&](int bound) {
     fmt::print("Play at {} (Ctrl-C stops the server)\n", page_address(host, bound));
-    std::fflush(stdout);
+    flush_output();
     if (!web::is_loopback(host)) {
       fmt::print(stderr, "Anyone who can reach this machine's port {} can use the page.\n", bound);
     }

@@ -116,6 +116,11 @@ std::filesystem::path nearest_existing_folder(const std::filesystem::path& folde
   throw InputError(above.string() + " is not a folder: it is a file");
 }
 
+void check_writable_folder(const std::filesystem::path& folder) {
+  if (::access(nearest_existing_folder(folder).c_str(), W_OK | X_OK) == 0) return;
+  throw std::system_error(errno, std::generic_category(), folder.string() + ": can't be written");
+}
+
 std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far) {
   std::uint32_t crc = ~so_far;
   for (; bytes.size() >= 8; bytes.remove_prefix(8)) {

@@ -28,6 +28,9 @@ std::filesystem::path unused_name(const std::filesystem::path& path, const char*
 // The folder itself, or the nearest one above it. Throws InputError if a file is in the way.
 std::filesystem::path nearest_existing_folder(const std::filesystem::path& folder);
 
+// For a check before long work: throws unless files could be made in the folder, once it is there.
+void check_writable_folder(const std::filesystem::path& folder);
+
 // What write_file() adds to a name until the file is whole. A kill can leave such a file behind.
 inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
 

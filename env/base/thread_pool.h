@@ -1,22 +1,22 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <cstdint>
-#include <exception>
 #include <functional>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <memory>
+
+#include "env/base/cancel.h"
 
 namespace boxilies {
 
 inline constexpr int kMaxThreads = 1024;
 
-// The cores that this process may use.
+// The cores that this process may use, by its affinity and its cgroup's quota.
 int available_cores();
 
-// Runs numbered tasks on `threads` threads, of which the caller's is one.
+// Calls start(), which starts `threads` threads, and says in a user's words if that fails.
+void starting_threads(int threads, const std::function<void()>& start);
+
+// Runs numbered tasks on `threads` threads, of which the caller's is one. In a forked child it
+// starts its threads again.
 class ThreadPool {
  public:
   // `thread` is from 0 to threads() - 1, for indexing what each thread owns. The caller is 0.
@@ -27,30 +27,25 @@ class ThreadPool {
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
-  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+  int threads() const { return threads_; }
 
   // Task 0 runs on the caller's thread and the others on whichever is free, in rising order. After
   // an exception no new task starts, and it is thrown here once the running ones have ended.
-  void run(int tasks, const Task& task);
+  void run(int tasks, const Task& task) { run_checked(tasks, task, never_cancelled); }
+  // The same, and the caller goes on checking while it waits for the others.
+  void run_checked(int tasks, const Task& task, const CancelCheck& check_cancelled);
+
+  // For a CancelCheck that only one thread can answer: throws Cancelled on a pool's own thread once
+  // another of its tasks has thrown.
+  static void check_siblings();
 
  private:
-  void serve(int thread);
-  void work(int task, int thread);
-  void shut_down();
+  class Crew;
 
-  bool fits_cores_;  // Whether each thread can have a core of its own.
-  std::vector<std::thread> workers_;
-  std::mutex mutex_;
-  std::condition_variable started_;
-  std::condition_variable finished_;
-  const Task* task_ = nullptr;
-  int tasks_ = 0;
-  int callers_core_ = -1;
-  std::atomic<int> next_ = 0;
-  std::atomic<std::uint64_t> round_ = 0;
-  std::atomic<int> busy_ = 0;
-  std::atomic<bool> closing_ = false;
-  std::exception_ptr error_;
+  void drop_inherited_crew();
+
+  int threads_;
+  std::unique_ptr<Crew> crew_;
 };
 
 }  // namespace boxilies

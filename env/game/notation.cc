@@ -35,19 +35,26 @@ class MoveText {
   std::string_view rest_;
 };
 
-// The bytes of the space or comment that `text` starts with, if it does. A move list that was
-// pasted or read from a file may bring no-break spaces and a BOM along.
+// The bytes of the space, punctuation or comment that `text` starts with, if it does. A move list
+// that was pasted or read from a file may bring no-break spaces and a BOM along.
 std::size_t gap_length(std::string_view text) {
   if (text.starts_with('#')) return std::min(text.find_first_of("\r\n"), text.size());
-  for (const std::string_view space : {" ", "\t", "\r", "\n", "\xc2\xa0", "\xef\xbb\xbf"}) {
+  if (text.substr(0, 1).find_first_of(" \t\r\n,;.[]\"'") == 0) return 1;
+  for (const std::string_view space : {"\xc2\xa0", "\xef\xbb\xbf", "\u2026"}) {
     if (text.starts_with(space)) return space.size();
   }
   return 0;
 }
 
+// Of a move's number, such as `1.` or `2)`, if `text` starts with one.
+std::size_t numbering_length(std::string_view text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  return digits > 0 && text.substr(digits, 1).find_first_of(".):") == 0 ? digits + 1 : 0;
+}
+
 // Empty when no word is left.
 std::string_view take_word(std::string_view& text) {
-  while (const std::size_t gap = gap_length(text)) text.remove_prefix(gap);
+  while (const std::size_t gap = gap_length(text) + numbering_length(text)) text.remove_prefix(gap);
   std::size_t length = 0;
   while (length < text.size() && gap_length(text.substr(length)) == 0) ++length;
   const std::string_view word = text.substr(0, length);

@@ -17,8 +17,8 @@ std::string format_moves(const Game& game, std::span<const Move> moves);
 // one. Throws InputError with the text and why it can't be played.
 Move parse_move(const Game& game, const State& state, std::string_view text);
 
-// Plays moves that are separated by spaces; `#` starts a comment. Throws InputError, which numbers
-// the move at fault.
+// Plays moves that are separated by spaces or commas, and may be numbered; `#` starts a comment.
+// Throws InputError, which numbers the move at fault.
 Line parse_line(const Game& game, const State& start, std::string_view text);
 // The same, and it also refuses a game that is over.
 Line parse_unfinished_line(const Game& game, const State& start, std::string_view text);

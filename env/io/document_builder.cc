@@ -14,6 +14,8 @@
 namespace boxilies {
 namespace {
 
+constexpr bool kWithComments = true;
+
 Node as_key(Node key, const Node& map) {
   if (key.kind != Node::Kind::kText) key.refuse("a key must be a word");
   key.scalar = lower_case(trimmed(key.scalar));
@@ -52,8 +54,54 @@ Node parse_json(const Node& origin) {
     }
     return true;
   };
-  std::ignore = nlohmann::json::parse(stream, on_event);
+  std::ignore = nlohmann::json::parse(stream, on_event, true, kWithComments);
   return builder.take_root();
+}
+
+// Comments may be in any encoding, but no key or value.
+void refuse_unreadable(const Node& node) {
+  for (const std::string& text : {node.key, node.scalar}) {
+    if (text.find(kUnreadable) == std::string::npos) continue;
+    node.refuse(in_quotes(text) + " is not valid UTF-8; save the file as UTF-8");
+  }
+  for (const Node& item : node.items) refuse_unreadable(item);
+}
+
+// For a text that is no YAML either. If it starts as JSON does, that parser knows the true cause.
+void refuse_if_json(const Node& origin) {
+  const std::string& text = *origin.source_text;
+  bool has_key = false;
+  try {
+    std::ignore = nlohmann::json::parse(
+        text,
+        [&](int depth, auto event, const nlohmann::json& /*value*/) {
+          has_key = has_key || event == nlohmann::json::parse_event_t::key;
+          return depth <= static_cast<int>(kMaxDocumentDepth);
+        },
+        true, kWithComments);
+  } catch (const nlohmann::json::parse_error& error) {
+    if (!has_key) return;
+    const std::string_view before =
+        std::string_view(text).substr(0, std::min(error.byte, text.find_last_not_of(" \t\n") + 1));
+    const std::vector<std::string_view> lines = split_lines(before);
+    const std::string_view cause = error.what();
+    throw InputError(fmt::format("{} is not valid JSON: {}",
+                                 in_quotes(trimmed(split_lines(text)[lines.size() - 1])),
+                                 printable(cause.substr(cause.find(" - ") + 3, 100))),
+                     {origin.source, static_cast<int>(lines.size())});
+  } catch (const nlohmann::json::out_of_range&) {
+    return;
+  }
+}
+
+Node parse_either(const Node& origin) {
+  if (nlohmann::json::accept(*origin.source_text, kWithComments)) return parse_json(origin);
+  try {
+    return parse_yaml(origin);
+  } catch (const InputError&) {
+    refuse_if_json(origin);
+    throw;
+  }
 }
 
 }  // namespace
@@ -65,9 +113,7 @@ Node DocumentBuilder::node_at(int line, Node::Kind kind) const {
 void DocumentBuilder::add(Node node) {
   // Escapes can make any character, so a value gets the same cleaning as the file.
   node.scalar = to_text(node.scalar, "UTF-8");
-  if (node.scalar.find(kUnreadable) != std::string::npos) {
-    node.refuse(in_quotes(node.scalar) + " is not valid UTF-8; save the file as UTF-8");
-  }
+
   spend(node, node, open_.size());
   attach(std::move(node));
 }
@@ -119,7 +165,13 @@ Node parse_document(std::string_view bytes, const std::string& source) {
   }
   // With a last line end, yaml-cpp treats an unclosed quote the same way in every file.
   origin.source_text = std::make_shared<const std::string>(decode_text(bytes, source) + "\n");
-  return nlohmann::json::accept(*origin.source_text) ? parse_json(origin) : parse_yaml(origin);
+  Node root = parse_either(origin);
+  // A text may also hold that character for itself, or as an escape.
+  if (origin.source_text->find(kUnreadable) != std::string::npos &&
+      bytes.find(kUnreadable) == std::string_view::npos) {
+    refuse_unreadable(root);
+  }
+  return root;
 }
 
 }  // namespace boxilies

@@ -29,15 +29,15 @@ Stone read_arrows(const Node& node) {
   for (int side = 0; side < kSides; ++side) {
     Node number = node.items[side];
     number.key = "arrows";
-    arrows[side] = static_cast<int>(number.whole_number(0, kMaxArrows));
+    // As Triple Triad's cards show ten.
+    arrows[side] = number.is("A") ? 10 : static_cast<int>(number.whole_number(0, kMaxArrows));
   }
   return Stone(arrows);
 }
 
 // On one line, so that it can be shown anywhere.
 std::string read_name(const Node& node) {
-  std::string name = node.text();
-  std::ranges::replace_if(name, is_control, ' ');
+  const std::string name = node.kind == Node::Kind::kEmpty ? "" : printable(node.text());
   if (name.size() > kMaxNameBytes) {
     node.refuse(fmt::format("this name is longer than the limit of {} bytes", kMaxNameBytes));
   }

@@ -6,6 +6,8 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -21,6 +23,7 @@ namespace {
 std::string join_surrogate_escapes(std::string text) {
   constexpr std::size_t kLength = 12;
   for (std::size_t at = 0; (at = text.find("\\u", at)) != std::string::npos; ++at) {
+    if (at > 0 && text[at - 1] == '\\') continue;
     const auto pair = nlohmann::json::parse('"' + text.substr(at, kLength) + '"', nullptr, false);
     if (pair.is_string() && (pair.get<std::string>()[0] & 0xf8) == 0xf0) {
       text.replace(at, kLength, pair.get<std::string>());
@@ -29,16 +32,29 @@ std::string join_surrogate_escapes(std::string text) {
   return text;
 }
 
+// yaml-cpp reads the escapes \_ and \N as the second byte of their UTF-8 alone.
+std::string with_whole_escapes(std::string_view value) {
+  std::string whole;
+  for (int to_come = 0; const char byte : value) {
+    if (continues_character(byte) && to_come == 0) whole += '\xc2';
+    to_come = std::max(0, continues_character(byte)
+                              ? to_come - 1
+                              : std::countl_one(static_cast<unsigned char>(byte)) - 1);
+    whole += byte;
+  }
+  return whole;
+}
+
 // Whether the quote that opens `typed` is closed before YAML would fold two lines into one.
 // Programs write a text of several lines with blank lines or backslashes, and that stays allowed.
-bool quote_is_closed(std::string_view typed) {
+bool quote_is_closed(std::string_view typed, bool may_fold) {
   const char quote = typed.front();
   for (std::size_t at = 1; at < typed.size(); ++at) {
     if (quote == '"' ? typed[at] == '\\' : typed.substr(at, 2) == "''") {
       ++at;
     } else if (typed[at] == quote) {
       return true;
-    } else if (typed[at] == '\n') {
+    } else if (typed[at] == '\n' && !may_fold) {
       const std::string_view gap = typed.substr(at, typed.find_first_not_of(" \t\n", at) - at);
       if (std::ranges::count(gap, '\n') < 2) return false;
       at += gap.size() - 1;
@@ -97,10 +113,8 @@ class YamlReader : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = begin_node(mark, tag, Node::Kind::kText);
-    std::string_view typed = text_from(mark);
-    if (anchor != YAML::NullAnchor) typed = skip_anchor(typed);
-    check_typing(node, typed, value);
-    node.scalar = value;
+    check_typing(node, skip_properties(text_from(mark)), value);
+    node.scalar = with_whole_escapes(value);
     add(std::move(node), anchor);
   }
 
@@ -139,10 +153,13 @@ class YamlReader : public YAML::EventHandler {
     bool bracketed;
   };
 
-  static std::string_view skip_anchor(std::string_view typed) {
-    typed.remove_prefix(std::min(typed.find_first_of(" \t\n"), typed.size()));
-    for (typed = trimmed(typed); typed.starts_with('#'); typed = trimmed(typed)) {
-      typed.remove_prefix(std::min(typed.find('\n'), typed.size()));
+  // An anchor and a tag.
+  static std::string_view skip_properties(std::string_view typed) {
+    while (typed.starts_with('&') || typed.starts_with('!')) {
+      typed.remove_prefix(std::min(typed.find_first_of(" \t\n"), typed.size()));
+      for (typed = trimmed(typed); typed.starts_with('#'); typed = trimmed(typed)) {
+        typed.remove_prefix(std::min(typed.find('\n'), typed.size()));
+      }
     }
     return typed;
   }
@@ -154,11 +171,14 @@ class YamlReader : public YAML::EventHandler {
 
   // YAML joins lines without a word, which swallows keys and turns a board into one row.
   void check_typing(const Node& node, std::string_view typed, const std::string& value) const {
+    // Programs fold a long name, which does no harm unless it has swallowed its stone's arrows.
+    const bool may_fold = builder_.awaits("name") && value.find("arrows:") == std::string::npos;
     if (typed.starts_with('"') || typed.starts_with('\'')) {
-      if (!quote_is_closed(typed)) node.refuse("a quote on this line is not closed");
+      if (!quote_is_closed(typed, may_fold)) node.refuse("a quote on this line is not closed");
     } else if (typed.starts_with('>')) {
+      if (may_fold || value.find(' ') == std::string::npos) return;
       node.refuse("`>` joins the lines that follow into one; write `|` to keep them apart");
-    } else if (!typed.starts_with('|') && !typed.starts_with(value)) {
+    } else if (!may_fold && !typed.starts_with('|') && !typed.starts_with(value)) {
       blame_open_bracket();
       node.refuse(in_quotes(value) +
                   " runs over several lines; a key needs a colon and a space, and a board's rows "
@@ -174,7 +194,11 @@ class YamlReader : public YAML::EventHandler {
 
   Node begin_node(const YAML::Mark& mark, const std::string& tag, Node::Kind kind) const {
     Node node = builder_.node_at(mark.line + 1, kind);
-    if (tag != "?" && (tag != "!" || text_from(mark).starts_with('!'))) {
+    // Those that PyYAML may write say nothing that matters here.
+    const bool is_plain = std::ranges::any_of(
+        std::array{"str", "int", "float", "seq", "map", "python/tuple"},
+        [&](const char* name) { return tag == std::string("tag:yaml.org,2002:") + name; });
+    if (!is_plain && tag != "?" && (tag != "!" || text_from(mark).starts_with('!'))) {
       node.refuse("tags are not supported; put text that starts with `!` in quotes");
     }
     return node;

@@ -18,6 +18,11 @@ void write_flags(Bits set, std::span<std::uint8_t> out) {
   for (const int member : Members(set)) out[member] = 1;
 }
 
+void set_move(LaneMoves& moves, int lane, Move move) {
+  moves.choice[lane] = move.slot * kSides + move.turns;
+  moves.cell[lane] = move.cell;
+}
+
 }  // namespace
 
 VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
@@ -33,6 +38,15 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
   if (options_.opponent && options_.seat != Seat::kFirst && rules_.game.length() == 1) {
     throw InputError("on a board of one cell only the first seat gets a move");
   }
+  // The opponent may have to move once more.
+  const int most = std::max(0, rules_.game.length() - (options_.opponent ? 2 : 1));
+  if (options_.random_openings < 0 || options_.random_openings > most) {
+    throw InputError(
+        fmt::format("random_openings must be from 0 to {} here, to leave a move, not {}", most,
+                    options_.random_openings));
+  }
+  options_.keeps_moves = options_.keeps_moves || options_.opponent;
+  if (options_.opponent) set_opponents({{0, options_.opponent}});
   blocks_.reserve((size + kLanes - 1) / kLanes);
   for (int first = 0; first < size; first += kLanes) {
     blocks_.push_back(
@@ -40,10 +54,32 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
          .size = std::min(kLanes, size - first),
          .lanes = rules_.start(),
          .randoms = std::vector<Random>(kLanes),
-         .histories = std::vector<std::vector<Move>>(options_.opponent ? kLanes : 0)});
+         .histories = std::vector<std::vector<Move>>(options_.keeps_moves ? kLanes : 0)});
   }
   const int threads = std::min(options_.threads, static_cast<int>(blocks_.size()));
   if (threads > 1) pool_ = std::make_unique<ThreadPool>(threads);
+}
+
+void VectorEnv::set_opponents(const std::map<int, Opponent>& pool) {
+  if (!options_.opponent || pool.empty()) {
+    throw InputError("an environment has an opponent either always or never");
+  }
+  std::map<int, Opponent> known = pool;
+  for (const Block& block : blocks_) {
+    for (const int lane : Members(block.running)) {
+      known.insert(*opponents_.find(block.opponents[lane]));
+    }
+  }
+  opponents_ = std::move(known);
+  opponent_pool_.clear();
+  for (const auto& [number, opponent] : pool) opponent_pool_.push_back(number);
+}
+
+std::vector<int> VectorEnv::opponent_numbers() const {
+  std::vector<int> numbers;
+  numbers.reserve(opponents_.size());
+  for (const auto& [number, opponent] : opponents_) numbers.push_back(number);
+  return numbers;
 }
 
 void VectorEnv::seed(int index, std::uint64_t seed) {
@@ -84,9 +120,9 @@ void VectorEnv::reset_to(std::span<const Line> lines, const Buffers& out) {
   for_each_block([&](Block& block, int) {
     for (int lane = 0; lane < block.size; ++lane) {
       rules_.set(block.lanes, lane, lines[block.first + lane].state);
-      if (options_.opponent) block.histories[lane] = lines[block.first + lane].moves;
+      if (options_.keeps_moves) block.histories[lane] = lines[block.first + lane].moves;
     }
-    block.running = lowest_bits(block.size);
+    begin_episodes(block, lowest_bits(block.size));
     write_views(block, out);
   });
   ready_ = true;
@@ -119,7 +155,7 @@ State VectorEnv::state(int index) const {
 }
 
 Line VectorEnv::line(int index) const {
-  if (!options_.opponent) return {.state = state(index)};
+  if (!options_.keeps_moves) return {.state = state(index)};
   return {blocks_[index / kLanes].histories[index % kLanes], state(index)};
 }
 
@@ -167,10 +203,13 @@ void VectorEnv::for_each_block(const std::function<void(Block&, int thread)>& wo
   const int parts = pool_ ? pool_->threads() : 1;
   const auto run_part = [&](int part, int thread) {
     const std::size_t end = blocks_.size() * (part + 1) / parts;
-    for (std::size_t i = blocks_.size() * part / parts; i < end; ++i) work(blocks_[i], thread);
+    for (std::size_t i = blocks_.size() * part / parts; i < end; ++i) {
+      if (pool_) ThreadPool::check_siblings();
+      work(blocks_[i], thread);
+    }
   };
   if (pool_) {
-    pool_->run(parts, run_part);
+    pool_->run_checked(parts, run_part, options_.check_cancelled);
   } else {
     run_part(0, 0);
   }
@@ -179,25 +218,66 @@ void VectorEnv::for_each_block(const std::function<void(Block&, int thread)>& wo
 void VectorEnv::start(Block& block, Bits chosen, int thread) const {
   if (chosen == 0) return;
   rules_.restart(block.lanes, chosen);
-  block.running |= chosen;
   if (game().deals_stones()) {
     for (const int lane : Members(chosen)) {
       rules_.deal(block.lanes, lane, static_cast<std::uint32_t>(block.randoms[lane]()));
     }
   }
+  for (const int lane : Members(options_.keeps_moves ? chosen : 0)) block.histories[lane].clear();
+  begin_episodes(block, chosen);
+  if (options_.random_openings > 0) play_openings(block, chosen);
   if (!options_.opponent) return;
-  for (const int lane : Members(chosen)) block.histories[lane].clear();
-  if (options_.seat == Seat::kFirst) return;
-  Bits second = 0;
+  Bits opponents_turn = 0;
   for (const int lane : Members(chosen)) {
-    if (options_.seat == Seat::kSecond || block.randoms[lane].below(2) == 1) second |= bit(lane);
+    const int seat = options_.seat == Seat::kRandom ? block.randoms[lane].below(2)
+                                                    : static_cast<int>(options_.seat);
+    if (std::ssize(block.histories[lane]) % 2 != seat) opponents_turn |= bit(lane);
   }
-  reply(block, second, thread);
+  reply(block, opponents_turn, thread);
+}
+
+void VectorEnv::begin_episodes(Block& block, Bits chosen) const {
+  block.running |= chosen;
+  block.truncated &= ~chosen;
+  for (const int lane : Members(options_.max_steps > 0 ? chosen : 0)) block.steps[lane] = 0;
+  const int opponents = static_cast<int>(opponent_pool_.size());
+  for (const int lane : Members(opponents > 0 ? chosen : 0)) {
+    block.opponents[lane] =
+        opponent_pool_[opponents > 1 ? block.randoms[lane].below(opponents) : 0];
+  }
+}
+
+void VectorEnv::play_openings(Block& block, Bits chosen) const {
+  PerLane<int> plies{};
+  for (const int lane : Members(chosen)) {
+    plies[lane] = block.randoms[lane].below(options_.random_openings + 1);
+  }
+  for (int ply = 0; ply < options_.random_openings; ++ply) {
+    LaneMoves moves{};
+    Bits moving = 0;
+    for (const int lane : Members(chosen)) {
+      if (plies[lane] <= ply) continue;
+      moving |= bit(lane);
+      set_move(moves, lane,
+               random_move(game(), rules_.state(block.lanes, lane), block.randoms[lane]));
+    }
+    play(block, moves, moving);
+  }
+}
+
+void VectorEnv::truncate(Block& block, Bits stepped, const Buffers& out) const {
+  Bits at_limit = 0;
+  for (const int lane : Members(options_.max_steps > 0 ? stepped : 0)) {
+    if (++block.steps[lane] >= options_.max_steps) at_limit |= bit(lane);
+  }
+  block.truncated |= at_limit & block.running;
+  block.running &= ~at_limit;
+  write_flags(at_limit, block.rows_in(out.truncated));
 }
 
 // Both return the lanes whose board they filled.
 Bits VectorEnv::play(Block& block, const LaneMoves& moves, Bits chosen) const {
-  for (const int lane : Members(options_.opponent ? chosen : 0)) {
+  for (const int lane : Members(options_.keeps_moves ? chosen : 0)) {
     block.histories[lane].emplace_back(moves.choice[lane] / kSides, moves.choice[lane] % kSides,
                                        moves.cell[lane]);
   }
@@ -206,27 +286,32 @@ Bits VectorEnv::play(Block& block, const LaneMoves& moves, Bits chosen) const {
 
 Bits VectorEnv::reply(Block& block, Bits chosen, int thread) const {
   if (chosen == 0) return 0;
-  std::vector<Line> lines;
-  std::vector<std::uint64_t> seeds;
-  lines.reserve(count(chosen));
-  seeds.reserve(count(chosen));
-  for (const int lane : Members(chosen)) {
-    lines.push_back({block.histories[lane], rules_.state(block.lanes, lane)});
-    seeds.push_back(block.randoms[lane]());
-  }
-  const std::vector<Move> replies = options_.opponent(lines, seeds, thread);
   LaneMoves moves{};
-  auto move = replies.begin();
-  for (const int lane : Members(chosen)) {
-    moves.choice[lane] = move->slot * kSides + move->turns;
-    moves.cell[lane] = move->cell;
-    ++move;
+  for (Bits waiting = chosen; waiting != 0;) {
+    const int opponent = block.opponents[std::countr_zero(waiting)];
+    Bits its_games = 0;
+    std::vector<Line> lines;
+    std::vector<std::uint64_t> seeds;
+    lines.reserve(count(waiting));
+    seeds.reserve(count(waiting));
+    for (const int lane : Members(waiting)) {
+      if (block.opponents[lane] != opponent) continue;
+      its_games |= bit(lane);
+      lines.push_back({block.histories[lane], rules_.state(block.lanes, lane)});
+      seeds.push_back(block.randoms[lane]());
+    }
+    const std::vector<Move> replies = opponents_.at(opponent)(lines, seeds, thread);
+    for (auto move = replies.begin(); const int lane : Members(its_games)) {
+      set_move(moves, lane, *move++);
+    }
+    waiting ^= its_games;
   }
   return play(block, moves, chosen);
 }
 
 void VectorEnv::step_block(Block& block, const Buffers& out, int thread) const {
   const Bits waiting = block.finished();
+  const Bits stepped = block.running;
   Bits full = 0;
   Bits illegal = 0;
   if (block.running != 0) {
@@ -243,6 +328,7 @@ void VectorEnv::step_block(Block& block, const Buffers& out, int thread) const {
     block.running = moving & ~full;
   }
   write_results(block, full, illegal, out);
+  truncate(block, stepped, out);
 
   const bool at_once = options_.autoreset == Autoreset::kSameStep;
   if (at_once && block.finished() != 0) {
@@ -276,7 +362,8 @@ void VectorEnv::write_views(const Block& block, const Buffers& out) const {
                                 : rules_.write_observations(block.lanes, rows);
   }
   if (!out.masks.empty()) {
-    rules_.write_masks(block.lanes, block.running, block.rows_in(out.masks, game().action_count()));
+    rules_.write_masks(block.lanes, block.running | block.truncated,
+                       block.rows_in(out.masks, game().action_count()));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -48,6 +49,10 @@ struct VectorEnvOptions {
   Opponent opponent;
   Seat seat = Seat::kRandom;
   bool packs_observations = false;  // As ObservationLayout says.
+  int random_openings = 0;          // A game starts with up to so many random moves.
+  int max_steps = 0;                // A game is truncated after so many steps; 0: never.
+  bool keeps_moves = false;  // Even without an opponent to see them. It slows a step a little.
+  CancelCheck check_cancelled = never_cancelled;  // While the caller's thread waits for others.
 };
 
 // Steps many games into buffers that the caller owns. Each game has its own random numbers, so
@@ -64,7 +69,8 @@ class VectorEnv {
     std::span<float> rewards;
     std::span<std::uint8_t> terminated;
     std::span<std::uint8_t> illegal;            // 1 where an illegal action ended the game.
-    std::span<std::int8_t> final_observations;  // Valid where `terminated` is 1.
+    std::span<std::int8_t> final_observations;  // Valid where a game has ended.
+    std::span<std::uint8_t> truncated;
   };
 
   VectorEnv(Game game, int size, VectorEnvOptions options = {});
@@ -74,6 +80,12 @@ class VectorEnv {
   int observation_bytes() const {
     return options_.packs_observations ? rules_.layout.packed_size() : rules_.layout.size;
   }
+
+  // For an environment that has an opponent, whose number is 0. Each game that starts from now on
+  // draws one of these. A number names one opponent for good, also in what save() gives.
+  void set_opponents(const std::map<int, Opponent>& pool);
+  // Those, and the earlier ones that still had a game to finish.
+  std::vector<int> opponent_numbers() const;
 
   // Takes effect when the game next draws a number, which is usually at a reset.
   void seed(int index, std::uint64_t seed);
@@ -90,10 +102,11 @@ class VectorEnv {
   // its own, so sampling changes no deal and no reply.
   void sample_actions(std::span<std::int32_t> actions);
   State state(int index) const;
-  // Moves are kept only where there is an opponent to see them.
+  // Without its moves, unless they are kept.
   Line line(int index) const;
 
-  // The games and their random numbers, for an environment of the same game and size.
+  // The games and their random numbers, for an environment of the same game and size. A game whose
+  // opponent is not known there goes on against the first of its pool.
   std::string save() const;
   void restore(std::string_view saved);
 
@@ -105,12 +118,15 @@ class VectorEnv {
     int first = 0;  // The index of the game in lane 0.
     int size = 0;
     Bits running = 0;
+    Bits truncated = 0;  // Finished, but with moves left.
     Lanes lanes;
     LaneMoves moves;
     Bits refused = 0;  // The lanes whose action is an error.
     PerLane<std::uint32_t> samplers{};
     std::vector<Random> randoms;
-    std::vector<std::vector<Move>> histories;  // By lane. Empty without an opponent.
+    std::vector<std::vector<Move>> histories;  // By lane. Empty unless they are kept.
+    PerLane<int> opponents{};
+    PerLane<std::uint8_t> steps{};  // Counted only towards max_steps.
 
     Bits finished() const { return lowest_bits(size) & ~running; }
     template <typename T>
@@ -124,6 +140,9 @@ class VectorEnv {
   void check_actions(std::span<const std::int32_t> actions);
   void for_each_block(const std::function<void(Block&, int thread)>& work);
   void start(Block& block, Bits chosen, int thread) const;
+  void begin_episodes(Block& block, Bits chosen) const;
+  void play_openings(Block& block, Bits chosen) const;
+  void truncate(Block& block, Bits stepped, const Buffers& out) const;
   Bits play(Block& block, const LaneMoves& moves, Bits chosen) const;
   Bits reply(Block& block, Bits chosen, int thread) const;
   void step_block(Block& block, const Buffers& out, int thread) const;
@@ -133,6 +152,8 @@ class VectorEnv {
   LaneRules rules_;
   int size_;
   VectorEnvOptions options_;
+  std::map<int, Opponent> opponents_;
+  std::vector<int> opponent_pool_;
   std::vector<Block> blocks_;
   std::unique_ptr<ThreadPool> pool_;  // Null for one thread.
   bool ready_ = false;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <climits>
 #include <cstring>
 
 #include "env/base/text.h"
@@ -9,7 +10,7 @@
 #include "env/vector/vector_env.h"
 
 // A saved environment is one line that names the game and the size, then a record for each game.
-// With an opponent, a line of moves for each game may follow.
+// A line of moves for each game may follow. It starts with "OPPONENT,STEPS:" unless both are 0.
 namespace boxilies {
 namespace {
 
@@ -35,6 +36,24 @@ bool is_sound(const Game& game, const SavedGame& saved) {
          (saved.running == 0 || (!saved.state.is_over() && saved.view == saved.state.seat()));
 }
 
+struct Episode {
+  int opponent = 0;
+  int steps = 0;
+};
+
+// From the front of a game's line. Nothing if it is damaged.
+std::optional<Episode> take_episode(std::string_view& line) {
+  const std::size_t comma = line.find(',');
+  const std::size_t colon = line.find(':');
+  if (colon == std::string_view::npos) return Episode();
+  const std::int64_t opponent = parse_whole_number(line.substr(0, comma)).value_or(-1);
+  const std::int64_t steps =
+      parse_whole_number(line.substr(comma + 1, colon - comma - 1)).value_or(-1);
+  line.remove_prefix(colon + 1);
+  if (opponent < 0 || opponent > INT_MAX || steps < 0 || steps > kMaxCells) return std::nullopt;
+  return Episode{static_cast<int>(opponent), static_cast<int>(steps)};
+}
+
 }  // namespace
 
 std::string VectorEnv::save() const {
@@ -49,7 +68,11 @@ std::string VectorEnv::save() const {
       bytes.append(reinterpret_cast<const char*>(&saved), saved_bytes(game()));
     }
   }
-  for (int index = 0; options_.opponent && index < size_; ++index) {
+  if (!options_.keeps_moves && options_.max_steps == 0) return bytes;
+  for (int index = 0; index < size_; ++index) {
+    const int opponent = blocks_[index / kLanes].opponents[index % kLanes];
+    const int steps = blocks_[index / kLanes].steps[index % kLanes];
+    if (opponent != 0 || steps != 0) bytes += fmt::format("{},{}:", opponent, steps);
     bytes += history_of(game(), line(index)) + "\n";
   }
   return bytes;
@@ -68,23 +91,36 @@ void VectorEnv::restore(std::string_view saved) {
   histories.resize(size_);
   std::vector<SavedGame> games(size_);
   std::vector<std::vector<Move>> moves(size_);
+  std::vector<Episode> episodes(size_);
   for (int index = 0; index < size_; ++index) {
     std::memcpy(static_cast<void*>(&games[index]), &saved[heading.size() + record * index], record);
-    if (!is_sound(game(), games[index])) {
+    const std::optional<Episode> episode = take_episode(histories[index]);
+    if (!episode || !is_sound(game(), games[index])) {
       throw InputError(fmt::format("game {}: the saved state is damaged", index));
+    }
+    episodes[index] = *episode;
+    if (options_.opponent && !opponents_.contains(episode->opponent)) {
+      episodes[index].opponent = opponent_pool_.front();
     }
     moves[index] = with_history(game(), games[index].state, histories[index]).moves;
   }
 
   for (Block& block : blocks_) {
     block.running = 0;
+    block.truncated = 0;
     Bits turned = 0;
     for (int lane = 0; lane < block.size; ++lane) {
       const SavedGame& one = games[block.first + lane];
       rules_.set(block.lanes, lane, one.state);
       block.randoms[lane] = Random(one.random);
       block.samplers[lane] = one.sampler;
-      if (options_.opponent) block.histories[lane] = moves[block.first + lane];
+      if (options_.keeps_moves) block.histories[lane] = moves[block.first + lane];
+      const auto [opponent, steps] = episodes[block.first + lane];
+      block.opponents[lane] = opponent;
+      block.steps[lane] = static_cast<std::uint8_t>(steps);
+      if (options_.max_steps > 0 && steps >= options_.max_steps && !one.state.is_over()) {
+        block.truncated |= bit(lane);
+      }
       if (one.running != 0) block.running |= bit(lane);
       if (one.view != one.state.seat()) turned |= bit(lane);
     }

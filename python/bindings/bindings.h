@@ -5,6 +5,7 @@
 #include <pybind11/stl.h>
 
 #include <atomic>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -12,10 +13,10 @@
 #include "agents/network/architecture.h"
 #include "agents/player.h"
 #include "env/game/game.h"
+#include "python/bindings/interpreter.h"
 
 // The module boxilies._core. Game and State are public as they are; the package wraps the rest.
 namespace boxilies::python {
-namespace py = pybind11;
 
 using SharedGame = std::shared_ptr<Game>;
 
@@ -35,31 +36,6 @@ struct PlayerHandle {
   std::atomic<bool> busy;
 };
 
-// Releases the GIL for work on an object that one thread may use at a time.
-class ExclusiveWork {
- public:
-  explicit ExclusiveWork(std::atomic<bool>& busy) : busy_(busy) {
-    if (busy.exchange(true)) throw std::runtime_error("this object is in use by another call");
-  }
-  ~ExclusiveWork() { busy_ = false; }
-
- private:
-  std::atomic<bool>& busy_;
-  py::gil_scoped_release released_;
-};
-
-template <typename Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release released;
-  return work();
-}
-
-// A Python object that C++ may copy and drop without the GIL.
-std::shared_ptr<py::object> share(py::object object);
-
-// The CancelCheck of every call: throws KeyboardInterrupt after Ctrl-C. It needs no GIL.
-void check_interrupt();
-
 std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
 
 // Throws InputError, with the index, unless each is an unfinished position of `game`.
@@ -75,6 +51,20 @@ template <typename T>
 std::span<T> span_of(py::array array) {
   return {static_cast<T*>(array.mutable_data()), array.nbytes() / sizeof(T)};
 }
+
+// NumPy's own copy would let go of the GIL.
+template <typename Element, typename Stored>
+py::array_t<Element> array_of(const std::vector<Stored>& values,
+                              const std::vector<std::int64_t>& shape) {
+  static_assert(sizeof(Element) == sizeof(Stored));
+  py::array_t<Element> array(shape);
+  std::memcpy(array.mutable_data(), values.data(), values.size() * sizeof(Stored));
+  return array;
+}
+
+// Between these and a dict of float32 arrays by name.
+py::dict dict_of(const Arrays& arrays);
+Arrays arrays_of(py::handle dict);
 
 void bind_game(py::module_& module);
 void bind_state(py::module_& module);

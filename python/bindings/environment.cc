@@ -36,10 +36,11 @@ std::span<T> checked_span(py::handle object, std::size_t size) {
 class Environment {
  public:
   Environment(SharedGame game, int size, int threads, int autoreset, int reward, int illegal_action,
-              int seat, bool packed, const PlayerHandle* opponent)
+              int seat, bool packed, int random_openings, int max_steps, bool keeps_moves,
+              const PlayerHandle* opponent)
       : game_(std::move(game)),
         size_(size),
-
+        threads_(threads),
         env_(*game_, size,
              {.threads = threads,
               .autoreset = static_cast<Autoreset>(autoreset),
@@ -47,7 +48,20 @@ class Environment {
               .illegal_action = static_cast<IllegalAction>(illegal_action),
               .opponent = opponent != nullptr ? as_opponent(opponent->make, threads) : nullptr,
               .seat = static_cast<Seat>(seat),
-              .packs_observations = packed}) {}
+              .packs_observations = packed,
+              .random_openings = random_openings,
+              .max_steps = max_steps,
+              .keeps_moves = keeps_moves,
+              .check_cancelled = check_interrupt}) {}
+
+  // Returns the numbers of all that it still has a use for.
+  std::vector<int> set_opponents(const std::map<int, const PlayerHandle*>& players) {
+    std::map<int, Opponent> pool;
+    for (const auto& [number, player] : players) pool[number] = as_opponent(player->make, threads_);
+    const ExclusiveWork work(busy_);
+    env_.set_opponents(pool);
+    return env_.opponent_numbers();
+  }
 
   // A game without a seed keeps its random numbers.
   void seed(const std::vector<std::optional<std::uint64_t>>& seeds) {
@@ -103,21 +117,22 @@ class Environment {
   template <typename Method, typename... Arguments>
   void fill(const py::tuple& out, Method method, const Arguments&... arguments) {
     const auto item = [&](int index) { return py::handle(PyTuple_GetItem(out.ptr(), index)); };
-    if (out.size() != 6) throw InputError("there are six buffers");
+    if (out.size() != 7) throw InputError("there are seven buffers");
     const VectorEnv::Buffers buffers = {
         checked_span<std::int8_t>(item(0), size_ * env_.observation_bytes()),
         checked_span<std::uint8_t>(item(1), size_ * game_->action_count()),
         checked_span<float>(item(2), size_),
         checked_span<std::uint8_t>(item(3), size_),
         checked_span<std::uint8_t>(item(4), size_),
-        checked_span<std::int8_t>(item(5), size_ * env_.observation_bytes())};
+        checked_span<std::int8_t>(item(5), size_ * env_.observation_bytes()),
+        checked_span<std::uint8_t>(item(6), size_)};
     const ExclusiveWork work(busy_);
     (env_.*method)(arguments..., buffers);
   }
 
   SharedGame game_;
   std::size_t size_;
-
+  int threads_;
   VectorEnv env_;
   std::atomic<bool> busy_;
 };
@@ -128,7 +143,9 @@ void bind_environment(py::module_& module) {
   module.attr("max_envs") = kMaxVectorEnvSize;
   module.attr("max_threads") = kMaxThreads;
   py::class_<Environment>(module, "Environment")
-      .def(py::init<SharedGame, int, int, int, int, int, int, bool, const PlayerHandle*>())
+      .def(py::init<SharedGame, int, int, int, int, int, int, bool, int, int, bool,
+                    const PlayerHandle*>())
+      .def("set_opponents", &Environment::set_opponents)
       .def("seed", &Environment::seed)
       .def("reset", &Environment::reset)
       .def("reset_to", &Environment::reset_to)

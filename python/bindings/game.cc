@@ -2,12 +2,11 @@
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
 #include "env/vector/observation.h"
+#include "env/vector/rearrangement.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {
 namespace {
-
-py::object conversions() { return py::module_::import("boxilies._arguments"); }
 
 SharedGame game_from_json(const std::string& json) {
   return std::make_shared<Game>(parse_game(json, "the game"));
@@ -16,14 +15,14 @@ SharedGame game_from_json(const std::string& json) {
 SharedGame load(const py::object& source) {
   if (py::isinstance<Game>(source)) return source.cast<SharedGame>();
   if (py::hasattr(source, "keys")) {
-    return game_from_json(conversions().attr("to_json")(source).cast<std::string>());
+    return game_from_json(call(helper("_arguments", "to_json"), source).cast<std::string>());
   }
-  const py::object path = py::module_::import("os").attr("fsencode")(source);
+  const py::object path = call(py::module_::import("os").attr("fsencode"), source);
   return std::make_shared<Game>(load_game(path.cast<std::string>()));
 }
 
 Position new_state(const SharedGame& game, const std::string& moves, const py::object& seed) {
-  Random random(conversions().attr("to_seed")(seed).cast<std::uint64_t>());
+  Random random(call(helper("_arguments", "to_seed"), seed).cast<std::uint64_t>());
   return {parse_line(*game, game->start(random), moves), game};
 }
 
@@ -68,6 +67,16 @@ void bind_game(py::module_& module) {
                              [](const Game& self) { return ObservationLayout(self).size; })
       .def_property_readonly("observation_layout", observation_layout,
                              "The slice of the observation that holds each part.")
+      .def(
+          "planes",
+          [](py::handle self, py::handle observations) {
+            return call(helper("_rearranging", "planes"), self, observations);
+          },
+          py::arg("observations"), "As [batch, channels, rows, columns], of an array or a tensor.")
+      .def_property_readonly(
+          "symmetries",
+          [](py::handle self) { return call(helper("_rearranging", "symmetries"), self); },
+          "The ways to turn and flip observations and actions, the identity first.")
       .def("to_json", json_of, "The game file, as one line.")
       .def(
           "__eq__", [](const Game& a, const Game& b) { return a.spec() == b.spec(); },
@@ -75,9 +84,17 @@ void bind_game(py::module_& module) {
       .def("__hash__", [](const Game& self) { return py::hash(py::str(json_of(self))); })
       .def("__repr__", [](const Game& self) { return "Game.load(" + json_of(self) + ")"; })
       .def("__reduce__", [](const Game& self) {
-        return py::make_tuple(conversions().attr("game_from_json"), py::make_tuple(json_of(self)));
+        return py::make_tuple(helper("_arguments", "game_from_json"),
+                              py::make_tuple(json_of(self)));
       });
   module.def("game_from_json", game_from_json);
+  module.def("plane_sources", plane_sources);
+  module.def("symmetry_sources", [](const Game& of) {
+    std::vector<std::pair<Sources, Sources>> pairs;
+    for (const auto& [observation, actions] : array_symmetries(of))
+      pairs.emplace_back(observation, actions);
+    return pairs;
+  });
 }
 
 }  // namespace boxilies::python

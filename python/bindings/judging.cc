@@ -122,7 +122,7 @@ std::vector<std::pair<Position, std::vector<std::string>>> replay_records(
 }  // namespace
 
 void bind_judging(py::module_& module) {
-  const py::call_guard<py::gil_scoped_release> released;
+  const py::call_guard<WithoutGil> released;
   module.attr("hint_seconds") = kHintSeconds;
   module.def("solve", solve_position, released);
   module.def("grade", grade, released);

@@ -26,27 +26,12 @@ void translate(std::exception_ptr thrown) {
 
 }  // namespace
 
-std::shared_ptr<py::object> share(py::object object) {
-  return {new py::object(std::move(object)), [](const py::object* dropped) {
-            const py::gil_scoped_acquire gil;
-            delete dropped;
-          }};
-}
-
-void check_interrupt() {
-  // Taking the GIL may mean waiting, and only Python's own threads see signals.
-  thread_local Stopwatch since_last;
-  if (since_last.seconds() < 0.02 || PyGILState_GetThisThreadState() == nullptr) return;
-  since_last = {};
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
-
 }  // namespace boxilies::python
 
 PYBIND11_MODULE(_core, module) {
   namespace python = boxilies::python;
   pybind11::register_local_exception_translator(python::translate);
+  python::guard_exit();
   module.attr("version") = BOXILIES_VERSION;
   python::bind_game(module);
   python::bind_state(module);

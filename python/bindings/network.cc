@@ -1,5 +1,6 @@
 #include "agents/export/export.h"
 #include "agents/network/bot_file.h"
+#include "agents/network/custom.h"
 #include "agents/network/graph.h"
 #include "python/bindings/bindings.h"
 
@@ -17,12 +18,16 @@ py::tuple graph_parts(const Weights& weights, const Game& game) {
   return py::make_tuple(nodes, graph.tables, std::vector{graph.logits, graph.value, graph.margin});
 }
 
-py::dict arrays_of(const Weights& weights) {
-  py::dict converted;
-  for (const auto& [name, array] : weights.arrays) {
-    converted[name.c_str()] = py::array_t<float>(array.shape, array.values.data());
-  }
-  return converted;
+// Of the same design, for the same or another game.
+Weights with_arrays(const Weights& weights, const Game& game, const py::dict& arrays) {
+  Weights changed = {game.spec(), weights.shape, arrays_of(arrays)};
+  check_weights(changed);
+  return changed;
+}
+
+py::dict arrays_for_model(const Weights& weights, const std::string& description) {
+  CustomArchitecture(description, {}).check_owns(weights);
+  return dict_of(weights.arrays);
 }
 
 void export_weights(const Weights& weights, const Game& game, int format, const std::string& path) {
@@ -30,6 +35,23 @@ void export_weights(const Weights& weights, const Game& game, int format, const 
 }
 
 }  // namespace
+
+py::dict dict_of(const Arrays& arrays) {
+  py::dict converted;
+  for (const auto& [name, array] : arrays)
+    converted[name.c_str()] = array_of<float>(array.values, array.shape);
+  return converted;
+}
+
+Arrays arrays_of(py::handle dict) {
+  Arrays arrays;
+  for (const auto& [name, given] : dict.cast<py::dict>()) {
+    const auto array = given.cast<py::array_t<float, py::array::c_style>>();
+    arrays[name.cast<std::string>()] = {{array.shape(), array.shape() + array.ndim()},
+                                        {array.data(), array.data() + array.size()}};
+  }
+  return arrays;
+}
 
 void bind_network(py::module_& module) {
   py::class_<Weights>(module, "Weights")
@@ -39,9 +61,12 @@ void bind_network(py::module_& module) {
       .def("to_bytes",
            [](const Weights& self) { return py::bytes(serialize(to_tensor_file(self))); })
       .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
-      .def("arrays", arrays_of)
+      .def("arrays", [](const Weights& self) { return dict_of(self.arrays); })
+      .def("with_arrays", with_arrays)
+      .def("arrays_for_model", arrays_for_model)
+      .def("save", [](const Weights& self, const std::string& path) { save_bot(path, self); })
       .def("graph", graph_parts)
-      .def("export", export_weights, py::call_guard<py::gil_scoped_release>());
+      .def("export", export_weights, py::call_guard<WithoutGil>());
 }
 
 }  // namespace boxilies::python

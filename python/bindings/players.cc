@@ -1,5 +1,6 @@
+#include "agents/network/bot_file.h"
 #include "agents/players/names.h"
-#include "python/bindings/bindings.h"
+#include "python/bindings/model.h"
 
 namespace boxilies::python {
 namespace {
@@ -13,10 +14,10 @@ class FunctionPlayer final : public Player {
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> /*seeds*/) override {
     if (lines.empty()) return {};
-    const py::gil_scoped_acquire gil;
+    const WithGil gil;
     py::list positions;
     for (const Line& line : lines) positions.append(Position{line, game_});
-    const py::list actions((*function_)(positions));
+    const py::list actions = call(*function_, positions);
     if (actions.size() != lines.size()) {
       throw InputError("the policy gave " + std::to_string(actions.size()) + " actions for " +
                        std::to_string(lines.size()) + " positions");
@@ -33,30 +34,42 @@ class FunctionPlayer final : public Player {
   std::shared_ptr<py::object> function_;
 };
 
-PlayerOptions interruptible(int simulations) {
-  return {.simulations = simulations,
-          .solver_limits = {PlayerOptions().solver_limits.seconds, check_interrupt}};
+// What is needed to make the player again without its files: the name of a bot, which is empty for
+// any other player, its options as they were written, and the network that it plays or consults.
+std::tuple<py::bytes, py::bytes, std::optional<Weights>> read_player(
+    const std::string& text, const std::optional<std::string>& bot) {
+  const PlayerSpec spec = parse_player(text, {.bot = bot});
+  if (spec.kind == PlayerKind::kBot)
+    return {spec.name, text.substr(spec.name.size()), bot_of(spec)};
+  return {"", "", bot ? std::optional(bot_of(spec)) : std::nullopt};
 }
 
 // `keywords` are options as a player's name has them. Its own win over them.
-std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
-                                             int simulations, const std::optional<std::string>& bot,
-                                             const std::string& keywords) {
-  PlayerOptions shared = interruptible(simulations);
-  shared.bot = bot;
-  PlayerSpec spec = parse_player(name, shared);
-  spec.options = shared;
+PlayerSpec with_keywords(PlayerSpec spec, const std::string& keywords) {
+  spec.options.solver_limits.check_cancelled = check_interrupt;
   apply_options(spec, keywords);
-  spec = parse_player(name, spec.options);
-  return std::make_unique<PlayerHandle>(game, load_player(spec, *game),
-                                        spec.kind != PlayerKind::kEngine);
+  return spec;
+}
+
+std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
+                                             const Weights* bot, const std::string& keywords) {
+  PlayerSpec spec = parse_player(name);
+  spec.options = {.bot = bot != nullptr ? std::optional("bot") : std::nullopt};
+  spec = parse_player(name, with_keywords(spec, keywords).options);
+  return std::make_unique<PlayerHandle>(
+      game, make_player(spec, *game, bot != nullptr ? *bot : master_bot()),
+      spec.kind != PlayerKind::kEngine);
 }
 
 std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const SharedGame& game,
-                                            int simulations, const std::string& keywords) {
-  PlayerSpec spec = {.options = interruptible(simulations)};
-  apply_options(spec, keywords);
-  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights), true);
+                                            const std::string& keywords, const std::string& name,
+                                            const std::string& own_options) {
+  PlayerSpec spec = {.name = name};
+  if (names_master(name)) spec.options.endgame = kAutoEndgame;
+  spec = with_keywords(spec, keywords);
+  apply_options(spec, own_options);
+  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights),
+                                        !weights.shape.is_custom());
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
@@ -90,14 +103,13 @@ void bind_players(py::module_& module) {
   module.attr("default_simulations") = kDefaultSimulations;
   module.attr("max_simulations") = kMaxSimulations;
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
+  module.def("read_player", read_player);
+  module.def("function_weights", function_weights);
   module.def("named_player", player_by_name);
   module.def("bot_player", player_of_bot);
   module.def("function_player", [](const py::object& function, const SharedGame& game) {
     return std::make_unique<PlayerHandle>(game, factory_of<FunctionPlayer>(game, share(function)),
                                           false);
-  });
-  module.def("own_game", [](const std::string& name, const std::optional<std::string>& bot) {
-    return std::make_shared<Game>(game_for(std::nullopt, {&name, 1}, {.bot = bot}));
   });
 }
 

@@ -3,45 +3,15 @@
 
 #include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
-#include "python/bindings/bindings.h"
+#include "python/bindings/model.h"
 #include "train/config/config_file.h"
 #include "train/self_play/self_play.h"
 
 namespace boxilies::python {
 namespace {
 
-// Asks a Python function from (observations, masks) to (logits, values, margins). The package has
-// checked their shapes and made them contiguous float32.
-class FunctionEvaluator final : public Evaluator {
- public:
-  FunctionEvaluator(const Game& game, py::handle function) : game_(game), function_(function) {}
-
-  void evaluate(std::span<Query> batch) override {
-    if (batch.empty()) return;
-    std::vector<State> states;
-    for (const Query& query : batch) states.push_back(*query.state);
-    const py::gil_scoped_acquire gil;
-    const py::tuple answer = function_(*observe(game_, states));
-    const float* logits = span_of<float>(answer[0]).data();
-    const float* value = span_of<float>(answer[1]).data();
-    const float* margin = span_of<float>(answer[2]).data();
-    for (Query& query : batch) {
-      std::ranges::transform(query.moves, query.logits.begin(), [&](const Placement& placement) {
-        return logits[game_.action_of(placement.move)];
-      });
-      query.value = {*value++, *margin++};
-      logits += game_.action_count();
-    }
-  }
-
- private:
-  const Game& game_;
-  py::handle function_;
-};
-
-// The result refers to both arguments.
-std::unique_ptr<Evaluator> evaluator_of(py::handle source, const Game& game) {
-  if (!py::isinstance<Weights>(source)) return std::make_unique<FunctionEvaluator>(game, source);
+std::unique_ptr<Evaluator> evaluator_of(const py::object& source, const Game& game) {
+  if (!py::isinstance<Weights>(source)) return function_evaluators(game, source)();
   return evaluators_of(source.cast<const Weights&>(), game)();
 }
 
@@ -51,7 +21,7 @@ SelfPlaySettings settings_of(const std::string& json) {
 }
 
 py::array zeros(const py::object& shape, const char* type) {
-  return py::module_::import("numpy").attr("zeros")(shape, type);
+  return call(py::module_::import("numpy").attr("zeros"), shape, type);
 }
 
 // A row over the actions, a value and a margin for each position.
@@ -79,7 +49,7 @@ class Judgements {
   py::array margins_;
 };
 
-py::tuple predict_positions(py::handle source, const Game& game,
+py::tuple predict_positions(const py::object& source, const Game& game,
                             const std::vector<Position>& positions) {
   const std::vector<State> states = states_of(unfinished_lines(game, positions));
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
@@ -92,7 +62,7 @@ py::tuple predict_positions(py::handle source, const Game& game,
   return result.arrays();
 }
 
-py::tuple search_positions(py::handle source, const Game& game,
+py::tuple search_positions(const py::object& source, const Game& game,
                            const std::vector<Position>& positions, const std::string& json,
                            bool explores, int leaves, std::uint64_t seed) {
   const std::vector<State> states = states_of(unfinished_lines(game, positions));
@@ -120,7 +90,7 @@ py::tuple search_positions(py::handle source, const Game& game,
   return py::make_tuple(actions, result.arrays());
 }
 
-py::tuple play_games(py::handle source, const Game& game, const std::string& json, int games,
+py::tuple play_games(const py::object& source, const Game& game, const std::string& json, int games,
                      int batch_size, std::uint64_t seed) {
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
   SelfPlay self_play(game, settings_of(json));

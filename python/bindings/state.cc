@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "env/game/drawing.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
+#include "env/io/position_json.h"
 #include "env/vector/observation.h"
 #include "python/bindings/bindings.h"
 
@@ -13,8 +15,7 @@ namespace {
 
 Move move_in_range(const Game& game, py::handle action) {
   const py::object number =
-      py::module_::import("boxilies._arguments")
-          .attr("to_integer")("an action", action, 0, game.action_count() - 1);
+      call(helper("_arguments", "to_integer"), "an action", action, 0, game.action_count() - 1);
   return game.move_of(number.cast<int>());
 }
 
@@ -24,6 +25,22 @@ std::vector<int> legal_actions(const Position& self) {
     actions.push_back(self.game->action_of(move));
   }
   return actions;
+}
+
+std::string moves_text(const Position& self) {
+  if (self.is_whole()) return format_moves(*self.game, self.moves);
+  throw InputError(
+      "this state came without its moves; a VectorEnv with copy=False and no opponent keeps none");
+}
+
+// `part` is a function of _table.py.
+py::object part_of_table(const Position& self, const char* part) {
+  return call(helper("_table", part), position_json(*self.game, self.state, {}).dump());
+}
+
+std::vector<int> captures(const Position& self, py::handle action) {
+  return members_json(
+      captured_by(*self.game, self.state, legal_move(*self.game, self.state, action)));
 }
 
 py::array_t<std::int8_t> observation(const Position& self, std::optional<int> seat) {
@@ -117,6 +134,14 @@ void bind_state(py::module_& module) {
       .def_property_readonly(
           "margin", [](Self self) { return margin(*self.game, self.state); },
           "The stones of the player to move minus the opponent's.")
+      .def_property_readonly("moves", moves_text, "The text that new_state takes.")
+      .def_property_readonly(
+          "board", [](Self self) { return part_of_table(self, "board_of"); },
+          "Its cells row by row from a1, holes included.")
+      .def_property_readonly(
+          "hands", [](Self self) { return part_of_table(self, "hands_of"); },
+          "Each seat's stones, by slot.")
+      .def("captures", captures, py::arg("action"), "The cells that a legal move would capture.")
       .def("legal_actions", legal_actions)
       .def("action_mask", action_mask)
       .def("observation", observation, py::arg("seat") = py::none(),
@@ -151,13 +176,10 @@ void bind_state(py::module_& module) {
              return fmt::format("<State after {} of {} moves, margin {:+}>", self.state.ply,
                                 self.game->length(), margin(*self.game, self.state));
            })
-      .def("_repr_svg_",
-           [](py::handle self) {
-             return py::module_::import("boxilies._pictures").attr("to_svg")(self);
-           })
+      .def("_repr_svg_", [](py::handle self) { return call(helper("_pictures", "to_svg"), self); })
       .def("__reduce__", [](Self self) {
         return py::make_tuple(
-            py::module_::import("boxilies._arguments").attr("state_from_bytes"),
+            helper("_arguments", "state_from_bytes"),
             py::make_tuple(self.game, bytes_of(self) + py::bytes(history_of(*self.game, self))));
       });
   module.def("state_from_bytes", state_from_bytes, py::arg("game").none(false), py::arg("bytes"));

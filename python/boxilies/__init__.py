@@ -12,20 +12,26 @@ from boxilies._core import Game, State
 from boxilies._gymnasium_env import BoxiliesEnv
 from boxilies._judging import Solution, compare, evaluate, load_records, prove, review, solve
 from boxilies._matches import MatchError, play_match, play_tournament
+from boxilies._opponents import OpponentsLike
 from boxilies._players import BatchPolicy, Bot, Player, Prediction, observe
+from boxilies._rearranging import Symmetry
 from boxilies._search import Samples, SearchResult, search, self_play
-from boxilies._training import train
+from boxilies._table import Cell, HeldStone
+from boxilies._training import load_weights, sweep, train
 from boxilies._vector_env import VectorEnv
 
 if TYPE_CHECKING:
     from boxilies._pettingzoo_env import PettingZooEnv
+    from boxilies._sb3_env import Sb3VecEnv
 
 __version__: str = _core.version
 __all__ = [
     "BatchPolicy",
     "Bot",
     "BoxiliesEnv",
+    "Cell",
     "Game",
+    "HeldStone",
     "MatchError",
     "Player",
     "Prediction",
@@ -33,30 +39,51 @@ __all__ = [
     "SearchResult",
     "Solution",
     "State",
+    "Symmetry",
     "VectorEnv",
     "compare",
     "evaluate",
     "load_records",
+    "load_weights",
     "observe",
     "pettingzoo_env",
     "play_match",
     "play_tournament",
     "prove",
     "review",
+    "sb3_vec_env",
     "search",
     "self_play",
     "solve",
+    "sweep",
     "train",
 ]
 
 
 def pettingzoo_env(game: GameLike = "standard", **options: Any) -> PettingZooEnv:
-    """An AEC environment. `options` are `reward`, `illegal_action` and `render_mode`."""
+    """An AEC environment. `options` are `mask_in_info`, and those of one game."""
     try:
         from boxilies._pettingzoo_env import PettingZooEnv
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(f"{error}; install it with: pip install pettingzoo") from error
     return PettingZooEnv(game, **options)
+
+
+def sb3_vec_env(
+    game: GameLike | None = None,
+    num_envs: int = 1,
+    *,
+    opponent: OpponentsLike | None = "random",
+    **options: Any,
+) -> Sb3VecEnv:
+    """A VecEnv of Stable-Baselines3, with masks for MaskablePPO. `options` are VectorEnv's."""
+    try:
+        from boxilies._sb3_env import Sb3VecEnv
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"{error}; install it with: pip install sb3-contrib") from error
+    # Its algorithms keep the last observations while they step.
+    options = dict(autoreset_mode="same_step", copy=True, **options)
+    return Sb3VecEnv(VectorEnv(game, num_envs, opponent=opponent, **options))
 
 
 gymnasium.register(

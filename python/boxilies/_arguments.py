@@ -6,6 +6,7 @@ import json
 import operator
 import os
 import secrets
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -52,6 +53,25 @@ def to_choice(name: str, value: object, choices: Sequence[str]) -> int:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return choices.index(value)
+
+
+def warn_of_unknown(options: Mapping[str, Any], known: Sequence[str]) -> None:
+    """For a reset. PettingZoo's checker passes an unknown option, so that can't be an error."""
+    for key in options.keys() - set(known):
+        warnings.warn(
+            f"reset ignores the option {key!r}; it knows {', '.join(known)}", stacklevel=3
+        )
+
+
+class Settled:
+    """Refuses to change the attributes in SETTLED, which would read back but have no effect."""
+
+    SETTLED: tuple[str, ...] = ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.SETTLED and name in self.__dict__:
+            raise AttributeError(f"{name} can't be changed; make a new environment")
+        super().__setattr__(name, value)
 
 
 def to_actions(given: Any, games: int, action_count: int) -> NDArray[np.int32]:

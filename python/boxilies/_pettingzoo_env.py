@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from boxilies._arguments import GameLike
+from boxilies._arguments import GameLike, Settled
 from boxilies._core import State
 from boxilies._gymnasium_env import BoxiliesEnv
 from boxilies._vector_env import Flags, Info
@@ -27,13 +27,18 @@ TURN_RECORDS = (
 )
 
 
-class PettingZooEnv(AECEnv[str, Info, Any]):
+class PettingZooEnv(Settled, AECEnv[str, Info, Any]):
     """`player_0` starts. An illegal action costs the mover the game and pays the other nothing."""
 
     metadata = BoxiliesEnv.metadata | {"name": "boxilies_v0", "is_parallelizable": False}
+    SETTLED = ("game",)
+    _mask_in_info = True
 
-    def __init__(self, game: GameLike, **options: Any) -> None:
+    def __init__(self, game: GameLike, *, mask_in_info: bool = True, **options: Any) -> None:
         super().__init__()
+        if "max_episode_steps" in options:
+            raise TypeError("max_episode_steps is for Gymnasium's environments")
+        self._mask_in_info = mask_in_info
         self._env = BoxiliesEnv(game, opponent=None, **options)
         self.game = self._env.game
         self.render_mode = self._env.render_mode
@@ -76,10 +81,9 @@ class PettingZooEnv(AECEnv[str, Info, Any]):
 
     def _begin_turn(self, offender: str | None) -> None:
         self.agent_selection = AGENTS[self.game_state.seat]
-        self.infos = {
-            agent: {"action_mask": self._mask_of(agent), "illegal_action": agent == offender}
-            for agent in AGENTS
-        }
+        self.infos = {agent: {"illegal_action": agent == offender} for agent in AGENTS}
+        for agent in AGENTS if self._mask_in_info else ():
+            self.infos[agent]["action_mask"] = self._mask_of(agent)
 
     def _mask_of(self, agent: str) -> Any:
         return (self.action_masks() & (agent == self.agent_selection)).astype(np.int8)
@@ -87,6 +91,7 @@ class PettingZooEnv(AECEnv[str, Info, Any]):
     def observe(self, agent: str) -> Info:
         """From the agent's own side. Off its turn it has no legal action."""
         observation = self.game_state.observation(seat=AGENTS.index(agent))
+        observation = observation.astype(self._env.observation_space.dtype, copy=False)
         return {"observation": observation, "action_mask": self._mask_of(agent)}
 
     def action_masks(self) -> Flags:
@@ -107,6 +112,7 @@ class PettingZooEnv(AECEnv[str, Info, Any]):
         self.__dict__.update(copy.deepcopy(records))
 
     def render(self) -> Any:
+        self._env.render_mode = self.render_mode
         return self._env.render()
 
     def close(self) -> None:

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from boxilies import _core
 from boxilies._arguments import GameLike, PathLike, to_choice, to_integer, to_seed
 from boxilies._core import Game, State
+from boxilies._evaluators import checked, is_model, is_module, shaped
 
 if TYPE_CHECKING:
     import torch
 
-PlayerLike: TypeAlias = "PathLike | Player | Bot | BatchPolicy | Callable[[State], int | str]"
+PlayerLike: TypeAlias = "PathLike | Player | Bot | BatchPolicy | Callable[..., Any]"
 Players: TypeAlias = "Sequence[PlayerLike] | Mapping[str, PlayerLike]"
 
 
@@ -43,12 +44,13 @@ class BatchPolicy:
 
 
 class Player:
-    """A PLAYER of the command line, a Bot, a BatchPolicy, or a function from a state to an action.
+    """A PLAYER of the command line, a Bot, a model, a BatchPolicy, or a function from a state to
+    an action.
 
-    `game` defaults to a bot's own game, else `standard`. `simulations` is a bot's search for each
-    move: 256 by default, and 0 for its bare network. `bot` is the one that a level consults on a
-    board beyond the solver. The other keywords are the options that may also follow a name, as in
-    "runs/a,endgame=auto".
+    `game` defaults to a bot's own game, else `standard`. `simulations` is the search of a bot or a
+    model for each move: 256 by default, and 0 for its bare network. `bot` is the one that a level
+    consults on a board beyond the solver. The other keywords are the options that may also follow a
+    name, as in "runs/a,endgame=auto". Files are read once, and copies carry what they held.
     """
 
     def __init__(
@@ -64,24 +66,37 @@ class Player:
         threads: int | None = None,
         memory: int | None = None,
     ) -> None:
-        given = {"seconds": seconds, "endgame": endgame, "temperature": temperature}
-        given |= {"threads": threads, "memory": memory}
+        if simulations is not None:
+            simulations = to_integer("simulations", simulations, 0, _core.max_simulations)
+        given = {"simulations": simulations, "seconds": seconds, "endgame": endgame}
+        given |= {"temperature": temperature, "threads": threads, "memory": memory}
         self._options: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
         if isinstance(player, Player):
             self._options = player._options | self._options
             game = player.game if game is None else game
-            simulations = player.simulations if simulations is None else simulations
-            bot = player._bot if bot is None else bot
-            player = player._source
-        self._source: PlayerLike = player
-        self._bot: PathLike | None = bot
-        helper = None if bot is None else os.fsencode(bot)
-        self.game: Game = _own_game(player, helper) if game is None else Game.load(game)
-        self.simulations: int = _core.default_simulations
-        if simulations is not None:
-            self.simulations = to_integer("simulations", simulations, 0, _core.max_simulations)
-        keywords = ",".join(f"{key}={value}" for key, value in self._options.items())
-        self._handle = _make_handle(player, self.game, self.simulations, helper, keywords)
+            self._source: _Source = (
+                player._source if bot is None else _read(player._source.given, bot)
+            )
+        else:
+            self._source = _read(player, bot)
+        self._game = self._source.own_game() if game is None else Game.load(game)
+        self._handle = self._source.handle(self._game, self._options)
+
+    @property
+    def game(self) -> Game:
+        return self._game
+
+    @game.setter
+    def game(self, game: GameLike) -> None:
+        self.__dict__ = Player(self, game).__dict__
+
+    @property
+    def simulations(self) -> int:
+        return int(self._options.get("simulations", _core.default_simulations))
+
+    @simulations.setter
+    def simulations(self, simulations: int) -> None:
+        self.__dict__ = Player(self, simulations=simulations).__dict__
 
     def move(self, state: State, *, seed: int | None = None) -> int:
         """The action that it plays. `seed` fixes the choice of a player that draws at random."""
@@ -92,78 +107,104 @@ class Player:
         return np.array(self._handle.choose(states, to_seed(seed)), np.int32)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            "player": self._source,
-            "game": self.game,
-            "simulations": self.simulations,
-            "bot": self._bot,
-            **self._options,
-        }
+        return {key: value for key, value in self.__dict__.items() if key != "_handle"}
 
-    def __setstate__(self, arguments: dict[str, Any]) -> None:
-        Player.__init__(self, **arguments)
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        if "player" in saved:  # The first release's, where every player had simulations.
+            if saved["simulations"] == _core.default_simulations:
+                del saved["simulations"]
+            Player.__init__(self, **saved)
+        else:
+            self.__dict__.update(saved)
+            self._handle = self._source.handle(self._game, self._options)
 
     def __repr__(self) -> str:
-        return f"Player({self._source!r})"
+        return f"Player({self._source.given!r})"
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A player as it was given, with what its files held."""
+
+    given: Any
+    bot: Bot | None = None  # The one that it is or consults.
+    bot_name: bytes = b""  # If it is one that was named,
+    bot_options: bytes = b""  # and what followed the name.
+
+    def own_game(self) -> Game:
+        if self.bot is not None:
+            return self.bot.game
+        own = getattr(self.given, "game", None) if is_module(self.given) else None
+        return own if isinstance(own, Game) else Game.load("standard")
+
+    def label(self) -> str:
+        if isinstance(self.given, str | os.PathLike):
+            return os.fspath(self.given)
+        function = self.given.function if isinstance(self.given, BatchPolicy) else self.given
+        return str(getattr(function, "__name__", type(function).__name__))
+
+    def handle(self, game: Game, options: Mapping[str, Any]) -> _core.Player:
+        given = self.given
+        keywords = ",".join(f"{key}={value}" for key, value in options.items())
+        weights = self.bot._weights if self.bot else None
+        if isinstance(given, str) and not self.bot_name:
+            return _core.named_player(os.fsencode(given), game, weights, keywords)
+        if weights is None and is_model(given):
+            weights = _weights_of_model(given, game)
+        if weights is not None:
+            return _core.bot_player(weights, game, keywords, self.bot_name, self.bot_options)
+        if keywords:
+            raise ValueError(f"a function has no use for {keywords}")
+        if isinstance(given, BatchPolicy):
+            return _core.function_player(lambda states: [*given.function(*observe(states))], game)
+        return _core.function_player(lambda states: [*map(given, states)], game)
+
+
+def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
+    if isinstance(player, str | os.PathLike):
+        # A Path is always a file, even if it is spelt like a player's name.
+        text = os.fsencode(player if isinstance(player, str) else os.path.join(os.curdir, player))
+        name, options, weights = _core.read_player(text, None if bot is None else os.fsencode(bot))
+        return _Source(player, weights and Bot(weights), name, options)
+    if not (isinstance(player, Bot | BatchPolicy) or callable(player)):
+        raise TypeError(f"a player is a name, a path, a Bot, a model or a function, not {player!r}")
+    if bot is not None:
+        raise ValueError("only a level has a use for bot=")
+    return _Source(player, player if isinstance(player, Bot) else None)
+
+
+def _weights_of_model(model: Any, game: Game) -> _core.Weights:
+    if is_module(model):
+        from boxilies._torch_model import playing
+
+        model = playing(model)
+    observations, masks = observe([game.new_state(seed=0)] * 3)
+    has_margins = len(shaped(model(observations, masks), masks.shape)) == 3
+    return _core.function_weights(game, checked(model), has_margins)
+
+
+def common_game(players: Iterable[PlayerLike]) -> Game:
+    """The first that a player has of its own. One without has the standard game."""
+    standard = Game.load("standard")
+    games = (
+        each.game if isinstance(each, Player) else _read(each, None).own_game() for each in players
+    )
+    return next((own for own in games if own != standard), standard)
 
 
 def entrants_of(
     players: Players, game: GameLike | None
 ) -> tuple[Game, list[tuple[bytes, _core.Player]]]:
     """The game of several players, and each with its name."""
-    if isinstance(players, Mapping):
-        named = list(players.items())
-    else:
-        named = [] if isinstance(players, str) else [(_label_of(each), each) for each in players]
-    if len(named) < 2:
+    listed = [] if isinstance(players, str) else list(players)
+    given = list(players.values()) if isinstance(players, Mapping) else listed
+    if len(given) < 2:
         raise ValueError("at least two players are needed, in a list or a dict")
-    if game is None:
-        # A player without a game of its own has the standard one.
-        standard = Game.load("standard")
-        games = (_game_of_player(player) for _, player in named)
-        game = next((own for own in games if own != standard), standard)
-    played = Game.load(game)
-    return played, [(os.fsencode(str(name)), Player(each, played)._handle) for name, each in named]
-
-
-def _label_of(player: PlayerLike) -> str:
-    if isinstance(player, Player):
-        return _label_of(player._source)
-    if isinstance(player, str | os.PathLike):
-        return os.fspath(player)
-    function = player.function if isinstance(player, BatchPolicy) else player
-    return str(getattr(function, "__name__", type(function).__name__))
-
-
-def _game_of_player(player: PlayerLike) -> Game:
-    return player.game if isinstance(player, Player) else _own_game(player, None)
-
-
-def _own_game(player: PlayerLike, bot: bytes | None) -> Game:
-    if isinstance(player, str | os.PathLike):
-        return _core.own_game(_name_of(player), bot)
-    return player.game if isinstance(player, Bot) else Game.load("standard")
-
-
-def _name_of(player: PathLike) -> bytes:
-    """A Path is always a file, even if it is spelt like a player's name."""
-    return os.fsencode(player if isinstance(player, str) else os.path.join(os.curdir, player))
-
-
-def _make_handle(
-    player: PlayerLike, game: Game, simulations: int, bot: bytes | None, keywords: str
-) -> _core.Player:
-    if isinstance(player, str | os.PathLike):
-        return _core.named_player(_name_of(player), game, simulations, bot, keywords)
-    if isinstance(player, Bot):
-        return _core.bot_player(player._weights, game, simulations, keywords)
-    if keywords:
-        raise ValueError(f"a function has no use for {keywords}")
-    if isinstance(player, BatchPolicy):
-        return _core.function_player(lambda states: player.function(*observe(states)), game)
-    if callable(player):
-        return _core.function_player(lambda states: map(player, states), game)
-    raise TypeError(f"a player is a name, a path, a Bot or a function, not {player!r}")
+    played = common_game(given) if game is None else Game.load(game)
+    made = [Player(each, played) for each in given]
+    names = listed if isinstance(players, Mapping) else [each._source.label() for each in made]
+    pairs = zip(names, made, strict=True)
+    return played, [(os.fsencode(str(name)), each._handle) for name, each in pairs]
 
 
 class Prediction(NamedTuple):
@@ -179,13 +220,33 @@ class Bot:
 
     def __init__(self, weights: _core.Weights) -> None:
         self._weights = weights
-        self.game = weights.game()
+        self._game = weights.game()
         self._player: Player | None = None
+
+    @property
+    def game(self) -> Game:
+        return self._game
 
     @classmethod
     def load(cls, path: PathLike) -> Bot:
         """From a bot file, a checkpoint, a run folder or "master"."""
         return cls(_core.Weights.load(os.fsencode(path)))
+
+    @classmethod
+    def from_torch(cls, network: torch.nn.Module) -> Bot:
+        """The bot that `to_torch` gave this module for, with its weights as they are now."""
+        from boxilies._torch_network import Network
+
+        if not isinstance(network, Network):
+            raise TypeError(
+                f"only a module that to_torch gave can become a bot, not {type(network).__name__}; "
+                "any other plays as boxilies.Player(model, game)"
+            )
+        return cls(network.weights())
+
+    def save(self, path: PathLike) -> None:
+        """As a bot file."""
+        self._weights.save(os.fsencode(path))
 
     def move(self, state: State, *, simulations: int = _core.default_simulations) -> int:
         """The action that it plays; with 0 simulations, that of the bare network."""
@@ -207,10 +268,13 @@ class Bot:
         return Prediction(*_core.predict(self._weights, game_of(states), states))
 
     def export(
-        self, path: PathLike, format: Literal["onnx", "c", "js"], game: GameLike | None = None
+        self,
+        path: PathLike,
+        format: Literal["onnx", "c", "js", "onnx-float"],
+        game: GameLike | None = None,
     ) -> None:
         """Writes what `boxilies export` writes."""
-        chosen = to_choice("format", format, ("onnx", "c", "js"))
+        chosen = to_choice("format", format, ("onnx", "c", "js", "onnx-float"))
         played = self.game if game is None else Game.load(game)
         self._weights.export(played, chosen, os.fsencode(path))
 

@@ -16,6 +16,11 @@ from ray.exceptions import RayError, RayTaskError
 POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 10
 MOST_ATTEMPTS = 8
+# A worker is taken for hung after so many times as long as the slowest has needed for a game, and
+# not before these seconds. Each further attempt at the same games gets twice the time.
+SLOWEST_FACTOR = 10
+LEAST_LIMIT_SECONDS = 20
+FIRST_LIMIT_SECONDS = 300
 
 
 class UnfitWorkerError(Exception):
@@ -54,7 +59,8 @@ class Pool:
         self._idle: list[Any] = []
         # By the answer that is awaited. A worker gets games only after it has introduced itself.
         self._joining: dict[Any, Any] = {}
-        self._playing: dict[Any, tuple[Any, range]] = {}
+        self._playing: dict[Any, tuple[Any, range, float]] = {}  # With the time when it began.
+        self._slowest = 0.0
         self._next_census = 0.0
 
     def play(self, order: bytes, games: range) -> list[bytes]:
@@ -64,6 +70,16 @@ class Pool:
         answers: dict[int, bytes] = {}
         attempts: Counter[int] = Counter()
         waiting_since: float | None = time.monotonic()
+
+        def take_back(worker: Any, part: range, cause: str) -> None:
+            attempts[part.start] += 1
+            if attempts[part.start] == MOST_ATTEMPTS:
+                raise RuntimeError(
+                    f"{MOST_ATTEMPTS} workers were lost over the same games: {cause}"
+                )
+            self._lose(worker, part)
+            unplayed.append(part)
+
         while unplayed or self._playing:
             self._recruit(-(-len(games) // self._batch))
             self._hand_out(shared_order, unplayed)
@@ -77,27 +93,33 @@ class Pool:
                 if answer in self._joining:
                     self._admit(answer)
                     continue
-                worker, part = self._playing.pop(answer)
+                worker, part, began = self._playing.pop(answer)
                 try:
                     answers[part.start] = ray.get(answer)
+                    self._slowest = max(self._slowest, (time.monotonic() - began) / len(part))
                     self._idle.append(worker)
                 except RayTaskError:
                     raise
                 except RayError as error:
-                    attempts[part.start] += 1
-                    if attempts[part.start] == MOST_ATTEMPTS:
-                        raise RuntimeError(
-                            f"{MOST_ATTEMPTS} workers were lost over the same games: {error}"
-                        ) from error
-                    self._lose(worker, part)
-                    unplayed.append(part)
+                    take_back(worker, part, str(error))
+            for answer, (worker, part, began) in list(self._playing.items()):
+                limit = self._limit(part) * 2 ** attempts[part.start]
+                if time.monotonic() > began + limit:
+                    del self._playing[answer]
+                    take_back(worker, part, f"no answer in {limit:.0f} s")
         return [answers[first] for first in sorted(answers)]
+
+    def _limit(self, part: range) -> float:
+        if not self._slowest:
+            return FIRST_LIMIT_SECONDS
+        return max(LEAST_LIMIT_SECONDS, SLOWEST_FACTOR * self._slowest * len(part))
 
     def _recruit(self, most: int) -> None:
         if time.monotonic() < self._next_census:
             return
         self._next_census = time.monotonic() + 1
-        wanted = min(most, int(ray.cluster_resources().get("CPU", 0)))
+        # An actor that finds no CPU is what makes an autoscaler add a node.
+        wanted = min(most, int(ray.cluster_resources().get("CPU", 0)) + 1)
         for _ in range(wanted - len(self._idle) - len(self._joining) - len(self._playing)):
             self._greet(self._worker_class.remote())
 
@@ -131,7 +153,8 @@ class Pool:
             if rest:
                 unplayed.append(rest)
             worker = self._idle.pop()
-            self._playing[worker.play.remote(shared_order, part.start, len(part))] = worker, part
+            answer = worker.play.remote(shared_order, part.start, len(part))
+            self._playing[answer] = worker, part, time.monotonic()
 
     def _wait(self) -> list[Any]:
         awaited = [*self._joining, *self._playing]

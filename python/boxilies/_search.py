@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from boxilies import _core
 from boxilies._arguments import GameLike, to_integer, to_json, to_seed
 from boxilies._core import Game, State
+from boxilies._evaluators import ArrayFunction, Floats, checked
 from boxilies._players import Bot, game_of
 
-Floats = NDArray[np.float32]
-Evaluator: TypeAlias = Bot | Callable[[NDArray[np.int8], NDArray[np.bool_]], Sequence[Any]]
+Evaluator: TypeAlias = Bot | ArrayFunction
 
-ROUNDING = 1e-3
 MOST_LEAVES = 4096
 
 
@@ -39,36 +38,13 @@ class Samples(NamedTuple):
     margin: Floats  # Its final margin.
 
 
-def _floats(name: str, output: Any, shape: tuple[int, ...]) -> Floats:
-    if hasattr(output, "detach"):
-        output = output.detach().float().cpu().numpy()
-    array = np.array(output, np.float32, order="C")
-    if array.shape not in (shape, (*shape, 1)):
-        raise ValueError(f"the evaluator's {name} must have shape {shape}, not {array.shape}")
-    return array.reshape(shape)
-
-
 def _checked(evaluator: Evaluator) -> Any:
     if isinstance(evaluator, Bot):
         return evaluator._weights
     if not callable(evaluator):
         raise TypeError(f"an evaluator is a Bot or a function, not {evaluator!r}")
 
-    def evaluate(observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> tuple[Floats, ...]:
-        outputs = evaluator(observations, masks.copy())
-        if not isinstance(outputs, tuple | list) or len(outputs) not in (2, 3):
-            raise TypeError("an evaluator returns (logits, values) or (logits, values, margins)")
-        rows = (len(masks),)
-        logits = _floats("logits", outputs[0], masks.shape)
-        values = _floats("values", outputs[1], rows)
-        margins = _floats("margins", outputs[2] if len(outputs) == 3 else np.zeros(rows), rows)
-        if not (np.isfinite(logits[masks]).all() and np.isfinite(margins).all()):
-            raise ValueError("the evaluator's margins and logits of legal actions must be finite")
-        if not (np.abs(values) <= 1 + ROUNDING).all():
-            raise ValueError("the evaluator's values must be from -1 to 1")
-        return logits, values, margins
-
-    return evaluate
+    return checked(evaluator)
 
 
 def search(

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from boxilies import _core
+from boxilies._torch_model import to_array
 
 
 def _embedding_bag(table: Tensor, rows: Tensor) -> Tensor:
@@ -67,6 +68,8 @@ class Network(nn.Module):
         super().__init__()
         self._nodes, tables, self._outputs = weights.graph(game)
         self._size = game.observation_size
+        self.game = game
+        self._file = weights.to_bytes()
         for name, values in tables.items():
             self.register_buffer(name, torch.tensor(values, dtype=torch.long), persistent=False)
         arrays = {name: torch.from_numpy(array) for name, array in weights.arrays().items()}
@@ -78,6 +81,16 @@ class Network(nn.Module):
                 layer.weight = nn.Parameter(arrays[f"{name}.weight"].T.contiguous())
                 layer.bias = nn.Parameter(arrays[f"{name}.bias"])
                 self._attach(name, layer)
+
+    def weights(self) -> _core.Weights:
+        """The bot's, with this module's parameters as they are now."""
+        original = _core.Weights.from_bytes(self._file)
+        arrays = original.arrays()
+        layers = {name for name, part in self.named_modules() if isinstance(part, nn.Linear)}
+        for name, parameter in self.named_parameters():
+            is_turned = name.endswith(".weight") and name.removesuffix(".weight") in layers
+            arrays[name] = to_array(parameter.T if is_turned else parameter)
+        return original.with_arrays(self.game, arrays)
 
     def _attach(self, name: str, part: nn.Parameter | nn.Module) -> None:
         *parents, last = name.split(".")

@@ -7,17 +7,29 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from boxilies import _core
 from boxilies._arguments import PathLike, to_integer, to_json
+from boxilies._evaluators import is_module
 from boxilies_command import torch_libraries
+
+if TYPE_CHECKING:
+    import torch
+
+    from boxilies._torch_trainer import ModelTrainer
+
+Config: TypeAlias = "PathLike | Mapping[str, Any] | None"
+Model = TypeVar("Model", bound="torch.nn.Module")
+
+BUILT_IN_ONLY = ("architecture", "width", "layers", "precision", "evaluator")
 
 
 def train(
-    config: PathLike | Mapping[str, Any] | None = None,
+    config: Config = None,
     *,
     out: PathLike | None = None,
     resume: bool = False,
@@ -25,6 +37,9 @@ def train(
     init: PathLike | None = None,
     ray_address: str | None = None,
     progress: Callable[[dict[str, Any]], object] | None = None,
+    model: torch.nn.Module | None = None,
+    optimizer: torch.optim.Optimizer | None = None,
+    verbose: bool | None = None,
     **settings: Any,
 ) -> Path:
     """Runs what `boxilies train` runs, and returns the run's folder.
@@ -34,26 +49,117 @@ def train(
     exception in `progress`, the run is saved so that `resume=True` can go on with it;
     `from_iteration` goes back to an earlier checkpoint. With `ray_address`, HOST:PORT or 'auto',
     the games are played on that Ray cluster.
+
+    `model` is trained in place of a built-in network, by `optimizer` or else AdamW. `verbose` shows
+    the command's progress on standard error, by default for a model that has no `progress`.
     """
+    if isinstance(config, Mapping):
+        config, settings = None, {**config, **settings}
+    given = {key: value for key, value in settings.items() if value is not None}
+    trainer = None if model is None else _trainer_of(model, optimizer, given, ray_address)
+    if trainer is None and optimizer is not None:
+        raise ValueError("an optimizer needs its model")
+    run = _run_arguments(config, given, out, init)
+    if from_iteration is not None:
+        from_iteration = to_integer("from_iteration", from_iteration, 0, 10**6)
+    if verbose is None:
+        verbose = trainer is not None and progress is None
+
+    def on_row(row: bytes) -> None:
+        if progress is not None:
+            with nullcontext() if trainer is None else trainer.newest():
+                progress(json.loads(row))
+
+    def write(text: bytes) -> None:
+        if verbose:
+            print(os.fsdecode(text), end="", file=sys.stderr, flush=True)
+
+    terminal = sys.stderr.fileno() if verbose and sys.stderr.isatty() else -1
+    ray = ray_address, os.fsencode(sys.executable)
+    with nullcontext() if trainer is None else trainer.lent(given.get("threads", "auto")):
+        folder = _core.train(
+            run, resume, from_iteration, *ray, trainer, on_row, _warn, write, terminal
+        )
+    return Path(os.fsdecode(folder))
+
+
+def sweep(
+    config: Config = None,
+    *,
+    out: PathLike,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    seeds: int = _core.default_seeds,
+    init: PathLike | None = None,
+    progress: Callable[[str], object] | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Runs what `boxilies sweep` runs, and returns its summary. `progress` gets its lines."""
+    lists = []
+    for key, values in (vary or {}).items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"vary[{key!r}] must be a list of values, not {values!r}")
+        lists.append((key, [str(value) for value in values]))
+    summary = _core.sweep(
+        _run_arguments(config, settings, out, init),
+        lists,
+        to_integer("seeds", seeds, 1, _core.max_sweep_runs),
+        _warn,
+        lambda line: progress(os.fsdecode(line)) if progress else None,
+    )
+    return dict(json.loads(summary))
+
+
+def load_weights(model: Model, path: PathLike) -> Model:
+    """Gives the model the weights of its run folder or checkpoint, and returns it."""
+    from boxilies._torch_model import description_of, load_arrays
+
+    weights = _core.Weights.load(os.fsencode(path))
+    load_arrays(model, weights.arrays_for_model(description_of(model)))
+    return model
+
+
+def _trainer_of(
+    model: torch.nn.Module,
+    optimizer: torch.optim.Optimizer | None,
+    settings: dict[str, Any],
+    ray_address: str | None,
+) -> ModelTrainer:
+    """Also gives `settings` the optimizer's learning rate."""
+    if not is_module(model):
+        raise TypeError(f"the model must be a torch.nn.Module, not {model!r}")
+    from boxilies._torch_model import input_like
+    from boxilies._torch_trainer import ModelTrainer
+
+    if ray_address is not None:
+        raise ValueError("a cluster's workers can't run a model that is written in Python")
+    for key in settings.keys() & BUILT_IN_ONLY:
+        raise ValueError(f"{key} is for the built-in networks, and a model has its own")
+    device = input_like(model).device.type
+    if settings.get("device", "auto") not in ("auto", device):
+        raise ValueError(f"a model learns on its own device, {device}; move it with model.to()")
+    trainer = ModelTrainer(model, optimizer)
+    if optimizer is not None:
+        if "weight_decay" in settings:
+            raise ValueError("weight_decay is the optimizer's own; give it there")
+        settings.setdefault("learning_rate", max(trainer.rates))
+    return trainer
+
+
+def _run_arguments(
+    config: Config, settings: Mapping[str, Any], out: PathLike | None, init: PathLike | None
+) -> tuple[bytes | None, str, bytes | None, bytes | None]:
     if isinstance(config, Mapping):
         settings = {**config, **settings}
         config = None
     if torch_libraries() is not None:
         # The learner then shares this LibTorch, wherever the package is installed.
         importlib.import_module("torch")
-    folder = _core.train(
-        _path(config),
-        to_json({key: value for key, value in settings.items() if value is not None}),
-        _path(out),
-        resume,
-        None if from_iteration is None else to_integer("from_iteration", from_iteration, 0, 10**6),
-        _path(init),
-        ray_address,
-        os.fsencode(sys.executable),
-        lambda row: progress(json.loads(row)) if progress else None,
-        lambda notice: logging.getLogger("boxilies").warning("%s", os.fsdecode(notice)),
-    )
-    return Path(os.fsdecode(folder))
+    given = {key: value for key, value in settings.items() if value is not None}
+    return _path(config), to_json(given), _path(out), _path(init)
+
+
+def _warn(notice: bytes) -> None:
+    logging.getLogger("boxilies").warning("%s", os.fsdecode(notice))
 
 
 def _path(path: PathLike | None) -> bytes | None:

@@ -10,15 +10,25 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from boxilies import _core
-from boxilies._arguments import MAX_SEED, GameLike, to_actions, to_choice, to_integer, to_seed
+from boxilies._arguments import (
+    MAX_SEED,
+    GameLike,
+    Settled,
+    to_actions,
+    to_choice,
+    to_integer,
+    to_seed,
+    warn_of_unknown,
+)
 from boxilies._core import Game, State
+from boxilies._opponents import Opponents, OpponentsLike
 from boxilies._pictures import to_rgb_array
-from boxilies._players import Player, PlayerLike
+from boxilies._players import Player
 
-Observations = NDArray[Any]  # Of int8, or of uint8 if they are packed.
+Observations = NDArray[Any]  # Of the environment's dtype, or of uint8 if they are packed.
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
 
@@ -39,16 +49,19 @@ class _Buffers(NamedTuple):
     terminated: Flags
     illegal: Flags
     final_observations: Observations | None
+    truncated: Flags
 
 
-def _observation_space(game: Game, packed: bool = False) -> spaces.Box:
+def _observation_space(game: Game, packed: bool, dtype: DTypeLike) -> spaces.Box:
+    if np.dtype(dtype) not in ([np.int8] if packed else [np.int8, np.float32]):
+        raise ValueError(f"dtype must be int8, or float32 if it is not packed, not {dtype!r}")
     if packed:
         return spaces.Box(0, 255, ((game.observation_size + 1) // 2,), np.uint8)
-    high = np.ones(game.observation_size, np.int8)
+    high = np.ones(game.observation_size, dtype)
     for name, where in game.observation_layout.items():
         if name.endswith("arrows"):
             high[where] = MOST_ARROWS
-    return spaces.Box(np.zeros_like(high), high, dtype=np.int8)
+    return spaces.Box(np.zeros_like(high), high, dtype=high.dtype.type)
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
@@ -56,14 +69,27 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
     return AutoresetMode(AutoresetMode.__members__.get(str(mode).upper(), mode))
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
+def _step_limit(steps: int | None, game: Game) -> int:
+    """0 for none. Gymnasium's own way to say that is -1."""
+    if steps is None or steps == -1:
+        return 0
+    steps = to_integer("max_episode_steps", steps, 1, MAX_SEED)
+    return steps if steps <= game.length else 0
+
+
+class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     """Steps `num_envs` games at once.
 
     Without an `opponent` the caller plays both seats: an observation is from the side of the player
     to move, and a reward goes to the player who just moved. With one, a step includes its reply,
     and both belong to the caller's `seat`. With `copy=False` each call overwrites the arrays that
     the last one returned. With `packed=True` an observation has two entries in each byte.
+
+    Each game draws its opponent from a list of them, and starts with up to `random_openings`
+    random moves.
     """
+
+    SETTLED = ("game", "num_envs", "copy", "autoreset_mode")
 
     def __init__(
         self,
@@ -75,14 +101,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         reward: Literal["outcome", "margin"] = "outcome",
         illegal_action: Literal["lose", "raise"] = "lose",
-        opponent: PlayerLike | None = None,
+        opponent: OpponentsLike | None = None,
         seat: Literal["first", "second", "random", 0, 1] = "random",
         render_mode: str | None = None,
         packed: bool = False,
+        random_openings: int = 0,
+        max_episode_steps: int | None = None,
+        dtype: DTypeLike = np.int8,
     ) -> None:
-        self.opponent = None if opponent is None else Player(opponent, game)
-        if self.opponent is not None:
-            game = self.opponent.game
+        self._opponents = None if opponent is None else Opponents(opponent, game)
+        if self._opponents is not None:
+            game = self._opponents.game
         self.game = Game.load("standard" if game is None else game)
         self.num_envs = to_integer("num_envs", num_envs, 1, _core.max_envs)
         self.copy = copy
@@ -97,6 +126,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             to_choice("illegal_action", illegal_action, ILLEGAL_ACTIONS),
             int(seat) if seat in (0, 1) else to_choice("seat", seat, SEATS),
             bool(packed),
+            to_integer("random_openings", random_openings, 0, self.game.length),
+            _step_limit(max_episode_steps, self.game),
         )
         self.metadata = {
             "render_modes": RENDER_MODES,
@@ -104,21 +135,35 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             "autoreset_mode": self.autoreset_mode,
         }
         self._action_count = self.game.action_count
-        self.single_observation_space = _observation_space(self.game, packed)
+        self.single_observation_space = _observation_space(self.game, packed, dtype)
         self.single_action_space = spaces.Discrete(self._action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._make_core()
 
+    @property
+    def opponent(self) -> Player | tuple[Player, ...] | None:
+        """A new one, or a list of them, plays from each slot's next game on."""
+        return None if self._opponents is None else self._opponents.current
+
+    @opponent.setter
+    def opponent(self, opponent: OpponentsLike) -> None:
+        if self._opponents is None or opponent is None:
+            raise ValueError("an environment has an opponent either always or never")
+        self._opponents.replace(opponent, self._core)
+
     def _make_core(self) -> None:
-        opponent = None if self.opponent is None else self.opponent._handle
-        self._core = _core.Environment(self.game, self.num_envs, *self._options, opponent)
+        first = None if self._opponents is None else self._opponents.any_handle()
+        self._core = _core.Environment(self.game, self.num_envs, *self._options, self.copy, first)
+        if self._opponents is not None:
+            self._opponents.install(self._core)
         self._core.seed(self._seeds(to_seed(None)))
         self._reused = None if self.copy else self._new_buffers()
 
     def _new_buffers(self) -> _Buffers:
         games = self.num_envs
-        observations = np.empty(self.observation_space.shape or (), self.observation_space.dtype)
+        stored = np.int8 if self._is_float() else self.observation_space.dtype
+        observations = np.empty(self.observation_space.shape or (), stored)
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         return _Buffers(
             observations,
@@ -127,7 +172,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             np.empty(games, np.bool_),
             np.empty(games, np.bool_),
             np.empty_like(observations) if same_step else None,
+            np.empty(games, np.bool_),
         )
+
+    def _is_float(self) -> bool:
+        return self.observation_space.dtype == np.float32
+
+    def _typed(self, observations: Observations) -> Observations:
+        return observations.astype(np.float32) if self._is_float() else observations
 
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None:
@@ -156,9 +208,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         """Game i is seeded with `seed + i`.
 
         `options["reset_mask"]` picks the games to start, or `options["states"]` gives every game
-        a position to start from.
+        a position to start from. The games after those start as usual.
         """
         options = options or {}
+        warn_of_unknown(options, ("reset_mask", "states"))
         chosen = self._chosen(options.get("reset_mask"))
         seeds = self._seeds(seed)
         out = self._reused or self._new_buffers()
@@ -173,25 +226,29 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             super().reset(seed=seeds[0])
         if "states" not in options:
             self._core.reset(chosen, out)
-        return out.observations, _info(out.masks, np.zeros(self.num_envs, np.bool_), chosen)
+        elif seed is not None:
+            # The states were checked before anything changed. Now the seed draws the opponents.
+            self._core.reset_to(options["states"], out)
+        return self._typed(out.observations), _info(
+            out.masks, np.zeros(self.num_envs, np.bool_), chosen
+        )
 
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[Any], Flags, Flags, Info]:
         out = self._reused or self._new_buffers()
         self._core.step(to_actions(actions, self.num_envs, self._action_count), out)
-        truncated = np.zeros(self.num_envs, np.bool_)
-        info = _info(out.masks, out.illegal, ~truncated)
-        if out.final_observations is not None and out.terminated.any():
-            info |= _final_info(out, out.final_observations)
+        info = _info(out.masks, out.illegal, np.ones(self.num_envs, np.bool_))
+        if out.final_observations is not None and (out.terminated | out.truncated).any():
+            info |= _final_info(out, self._typed(out.final_observations))
             # The rest of the info describes the new games.
-            info["illegal_action"] = truncated.copy()
-        return out.observations, out.rewards, out.terminated, truncated, info
+            info["illegal_action"] = np.zeros(self.num_envs, np.bool_)
+        return self._typed(out.observations), out.rewards, out.terminated, out.truncated, info
 
     def action_masks(self) -> Flags:
         """True for each legal action. A finished game has none."""
         if self._reused and self._core.is_ready():
             return self._reused.masks.view(np.bool_)
         masks = np.empty((self.num_envs, self._action_count), np.bool_)
-        self._core.observe((None, masks, None, None, None, None))
+        self._core.observe((None, masks, None, None, None, None, None))
         return masks
 
     def unpack(self, observations: ArrayLike) -> NDArray[np.int8]:
@@ -220,7 +277,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         out = self._reused or self._new_buffers()
         self._core.observe(out)
         nowhere = np.zeros(self.num_envs, np.bool_)
-        return out.observations, _info(out.masks, nowhere, ~nowhere)
+        return self._typed(out.observations), _info(out.masks, nowhere, ~nowhere)
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
@@ -234,12 +291,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def __setstate__(self, pickled: Info) -> None:
         self.__dict__.update(pickled)
-        self._options = (*self._options, False)[
-            :6
-        ]  # The first release's pickles end before `packed`.
+        # The first release's pickles have fewer options, and one opponent.
+        self._options = (*self._options, 0, 0, 0)[:8]
+        if "opponent" in pickled:
+            opponent = self.__dict__.pop("opponent")
+            self._opponents = opponent and Opponents(opponent, self.game)
         self._make_core()
         if pickled["_core"] is not None:
             self.restore_state(pickled["_core"])
+        if self._opponents is not None:
+            self._opponents.narrow(self._core)
 
 
 def _info(masks: NDArray[np.int8], illegal: Flags, present: Flags) -> Info:
@@ -252,13 +313,14 @@ def _info(masks: NDArray[np.int8], illegal: Flags, present: Flags) -> Info:
 
 
 def _final_info(out: _Buffers, observations: Observations) -> Info:
-    ended = np.flatnonzero(out.terminated)
+    has_ended = out.terminated | out.truncated
+    ended = np.flatnonzero(has_ended)
     final = np.full(len(observations), None, object)
     final[ended] = np.fromiter(observations[ended], object, len(ended))
     no_actions = np.zeros(out.masks.shape, np.int8)
     return {
         "final_obs": final,
-        "_final_obs": out.terminated.copy(),
-        "final_info": _info(no_actions, out.illegal, out.terminated.copy()),
-        "_final_info": out.terminated.copy(),
+        "_final_obs": has_ended,
+        "final_info": _info(no_actions, out.illegal, has_ended.copy()),
+        "_final_info": has_ended.copy(),
     }

@@ -3,11 +3,14 @@
 import argparse
 from typing import Any
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
-
 import boxilies
+
+try:
+    import torch
+    from torch import Tensor, nn
+    from torch.nn import functional
+except ModuleNotFoundError as error:
+    raise SystemExit(f"{error}; install it with scripts/test or pip install torch") from error
 
 
 class Model(nn.Module):

@@ -1,13 +1,14 @@
-"""sb3-contrib's MaskablePPO learns to beat `random`. Needs: pip install sb3-contrib"""
+"""sb3-contrib's MaskablePPO learns to beat `random`."""
 
 import argparse
-from typing import Any
-
-import gymnasium
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import DummyVecEnv
 
 import boxilies
+
+try:
+    from sb3_contrib import MaskablePPO
+
+except ModuleNotFoundError as error:
+    raise SystemExit(f"{error}; install it with scripts/test or pip install sb3-contrib") from error
 
 
 def main() -> None:
@@ -15,13 +16,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=100_000)
     steps = parser.parse_args().steps
 
-    def make_env() -> gymnasium.Env[Any, Any]:
-        # The margin says more about a move than a win or a loss does.
-        return gymnasium.make("Boxilies-v0", opponent="random", seat="random", reward="margin")
+    # The margin says more about a move than a win or a loss does.
+    envs = boxilies.sb3_vec_env("standard", num_envs=64, opponent="random", reward="margin")
 
     model = MaskablePPO(
         "MlpPolicy",
-        DummyVecEnv([make_env] * 64),
+        envs,
         n_steps=16,
         batch_size=256,
         n_epochs=4,

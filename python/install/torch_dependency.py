@@ -36,7 +36,7 @@ def get_requires_for_dynamic_metadata(_settings: object) -> list[str]:
 
 
 def dynamic_metadata(_settings: object, _project: object) -> dict[str, list[str]]:
-    return {"dependencies": ["gymnasium>=1.1", "numpy>=1.24", f"torch=={_folder_and_version()[1]}"]}
+    return {"dependencies": ["gymnasium>=1.4", "numpy>=1.26", f"torch=={_folder_and_version()[1]}"]}
 
 
 def dynamic_wheel(_settings: object) -> dict[str, bool]:

@@ -7,7 +7,7 @@ list(APPEND core agents/evaluator.h agents/player.h)
 list(FILTER core INCLUDE REGEX "\\.(h|cc)$")
 list(FILTER core EXCLUDE REGEX
   "/(bot_file|disk|drawing|embedded_file|engine|graph|names|process|spec|tensor_file)\\.")
-list(FILTER core EXCLUDE REGEX "/(term|text|thread_pool|unicode)\\.")
+list(FILTER core EXCLUDE REGEX "/(cgroup|term|text|thread_pool|unicode)\\.")
 list(TRANSFORM core PREPEND ${PROJECT_SOURCE_DIR}/)
 
 set(BOXILIES_PORTABLE_CORE ${core})

@@ -26,7 +26,7 @@ class BlindEvaluator final : public Evaluator {
 };
 
 // A network whose outputs vary as much as a trained one's.
-inline Weights lively_weights(const Game& game, NetworkShape shape, std::uint64_t seed) {
+inline Weights lively_weights(const Game& game, const NetworkShape& shape, std::uint64_t seed) {
   Weights weights = initial_weights(game, shape, seed);
   Random random(seed);
   for (auto& [name, array] : weights.arrays) {

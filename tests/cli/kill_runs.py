@@ -15,8 +15,8 @@ from pathlib import Path
 
 # It saves often, so that there are many saves to land in, and its replay fills and wraps.
 ITERATIONS = 24
+GAMES = {"standard": "game: {board: 3x2}\n", "any-board": "game: any\nmax_side: 4\n"}
 CONFIG = f"""\
-game: {{board: 3x2}}
 iterations: {ITERATIONS}
 checkpoints: 12
 games_per_iteration: 96
@@ -87,6 +87,7 @@ def kill_once(command: list[str], run: Path, moment: str, chance: random.Random)
 def main() -> None:
     parser = argparse.ArgumentParser(prog="kill-test", description=__doc__)
     parser.add_argument("program", help=argparse.SUPPRESS)
+    parser.add_argument("--like", choices=GAMES, default="standard", help="the kind of run")
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="chooses the moments")
     arguments = parser.parse_args()
@@ -94,7 +95,7 @@ def main() -> None:
     kills: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as name:
         config = Path(name, "config.yaml")
-        config.write_text(CONFIG)
+        config.write_text(GAMES[arguments.like] + CONFIG)
         train = [arguments.program, "train", "--out"]
         unbroken = Path(name, "unbroken")
         subprocess.run([*train, unbroken, config], check=True, stdout=subprocess.DEVNULL)

@@ -29,6 +29,17 @@ def test_tensorboard_reads_the_metrics(smoke_run, metrics):
         assert {event.step: event.value for event in events.Scalars(tag)} == pytest.approx(wanted)
 
 
+def test_events_have_the_real_time(smoke_run):
+    events = EventAccumulator(str(smoke_run)).Reload()
+    times = [events.FirstEventTimestamp()] + [
+        event.wall_time for event in events.Scalars("progress/games")
+    ]
+    assert times == sorted(times)
+    assert times == pytest.approx(
+        [(smoke_run / "config.yaml").stat().st_mtime] * len(times), abs=600
+    )
+
+
 def test_the_learning_curve_rises_from_the_untrained_network(smoke_run):
     rows = [json.loads(line) for line in (smoke_run / "metrics.jsonl").read_text().splitlines()]
     graded = [row for row in rows if "lead" in row]

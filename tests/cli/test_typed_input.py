@@ -1,10 +1,14 @@
 """Files and move lists as editors save them, and the limits on them, through the real program."""
 
 import json
+import random
 import resource
 import subprocess
 
 import pytest
+import yaml
+
+import boxilies
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ROOM = 256 * 1024 - 100
@@ -108,3 +112,54 @@ def test_each_line_is_answered_before_the_next_is_sent(program, cli, encoding):
         process.stdin.close()
         assert process.stdout.read() == b""
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "4@b2, 3@b1r180",
+        "1. 4@b2 2. 3@b1r180",
+        "1.4@b2 1...3@b1r180.",
+        "1) 4@b2;\n2) 3@b1r180",
+        "['4@b2', \"3@b1r180\"]",
+    ],
+)
+def test_move_lists_are_read_as_people_write_them(moves):
+    assert boxilies.Game.load().new_state(moves).moves == "4@b2 3@b1r180"
+
+
+def test_ten_may_be_written_as_on_a_triple_triad_card():
+    stones = {"stone_rule": "free", "stones": [["A", 6, "a", 5]] * 5}
+    assert boxilies.Game.load(stones).new_state().hands[0][0].arrows == (10, 6, 10, 5)
+    assert boxilies.Game.load("triple-triad").new_state().hands[0][-1].arrows[0] == 10
+
+
+def test_json_may_have_comments_and_its_faults_are_named_as_json(tmp_path):
+    path = tmp_path / "game.json"
+    text = '// mine\n{\n\t"board": "2x2", // small\n\t/* or half */ "rotation": "any"\n}'
+    path.write_text(text)
+    assert boxilies.Game.load(path) == boxilies.Game.load({"board": "2x2"})
+    path.write_text(text.replace('"any"', "@any"))
+    with pytest.raises(ValueError, match=r"game.json:4: .*@any.* is not valid JSON"):
+        boxilies.Game.load(path)
+
+
+def test_whatever_pyyaml_and_json_write_loads(tmp_path):
+    chance, path = random.Random(0), tmp_path / "game.yaml"
+    pieces = [*"ab:#-'\"\\,[{&*!|>%é😀\t\n\x85\ufffd", "a\xa0b", " long words ", "null", "..."]
+    for _ in range(400):
+        name = "".join(chance.choices(pieces, k=chance.randint(1, 14)))
+        hand = [{"name": name, "arrows": chance.choice([list, tuple])([1, 0, 2, 0])}] * 4
+        board = chance.choice(["2x2", ["..", ".x"], "..\nx.\n"])
+        game = {"board": board, "stone_rule": "free", "stones": hand}
+        style = {
+            "allow_unicode": "\x85" not in name and chance.random() < 0.5,
+            "default_flow_style": chance.choice([None, False, True]),
+            "default_style": chance.choice([None, None, None, '"', "'"]),
+            "canonical": chance.random() < 0.1,
+        }
+        path.write_text(yaml.dump(game, **style), encoding="utf-8")
+        loaded = boxilies.Game.load(path)
+        path.write_text(json.dumps(game))
+        assert loaded == boxilies.Game.load(path)
+        assert loaded.new_state().hands[0][0].name.split() == name.split()

@@ -46,6 +46,12 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
+def status_of_cluster():
+    return subprocess.run(
+        ["ray", "status", "--address", ADDRESS], capture_output=True, text=True, check=False
+    ).stdout
+
+
 def counts(run):
     rows = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
     return [
@@ -85,12 +91,27 @@ def test_nodes_join_and_die_and_the_bot_is_that_of_a_local_run(start_worker, tmp
     wait_for(lambda: not actors_on(nodes[1]))
 
 
+def test_a_hung_workers_games_are_taken_back(start_worker, tmp_path, caplog):
+    nodes = [start_worker(), start_worker()]
+
+    def hang_one(row):
+        if row["iteration"] == 3:
+            wait_for(lambda: actors_on(nodes[0]))
+            actors_on(nodes[0])[0].suspend()
+
+    run = boxilies.train("smoke", out=tmp_path, ray_address=ADDRESS, progress=hang_one, **SETTINGS)
+    assert "a Ray worker was lost" in caplog.text
+    assert len(counts(run)) == 30
+
+
 def test_a_command_that_waits_for_workers_stops_at_ctrl_c_and_resumes_on_the_cluster(
     cli, program, start_worker, tmp_path
 ):
     command = [str(word) for word in (program, "train", *SHORT, "--out", tmp_path)]
     with subprocess.Popen([*command, "--ray", ADDRESS], stderr=subprocess.PIPE, text=True) as run:
         assert any("waiting for a node" in line for line in run.stderr)
+        # It is what an autoscaler reads.
+        wait_for(lambda: "{'CPU': 1.0}: 1+ pending" in status_of_cluster())
         [driver] = psutil.Process(run.pid).children()
         run.send_signal(signal.SIGINT)
     assert run.returncode == 1

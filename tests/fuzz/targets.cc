@@ -3,6 +3,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "agents/evaluation/matches/records.h"
 #include "agents/network/bot_file.h"
 #include "agents/players/bot.h"
 #include "cli/web/site.h"
@@ -10,10 +11,12 @@
 #include "env/game/notation.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
+#include "env/vector/vector_env.h"
 #include "train/config/config_file.h"
 #include "train/learner/mlp/loss.h"
 #include "train/run/checkpoint.h"
 #include "train/run/memory.h"
+#include "train/sweep/plan.h"
 
 namespace boxilies {
 namespace {
@@ -41,6 +44,51 @@ void fuzz_notation(std::string_view input) {
       return parse_line(game, game.start(0), format_moves(game, line.moves)).state == line.state;
     });
   }
+}
+
+void fuzz_records(std::string_view input) {
+  for (const GameRecord& record : parse_records(input, "input")) {
+    const Game game(record.game.value_or(GameSpec()));
+    const Line line = record.replay(game, game.start(0));
+    require("a record leads to a position", [&] { return is_consistent(game, line.state); });
+  }
+}
+
+void fuzz_setup(std::string_view input) {
+  const Game game;
+  State state = parse_setup(game, game.start(), input);
+  for (Random random(0); !state.is_over();) play(game, state, random_move(game, state, random));
+  require("a set-up plays to an end",
+          [&] { return count(state.mine | state.theirs) == game.length(); });
+}
+
+// A player's options, or a sweep's variation. A name would send the reader to this disk.
+void fuzz_options(std::string_view input) {
+  const Variation variation = parse_variation(std::string(input));
+  require("no value is empty", [&] { return std::ranges::count(variation.values, "") == 0; });
+  PlayerSpec spec;
+  apply_options(spec, input);
+}
+
+// What follows the heading of a saved environment.
+void fuzz_environment(std::string_view input) {
+  const Game game = parse_game("board: 2x2", "");
+  const Opponent first_legal = [&](std::span<const Line> lines, auto /*seeds*/, int /*thread*/) {
+    std::vector<Move> moves;
+    for (const Line& line : lines) moves.push_back(legal_moves(game, line.state).front());
+    return moves;
+  };
+  VectorEnv env(game, 2, {.opponent = first_legal, .max_steps = 2});
+  env.reset(std::array<std::uint64_t, 2>{}, {});
+  env.restore(env.save().substr(0, env.save().find('\n') + 1).append(input));
+  require("a restored environment goes on", [&] {
+    std::array<std::int32_t, 2> actions{};
+    for (int step = 0; step < 4; ++step) {
+      env.sample_actions(actions);
+      env.step(actions, {});
+    }
+    return env.is_ready();
+  });
 }
 
 void fuzz_game(std::string_view input) {
@@ -84,6 +132,7 @@ void fuzz_checkpoint(std::string_view input) {
   require("a checkpoint reads back", [&] {
     return read_checkpoint(parse_tensor_file(checkpoint_bytes(state))).replay == state.replay;
   });
+  if (state.config.network.architecture != 0) return;
   mlp::Loss loss{Game(state.config.game)};
   std::vector<std::int32_t> features(mlp::kMaxActiveFeatures);
   const std::vector<float> outputs(loss.encoding().output_count());
@@ -127,7 +176,9 @@ const std::map<std::string, FuzzTarget>& fuzz_targets() {
   static const std::map<std::string, FuzzTarget> targets = {
       {"notation", is_accepted<fuzz_notation>},     {"game", is_accepted<fuzz_game>},
       {"config", is_accepted<fuzz_config>},         {"bot", is_accepted<fuzz_bot>},
-      {"checkpoint", is_accepted<fuzz_checkpoint>}, {"request", is_accepted<fuzz_request>}};
+      {"checkpoint", is_accepted<fuzz_checkpoint>}, {"request", is_accepted<fuzz_request>},
+      {"records", is_accepted<fuzz_records>},       {"setup", is_accepted<fuzz_setup>},
+      {"options", is_accepted<fuzz_options>},       {"environment", is_accepted<fuzz_environment>}};
   return targets;
 }
 

@@ -28,15 +28,38 @@ def test_an_example_learns_to_beat_random(command, root, monkeypatch, capsys):
     assert trained > max(65, untrained + 5)
 
 
-def test_the_snippets_run_one_after_another(root, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("transformer.py --iterations 4 --games 64", "of the points against greedy"),
+        ("sweep.py --iterations 3 --seeds 2", "width=128 simulations=32: lead"),
+    ],
+)
+def test_an_example_runs_at_a_small_size(command, said, root, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [*command.split(), "--out", str(tmp_path / "out")])
+    runpy.run_path(str(root / "python/examples" / sys.argv[0]), run_name="__main__")
+    assert said in capsys.readouterr().out
+    assert (tmp_path / "out/report.html").exists()
+
+
+@pytest.mark.parametrize("name", ["alpha_zero.py", "maskable_ppo.py", "transformer.py"])
+def test_an_example_says_what_to_install(name, root, monkeypatch):
+    for missing in ("torch", "sb3_contrib"):
+        monkeypatch.setitem(sys.modules, missing, None)
+    with pytest.raises(SystemExit, match="pip install"):
+        runpy.run_path(str(root / "python/examples" / name))
+
+
+@pytest.mark.parametrize("name", ["python.md", "models.md"])
+def test_the_snippets_run_one_after_another(name, root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (root / "docs/python.md").read_text()
+    page = (root / "docs" / name).read_text()
     snippets = list(re.finditer(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
-    assert len(snippets) > 5
+    assert len(snippets) > 4
     names = {}
     for snippet in snippets:
         lines_before = "\n" * page.count("\n", 0, snippet.start(1))
-        exec(compile(lines_before + snippet[1], root / "docs/python.md", "exec"), names)
+        exec(compile(lines_before + snippet[1], root / "docs" / name, "exec"), names)
 
 
 def test_the_stubs_name_all_that_the_module_has():

@@ -80,3 +80,15 @@ def test_somebody_elses_venv_is_left_alone(clone):
     (clone / ".venv/mine").touch()
     assert "was not made by these scripts" in run(clone).stderr
     assert (clone / ".venv/mine").exists()
+
+
+def test_a_build_has_as_many_jobs_as_its_cgroup_has_cores(root, tmp_path):
+    (tmp_path / "proc/self").mkdir(parents=True)
+    (tmp_path / "proc/self/cgroup").write_text("0::/job/step\n")
+    (tmp_path / "sys/fs/cgroup/job").mkdir(parents=True)
+    (tmp_path / "nproc").write_text("#!/bin/sh\necho 64")
+    (tmp_path / "nproc").chmod(0o755)
+    script = 'set -euo pipefail; source scripts/setup.sh; PATH=$0:$PATH usable_cores "$0"'
+    for limit, jobs in (("250000 100000", 3), ("max 100000", 64)):
+        (tmp_path / "sys/fs/cgroup/job/cpu.max").write_text(limit)
+        assert int(subprocess.check_output(["bash", "-c", script, tmp_path], cwd=root)) == jobs

@@ -128,7 +128,7 @@ TEST_F(Signature, OfTraining) {
       {.overrides = {parse_document("{iterations: 12, precision: float32, device: cpu}", "more")},
        .out = folder / "stored",
        .resume = true});
-  EXPECT_EQ(hash(), "327a07eb");
+  EXPECT_EQ(hash(), "46e3495b");
 }
 
 }  // namespace

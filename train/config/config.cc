@@ -41,11 +41,21 @@ void set_general_defaults(TrainConfig& config) {
   config.replay_size = 50'000;
 }
 
+void set_custom_defaults(TrainConfig& config) {
+  // Calls of the model take turns. While one thread is in it, the other searches.
+  config.threads = 2;
+  config.self_play.search.margin_weight = 0;
+  config.iterations = 250;
+  config.games_per_iteration = 1024;
+  config.learning_rate = 5e-3F;
+  config.reuse = 3;
+}
+
 void check_games(const TrainConfig& config) {
   const std::string name = architecture_names()[config.network.architecture];
   const bool is_general = architecture_of(config.network).plays_any_game();
   const std::string advice = "; use architecture: " + architecture_names()[general_architecture()];
-  if (config.self_play.td_lambda < 1 && !is_general) {
+  if (config.self_play.td_lambda < 1 && !is_general && !config.network.is_custom()) {
     throw SettingError("td_lambda must be 1, since " + name + " learns only whole results" + advice,
                        {"td_lambda", "architecture"});
   }
@@ -110,6 +120,7 @@ TrainConfig default_config(const Game& game, int architecture) {
     config.iterations = 4000 / std::clamp(length, 16, 48);
     return config;
   }
+  if (config.network.is_custom()) set_custom_defaults(config);
   if (length <= kLongestQuickGame && !game.deals_stones()) return config;
 
   // There is far more to learn, so the run takes two or three times as long, whatever the board.

@@ -42,10 +42,14 @@ void for_each_games_setting(Games& games, const Visit& visit) {
 template <typename Config, typename Visit>
 void for_each_setting(Config& config, const Visit& visit) {
   visit("seed", config.seed, Range{0, 0x1p63 - 1024});
-  visit("threads", config.threads, Range{1, kMaxThreads});
-  visit("device", config.device, Words{"auto", "cpu", "cuda"});
-  visit("precision", config.precision, Words{"auto", "float32", "bfloat16"});
-  visit("evaluator", config.evaluator, Words{"kernel", "libtorch"});
+  // A user's model has its own shape, device and arithmetic.
+  const bool is_built_in = !config.network.is_custom();
+  if (is_built_in) {
+    visit("threads", config.threads, Range{1, kMaxThreads});
+    visit("device", config.device, Words{"auto", "cpu", "cuda"});
+    visit("precision", config.precision, Words{"auto", "float32", "bfloat16"});
+    visit("evaluator", config.evaluator, Words{"kernel", "libtorch"});
+  }
   visit("iterations", config.iterations, Range{2, 999'999});
   visit("games_per_iteration", config.games_per_iteration, Range{1, 1e6});
   visit("time_limit", config.time_limit, Range{0, 1e9});
@@ -56,8 +60,10 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("td_lambda", config.self_play.td_lambda, Range{0, 1});
   for_each_search_setting(config.self_play.search, visit);
   visit("architecture", config.network.architecture, architecture_names());
-  visit("width", config.network.width, Range{1, kMaxWidth});
-  visit("layers", config.network.layers, Range{0, kMaxLayers});
+  if (is_built_in) {
+    visit("width", config.network.width, Range{1, kMaxWidth});
+    visit("layers", config.network.layers, Range{0, kMaxLayers});
+  }
   visit("batch_size", config.batch_size, Range{1, 1 << 20});
   visit("learning_rate", config.learning_rate, Range{1e-9, 1e9});
   visit("weight_decay", config.weight_decay, Range{0, 10});
@@ -214,7 +220,7 @@ TrainConfig read_config(std::span<const Node> documents,
   TrainConfig config = fitting_config(documents, initial_shape);
   config.network = initial_shape.value_or(config.network);
   if (const Node* const device = last_entry(documents, "device");
-      device != nullptr && device->is("cuda")) {
+      device != nullptr && device->is("cuda") && !config.network.is_custom()) {
     config.evaluator = EvaluatorKind::kLibTorch;
   }
   for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
@@ -275,6 +281,11 @@ std::vector<SettingChange> changes_between(const TrainConfig& before, const Trai
   if (before.game != after.game ||
       before.self_play.games.has_value() != after.self_play.games.has_value()) {
     return {{kGameKey, "the run's own", "another"}};
+  }
+  if (before.network.architecture != after.network.architecture) {
+    const Words names = architecture_names();
+    return {
+        {"architecture", names[before.network.architecture], names[after.network.architecture]}};
   }
   const auto old_settings = settings_as_text(before);
   const auto new_settings = settings_as_text(after);

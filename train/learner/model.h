@@ -48,6 +48,6 @@ class Model {
 };
 
 // Its products are in `type`. What it takes and gives is float.
-std::unique_ptr<Model> make_model(const Game& game, NetworkShape shape, at::ScalarType type);
+std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape, at::ScalarType type);
 
 }  // namespace boxilies

@@ -8,14 +8,15 @@
 
 namespace boxilies {
 
-#define BOXILIES_DECLARE(name)                                                             \
-  namespace name {                                                                         \
-  std::unique_ptr<Model> model(const Game& game, NetworkShape shape, at::ScalarType type); \
+#define BOXILIES_DECLARE(name)                                                                    \
+  namespace name {                                                                                \
+  std::unique_ptr<Model> model(const Game& game, const NetworkShape& shape, at::ScalarType type); \
   }
 BOXILIES_ARCHITECTURES(BOXILIES_DECLARE)
 #undef BOXILIES_DECLARE
 
-std::unique_ptr<Model> make_model(const Game& game, NetworkShape shape, at::ScalarType type) {
+std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape,
+                                  at::ScalarType type) {
 #define BOXILIES_MODEL(name) name::model,
   return std::array{BOXILIES_ARCHITECTURES(BOXILIES_MODEL)}[shape.architecture](game, shape, type);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <limits>
 
 #include "env/game/symmetry.h"
 #include "train/learner/model.h"
@@ -16,7 +17,17 @@ namespace {
 class StepSettings : OnOneThread {
  public:
   StepSettings() { at::Context::setFlushDenormal(true); }
-  ~StepSettings() { at::Context::setFlushDenormal(false); }
+  ~StepSettings() { at::Context::setFlushDenormal(was_flushing_); }
+
+ private:
+  // Each thread has its own setting, which LibTorch has no call to read.
+  static bool is_flushing() {
+    const volatile float least = std::numeric_limits<float>::min();
+    const volatile float denormal = least / 2;
+    return denormal == 0;
+  }
+
+  bool was_flushing_ = is_flushing();
 };
 
 class TorchLearner final : public Learner {

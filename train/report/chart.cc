@@ -20,6 +20,8 @@ constexpr double kPlotBottom = 222;
 
 constexpr std::size_t kMostPoints = 240;
 constexpr std::size_t kMostDots = 40;
+// That report.css has.
+constexpr std::size_t kSeriesStyles = 8;
 
 struct CurvePoint {
   double x = 0;  // Seconds, or games.
@@ -201,9 +203,9 @@ std::string chart_figure(const Chart& chart, const History& history) {
   std::string legend;
   for (std::size_t i = 0; i < curves.size(); ++i) {
     if (curves[i].empty()) continue;
-    svg += curve_svg(plot, curves[i], chart.unit, i);
-    legend += fmt::format(R"(<span class="series{}">{} <b>{}</b></span>)", i, chart.series[i].label,
-                          format_figure(curves[i].back().value, chart.unit));
+    svg += curve_svg(plot, curves[i], chart.unit, i % kSeriesStyles);
+    legend += fmt::format(R"(<span class="series{}">{} <b>{}</b></span>)", i % kSeriesStyles,
+                          chart.series[i].label, format_figure(curves[i].back().value, chart.unit));
   }
   return fmt::format(
       R"(<figure><figcaption><h3>{0}</h3><p>{1}</p></figcaption><p class="legend">{2}</p>)"

@@ -19,7 +19,7 @@ struct ChartSeries {
   std::string label;
 };
 
-// One or two series that share a scale.
+// Series that share a scale.
 struct Chart {
   std::string title;
   std::string caption;

@@ -52,18 +52,21 @@ std::string summary_event(double seconds, double step, const std::string& scalar
 
 }  // namespace
 
-std::string events_header() {
-  return event_record(protobuf::bytes(kEventFileVersion, "brain.Event:2"));
+std::string events_header(double unix_seconds) {
+  return event_record(protobuf::real(kEventWallTime, unix_seconds) +
+                      protobuf::bytes(kEventFileVersion, "brain.Event:2"));
 }
 
-std::string event_of(const HistoryRow& row) {
+std::string event_of(const HistoryRow& row, double start) {
+  const double time =
+      row.contains("unix_seconds") ? row.at("unix_seconds") : start + row.at("seconds");
   std::string scalars;
   for (const auto& [key, value] : row) {
-    if (key != "iteration") scalars += scalar(scalar_tag(key), value);
+    if (key != "iteration" && key != "unix_seconds") scalars += scalar(scalar_tag(key), value);
   }
-  std::string events = summary_event(row.at("seconds"), row.at("iteration"), scalars);
+  std::string events = summary_event(time, row.at("iteration"), scalars);
   if (!row.contains("lead") || !row.contains("games")) return events;
-  return events + summary_event(row.at("seconds"), is_untrained(row) ? 0 : row.at("games"),
+  return events + summary_event(time, is_untrained(row) ? 0 : row.at("games"),
                                 scalar("strength_by_games/lead", row.at("lead")));
 }
 

@@ -31,11 +31,6 @@ constexpr std::array<Headline, 6> kHeadlines = {{
     {"simulations", "Simulations", Unit::kCount},
 }};
 
-std::string escaped_html(const std::string& text) {
-  return replaced(
-      text, {{"&", "&#38;"}, {"<", "&#60;"}, {">", "&#62;"}, {"\"", "&#34;"}, {"'", "&#39;"}});
-}
-
 std::string headline_tiles(const History& history) {
   std::string html;
   for (const Headline& headline : kHeadlines) {
@@ -43,18 +38,16 @@ std::string headline_tiles(const History& history) {
       return row.contains(headline.key);
     });
     if (last == history.rend()) continue;
-    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", headline.label,
-                        format_figure(last->at(headline.key), headline.unit));
+    const auto figure = [&](const std::string& suffix) {
+      return format_figure(last->at(headline.key + suffix), headline.unit);
+    };
+    const std::string key = headline.key;
+    const bool has_range = last->contains(key + "_low") && last->contains(key + "_high");
+    html += fmt::format(
+        "<div><dt>{}</dt><dd>{}{}</dd></div>", headline.label, figure(""),
+        has_range ? "<small>" + figure("_low") + " to " + figure("_high") + "</small>" : "");
   }
   return "<dl>" + html + "</dl>\n";
-}
-
-std::string chart_section(const char* title, const std::vector<Chart>& charts,
-                          const History& history) {
-  std::string figures;
-  for (const Chart& chart : charts) figures += chart_figure(chart, history);
-  if (figures.empty()) return "";
-  return fmt::format("<h2>{}</h2>\n<div class=\"charts\">\n{}</div>\n", title, figures);
 }
 
 std::string grades_table(const History& history) {
@@ -128,7 +121,7 @@ std::string learning_section(const History& history) {
   return chart_section(
       "Learning",
       {plain("policy_loss", "Policy loss", "How far the network's moves are from the search's."),
-       plain("value_loss", "Value loss", "How badly it predicts the final margin."),
+       plain("value_loss", "Value loss", "How badly it predicts the result."),
        plain("margin_error", "Margin error", "The error of the expected margin, in stones."),
        plain("learning_rate", "Learning rate", "The size of the optimiser's steps.")},
       history);
@@ -146,6 +139,37 @@ std::string throughput_section(const History& history) {
 
 }  // namespace
 
+std::string escaped_html(const std::string& text) {
+  return replaced(
+      text, {{"&", "&#38;"}, {"<", "&#60;"}, {">", "&#62;"}, {"\"", "&#34;"}, {"'", "&#39;"}});
+}
+
+std::string chart_section(const char* title, const std::vector<Chart>& charts,
+                          const History& history) {
+  std::string figures;
+  for (const Chart& chart : charts) figures += chart_figure(chart, history);
+  if (figures.empty()) return "";
+  return fmt::format("<h2>{}</h2>\n<div class=\"charts\">\n{}</div>\n", title, figures);
+}
+
+std::string html_page(const char* kind, const std::string& name, const std::string& subtitle,
+                      const std::string& body) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{1} · Boxilies {0} report</title>
+<style>
+{2}</style>
+<main>
+<header><p>Boxilies {0} report</p><h1>{1}</h1><p>{3}</p></header>
+{4}</main>
+</html>
+)",
+                     kind, escaped_html(name), report_assets().front().content, subtitle, body);
+}
+
 std::string report_page(const std::string& name, const History& history,
                         const std::string& settings) {
   const std::string progress =
@@ -153,24 +177,10 @@ std::string report_page(const std::string& name, const History& history,
           ? "No iteration has finished yet."
           : fmt::format("Iteration {:.0f}, after {} of training.", history.back().at("iteration"),
                         format_duration(history.back().at("seconds")));
-  return fmt::format(R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{0} · Boxilies training report</title>
-<style>
-{1}</style>
-<main>
-<header><p>Boxilies training report</p><h1>{0}</h1><p>{2}</p></header>
-{3}{4}{5}{6}<h2>Settings</h2>
-<pre>{7}</pre>
-</main>
-</html>
-)",
-                     escaped_html(name), report_assets().front().content, progress,
-                     headline_tiles(history), strength_section(history), learning_section(history),
-                     throughput_section(history), escaped_html(settings));
+  return html_page("training", name, progress,
+                   headline_tiles(history) + strength_section(history) + learning_section(history) +
+                       throughput_section(history) + "<h2>Settings</h2>\n<pre>" +
+                       escaped_html(settings) + "</pre>\n");
 }
 
 }  // namespace boxilies

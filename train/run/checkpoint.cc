@@ -1,5 +1,7 @@
 #include "train/run/checkpoint.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -7,6 +9,7 @@
 #include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
 #include "agents/network/prediction.h"
+#include "env/base/text.h"
 #include "train/config/config_file.h"
 
 namespace boxilies {
@@ -14,6 +17,15 @@ namespace {
 
 std::string training_name(std::string_view name) {
   return std::string(kTrainingPrefix).append(name);
+}
+
+// For what the first release didn't keep.
+std::optional<double> optional_number(const TensorFile& file, std::string_view name) {
+  const auto found = file.metadata.find(training_name(name));
+  if (found == file.metadata.end()) return std::nullopt;
+  const std::optional<double> number = parse_number(found->second);
+  if (!number || *number < 0) throw InputError(in_quotes(found->first) + " is not a sound number");
+  return number;
 }
 
 // Calls visit(name, number) for each count that a checkpoint keeps.
@@ -56,6 +68,8 @@ std::string checkpoint_bytes(const RunState& state) {
   file.metadata[training_name("iterations")] = std::to_string(state.totals.iterations);
   file.metadata[training_name("milliseconds")] =
       std::to_string(std::llround(state.totals.seconds * 1e3));
+  file.metadata[training_name("cpu_seconds")] = fmt::format("{}", state.totals.cpu_seconds);
+  file.metadata[training_name("grading_effort")] = fmt::format("{}", state.grading_effort);
   file.metadata[training_name("milestone")] = state.is_milestone() ? "1" : "0";
   for_each_count(state, [&](const std::string& name, std::int64_t number) {
     file.metadata[name] = std::to_string(number);
@@ -99,6 +113,9 @@ RunState read_checkpoint(const TensorFile& file) {
   for_each_count(state, [&](const std::string& name, std::int64_t& number) {
     number = file.whole_number(name, 0, kLargestCount);
   });
+  state.totals.cpu_seconds = optional_number(file, "cpu_seconds").value_or(0);
+  state.grading_effort =
+      optional_number(file, "grading_effort").value_or(monitor_effort(state.config));
   const std::string optimiser = training_name("optimiser/");
   for (const auto& [name, tensor] : file.tensors) {
     if (!name.starts_with(optimiser)) continue;

@@ -16,6 +16,7 @@ struct Totals {
   std::int64_t positions = 0;
   std::int64_t simulations = 0;
   std::int64_t samples_due = 0;  // What `reuse` asks the learner to see and it has not yet seen.
+  double cpu_seconds = 0;        // Of playing and learning, and not of grading.
 
   bool operator==(const Totals&) const = default;
 };
@@ -27,6 +28,9 @@ struct RunState {
   Totals totals;
   LearnerState learner;
   Replay replay;
+  // As monitor_effort() gave it when the run began, so that all its grades are on the same
+  // positions.
+  double grading_effort = 1;
 
   // Whether this is one of the evenly spaced iterations that are graded and kept.
   bool is_milestone() const;

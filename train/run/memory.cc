@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 #include "agents/network/architecture.h"
-#include "train/self_play/self_play.h"
+#include "env/base/cgroup.h"
+#include "train/replay/samples.h"
 
 namespace boxilies {
 namespace {
@@ -45,7 +45,7 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
       std::min(SearchGraph::bytes_of(nodes, 16 * nodes), config.self_play.search.memory_bytes) +
       2 * MoveList::kBytesOfMove * game.action_count());
   const double searches =
-      std::min(thread_count(config) * kGamesPerBatch, config.games_per_iteration);
+      std::min(thread_count(config) * architecture.games_per_batch(), config.games_per_iteration);
   return {{
       // With gradients and the optimiser's state, and copies for self-play and a checkpoint.
       {24 * parameters * sizeof(float), "the network", {"width", "layers"}},
@@ -64,10 +64,7 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config) {
 double memory_available() {
   double bytes =
       static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
-  for (const char* const path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double cap = 0; std::ifstream(path) >> cap) bytes = std::min(bytes, cap);
-  }
+  bytes = std::min(bytes, cgroup_limits().bytes);
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) {
       bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
@@ -76,9 +73,14 @@ double memory_available() {
   return bytes;
 }
 
-void check_memory(const TrainConfig& config, double available) {
+double memory_needed(const TrainConfig& config) {
   double needed = kProgramBytes;
   for (const MemoryUse& use : memory_uses(config)) needed += use.bytes;
+  return needed;
+}
+
+void check_memory(const TrainConfig& config, double available) {
+  const double needed = memory_needed(config);
   if (needed <= available) return;
   const std::string estimate =
       fmt::format("this run needs up to {:.1f} GB of memory, and {:.1f} GB are available",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "env/base/text.h"
 #include "train/report/history.h"
@@ -39,12 +40,16 @@ std::string to_json(const MetricsRow& row) {
       R"("simulations": {}, "simulations_per_second": {:.0f})",
       totals.iterations, totals.seconds, totals.games, totals.positions, row.steps,
       totals.simulations, row.simulations_per_second);
+  json += fmt::format(R"(, "cpu_seconds": {:.3f}, "unix_seconds": {:.3f})", totals.cpu_seconds,
+                      row.unix_seconds);
   if (row.losses) {
     json += figure_json("samples_per_second", row.samples_per_second);
     json += figure_json("learning_rate", row.learning_rate);
     json += figure_json("policy_loss", row.losses->policy);
     json += figure_json("value_loss", row.losses->value);
-    json += figure_json("margin_error", row.losses->margin_error);
+    if (const double error = row.losses->margin_error; !std::isnan(error)) {
+      json += figure_json("margin_error", error);
+    }
   }
   if (row.strength) json += strength_json(*row.strength);
   return json + "}";

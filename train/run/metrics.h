@@ -14,6 +14,7 @@ namespace boxilies {
 // One line of metrics.jsonl: an iteration, and the totals at its end.
 struct MetricsRow {
   Totals totals;
+  double unix_seconds = 0;  // When it ended.
   std::int64_t steps = 0;
   float learning_rate = 0;
   std::optional<Losses> losses;  // Absent if the iteration made no step.

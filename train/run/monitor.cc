@@ -78,17 +78,22 @@ Strength Monitor::measure(const Weights& weights) {
           keeps_win(bot_player(weights, game_, {kMonitorSimulations}))};
 }
 
-RunMonitor::RunMonitor(const TrainConfig& config, const CancelCheck& check_cancelled) {
-  const std::optional<GameDistribution>& games = config.self_play.games;
-  if (!games) {
-    monitors_.emplace_back(Game(config.game), monitor_effort(config), check_cancelled);
-    return;
-  }
+std::vector<GameSpec> graded_games(const TrainConfig& config) {
+  const std::optional<GameDistribution>& drawn = config.self_play.games;
+  if (!drawn) return {config.game};
+  std::vector<GameSpec> games;
   for (const int usual : {3, 4, 6, 8}) {
-    const int side = std::clamp(usual, games->min_side, games->max_side);
-    if (!sides_.empty() && sides_.back() == side) continue;
-    sides_.push_back(side);
-    monitors_.emplace_back(square_game(side), monitor_effort(config), check_cancelled);
+    const int side = std::clamp(usual, drawn->min_side, drawn->max_side);
+    if (games.empty() || games.back().columns != side) games.push_back(square_game(side).spec());
+  }
+  return games;
+}
+
+RunMonitor::RunMonitor(const TrainConfig& config, double effort,
+                       const CancelCheck& check_cancelled) {
+  for (const GameSpec& game : graded_games(config)) {
+    if (config.self_play.games) sides_.push_back(game.columns);
+    monitors_.emplace_back(Game(game), effort, check_cancelled);
   }
 }
 

@@ -57,10 +57,13 @@ class Monitor {
   std::optional<TestSet> test_set_;
 };
 
-// Grades a run on its game, or on several sizes of the games that it draws.
+// A run's own game, or several sizes of the games that it draws.
+std::vector<GameSpec> graded_games(const TrainConfig& config);
+
+// Grades a run on those.
 class RunMonitor {
  public:
-  RunMonitor(const TrainConfig& config, const CancelCheck& check_cancelled);
+  RunMonitor(const TrainConfig& config, double effort, const CancelCheck& check_cancelled);
   Strength measure(const Weights& weights, bool only_lead);
 
  private:

@@ -7,6 +7,8 @@
 
 #include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
+#include "agents/network/custom.h"
+#include "agents/network/prediction.h"
 #include "env/base/disk.h"
 #include "env/io/presets.h"
 #include "train/config/config_file.h"
@@ -39,6 +41,7 @@ std::vector<Node> with_request(std::vector<Node> documents, const TrainRequest& 
     documents.push_back(config_document(request.config.value_or(kDefaultPreset)));
   }
   documents.insert(documents.end(), request.overrides.begin(), request.overrides.end());
+  if (request.model) documents.push_back(single_setting("architecture", kCustomName, "model"));
   return documents;
 }
 
@@ -46,9 +49,18 @@ std::optional<NetworkShape> shape_of(const std::optional<Weights>& bot) {
   return bot ? std::optional(bot->shape) : std::nullopt;
 }
 
-void check_can_run(const TrainConfig& config, std::span<const Node> documents,
-                   const TrainRequest& request) {
+TrainConfig runnable_config(std::span<const Node> documents, const std::optional<Weights>& initial,
+                            const TrainRequest& request) {
+  if (request.model && initial) request.model->shape.custom->check_owns(*initial);
+  TrainConfig config = read_config(documents, shape_of(initial));
+  if (request.model) config.network = request.model->shape;
   try {
+    if (config.network.is_custom() && !request.model) {
+      throw SettingError(
+          "this is for a model that is written in Python, so only boxilies.train(model=...) can "
+          "run it",
+          {"architecture"});
+    }
     check_config(config);
     check_memory(config);
     if (!request.make_learner) check_learner(config.device);
@@ -56,21 +68,35 @@ void check_can_run(const TrainConfig& config, std::span<const Node> documents,
     refuse_at_setting(documents, error);
     throw;
   }
+  return config;
 }
 
-RunState first_state(const TrainConfig& config, const std::optional<Weights>& initial) {
+// So that a model which doesn't fit the game fails before anything is written.
+void try_model(const Weights& weights) {
+  const Game game(weights.game);
+  predict(game, *evaluators_of(weights, game)(), std::vector(3, game.start()));
+}
+
+RunState first_state(const TrainConfig& config, const std::optional<Weights>& initial,
+                     const TrainRequest& request) {
   Weights weights =
       initial_weights(Game(config.game), config.network, derive_seed(config.seed, kWeightStream));
+  if (request.model) weights = {config.game, request.model->shape, request.model->arrays};
   if (initial) transfer_weights(*initial, weights);
-  return {.config = config, .learner = {std::move(weights)}};
+  return {.config = config,
+          .learner = {std::move(weights)},
+          .grading_effort = request.grading_effort.value_or(monitor_effort(config))};
+}
+
+std::optional<Weights> initial_bot_of(const TrainRequest& request) {
+  return request.init ? std::optional(load_bot(*request.init)) : std::nullopt;
 }
 
 OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
-  const auto initial = request.init ? std::optional(load_bot(*request.init)) : std::nullopt;
-  const std::vector<Node> documents = with_request({}, request);
-  const TrainConfig config = read_config(documents, shape_of(initial));
-  check_can_run(config, documents, request);
-  RunState state = first_state(config, initial);
+  const std::optional<Weights> initial = initial_bot_of(request);
+  const TrainConfig config = runnable_config(with_request({}, request), initial, request);
+  RunState state = first_state(config, initial, request);
+  if (request.model) try_model(state.learner.weights);
 
   const std::filesystem::path name = request.config.value_or(kDefaultPreset);
   auto folder = std::make_unique<RunFolder>(
@@ -169,10 +195,16 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
   const TrainConfig saved_config = read_config(saved, shape_of(initial));
   const std::vector<Node> documents =
       with_request(request.from ? std::vector{saved.front()} : saved, request);
-  const TrainConfig config = read_config(documents, shape_of(initial));
-  check_can_run(config, documents, request);
-  RunState state = newest.state ? std::move(*newest.state) : first_state(saved_config, initial);
+  const TrainConfig config = runnable_config(documents, initial, request);
+  RunState state =
+      newest.state ? std::move(*newest.state) : first_state(saved_config, initial, request);
   check_changes(state, config);
+  if (request.model) {
+    config.network.custom->check_owns(state.learner.weights);
+    state.learner.weights.shape = config.network;
+    try_model(state.learner.weights);
+    request.make_learner(state.learner, {});  // It refuses the state of another optimiser.
+  }
 
   renew_config(*folder, saved.back(), saved_config, config, observer.notice);
   for (const auto& [key, before, after] : changes_between(state.config, config)) {
@@ -188,6 +220,10 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
 
 }  // namespace
 
+TrainConfig config_of_new_run(const TrainRequest& request) {
+  return runnable_config(with_request({}, request), initial_bot_of(request), request);
+}
+
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {
   if (request.out && request.out->empty()) throw InputError("--out names no folder");
   if (request.from && !request.resume) throw InputError("--from needs --resume");
@@ -195,8 +231,10 @@ OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {
   if (!request.out) throw InputError("--resume needs --out, the folder of the run");
   if (RunFolder::holds_run(*request.out)) return resume_run(request, observer);
   if (!request.config || request.from) {
-    throw InputError(fmt::format("{} has no {}, so there is no run to resume",
-                                 request.out->string(), kConfigFileName));
+    const bool has_bot = std::filesystem::exists(*request.out / kBotFileName);
+    throw InputError(fmt::format(
+        "{} has no {}, so there is no run to resume{}", request.out->string(), kConfigFileName,
+        has_bot ? ". With --init and another --out, a new run can start from its bot" : ""));
   }
   OpenRun run = start_run(request, observer);
   observer.notice(request.out->string() + " held no run to resume, so it starts here");

@@ -15,4 +15,7 @@ struct OpenRun {
 // Starts or resumes the run that is asked for. All is checked before anything is written.
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer);
 
+// What open_run() would start, with nothing written. Throws as that does.
+TrainConfig config_of_new_run(const TrainRequest& request);
+
 }  // namespace boxilies

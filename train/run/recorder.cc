@@ -41,7 +41,7 @@ RunState Recorder::stop(RunState newest) {
 }
 
 Strength Recorder::grade(const RunState& state) {
-  if (!monitor_) monitor_.emplace(state.config, check_cancelled_);
+  if (!monitor_) monitor_.emplace(state.config, state.grading_effort, check_cancelled_);
   Strength strength = monitor_->measure(state.learner.weights, !state.is_milestone());
   compare_with_best(strength, state.is_finished());
   return strength;

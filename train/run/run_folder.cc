@@ -1,13 +1,10 @@
 #include "train/run/run_folder.h"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+
 #include <ctime>
 #include <ranges>
 #include <system_error>
@@ -50,18 +47,8 @@ void move_aside(const std::filesystem::path& path, const char* suffix, const std
 
 RunFolder::RunFolder(std::filesystem::path path) : path_(std::move(path)), checkpoints_(path_) {
   make_folder(path_);
-  lock_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC);
-  if (lock_ < 0) {
-    throw std::system_error(errno, std::generic_category(), path_.string() + ": can't be opened");
-  }
-  // Some network file systems have no locks. That is no reason not to train there.
-  if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    ::close(lock_);
-    throw InputError("another trainer is using this folder", {path_});
-  }
+  lock_.emplace(path_, "trainer");
 }
-
-RunFolder::~RunFolder() { ::close(lock_); }
 
 std::filesystem::path RunFolder::make_new(const std::string& label) {
   const std::time_t now = std::time(nullptr);
@@ -80,12 +67,15 @@ bool RunFolder::holds_run(const std::filesystem::path& path) {
 }
 
 void RunFolder::check_unused(const std::optional<Weights>& initial) const {
+  const char* advice = "";
+  if (std::filesystem::exists(path_ / kBotFileName))
+    advice = ", where --init can start from this bot";
+  if (holds_run(path_)) advice = ", or add --resume to go on with that run";
   for (const char* const name : kRunFileNames) {
     if (!std::filesystem::exists(path_ / name)) continue;
-    throw InputError(fmt::format(
-        "{} already holds {}, and a run is never overwritten; choose another --out, or add "
-        "--resume to go on with that run",
-        path_.string(), name));
+    throw InputError(
+        fmt::format("{} already holds {}, and a run is never overwritten; choose another --out{}",
+                    path_.string(), name, advice));
   }
   // A run that was killed as it began may have left just this.
   if (const std::optional<Weights> found = initial_bot(); found && found != initial) {

@@ -7,19 +7,17 @@
 #include <string>
 
 #include "train/run/checkpoint_series.h"
+#include "train/run/folder_lock.h"
 #include "train/run/metrics.h"
 
 namespace boxilies {
 
-// The folder of a run, held against other trainers. The lock is the operating system's, so it ends
-// with the process. Writing throws std::system_error and leaves the run resumable.
+// The folder of a run, held against other trainers. Writing throws std::system_error and leaves the
+// run resumable.
 class RunFolder {
  public:
   // Makes the folder if it is missing. Throws InputError if another trainer has it.
   explicit RunFolder(std::filesystem::path path);
-  ~RunFolder();
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
 
   // Makes a folder under runs/ that was not there, named after `label` and the time.
   static std::filesystem::path make_new(const std::string& label);
@@ -65,7 +63,7 @@ class RunFolder {
 
   std::filesystem::path path_;
   CheckpointSeries checkpoints_;
-  int lock_ = -1;
+  std::optional<FolderLock> lock_;
 };
 
 }  // namespace boxilies

@@ -39,7 +39,7 @@ class LocalOrder final : public GameOrder {
     const int skipped = task * games_per_task_;
     played_[task] = player->play(
         {games_.seed, games_.first + skipped, std::min(games_per_task_, games_.count - skipped)},
-        *evaluators_[thread], check_cancelled);
+        *evaluators_[thread], check_cancelled, games_per_task_);
   }
 
   PlayedGames collect(const CancelCheck& /*check_cancelled*/) override {
@@ -66,12 +66,14 @@ class LocalGames final : public GameSource {
 
   std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
                                    GameRange games) override {
-    // LibTorch rounds differently in batches of different sizes. So that the threads don't show in
-    // the result, its tasks have one size, and it has no cache.
-    if (kind_ == EvaluatorKind::kLibTorch) {
-      return std::make_unique<LocalOrder>(game_, settings, games, kGamesPerBatch,
-                                          libtorch_network(weights, game_, {device_}).evaluators,
-                                          players_);
+    // LibTorch and PyTorch round differently in batches of different sizes. So that the threads
+    // don't show in the result, their tasks have one size, and they have no cache.
+    if (kind_ == EvaluatorKind::kLibTorch || weights.shape.is_custom()) {
+      return std::make_unique<LocalOrder>(
+          game_, settings, games, architecture_of(weights.shape).games_per_batch(),
+          weights.shape.is_custom() ? evaluators_of(weights, game_)
+                                    : libtorch_network(weights, game_, {device_}).evaluators,
+          players_);
     }
     const int games_per_task = std::clamp(games.count / (2 * static_cast<int>(players_.size())),
                                           kFewestGamesPerTask, kGamesPerBatch);

@@ -8,9 +8,6 @@
 
 namespace boxilies {
 
-// How many games one thread plays side by side.
-inline constexpr int kGamesPerBatch = 32;
-
 // Games are numbered through a run, and each is seeded by (seed, number). So what is played depends
 // neither on who plays it nor on how the games are batched.
 struct GameRange {

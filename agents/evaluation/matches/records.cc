@@ -45,7 +45,7 @@ GameRecord read_record(const nlohmann::json& json, const Place& place) {
   if (json.contains("players") && json["players"].size() == 2) {
     for (const auto& name : json["players"]) {
       record.players.push_back(name.is_string() ? name.get<std::string>() : name.dump());
-      std::ranges::replace_if(record.players.back(), is_control, ' ');
+      record.players.back() = printable(record.players.back());
     }
   }
   return record;

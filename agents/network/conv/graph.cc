@@ -204,12 +204,10 @@ class NetworkGraph {
     const Term beats_sides =
         share((weaker.sum(3) * other.held.as({1, s_, 1})).sum(2), other.size * t_);
     const Term kind =
-        (hand.turned * hand.turned.constant({1, 16, 256, 4096}, {kSides})).sum(3).largest(2);
-    const Term gap = kind.as({s_, 1}) - kind.as({1, s_});
-    const Term copies = ((gap.apply("Sign") * gap).is_zero() * hand.held.as({1, s_}))
-                            .sum(2)
-                            .as({s_, 1})
-                            .at_least(1);
+        (hand.turned.apply("Whole") * hand.turned.wholes({1, 16, 256, 4096})).sum(3).largest(2);
+    const Term gap = (kind.as({s_, 1}) - kind.as({1, s_})).apply("Float").apply("Sign");
+    const Term copies =
+        ((gap * gap).is_zero() * hand.held.as({1, s_})).sum(2).as({s_, 1}).at_least(1);
     const Term attackers =
         beats(player, arrows_, n_) * (open_ * owned_[1 - player]).as({n_, 1, kSides});
     const Term is_alone = (attackers.sum(2) + -1).is_zero().as({n_, 1, kSides});

@@ -15,7 +15,7 @@ class Conv final : public Architecture {
     return {.width = 48, .layers = 4};
   }
 
-  Layout layout(const Game& /*game*/, NetworkShape shape) const override {
+  Layout layout(const Game& /*game*/, const NetworkShape& shape) const override {
     const int width = padded(shape.width);
     if (2 * width > kMaxWidth) {
       throw InputError("the width of a conv network is at most " + std::to_string(kMaxWidth / 2));
@@ -46,7 +46,7 @@ class Conv final : public Architecture {
     return arrays;
   }
 
-  int activations(const Game& game, NetworkShape shape) const override {
+  int activations(const Game& game, const NetworkShape& shape) const override {
     return game.length() * padded(shape.width) * (4 * shape.layers + 2);
   }
 

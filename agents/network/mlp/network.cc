@@ -59,7 +59,7 @@ class Mlp final : public Architecture {
     return {.width = game.length() > 16 ? 192 : 160, .layers = 2};
   }
 
-  Layout layout(const Game& game, NetworkShape shape) const override {
+  Layout layout(const Game& game, const NetworkShape& shape) const override {
     const Encoding encoding(game);
     // Sums stay near 1, and a small head makes the first policy nearly even.
     const auto bound = [](float gain, int summands) {
@@ -77,7 +77,7 @@ class Mlp final : public Architecture {
     return arrays;
   }
 
-  int activations(const Game& game, NetworkShape shape) const override {
+  int activations(const Game& game, const NetworkShape& shape) const override {
     return shape.width * (shape.layers + 1) + Encoding(game).output_count();
   }
 
@@ -116,7 +116,7 @@ const Architecture& architecture() {
   return only;
 }
 
-std::vector<std::string> linear_names(NetworkShape shape) {
+std::vector<std::string> linear_names(const NetworkShape& shape) {
   std::vector<std::string> names(shape.layers + 1, kHead);
   for (int i = 0; i < shape.layers; ++i) names[i] = "layers." + std::to_string(i);
   return names;

@@ -19,7 +19,7 @@ inline constexpr const char* kEmbedding = "embedding";
 inline constexpr const char* kHead = "head";
 
 // Those of the layers, then the head's.
-std::vector<std::string> linear_names(NetworkShape shape);
+std::vector<std::string> linear_names(const NetworkShape& shape);
 
 EvaluatorFactory float_evaluators(const Weights& weights, const Game& game, RowOps ops);
 // Faster for a batch, and off by about a hundredth.

@@ -122,3 +122,31 @@ def test_master_is_exported_for_any_game(exported, bots, tmp_path, game):
         assert_agree([x.detach().numpy() for x in (logits.softmax(1), value, margin)], expected)
         seen = env.step(env.sample_actions())[0]
     assert all(np.isfinite(output).all() for output in run(seen, env.action_masks()))
+
+
+@pytest.mark.parametrize("name", ["odd", "master"])
+def test_float_inputs_give_the_same_and_16_bits_keep_the_lookups_exact(
+    cli, bots, random_positions, tmp_path, name
+):
+    from onnx.reference import ReferenceEvaluator
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+
+    bot, game = bots.get(name, name), boxilies.Bot.load(bots["odd"]).game
+    (tmp_path / "game.json").write_text(game.to_json(), encoding="utf-8")
+    path = tmp_path / "bot.onnx"
+    cli("export", bot, "--format", "onnx-float", "--game", tmp_path / "game.json", "--out", path)
+    states, seen, masks = random_positions(game, 80)
+    expected = answers_of(boxilies.Bot.load(bot), states)
+
+    def outputs_of(model, dtype):
+        inputs = {"observation": seen.astype(dtype), "action_mask": masks.astype(dtype)}
+        return ReferenceEvaluator(model).run(OUTPUTS, inputs)
+
+    assert_agree(outputs_of(onnx.load(path), np.float32), expected)
+    floats = [each for each in onnx.load(path).graph.initializer if each.data_type == 1]
+    assert max(np.abs(onnx.numpy_helper.to_array(each)).max() for each in floats) < 65504
+    halved = convert_float_to_float16(onnx.load(path), op_block_list=[])
+    policy, value, _ = outputs_of(halved, np.float16)
+    assert policy.dtype == np.float16
+    np.testing.assert_allclose(policy, expected[0], atol=0.02)
+    np.testing.assert_allclose(value, expected[1], atol=0.02)

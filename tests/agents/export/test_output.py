@@ -52,7 +52,7 @@ def test_what_no_export_made_is_kept(export, tmp_path):
 
 def test_bad_arguments_write_nothing(export, tmp_path):
     (tmp_path / "damaged.safetensors").write_text("not a bot")
-    export("tflite", "out", refused="one of onnx, c, js, web")
+    export("tflite", "out", refused="one of onnx, c, js, onnx-float, web")
     export("onnx", "out", bot="master,endgame=4", refused="no search")
     for format_name in ("c", "onnx", "js"):
         export(format_name, "out", bot="easy", refused="plays the levels easy")

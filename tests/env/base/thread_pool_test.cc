@@ -1,6 +1,7 @@
 #include "env/base/thread_pool.h"
 
 #include <gtest/gtest.h>
+#include <thread>
 
 #include <latch>
 #include <set>

@@ -51,7 +51,7 @@ TEST(Notation, SaysWhichMoveIsWrongAndWhy) {
       {"standard", "1@a1 b2", "move 2, 'b2': not a move"},
       {"standard", "1@a1r", "not a move"},
       {"standard", "1@a1r-90", "not a move"},
-      {"standard", "1@a1,2@b1", "not a move"},
+      {"standard", "1@a12@b1", "not a move"},
       {"standard", "99999999999999999999@a1", "not a move"},
       {"standard", "0@a1", "numbered 1 to 5"},
       {"standard", "257@a1", "numbered 1 to 5"},
@@ -65,7 +65,7 @@ TEST(Notation, SaysWhichMoveIsWrongAndWhy) {
       {"half-turn", "1@a1r90", "only half turns"},
       {"fixed", "1@a1r180", "no turning"},
       {"ring", "1@a1 1@b1 2@c1 2@a2 3@c2 3@a3 4@b3 4@c3 5@b2", "move 9, '5@b2': the game is over"},
-      {"standard", "\x1b[2J", "' [2J'"},
+      {"standard", "\x1b(2J\u009b", "' (2J '"},
       {"standard", std::string(5000, 'z'), "zz...': not a move"}};
   for (const auto& entry : cases) {
     EXPECT_THAT(refusal_of([&] { read_back(entry[0], entry[1]); }), testing::HasSubstr(entry[2]));

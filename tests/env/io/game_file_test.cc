@@ -22,7 +22,7 @@ void expect_refusals(const std::vector<std::array<std::string, 2>>& cases) {
 TEST(GameFile, ThePresetsAreTheDocumentedGames) {
   EXPECT_THAT(preset_names(PresetKind::kGame),
               testing::UnorderedElementsAre("standard", "half-turn", "fixed", "ring", "any-stones",
-                                            "four-by-four", "five-by-five"));
+                                            "four-by-four", "five-by-five", "triple-triad"));
   EXPECT_EQ(load_game("standard").spec(), GameSpec{});
   EXPECT_EQ(load_game("Half-Turn").spec(), GameSpec{.rotation = Rotation::kHalf});
   EXPECT_EQ(load_game("fixed").spec(), GameSpec{.rotation = Rotation::kNone});

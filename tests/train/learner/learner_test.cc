@@ -1,5 +1,6 @@
 #include "train/learner.h"
 
+#include <ATen/Context.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -170,7 +171,7 @@ TEST(Gradient, WrittenByHandAndInShardsEqualsAutogradElementByElement) {
     const Game game = load_game(name);
     BlindEvaluator blind(1);
     const Samples samples = SelfPlay(game, {}).play({.count = 12}, blind).samples;
-    for (const NetworkShape shape : {NetworkShape{20, 2}, NetworkShape{32, 0}}) {
+    for (const NetworkShape& shape : {NetworkShape{20, 2}, NetworkShape{32, 0}}) {
       expect_gradients_to_agree(lively_weights(game, shape, 3), samples);
     }
   }
@@ -249,6 +250,19 @@ TEST_F(Learning, ItGoesOnFromItsStateToTheSameBits) {
     EXPECT_TRUE(after_steps(part, 70 - first) == whole);
     part.optimiser.clear();
     EXPECT_FALSE(after_steps(part, 70 - first).weights == whole.weights);
+  }
+}
+
+TEST_F(Learning, EachThreadKeepsItsOwnWayWithDenormals) {
+  const auto is_flushing = [] {
+    const volatile float least = std::numeric_limits<float>::min();
+    const volatile float denormal = least / 2;
+    return denormal == 0;
+  };
+  for (const bool flushes : {true, false}) {
+    at::Context::setFlushDenormal(flushes);
+    after_steps(untrained(), 1);
+    EXPECT_EQ(is_flushing(), flushes);
   }
 }
 

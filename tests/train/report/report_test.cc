@@ -32,9 +32,9 @@ std::string metrics_of(int rows, double pace = 1) {
 }
 
 std::string events_of(const std::string& metrics) {
-  std::string events = events_header();
+  std::string events = events_header(0);
   for (const std::string_view line : split_lines(metrics)) {
-    if (const HistoryRow row = parse_row(line); !row.empty()) events += event_of(row);
+    if (const HistoryRow row = parse_row(line); !row.empty()) events += event_of(row, 0);
   }
   return events;
 }

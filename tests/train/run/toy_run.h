@@ -36,8 +36,6 @@ class ToyLearner final : public Learner {
     return {.policy = momentum()};
   }
 
-  Arrays gradient() const override { return state_.optimiser; }
-
   void apply(float learning_rate, const ForEachTask& /*for_each*/) override {
     const auto rate = gain_ * learning_rate * static_cast<float>(1 + ++state_.steps % 3);
     for (float& weight : state_.weights.arrays.at("embedding").values) {

@@ -14,7 +14,7 @@ namespace {
 
 class ConvModel final : public Model {
  public:
-  ConvModel(Game game, NetworkShape shape, at::ScalarType type)
+  ConvModel(Game game, const NetworkShape& shape, at::ScalarType type)
       : game_(std::move(game)), layers_(shape.layers), type_(type) {}
 
   void encode(const Game& game, std::span<const Query> queries) override {
@@ -256,7 +256,7 @@ class ConvModel final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> model(const Game& game, NetworkShape shape, at::ScalarType type) {
+std::unique_ptr<Model> model(const Game& game, const NetworkShape& shape, at::ScalarType type) {
   return std::make_unique<ConvModel>(game, shape, type);
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 class MlpModel final : public Model {
  public:
-  MlpModel(const Game& game, NetworkShape shape, at::ScalarType type)
+  MlpModel(const Game& game, const NetworkShape& shape, at::ScalarType type)
       : game_(game), names_(linear_names(shape)), type_(type), loss_(game) {}
 
   void encode(const Game& game, std::span<const Query> queries) override {
@@ -175,7 +175,7 @@ class MlpModel final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> model(const Game& game, NetworkShape shape, at::ScalarType type) {
+std::unique_ptr<Model> model(const Game& game, const NetworkShape& shape, at::ScalarType type) {
   return std::make_unique<MlpModel>(game, shape, type);
 }
 

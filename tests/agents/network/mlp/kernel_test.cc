@@ -13,7 +13,7 @@
 namespace boxilies::mlp {
 namespace {
 
-constexpr std::array<NetworkShape, 5> kShapes = {{{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}}};
+const std::array<NetworkShape, 5> kShapes = {{{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}}};
 
 // Skips the test on a CPU that has no such instructions.
 template <typename Check>
@@ -49,7 +49,7 @@ float widest_gap(const Game& game, const EvaluatorFactory& one, const EvaluatorF
 TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
   on_every_instruction_set([] {
     Random random(1);
-    for (const NetworkShape shape : kShapes) {
+    for (const NetworkShape& shape : kShapes) {
       const Game game = random_game(random, 16);
       const Weights weights = lively_weights(game, shape, random());
       EXPECT_LT(widest_gap(game, float_evaluators(weights, game, simd_row_ops()),
@@ -65,7 +65,7 @@ TEST(Kernel, InInt8EveryInstructionSetAgreesWithThePlainLoops) {
   on_every_int8_set([](Int8Ops ops) {
     ops.quantise = plain_int8_ops().quantise;
     Random random(1);
-    for (const NetworkShape shape : kShapes) {
+    for (const NetworkShape& shape : kShapes) {
       const Game game = random_game(random, 16);
       const Weights weights = lively_weights(game, shape, random());
       EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, simd_logit_ops()),

@@ -1,0 +1,67 @@
+"""A caller's own model, as the search calls it."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+ArrayFunction: TypeAlias = Callable[[NDArray[np.int8], NDArray[np.bool_]], Sequence[Any]]
+
+OUTPUTS = ("logits", "values", "margins")
+
+
+def is_module(model: object) -> bool:
+    return "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module)
+
+
+def is_model(player: Any) -> bool:
+    """Whether it takes (observations, masks), where a function that plays takes a state."""
+
+    def takes(function: Any, arguments: int) -> bool:
+        try:
+            inspect.signature(function).bind(*range(arguments))
+        except (TypeError, ValueError):
+            return False
+        return True
+
+    return takes(player.forward, 2) if is_module(player) else takes(player, 2) > takes(player, 1)
+
+
+def shaped(outputs: Any, masks_shape: Sequence[int]) -> list[Any]:
+    """A model's two or three outputs, each in its shape."""
+    if not isinstance(outputs, tuple | list) or len(outputs) not in (2, 3):
+        given = f"{len(outputs)} items" if isinstance(outputs, tuple) else type(outputs).__name__
+        raise TypeError(
+            f"a model returns (logits, values) or (logits, values, margins), not {given}"
+        )
+    parts = []
+    for name, output in zip(OUTPUTS, outputs, strict=False):
+        part = output if hasattr(output, "shape") else np.asarray(output)
+        shape = tuple(masks_shape if name == "logits" else masks_shape[:1])
+        if tuple(part.shape) not in (shape, (*shape, 1)):
+            raise ValueError(f"the model's {name} must have shape {shape}, not {(*part.shape,)}")
+        parts.append(part if part.ndim == len(shape) else part.reshape(shape))
+    return parts
+
+
+def _floats(output: Any) -> Floats:
+    if hasattr(output, "detach"):
+        output = output.float().numpy(force=True)
+    return np.ascontiguousarray(output, np.float32)
+
+
+def checked(function: ArrayFunction) -> Callable[..., tuple[Floats, ...]]:
+    """Gives (logits, values, margins) as the extension reads them."""
+
+    def evaluate(observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> tuple[Floats, ...]:
+        shape = masks.shape
+        outputs = shaped(function(observations, masks), shape)
+        return (*map(_floats, outputs), np.zeros(shape[0], np.float32))[:3]
+
+    return evaluate

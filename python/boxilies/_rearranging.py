@@ -1,0 +1,49 @@
+"""Planes and symmetries, of arrays and of tensors on any device."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxilies import _core
+
+
+def _take(rows: Any, sources: NDArray[np.int64], size: int, what: str) -> Any:
+    rows = rows if hasattr(rows, "shape") else np.asarray(rows)
+    if tuple(rows.shape[-1:]) != (size,):
+        raise ValueError(
+            f"the last axis must hold {size} {what}, but the shape is {(*rows.shape,)}"
+        )
+    return rows.take(sources, -1) if isinstance(rows, np.ndarray) else rows[..., sources]
+
+
+class Symmetry:
+    """A way to turn and flip the whole game. Its methods rearrange the last axis."""
+
+    def __init__(self, observation: list[int], actions: list[int]) -> None:
+        self._observation = np.array(observation, np.int64)
+        self._actions = np.array(actions, np.int64)
+
+    def observations(self, observations: Any) -> Any:
+        return _take(observations, self._observation, len(self._observation), "entries")
+
+    def actions(self, per_action: Any) -> Any:
+        """For masks, policies and logits."""
+        return _take(per_action, self._actions, len(self._actions), "actions")
+
+
+@lru_cache(64)
+def symmetries(game: _core.Game) -> tuple[Symmetry, ...]:
+    return tuple(Symmetry(*sources) for sources in _core.symmetry_sources(game))
+
+
+@lru_cache(64)
+def _plane_sources(game: _core.Game) -> NDArray[np.int64]:
+    return np.array(_core.plane_sources(game), np.int64).reshape(-1, game.rows, game.columns)
+
+
+def planes(game: _core.Game, observations: Any) -> Any:
+    return _take(observations, _plane_sources(game), game.observation_size, "entries")

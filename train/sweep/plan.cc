@@ -1,0 +1,143 @@
+#include "train/sweep/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <ranges>
+
+#include "env/base/disk.h"
+#include "env/base/text.h"
+#include "train/config/config_file.h"
+#include "train/run/open_run.h"
+
+namespace boxilies {
+namespace {
+
+void check_variations(const SweepRequest& request) {
+  double runs = request.seeds;
+  for (const auto& [key, values] : request.variations) {
+    const Place place = {"--vary " + in_quotes(key)};
+    if (key == "seed") throw InputError("--seeds says how many seeds each setting gets", place);
+    if (key == "threads") throw InputError("a run's bot doesn't depend on its threads", place);
+    if (values.empty()) throw InputError("it has no values", place);
+    if (std::ranges::count(request.variations, key, &Variation::key) > 1) {
+      throw InputError("it is given twice; list all its values in one", place);
+    }
+    runs *= static_cast<double>(values.size());
+  }
+  if (runs > kMostSweepRuns) {
+    throw InputError(
+        fmt::format("this is {} runs, and a sweep has at most {}", runs, kMostSweepRuns));
+  }
+}
+
+std::vector<Setting> combinations(const std::vector<Variation>& variations) {
+  std::vector<Setting> settings(1);
+  for (const auto& [key, values] : variations) {
+    for (const Setting& shorter : std::exchange(settings, {})) {
+      for (const std::string& value : values)
+        settings.emplace_back(shorter).values.emplace_back(key, value);
+    }
+  }
+  return settings;
+}
+
+// A value may be a path, so whatever had to be changed in it shows in a checksum.
+std::string folder_name(const Setting& setting, std::int64_t seed) {
+  constexpr std::size_t kLongest = 200;
+  std::string name;
+  for (const auto& [key, value] : setting.values) name += fmt::format("{}-{}_", key, value);
+  std::string plain = name.substr(0, kLongest);
+  std::ranges::replace_if(
+      plain,
+      [](unsigned char letter) {
+        return std::isalnum(letter) == 0 && letter != '.' && letter != '_' && letter != '-';
+      },
+      '-');
+  if (plain != name) plain += fmt::format("{:08x}_", checksum(name));
+  return fmt::format("{}seed-{}", plain, seed);
+}
+
+// Resuming it would change its settings halfway.
+void check_folder(const PlannedRun& run) {
+  const std::filesystem::path& folder = *run.request.out;
+  if (!std::filesystem::exists(folder / kConfigFileName)) return;
+  const Node file = parse_document(read_file(folder / kConfigFileName, kMaxDocumentBytes),
+                                   folder / kConfigFileName);
+  std::vector<SettingChange> changes = changes_between(read_config({&file, 1}), run.config);
+  std::erase_if(changes, [](const SettingChange& change) { return change.key == "threads"; });
+  const std::filesystem::path initial = folder / kInitialBotFileName;
+  if (std::filesystem::exists(initial)
+          ? !run.request.init || load_bot(initial) != load_bot(*run.request.init)
+          : run.request.init.has_value()) {
+    changes.push_back({"--init", "one start", "another"});
+  }
+  if (changes.empty()) return;
+  throw InputError(
+      fmt::format(
+          "this run is of another sweep: {} would change from {} to {}; choose another --out",
+          changes[0].key, changes[0].before, changes[0].after),
+      {folder});
+}
+
+void plan_runs(const SweepRequest& sweep, Setting& setting) {
+  TrainRequest request = sweep.shared;
+  for (const auto& [key, value] : setting.values) {
+    request.overrides.push_back(single_setting(key, value, "--vary " + in_quotes(key)));
+  }
+  const TrainConfig config = config_of_new_run(request);
+  for (int index = 0; index < sweep.seeds; ++index) {
+    PlannedRun& run = setting.runs.emplace_back(PlannedRun{request, config});
+    run.config.seed += index;
+    run.request.overrides.push_back(
+        single_setting("seed", std::to_string(run.config.seed), "--seeds"));
+    run.request.out = *sweep.shared.out / folder_name(setting, run.config.seed);
+    run.request.resume = RunFolder::holds_run(*run.request.out);
+    check_folder(run);
+  }
+}
+
+}  // namespace
+
+Variation parse_variation(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    throw InputError(fmt::format("--vary {}: write it as key=a,b", in_quotes(text)));
+  }
+  Variation variation = {lower_case(trimmed(text.substr(0, equals)))};
+  for (const auto part : std::views::split(std::string_view(text).substr(equals + 1), ',')) {
+    const std::string_view value = trimmed({part.begin(), part.end()});
+    if (!value.empty()) variation.values.emplace_back(value);
+  }
+  return variation;
+}
+
+std::string Setting::name() const {
+  Words parts;
+  for (const auto& [key, value] : values) parts.push_back(fmt::format("{}={}", key, value));
+  return parts.empty() ? "the config" : fmt::format("{}", fmt::join(parts, " "));
+}
+
+std::vector<Setting> plan_sweep(const SweepRequest& request) {
+  if (!request.shared.out || request.shared.out->empty()) throw InputError("--out names no folder");
+  if (RunFolder::holds_run(*request.shared.out)) {
+    throw InputError("this folder holds a single run; choose another --out", {*request.shared.out});
+  }
+  check_variations(request);
+  std::vector<Setting> settings = combinations(request.variations);
+  for (auto setting = settings.begin(); setting != settings.end(); ++setting) {
+    plan_runs(request, *setting);
+    const auto twin = std::find_if(settings.begin(), setting, [&](const Setting& earlier) {
+      return earlier.runs[0].config == setting->runs[0].config;
+    });
+    if (twin != setting) {
+      throw InputError(fmt::format("{} and {} are the same setting", in_quotes(twin->name()),
+                                   in_quotes(setting->name())));
+    }
+  }
+  return settings;
+}
+
+}  // namespace boxilies
