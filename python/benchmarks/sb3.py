@@ -27,10 +27,10 @@ def collector(envs: Any) -> Any:
 
 
 def main() -> None:
-    for games in (16, 64, 256):
-        ours = collector(boxilies.sb3_vec_env(num_envs=games, opponent="greedy"))
+    for games in (64, 256, 1024):
+        ours = collector(boxilies.sb3_vec_env(num_envs=games, opponent="random"))
         dummy = collector(
-            DummyVecEnv([lambda: gymnasium.make("Boxilies-v0", opponent="greedy")] * games)
+            DummyVecEnv([lambda: gymnasium.make("Boxilies-v0", opponent="random")] * games)
         )
         # The sides take turns, since a machine's speed drifts.
         rounds = [(ours(), dummy()) for _ in range(ROUNDS)]
