@@ -1,4 +1,4 @@
-"""A plain MLP in the real trainer: how strong it gets, and the share of the time that is its own."""
+"""A plain MLP in the real trainer: how strong it gets, and its share of the time."""
 
 import argparse
 import tempfile

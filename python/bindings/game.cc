@@ -91,8 +91,9 @@ void bind_game(py::module_& module) {
   module.def("plane_sources", plane_sources);
   module.def("symmetry_sources", [](const Game& of) {
     std::vector<std::pair<Sources, Sources>> pairs;
-    for (const auto& [observation, actions] : array_symmetries(of))
+    for (const auto& [observation, actions] : array_symmetries(of)) {
       pairs.emplace_back(observation, actions);
+    }
     return pairs;
   });
 }

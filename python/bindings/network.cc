@@ -38,8 +38,9 @@ void export_weights(const Weights& weights, const Game& game, int format, const 
 
 py::dict dict_of(const Arrays& arrays) {
   py::dict converted;
-  for (const auto& [name, array] : arrays)
+  for (const auto& [name, array] : arrays) {
     converted[name.c_str()] = array_of<float>(array.values, array.shape);
+  }
   return converted;
 }
 

@@ -39,8 +39,9 @@ class FunctionPlayer final : public Player {
 std::tuple<py::bytes, py::bytes, std::optional<Weights>> read_player(
     const std::string& text, const std::optional<std::string>& bot) {
   const PlayerSpec spec = parse_player(text, {.bot = bot});
-  if (spec.kind == PlayerKind::kBot)
+  if (spec.kind == PlayerKind::kBot) {
     return {spec.name, text.substr(spec.name.size()), bot_of(spec)};
+  }
   return {"", "", bot ? std::optional(bot_of(spec)) : std::nullopt};
 }
 

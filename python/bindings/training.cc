@@ -116,8 +116,9 @@ py::bytes run_training(const RunArguments& arguments, bool resume, std::optional
     const auto clear = [](Progress* shown) { shown->clear_bar(); };
     const std::unique_ptr<Progress, decltype(clear)> cleared(&progress);
     const TrainResult result = train(request, observer);
-    if (const WithGil gil; !trainer.is_none())
+    if (const WithGil gil; !trainer.is_none()) {
       call(trainer.attr("load"), dict_of(result.weights.arrays));
+    }
     return result.folder.string();
   });
 }

@@ -165,7 +165,7 @@ def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
         # A Path is always a file, even if it is spelt like a player's name.
         text = os.fsencode(player if isinstance(player, str) else os.path.join(os.curdir, player))
         name, options, weights = _core.read_player(text, None if bot is None else os.fsencode(bot))
-        return _Source(player, weights and Bot(weights), name, options)
+        return _Source(player, None if weights is None else Bot(weights), name, options)
     if not (isinstance(player, Bot | BatchPolicy) or callable(player)):
         raise TypeError(f"a player is a name, a path, a Bot, a model or a function, not {player!r}")
     if bot is not None:

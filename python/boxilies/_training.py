@@ -54,7 +54,8 @@ def train(
     the command's progress on standard error, by default for a model that has no `progress`.
     """
     if isinstance(config, Mapping):
-        config, settings = None, {**config, **settings}
+        settings = {**config, **settings}
+        config = None
     given = {key: value for key, value in settings.items() if value is not None}
     trainer = None if model is None else _trainer_of(model, optimizer, given, ray_address)
     if trainer is None and optimizer is not None:

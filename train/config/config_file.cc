@@ -144,7 +144,7 @@ bool draws_games(std::span<const Node> documents) {
 }
 
 TrainConfig fitting_config(std::span<const Node> documents,
-                           std::optional<NetworkShape> initial_shape) {
+                           const std::optional<NetworkShape>& initial_shape) {
   const Node* const named = last_entry(documents, "architecture");
   std::optional<int> architecture;
   if (initial_shape) architecture = initial_shape->architecture;
@@ -215,7 +215,7 @@ Node parse_override(const std::string& assignment) {
 }
 
 TrainConfig read_config(std::span<const Node> documents,
-                        std::optional<NetworkShape> initial_shape) {
+                        const std::optional<NetworkShape>& initial_shape) {
   for (const Node& document : documents) check_keys(document);
   TrainConfig config = fitting_config(documents, initial_shape);
   config.network = initial_shape.value_or(config.network);

@@ -25,7 +25,7 @@ Node parse_override(const std::string& assignment);
 // Later documents override earlier ones. A setting that none gives, or that is `auto`, follows the
 // game; the network's shape follows `initial_shape` instead, if there is one.
 TrainConfig read_config(std::span<const Node> documents,
-                        std::optional<NetworkShape> initial_shape = std::nullopt);
+                        const std::optional<NetworkShape>& initial_shape = std::nullopt);
 
 // From a config that may have only the game and the keys of self-play.
 SelfPlaySettings read_self_play_settings(const Node& document);

@@ -15,8 +15,9 @@ constexpr std::size_t kLargestSettings = std::size_t{1} << 30;
 double start_of_run(const std::filesystem::path& metrics) {
   double start = 0;
   for_each_row(metrics, [&](const HistoryRow& row) {
-    if (start == 0 && row.contains("unix_seconds"))
+    if (start == 0 && row.contains("unix_seconds")) {
       start = row.at("unix_seconds") - row.at("seconds");
+    }
   });
   return start;
 }

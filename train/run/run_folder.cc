@@ -68,8 +68,9 @@ bool RunFolder::holds_run(const std::filesystem::path& path) {
 
 void RunFolder::check_unused(const std::optional<Weights>& initial) const {
   const char* advice = "";
-  if (std::filesystem::exists(path_ / kBotFileName))
+  if (std::filesystem::exists(path_ / kBotFileName)) {
     advice = ", where --init can start from this bot";
+  }
   if (holds_run(path_)) advice = ", or add --resume to go on with that run";
   for (const char* const name : kRunFileNames) {
     if (!std::filesystem::exists(path_ / name)) continue;
