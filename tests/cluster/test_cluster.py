@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import psutil
@@ -46,10 +47,9 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
-def status_of_cluster():
-    return subprocess.run(
-        ["ray", "status", "--address", ADDRESS], capture_output=True, text=True, check=False
-    ).stdout
+def states_of_actors():
+    script = f"import ray; ray.init({ADDRESS!r}); print(ray._private.state.actors())"
+    return subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
 def counts(run):
@@ -110,10 +110,11 @@ def test_a_command_that_waits_for_workers_stops_at_ctrl_c_and_resumes_on_the_clu
     command = [str(word) for word in (program, "train", *SHORT, "--out", tmp_path)]
     with subprocess.Popen([*command, "--ray", ADDRESS], stderr=subprocess.PIPE, text=True) as run:
         assert any("waiting for a node" in line for line in run.stderr)
-        # It is what an autoscaler reads.
-        wait_for(lambda: "{'CPU': 1.0}: 1+ pending" in status_of_cluster())
+        states = states_of_actors()
         [driver] = psutil.Process(run.pid).children()
         run.send_signal(signal.SIGINT)
+    # That is what makes an autoscaler add a node.
+    assert states.count("PENDING_CREATION") == 1
     assert run.returncode == 1
     assert not driver.is_running()
 
