@@ -5,6 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+import safetensors.torch
+import torch
+
+import boxilies
 
 STORED = Path(__file__).parents[1] / "data" / "stored" / "version-1"
 
@@ -47,3 +51,27 @@ def test_the_stored_run_of_many_games_answers_as_it_did_and_goes_on(cli, tmp_pat
     assert done.stderr == "note: iterations changes from 40 to 41\n"
     *_, last, new = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
     assert new["steps"] > last["steps"]
+
+
+class TinyModel(torch.nn.Linear):
+    """For a board of 2x2."""
+
+    def __init__(self):
+        super().__init__(79, 81)
+
+    def forward(self, observations, masks):
+        outputs = super().forward(observations)
+        return outputs[:, 1:], outputs[:, 0].tanh()
+
+
+def test_the_stored_run_of_a_users_model_loads_and_goes_on(tmp_path):
+    run = shutil.copytree(STORED / "own-model", tmp_path / "run")
+    stored = safetensors.torch.load_file(run / "bot.safetensors")
+    assert torch.equal(boxilies.load_weights(TinyModel(), run).weight, stored["weight"])
+    model, rows = TinyModel(), []
+    optimizer = torch.optim.AdamW(model.parameters())
+    boxilies.train(
+        model=model, optimizer=optimizer, out=run, resume=True, iterations=4, progress=rows.append
+    )
+    assert [row["iteration"] for row in rows] == [4]
+    assert optimizer.state[model.weight]["step"] == rows[0]["steps"]
