@@ -71,8 +71,9 @@ Sources observation_sources(const Game& game, const Symmetry& symmetry, const Ha
     for (const int part : {at.my_arrows, at.their_arrows}) {
       move_stone(part, slot, hand[slot].slot, hand[slot].turns);
     }
-    for (const int part : {at.my_hand, at.their_hand})
+    for (const int part : {at.my_hand, at.their_hand}) {
       sources[part + hand[slot].slot] = part + slot;
+    }
   }
   return sources;
 }

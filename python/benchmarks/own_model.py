@@ -1,4 +1,4 @@
-"""A plain MLP in the real trainer: how strong it gets, and its share of the time."""
+"""Two plain layers in the real trainer: how strong they get, and their share of the time."""
 
 import argparse
 import tempfile

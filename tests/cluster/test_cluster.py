@@ -64,6 +64,27 @@ def assert_resumes(cli, run):
     assert [row[0] for row in counts(run)] == [1, 2, 3]
 
 
+# It comes first, while the cluster has never had a CPU.
+def test_a_command_that_waits_for_workers_stops_at_ctrl_c_and_resumes_on_the_cluster(
+    cli, program, start_worker, tmp_path
+):
+    command = [str(word) for word in (program, "train", *SHORT, "--out", tmp_path)]
+    with subprocess.Popen([*command, "--ray", ADDRESS], stderr=subprocess.PIPE, text=True) as run:
+        assert any("waiting for a node" in line for line in run.stderr)
+        states = states_of_actors()
+        [driver] = psutil.Process(run.pid).children()
+        run.send_signal(signal.SIGINT)
+    # That is what makes an autoscaler add a node.
+    assert states.count("PENDING_CREATION") == 1
+    assert run.returncode == 1
+    assert not driver.is_running()
+
+    start_worker()
+    done = cli("train", "--out", tmp_path, "--resume", "--ray", "auto", "--json")
+    assert len([json.loads(line) for line in done.stdout.splitlines()]) == 1
+    assert [row[0] for row in counts(tmp_path)] == [1, 2, 3]
+
+
 def test_nodes_join_and_die_and_the_bot_is_that_of_a_local_run(start_worker, tmp_path, caplog):
     nodes = [start_worker()]
 
@@ -102,26 +123,6 @@ def test_a_hung_workers_games_are_taken_back(start_worker, tmp_path, caplog):
     run = boxilies.train("smoke", out=tmp_path, ray_address=ADDRESS, progress=hang_one, **SETTINGS)
     assert "a Ray worker was lost" in caplog.text
     assert len(counts(run)) == 30
-
-
-def test_a_command_that_waits_for_workers_stops_at_ctrl_c_and_resumes_on_the_cluster(
-    cli, program, start_worker, tmp_path
-):
-    command = [str(word) for word in (program, "train", *SHORT, "--out", tmp_path)]
-    with subprocess.Popen([*command, "--ray", ADDRESS], stderr=subprocess.PIPE, text=True) as run:
-        assert any("waiting for a node" in line for line in run.stderr)
-        states = states_of_actors()
-        [driver] = psutil.Process(run.pid).children()
-        run.send_signal(signal.SIGINT)
-    # That is what makes an autoscaler add a node.
-    assert states.count("PENDING_CREATION") == 1
-    assert run.returncode == 1
-    assert not driver.is_running()
-
-    start_worker()
-    done = cli("train", "--out", tmp_path, "--resume", "--ray", "auto", "--json")
-    assert len([json.loads(line) for line in done.stdout.splitlines()]) == 1
-    assert [row[0] for row in counts(tmp_path)] == [1, 2, 3]
 
 
 def test_drawn_games_give_the_bot_of_a_local_run(start_worker, tmp_path):

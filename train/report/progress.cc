@@ -48,8 +48,9 @@ std::string duration_text(double seconds) {
 
 std::function<int()> columns_of_terminal(int descriptor) {
   const char* const kind = std::getenv("TERM");
-  if (::isatty(descriptor) == 0 || (kind != nullptr && std::string_view(kind) == "dumb"))
+  if (::isatty(descriptor) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) {
     return nullptr;
+  }
   return [descriptor] {
     winsize size{};
     return ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;

@@ -55,8 +55,9 @@ bool FolderLock::lock_file() {
     // Some network file systems have no locks. That is no reason not to train there.
     if (::fcntl(file_.number(), F_SETLK, &whole) != 0) return errno != EACCES && errno != EAGAIN;
     // Its last holder may have removed it just now.
-    if (struct stat status{}; ::fstat(file_.number(), &status) != 0 || status.st_nlink > 0)
+    if (struct stat status{}; ::fstat(file_.number(), &status) != 0 || status.st_nlink > 0) {
       return true;
+    }
   }
 }
 

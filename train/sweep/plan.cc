@@ -37,8 +37,9 @@ std::vector<Setting> combinations(const std::vector<Variation>& variations) {
   std::vector<Setting> settings(1);
   for (const auto& [key, values] : variations) {
     for (const Setting& shorter : std::exchange(settings, {})) {
-      for (const std::string& value : values)
+      for (const std::string& value : values) {
         settings.emplace_back(shorter).values.emplace_back(key, value);
+      }
     }
   }
   return settings;

@@ -71,8 +71,9 @@ SettingSummary summarise_setting(const Setting& setting,
   const History finals = finals_of(summary);
   summary.curve = mean_curve(grades, finals.size());
   for (const SweepFigure& figure : kSweepFigures) {
-    if (const Estimate mean = mean_of(finals, figure); mean.samples > 0)
+    if (const Estimate mean = mean_of(finals, figure); mean.samples > 0) {
       summary.means[figure.key] = mean;
+    }
   }
   return summary;
 }
