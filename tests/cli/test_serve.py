@@ -39,7 +39,7 @@ def test_it_listens_on_loopback_and_forbids_outside_content(server):
         ("POST", "/api/game", "{}", {"Origin": "http://other.test"}, 403, "may not use"),
         ("GET", "/%2e%2e/CMakeLists.txt", None, {}, 404, "no page"),
         ("GET", "/" + "a" * 9000, None, {}, 414, "too long"),
-        ("POST", "/api/" + "a" * 5000, "{}", {}, 404, "no call"),
+        ("POST", "/api/" + "a" * 5000, "{}", {}, 404, "no such call"),
         ("POST", "/api/position", " " * 70_000, {}, 413, "larger than"),
         ("POST", "/api/position", [b" " * 35_000] * 2, {}, 413, "larger than"),
         ("POST", "/api/position", '{"moves": "7@a1"}', {}, 400, "7@a1"),
