@@ -80,10 +80,11 @@ void answer_post(const Site& site, const httplib::Request& in, httplib::Response
     read([](const auto& /*part*/) { return true; }, take);
     send_response(refusal(415, "a call's body is JSON, and no form of several parts"), out);
   } else if (read(take) || size > kMaxBodyBytes) {
-    const bool is_cut = in.path.size() == kLongestCallPath;
-    send_response(is_cut ? refusal(404, "there is no such call")
-                         : site.answer(request_of(in, std::move(body))),
-                  out);
+    if (in.path.size() == kLongestCallPath) {  // It was cut.
+      send_response(refusal(404, "there is no such call"), out);
+    } else {
+      send_response(site.answer(request_of(in, std::move(body))), out);
+    }
   } else if (out.status < 400) {
     out.status = 400;
   }
