@@ -58,7 +58,7 @@ std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const Shar
   spec.options = {.bot = bot != nullptr ? std::optional("bot") : std::nullopt};
   spec = parse_player(name, with_keywords(spec, keywords).options);
   return std::make_unique<PlayerHandle>(
-      game, make_player(spec, *game, bot != nullptr ? *bot : master_bot()),
+      game, bot != nullptr ? make_player(spec, *game, *bot) : load_player(spec, *game),
       spec.kind != PlayerKind::kEngine);
 }
 

@@ -53,14 +53,11 @@ def train(
     `model` is trained in place of a built-in network, by `optimizer` or else AdamW. `verbose` shows
     the command's progress on standard error, by default for a model that has no `progress`.
     """
-    if isinstance(config, Mapping):
-        settings = {**config, **settings}
-        config = None
-    given = {key: value for key, value in settings.items() if value is not None}
+    source, given = _source_and_settings(config, settings)
     trainer = None if model is None else _trainer_of(model, optimizer, given, ray_address)
     if trainer is None and optimizer is not None:
         raise ValueError("an optimizer needs its model")
-    run = _run_arguments(config, given, out, init)
+    run = _run_arguments(source, given, out, init)
     if from_iteration is not None:
         from_iteration = to_integer("from_iteration", from_iteration, 0, 10**6)
     if verbose is None:
@@ -101,7 +98,7 @@ def sweep(
             raise TypeError(f"vary[{key!r}] must be a list of values, not {values!r}")
         lists.append((key, [str(value) for value in values]))
     summary = _core.sweep(
-        _run_arguments(config, settings, out, init),
+        _run_arguments(*_source_and_settings(config, settings), out, init),
         lists,
         to_integer("seeds", seeds, 1, _core.max_sweep_runs),
         _warn,
@@ -146,17 +143,26 @@ def _trainer_of(
     return trainer
 
 
-def _run_arguments(
-    config: Config, settings: Mapping[str, Any], out: PathLike | None, init: PathLike | None
-) -> tuple[bytes | None, str, bytes | None, bytes | None]:
+def _source_and_settings(
+    config: Config, settings: Mapping[str, Any]
+) -> tuple[PathLike | None, dict[str, Any]]:
+    """The preset or file, and the keys that override it. A dict has only keys."""
     if isinstance(config, Mapping):
         settings = {**config, **settings}
         config = None
+    return config, {key: value for key, value in settings.items() if value is not None}
+
+
+def _run_arguments(
+    source: PathLike | None,
+    settings: Mapping[str, Any],
+    out: PathLike | None,
+    init: PathLike | None,
+) -> tuple[bytes | None, str, bytes | None, bytes | None]:
     if torch_libraries() is not None:
         # The learner then shares this LibTorch, wherever the package is installed.
         importlib.import_module("torch")
-    given = {key: value for key, value in settings.items() if value is not None}
-    return _path(config), to_json(given), _path(out), _path(init)
+    return _path(source), to_json(settings), _path(out), _path(init)
 
 
 def _warn(notice: bytes) -> None:

@@ -93,12 +93,10 @@ Curve curve_of(const History& history, const std::string& key, const char* acros
   Curve all;
   for (const HistoryRow& row : history) {
     if (!row.contains(key) || !row.contains(across)) continue;
-    const auto end = [&](const char* suffix) {
-      return row.at(row.contains(key + suffix) ? key + suffix : key);
-    };
     const bool is_start = row.contains(key + "_low") && is_untrained(row);
     if (is_start && skips_untrained) continue;
-    all.push_back({is_start ? 0 : row.at(across), row.at(key), end("_low"), end("_high")});
+    const Estimate figure = estimate_in(row, key);
+    all.push_back({is_start ? 0 : row.at(across), figure.value, figure.low, figure.high});
   }
   Curve curve(std::min(all.size(), kMostPoints));
   for (std::size_t i = 0; i < curve.size(); ++i) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "agents/evaluation/statistics/estimate.h"
+
 namespace boxilies {
 
 // The numbers of one line of metrics.jsonl. Each has "iteration" and "seconds".
@@ -20,6 +22,14 @@ inline bool is_graded(const HistoryRow& row) {
 // Whether the row's grades are of the network that the run began with. Nothing is learned in the
 // first iteration.
 inline bool is_untrained(const HistoryRow& row) { return row.at("iteration") == 1; }
+
+// A figure that the row has, with its interval. One that has no interval is its own ends.
+inline Estimate estimate_in(const HistoryRow& row, const std::string& key) {
+  const auto end = [&](const char* suffix) {
+    return row.at(row.contains(key + suffix) ? key + suffix : key);
+  };
+  return {row.at(key), end("_low"), end("_high")};
+}
 
 // Empty for a damaged line. Values that are not numbers are left out.
 HistoryRow parse_row(std::string_view line);

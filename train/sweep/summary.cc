@@ -13,11 +13,7 @@ namespace {
 SeedSpread spread_of(const History& rows, const std::string& key) {
   SeedSpread spread;
   for (const HistoryRow& row : rows) {
-    if (!row.contains(key)) continue;
-    const auto end = [&](const char* suffix) {
-      return row.at(row.contains(key + suffix) ? key + suffix : key);
-    };
-    spread.add({row.at(key), end("_low"), end("_high")});
+    if (row.contains(key)) spread.add(estimate_in(row, key));
   }
   return spread;
 }
@@ -79,9 +75,10 @@ SettingSummary summarise_setting(const Setting& setting,
 }
 
 void compare(SettingSummary& setting, const SettingSummary& baseline) {
+  const History own = finals_of(setting);
+  const History others = finals_of(baseline);
   for (const SweepFigure& figure : kSweepFigures) {
-    const auto difference =
-        spread_of(finals_of(setting), figure.key).minus(spread_of(finals_of(baseline), figure.key));
+    const auto difference = spread_of(own, figure.key).minus(spread_of(others, figure.key));
     if (difference) setting.differences[figure.key] = *difference;
   }
   const auto lead = setting.differences.find(kSweepFigures[0].key);

@@ -78,8 +78,9 @@ class Sweep {
  private:
   int runs_at_once(int cores) const {
     double most = std::min<double>(cores, static_cast<double>(runs_.size()));
+    const auto available = memory_available();
     for (const PlannedRun& run : runs_) {
-      most = std::min(most, memory_available() / memory_needed(run.config));
+      most = std::min(most, available / memory_needed(run.config));
     }
     return std::max(1, static_cast<int>(most));
   }
