@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(boxilies VERSION 0.1.0 LANGUAGES CXX)
+project(boxilies VERSION 0.2.0 LANGUAGES CXX)
 
 option(BOXILIES_CORE_ONLY "Build only Core, from the standard library alone" OFF)
 set(BOXILIES_HEADERS "" CACHE PATH "With Core alone: where hwy/ is, for the vector kernels")

@@ -42,10 +42,15 @@ std::optional<double> Arguments::number(const std::string& name, double least, d
   return within(name, *given, parse_number(*given), least, most);
 }
 
+std::optional<std::int64_t> Arguments::large_number(const std::string& name,
+                                                    std::int64_t most) const {
+  const std::optional<std::string> given = text(name);
+  if (!given) return std::nullopt;
+  return within<std::int64_t>(name, *given, parse_whole_number(*given), 0, most);
+}
+
 std::uint64_t Arguments::seed() const {
-  const std::string given = text("--seed").value_or("0");
-  return within<std::int64_t>("--seed", given, parse_whole_number(given), 0,
-                              std::numeric_limits<std::int64_t>::max());
+  return large_number("--seed", std::numeric_limits<std::int64_t>::max()).value_or(0);
 }
 
 std::vector<Command>& commands() {

@@ -31,6 +31,7 @@ class Arguments {
   const std::vector<std::string>& texts(const std::string& name) const { return values_.at(name); }
   std::optional<std::string> text(const std::string& name) const;
   std::optional<int> whole_number(const std::string& name, int least, int most) const;
+  std::optional<std::int64_t> large_number(const std::string& name, std::int64_t most) const;
   std::optional<double> number(const std::string& name, double least, double most) const;
   // --seed, or 0.
   std::uint64_t seed() const;

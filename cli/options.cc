@@ -7,11 +7,11 @@
 #include <cstdio>
 #include <iostream>
 
+#include "agents/network/bot_file.h"
 #include "env/base/error.h"
 #include "env/base/text.h"
 #include "env/base/thread_pool.h"
 #include "env/base/unicode.h"
-#include "env/game/notation.h"
 
 namespace boxilies::cli {
 
@@ -47,11 +47,31 @@ PlayerOptions player_options_of(const Arguments& arguments) {
       .bot = arguments.text("--bot")};
 }
 
-State start_of(const Arguments& arguments, const Game& game) {
+void check_player_options(const Arguments& arguments, std::span<const PlayerSpec> players,
+                          const Game& game) {
+  bool is_searched = false;
+  bool is_consulted = false;
+  for (const PlayerSpec& player : players) {
+    const bool searches = searches_with_bot(player, game);
+    is_searched = is_searched || searches;
+    is_consulted = is_consulted || (searches && player.kind == PlayerKind::kLevel);
+  }
+  if (!is_searched && player_options_of(arguments).simulations != kDefaultSimulations) {
+    throw InputError(
+        "--simulations would have no effect, as no player here is a bot or consults one");
+  }
+  if (!is_consulted && arguments.text("--bot").value_or(kMasterName) != kMasterName) {
+    throw InputError(
+        "--bot would have no effect: only medium and hard consult one, on a board beyond the "
+        "solver");
+  }
+}
+
+DealOptions deal_of(const Arguments& arguments, const Game& game) {
   if (arguments.has("--deal") && !game.deals_stones()) {
     throw InputError("--deal needs a game with `stones: random`");
   }
-  return game.start(arguments.whole_number("--deal", 0, INT_MAX).value_or(0));
+  return {.asked = arguments.large_number("--deal", UINT32_MAX)};
 }
 
 void print_json(const Json& value) {
@@ -60,14 +80,17 @@ void print_json(const Json& value) {
 
 int answer_positions(const Arguments& arguments, const Game& game,
                      const std::function<Answer(const Line&)>& answer) {
-  const State start = start_of(arguments, game);
+  const DealOptions deal = deal_of(arguments, game);
   const auto print = [&](const Answer& result) {
     print_result(arguments, result.json, result.text + "\n");
     // The caller may be waiting for this answer before it sends the next line.
     flush_output();
   };
   const auto answer_line = [&](const std::string& moves) {
-    print(answer(parse_unfinished_line(game, start, moves)));
+    const Line line = parse_unfinished_position(game, moves, deal);
+    Answer result = answer(line);
+    if (game.deals_stones()) result.json["text"] = format_position(game, line);
+    print(result);
   };
 
   if (!arguments.has("--stdin")) {
@@ -104,6 +127,10 @@ void refuse_options(const Arguments& arguments, const std::string& mode,
   for (const char* const option : options) {
     if (arguments.has(option)) throw InputError(fmt::format("{} doesn't go with {}", option, mode));
   }
+}
+
+void print_note(const std::string& text) {
+  std::fputs(("note: " + printable(text) + "\n").c_str(), stderr);
 }
 
 void report_progress(const std::string& text) {

@@ -5,12 +5,14 @@
 #include <functional>
 #include <initializer_list>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string>
 
 #include "agents/evaluation/execution.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
 #include "env/game/game.h"
+#include "env/game/position_text.h"
 
 // The options that several commands share, and how they print their results.
 namespace boxilies::cli {
@@ -29,9 +31,11 @@ inline const Option kSimulationsOption = {
 inline const Option kBotOption = {
     "--bot", "BOT", "The bot that a level consults on a board beyond the solver (default: master)"};
 inline const Option kDealOption = {"--deal", "N",
-                                   "Which stones a game with `stones: random` deals (default: 0)"};
+                                   "The stones of a game with `stones: random`, for moves that "
+                                   "don't say (default for the start: 0)"};
 inline const Option kMovesOption = {"--moves", "\"...\"",
-                                    "The moves so far, such as \"4@b2 3@a1r90\" (default: none)"};
+                                    "The position: its moves, such as \"4@b2 3@a1r90\", after any "
+                                    "\"deal=41\" and \"setup=(4@b2 1@a1*)\" (default: the start)"};
 inline const Option kStdinOption = {
     "--stdin", "", "Answer each line of standard input; an empty line is the start"};
 inline const Option kSeedOption = {"--seed", "N", "For everything drawn at random (default: 0)"};
@@ -40,10 +44,14 @@ inline const Option kThreadsOption = {"--threads", "N", "Threads to use (default
 // --simulations and --bot.
 PlayerOptions player_options_of(const Arguments& arguments);
 
+// Throws InputError if one of them is given, and none of the players has a use for it.
+void check_player_options(const Arguments& arguments, std::span<const PlayerSpec> players,
+                          const Game& game);
+
 // --seat: 0 for first and 1 for second.
 std::optional<int> seat_of(const Arguments& arguments);
-// The start of the game, with the stones of --deal if the game deals them.
-State start_of(const Arguments& arguments, const Game& game);
+// --deal.
+DealOptions deal_of(const Arguments& arguments, const Game& game);
 
 // Prints one line. Text that is not UTF-8 gets replacement characters.
 void print_json(const Json& value);
@@ -66,6 +74,8 @@ ExecutionOptions execution_of(const Arguments& arguments);
 void refuse_options(const Arguments& arguments, const std::string& mode,
                     std::initializer_list<const char*> options);
 
+// The Notice of a command.
+void print_note(const std::string& text);
 // Tells standard error how long work is going, unless it was told in the last few seconds.
 void report_progress(const std::string& text);
 // A CancelCheck for work with nothing better to report: it says now and then that the work goes on.

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).with_name("boxilies")
-COMMANDS_WITH_LIBTORCH = {"train", "bench"}
+COMMANDS_WITH_LIBTORCH = {"train", "sweep", "bench"}
 
 
 def torch_libraries() -> Path | None:

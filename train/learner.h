@@ -64,6 +64,8 @@ class Learner {
   // The sum over the shards, for comparing learners. Empty for one that doesn't show it.
   virtual Arrays gradient() const { return {}; }
   virtual void apply(float learning_rate, const ForEachTask& for_each) = 0;
+  // That apply() took. A user's optimizer may have been given one of its own.
+  virtual float last_rate(float scheduled) const { return scheduled; }
   virtual LearnerState state() const = 0;
 
   // All of it. Each shard draws its own samples.
@@ -77,7 +79,6 @@ struct LearnerOptions {
   int threads = 1;  // That may take gradients.
   float weight_decay = 0;
   bool autograd = false;  // Even where there is a hand-written gradient.
-  Notice notice = [](const std::string&) {};
 };
 
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options);

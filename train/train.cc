@@ -91,7 +91,9 @@ class Trainer {
     // Loading LibTorch overlaps the first games, and is no part of the run's CPU time.
     if (!learner_) {
       learner_ = make_learner_(state_.learner, {config_.device, config_.precision, pool_.threads(),
-                                                config_.weight_decay, false, observer_.notice});
+                                                config_.weight_decay});
+      // A user's optimizer has a state before its first step.
+      if (config_.network.is_custom()) state_.learner = learner_->state();
     }
     const double began = stopwatch_.seconds();
     const auto serial_seconds = [this, before = thread_seconds() - pool_.owners_seconds()] {
@@ -109,6 +111,8 @@ class Trainer {
     if (recording_ && (is_recorder_behind() || pool_.is_done(recording_))) finish_recording();
     state_.totals.cpu_seconds += trace_.work + serial_seconds();
     advance(std::move(update), std::move(played), began);
+
+    if (observer_.is_in_step) report_in_step();
 
     trace_.serial = serial_seconds();
     trace_.work += trace_.serial;
@@ -165,6 +169,7 @@ class Trainer {
       update.losses.add(
           learner_->step(draw, config_.batch_size, update.learning_rate, seed, for_each),
           1 / static_cast<double>(update.steps));
+      update.learning_rate = learner_->last_rate(update.learning_rate);
     }
     if (update.steps == 0) return update;
     update.state = learner_->state();
@@ -242,9 +247,17 @@ class Trainer {
     for (const MetricsRow& row : recorder_.take_rows()) {
       if (observer_.progress) observer_.progress(row);
     }
-    if (const std::string warning = recorder_.take_warning(); !warning.empty()) {
-      observer_.notice(warning);
-    }
+    for (const std::string& note : recorder_.take_notes()) observer_.notice(note);
+  }
+
+  // What the observer does to the learner belongs to this iteration, and to its checkpoint.
+  void report_in_step() {
+    record_all();
+    report_progress();
+    LearnerState changed = learner_->state();
+    if (changed == state_.learner) return;
+    state_.learner = std::move(changed);
+    if (recorder_.saved_iteration() == state_.totals.iterations) recorder_.save(state_);
   }
 
   void end_tasks() {
@@ -263,7 +276,7 @@ class Trainer {
 
   TrainResult end(TrainEnding ending) {
     report_progress();
-    return {folder_->path(), ending, config_, state_.totals, state_.learner.weights};
+    return {folder_->path(), ending, config_, state_.totals, state_.learner};
   }
 
   // Checkpoints may have been saved while the numbers grew, so the run goes back to before them.
@@ -276,13 +289,14 @@ class Trainer {
     }
     end_tasks();
     const auto [sound, damaged] = folder_->checkpoints().load_newest([&](RunState saved) {
-      saved.learner.weights.shape = config_.network;  // A file lacks the code of a user's model.
+      give_code(saved.learner.weights, config_.network);
       return !has_blown_up(saved);
     });
     const int iteration = sound ? sound->totals.iterations : 0;
     if (iteration != recorder_.saved_iteration()) {
       folder_->rewind_to(iteration, damaged, observer_.notice);
       if (sound) folder_->publish(*sound);
+      for (const std::string& note : folder_->take_notes()) observer_.notice(note);
     }
     throw std::runtime_error(fmt::format(
         "training diverged in iteration {}: the network's numbers are no longer finite. The run is "

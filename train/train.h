@@ -15,6 +15,15 @@
 
 namespace boxilies {
 
+// A user's own model, in place of the config's network.
+struct OwnModel {
+  // With a shape that can run it.
+  std::function<Weights(const Game&)> first_weights;
+  std::string device;
+  bool has_optimizer = false;          // The user's, which has its own weight decay.
+  std::optional<float> learning_rate;  // That optimizer's, in place of the config's.
+};
+
 struct TrainRequest {
   // A preset or a file. Without one: the run's own when resuming, else `standard`.
   std::optional<std::string> config;
@@ -31,9 +40,8 @@ struct TrainRequest {
   std::optional<std::filesystem::path> init;
   // Of a new run's grades, in place of monitor_effort().
   std::optional<double> grading_effort;
-  // A user's own model with its first weights, in place of the config's network. It needs
-  // make_learner.
-  std::optional<Weights> model;
+  // It needs make_learner.
+  std::optional<OwnModel> model;
   // Called once the run's folder can be resumed. Without it the run's own threads play.
   std::function<std::unique_ptr<GameSource>(const TrainConfig&)> make_game_source;
   // Without it LibTorch learns.
@@ -46,8 +54,11 @@ struct TrainObserver {
   std::function<void(const std::filesystem::path&, const TrainConfig&, const Totals&)> started;
   // With each row of metrics.jsonl, once it is written.
   std::function<void(const MetricsRow&)> progress;
+  // Then the learner waits for each row, so `progress` finds it as the row describes it, and may
+  // change it.
+  bool is_in_step = false;
   std::function<void(const Trace&)> traced;  // After each iteration.
-                                             // Once it throws Cancelled, the run saves and returns.
+  // Once it throws Cancelled, the run saves and returns.
   CancelCheck check_cancelled = never_cancelled;
 };
 
@@ -58,7 +69,7 @@ struct TrainResult {
   TrainEnding ending = TrainEnding::kFinished;
   TrainConfig config;
   Totals totals;
-  Weights weights;
+  LearnerState learner;
 };
 
 // Learns the game from self-play alone. Bad input throws InputError before anything on disk has

@@ -5,8 +5,9 @@
 
 #include "agents/design/census_file.h"
 #include "agents/design/experiment.h"
-#include "env/base/disk.h"
 #include "env/game/notation.h"
+#include "env/system/file_lock.h"
+#include "env/system/output.h"
 
 namespace boxilies {
 namespace {
@@ -51,10 +52,15 @@ Census take_census(const Game& game, const std::filesystem::path& path,
   CensusRows rows = read_census(sets, path);
   Census census = {.sets = sets.size(), .resumed = static_cast<int>(rows.size())};
   if (census.resumed < census.sets) {
-    if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path());
-    write_file(path, census_text(sets, rows));
+    const auto claim = claim_file(path, "census");
+    rows = read_census(sets, path);
+    const auto write = [&] {
+      const auto is_own = [&](const auto& file) { return is_unedited_census(sets, rows, file); };
+      put_file(path, census_text(sets, rows), is_own, InTheWay::set_aside(options.notice));
+    };
+    write();
     solve_missing_sets(sets, rows, path, options, execution);
-    write_file(path, census_text(sets, rows));  // Threads finish their rows in any order.
+    write();  // Threads finish their rows in any order.
   }
   census.solved = static_cast<int>(rows.size());
   for (const auto& [set, row] : rows) {

@@ -121,6 +121,22 @@ std::string census_text(const OfficialSets& sets, const CensusRows& rows) {
   return text;
 }
 
+bool is_unedited_census(const OfficialSets& sets, const CensusRows& rows,
+                        const std::filesystem::path& path) {
+  const std::string text = read_file(path, kLargestCensusFile);
+  const std::string wanted = census_text(sets, rows);
+  std::vector<std::string_view> known = split_lines(wanted);
+  std::ranges::sort(known);
+  std::vector<std::string_view> lines = split_lines(text);
+  // A kill may have cut the last row short, but each starts with a stone.
+  const std::size_t stone = arrows_field(Stone()).size();
+  if (!text.ends_with('\n') && lines.back().substr(0, stone).find_first_not_of("01 ") > stone) {
+    lines.pop_back();
+  }
+  return std::ranges::all_of(lines,
+                             [&](auto line) { return std::ranges::binary_search(known, line); });
+}
+
 CensusRows read_census(const OfficialSets& sets, const std::filesystem::path& path) {
   std::error_code unreadable;
   if (!std::filesystem::exists(path, unreadable) && !unreadable) return {};

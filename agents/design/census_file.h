@@ -42,5 +42,8 @@ std::string census_text(const OfficialSets& sets, const CensusRows& rows);
 // No rows if the file is missing or empty. A spreadsheet may have sorted and saved it, and a kill
 // may have cut its last line short. Throws InputError with the line at fault.
 CensusRows read_census(const OfficialSets& sets, const std::filesystem::path& path);
+// Whether the file has nothing but lines of census_text(), in any order.
+bool is_unedited_census(const OfficialSets& sets, const CensusRows& rows,
+                        const std::filesystem::path& path);
 
 }  // namespace boxilies

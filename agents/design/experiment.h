@@ -39,7 +39,7 @@ struct Outcomes {
   }
   Estimate share(int games) const { return share_of(games, record.games()); }
   // One game has no spread to make an interval from.
-  Estimate mean_margin() const { return record.games() > 1 ? margins.mean() : Estimate(); }
+  Estimate mean_margin() const { return record.games() > 1 ? margins.stepped_mean(2) : Estimate(); }
   // A draw counts half.
   Estimate score() const { return share_of(record.points(), record.games()); }
 };

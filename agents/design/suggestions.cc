@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "agents/design/verdict.h"
-#include "env/base/disk.h"
 #include "env/io/game_file.h"
+#include "env/system/output.h"
 
 namespace boxilies {
 namespace {
@@ -195,11 +195,9 @@ Suggestions suggest_designs(const Game& game, const SuggestOptions& options,
 void save_suggestions(Suggestions& suggestions, const std::filesystem::path& folder) {
   int number = 0;
   for (MeasuredDesign& design : suggestions.designs) {
-    std::filesystem::create_directories(folder);
     do {
       design.file = folder / ("even-" + std::to_string(++number) + ".yaml");
-    } while (std::filesystem::exists(std::filesystem::symlink_status(design.file)));
-    write_file(design.file, game_to_yaml(design.spec));
+    } while (!put_new_file(design.file, game_to_yaml(design.spec)));
   }
 }
 

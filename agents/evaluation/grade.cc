@@ -125,7 +125,15 @@ Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkp
   Comparison result = {.first_ply = grade.first_ply};
   std::vector<Entrant> entrants(checkpoints.begin(), checkpoints.end());
   entrants.push_back({"random", random_player(game)});
-  result.tournament = play_tournament(game, entrants, matches, execution);
+  Tournament& tournament = result.tournament = play_tournament(game, entrants, matches, execution);
+  // They all but sweep `random`, which says next to nothing of their differences.
+  const int rated = static_cast<int>(checkpoints.size());
+  std::vector<Pairing> among_them = tournament.pairings;
+  std::erase_if(among_them, [&](const Pairing& pairing) { return pairing.opponent == rated; });
+  const int games = tournament.elo[rated - 1].samples;
+  tournament.anchor = rated - 1;
+  tournament.elo = fit_elo(rated, among_them, tournament.anchor);
+  tournament.elo.back().samples = games;
 
   const auto merit = [&](int index) {
     const Metrics& metrics = result.metrics[index];

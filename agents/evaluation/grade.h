@@ -41,7 +41,9 @@ std::vector<Line> random_positions(const Game& game, int first_ply, int position
                                    const ExecutionOptions& execution);
 
 struct Comparison {
-  Tournament tournament;         // Of the checkpoints in their order, then `random`.
+  // Of the checkpoints in their order, then `random`. Only the checkpoints are rated, with the
+  // newest at 0.
+  Tournament tournament;
   std::vector<Metrics> metrics;  // Of each checkpoint, all on the same positions from random play.
   int first_ply = 0;             // As in Grade.
   // Keeps the most wins, or where only the late game is graded, has the highest rating. Ties go to

@@ -4,6 +4,7 @@
 
 #include "agents/design/text.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
@@ -28,7 +29,7 @@ Json test_result_json(const Game& game, const TestResult& result) {
     json["by_ply"].push_back(metrics_json(metrics, {{"ply", ply}}));
   }
   for (const Mistake& mistake : result.worst) {
-    Json entry = {{"moves", format_moves(game, mistake.position.moves)},
+    Json entry = {{"moves", format_position(game, mistake.position)},
                   {"played", format_move(game, mistake.played)},
                   {"played_margin", mistake.played_margin},
                   {"best", format_move(game, mistake.best)},
@@ -51,10 +52,20 @@ Json seat_json(const Game& game, const std::optional<SeatProof>& proved) {
   return {{"unbeatable", proof.worst_margin >= 0},
           {"worst_margin", proof.worst_margin},
           {"best_margin", proof.best_margin},
-          {"line", format_moves(game, proof.line)},
+          {"line", format_position(game, proof.line)},
           {"losing_openings", proof.losing_openings()},
           {"punished_openings", proof.punished_openings()},
           {"unpunished", unpunished}};
+}
+
+Json matches_json(const Tournament& tournament) {
+  Json matches = Json::array();
+  for (const auto& [player, opponent, match] : tournament.pairings) {
+    matches.push_back(
+        {{"player", tournament.names[player]}, {"opponent", tournament.names[opponent]}});
+    matches.back().update(json_of(match));
+  }
+  return matches;
 }
 
 Json optional_json(std::optional<int> number) { return number ? Json(*number) : Json(); }
@@ -144,6 +155,7 @@ Json json_of(const Match& match) {
                         {"equal_within_elo", kEqualElo}};
   }
   if (!match.failure.empty()) json["error"] = match.failure;
+  if (match.is_cut_short) json["cut_short"] = true;
   return json;
 }
 
@@ -153,18 +165,16 @@ Json json_of(const Tournament& tournament) {
   for (std::size_t i = 0; i < tournament.elo.size(); ++i) {
     json["ratings"].push_back({{"player", names[i]}, {"elo", json_of(tournament.elo[i])}});
   }
-  for (const Pairing& pairing : tournament.pairings) {
-    Json match = {{"player", names[pairing.player]}, {"opponent", names[pairing.opponent]}};
-    match.update(json_of(pairing.match));
-    json["matches"].push_back(match);
-  }
+  json["matches"] = matches_json(tournament);
   if (!tournament.failure().empty()) json["error"] = tournament.failure();
+  if (tournament.is_cut_short()) json["cut_short"] = true;
   return json;
 }
 
 Json json_of(const Comparison& comparison) {
   const Tournament& tournament = comparison.tournament;
   Json json = {{"best", tournament.names[comparison.best]},
+               {"anchor", tournament.names[tournament.anchor]},
                {"late_game_only", comparison.first_ply > 0},
                {"first_ply", comparison.first_ply}};
   for (std::size_t i = 0; i < comparison.metrics.size(); ++i) {
@@ -172,7 +182,7 @@ Json json_of(const Comparison& comparison) {
         metrics_json(comparison.metrics[i],
                      {{"player", tournament.names[i]}, {"elo", json_of(tournament.elo[i])}}));
   }
-  json["matches"] = json_of(tournament)["matches"];
+  json["matches"] = matches_json(tournament);
   return json;
 }
 
@@ -196,14 +206,15 @@ Json json_of(const JointGrade& grade) {
 
 Json json_of(const Game& game, const GameRecord& record, const Line& line,
              const std::vector<Review>& reviews) {
-  Json json = {{"players", record.players.empty() ? Json() : Json(record.players)},
+  Json json = {{"text", format_position(game, line)},
+               {"players", record.players.empty() ? Json() : Json(record.players)},
                {"margin", line.state.is_over() ? Json(margin_for(game, line.state, 0)) : Json()}};
   for (std::size_t ply = 0; ply < reviews.size(); ++ply) {
     const Review& review = reviews[ply];
     const auto number = [&](float margin) {
       return review.exact ? Json(static_cast<int>(margin)) : Json(margin);
     };
-    json["moves"].push_back({{"ply", ply},
+    json["moves"].push_back({{"ply", line.first_ply() + ply},
                              {"move", format_move(game, review.played.move)},
                              {"exact", review.exact},
                              {"cost", number(review.cost())},
@@ -224,7 +235,7 @@ Json json_of(const Game& game, const Grade& grade) {
 
 Json json_of(const Game& game, const Proof& proof) {
   Json json = {{"deterministic", proof.deterministic},
-               {"moves", format_moves(game, proof.start.moves)},
+               {"moves", format_position(game, proof.start)},
                {"first", seat_json(game, proof.by_seat[0])},
                {"second", seat_json(game, proof.by_seat[1])}};
   if (game.deals_stones()) json["deal"] = proof.start.state.deal;

@@ -256,7 +256,7 @@ SeatProof prove_seat(const Game& game, BestResponse& response, PerThread<Solver>
     line = worst_line(game, response, solvers[0], line, seat, worst);
   }
   proof.worst_margin = margin_for(game, line.state, seat);
-  proof.line = line.moves;
+  proof.line = line;
   return proof;
 }
 

@@ -28,9 +28,9 @@ struct Opening {
 
 // The margins are the player's.
 struct SeatProof {
-  int best_margin = 0;     // What perfect play gets in this seat.
-  int worst_margin = 0;    // The least that the player gets, whatever the opponent does.
-  std::vector<Move> line;  // Forces worst_margin: the whole game from its first move.
+  int best_margin = 0;   // What perfect play gets in this seat.
+  int worst_margin = 0;  // The least that the player gets, whatever the opponent does.
+  Line line;             // The whole game that forces worst_margin.
   std::vector<Opening> openings;
 
   // The openings that lose against perfect play, and those of them that always lose to the player.

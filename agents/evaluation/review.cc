@@ -11,7 +11,7 @@ std::vector<Review> review_game(const Game& game, const Line& line, const Weight
   const auto before = [&](int ply) { return start_of_line(game, line, ply).state; };
   std::vector<Review> reviews(line.moves.size());
   Solver solver(game, options.solver_bytes);
-  int unsolved = line.state.ply;
+  int unsolved = static_cast<int>(line.moves.size());
   for (; unsolved > 0; --unsolved) {
     const int ply = unsolved - 1;
     const std::optional<Review> exact = exact_review(

@@ -18,9 +18,10 @@ bool has_losing_move(Solver& solver, const State& state) {
   });
 }
 
-// No mean distance is below zero.
+// No mean distance is below zero. A strong player is seldom off, and then by about 2: a capture, or
+// a win taken for a loss.
 Estimate mean_distance(const Tally& distances) {
-  Estimate mean = distances.mean();
+  Estimate mean = distances.stepped_mean(2);
   mean.low = std::max(0.0, mean.low);
   return mean;
 }
@@ -39,9 +40,7 @@ MetricsDifference difference_of(const TestResult& player, const TestResult& othe
     best_margin.add(minus(a.margin_lost == 0, b.margin_lost == 0));
     margin_lost.add(a.margin_lost - b.margin_lost);
   }
-  return {keeps_win.stepped_mean(1, keeps_win.samples()),
-          best_margin.stepped_mean(1, best_margin.samples()),
-          margin_lost.stepped_mean(2, margin_lost.samples())};
+  return {keeps_win.stepped_mean(1), best_margin.stepped_mean(1), margin_lost.stepped_mean(2)};
 }
 
 TestSet::TestSet(Game game, const std::vector<Line>& positions) : game_(std::move(game)) {

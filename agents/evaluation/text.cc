@@ -9,6 +9,7 @@
 #include "env/base/error.h"
 #include "env/game/drawing.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 
 namespace boxilies {
 namespace {
@@ -44,17 +45,23 @@ std::string mistakes_text(const Game& game, const TestResult& result, const char
   std::string text;
   for (const Mistake& mistake : result.worst) {
     const Line& position = mistake.position;
-    text += fmt::format("A mistake {}, at {}\n{}It played {}, which {}; {} {}.\n\n", source,
-                        position_options(game, position), draw_position(game, position.state),
-                        format_move(game, mistake.played), result_text(mistake.played_margin),
-                        format_move(game, mistake.best), result_text(mistake.best_margin));
+    text +=
+        fmt::format("A mistake {}, at --moves \"{}\"\n{}It played {}, which {}; {} {}.\n\n", source,
+                    format_position(game, position), draw_position(game, position.state),
+                    format_move(game, mistake.played), result_text(mistake.played_margin),
+                    format_move(game, mistake.best), result_text(mistake.best_margin));
   }
   return text;
 }
 
 std::string elo_text(const Estimate& elo) {
   if (elo.low == elo.high) return "0";
-  return fmt::format("{:+.0f} ±{:.0f}", elo.value, elo.high - elo.value);
+  return fmt::format("{:+.0f} ({:+.0f} to {:+.0f})", elo.value, elo.low, elo.high);
+}
+
+std::string margin_range_text(const Estimate& margin) {
+  if (margin.samples == 0) return "-";
+  return fmt::format("{:+.2f} ({:+.2f} to {:+.2f})", margin.value, margin.low, margin.high);
 }
 
 // "+0.25 ±0.03", in hundredths for a share.
@@ -87,8 +94,8 @@ std::string decisions_text(const Tournament& tournament) {
     text += decision_text(tournament.names[player], tournament.names[opponent], match);
   }
   return text + fmt::format(
-                    "A decision is wrong with a chance of at most {:g}%. Stopping at one flatters "
-                    "the score.\n\n",
+                    "A decision is wrong with a chance of at most {:g}%. The ranges allow "
+                    "for stopping at one.\n\n",
                     100 * kDecisionError);
 }
 
@@ -125,7 +132,7 @@ std::string seat_text(const Game& game, const Proof& proof, int seat) {
       "As {} player it is {}: at worst it {}, where perfect play {}.\n  The worst line: {}\n",
       seat == 0 ? "first" : "second", result.worst_margin >= 0 ? safe : "beatable",
       result_text(result.worst_margin), result_text(result.best_margin),
-      format_moves(game, result.line));
+      format_position(game, result.line));
   if (result.losing_openings() == 0) return text;
   return text +
          fmt::format("  It always punishes {} of the {} losing {}.\n", result.punished_openings(),
@@ -183,12 +190,13 @@ std::string text_of(const Tournament& tournament) {
   for (const auto& [player, opponent, match] : tournament.pairings) {
     matches.push_back({names[player], names[opponent], record_text(match.by_seat[0]),
                        record_text(match.by_seat[1]), percent_text(match.score()),
-                       difference_text(match.margin()), std::to_string(match.total().games()),
+                       margin_range_text(match.margin()), std::to_string(match.total().games()),
                        std::to_string(match.distinct_games)});
   }
   const Match& first = tournament.pairings.front().match;
   return fmt::format(
-      "Wins-draws-losses, after {} {} opening moves that are played from both seats:\n{}\n{}{}{}",
+      "{}Wins-draws-losses, after {} {} opening moves that are played from both seats:\n{}\n{}{}{}",
+      tournament.is_cut_short() ? "Cut short: these are the games that were finished.\n" : "",
       first.opening_plies, word_of(first.openings), table_text(matches, 2),
       decisions_text(tournament), ratings_text(tournament), kIntervalNote);
 }
@@ -225,7 +233,7 @@ std::string text_of(const Game& game, const GameRecord& record, const Line& line
               : "The game is not over.\n";
   std::vector<Row> rows = {{"", "move", "margin", "cost", "better"}};
   for (std::size_t ply = 0; ply < reviews.size(); ++ply) {
-    rows.push_back(review_row(game, ply, reviews[ply]));
+    rows.push_back(review_row(game, line.first_ply() + ply, reviews[ply]));
   }
   return text + table_text(rows, 2) +
          "A margin is the mover's at the end, with best play from there on" +
@@ -241,7 +249,7 @@ std::string text_of(const Comparison& comparison) {
                     elo_text(tournament.elo[i]), percent_text(metrics.keeps_win),
                     percent_text(metrics.best_margin), mean_text(metrics.margin_lost)});
   }
-  return fmt::format("{}{}\nRandom play has Elo 0. {}The best, by {}: {}\n",
+  return fmt::format("{}{}\nElo is the difference from the newest. {}The best, by {}: {}\n",
                      late_game_note(comparison.first_ply), table_text(rows), kIntervalNote,
                      comparison.first_ply == 0 ? "the wins it keeps" : "Elo",
                      tournament.names[comparison.best]);
@@ -259,10 +267,8 @@ std::string text_of(const Game& game, const Grade& grade) {
 }
 
 std::string text_of(const Game& game, const Proof& proof) {
-  std::string text;
-  if (!proof.start.moves.empty() || game.deals_stones()) {
-    text = "From " + position_options(game, proof.start) + ":\n";
-  }
+  const std::string start = format_position(game, proof.start);
+  std::string text = start.empty() ? "" : fmt::format("From --moves \"{}\":\n", start);
   text += seat_text(game, proof, 0) + seat_text(game, proof, 1);
   if (proof.deterministic) return text;
   return text +

@@ -5,7 +5,7 @@
 
 #include "agents/evaluation/grade.h"
 #include "agents/evaluation/matches/ratings.h"
-#include "agents/evaluation/matches/records.h"
+#include "agents/evaluation/matches/record_reader.h"
 #include "agents/evaluation/proof.h"
 #include "agents/evaluation/review.h"
 

@@ -55,10 +55,10 @@ std::string bot_data_code(const ShippedBot& bot) {
   return code +
          fmt::format(
              "  return weights;\n}}\n\nShippedBot exported_bot() {{\n  PlayerOptions options;\n"
-             "  options.endgame = {};\n  options.memory_bytes = {};\n"
+             "  options.usual_endgame = {};\n  options.memory_bytes = {};\n"
              "  return {{exported_weights(), exported_game(), options}};\n}}\n\n}}  // namespace "
              "boxilies\n",
-             bot.options.endgame.value_or(0), bot.options.memory_bytes);
+             bot.options.usual_endgame, bot.options.memory_bytes);
 }
 
 // What a user reads or includes goes on top, and the C++ under src/.
@@ -74,6 +74,7 @@ std::string place_of(std::string_view source) {
 Files c_library(const ShippedBot& bot) {
   Files files = {{"game.yaml", game_to_yaml(bot.game)}, {"src/bot_data.cc", bot_data_code(bot)}};
   for (const EmbeddedFile& file : c_library_files()) files[place_of(file.name)] = file.content;
+  stamp_version(files.at("boxilies_bot.h"));
   return files;
 }
 

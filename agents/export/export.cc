@@ -3,16 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "agents/network/bot_file.h"
 #include "agents/network/prediction.h"
+#include "agents/players/names.h"
+#include "env/base/text.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/io/game_file.h"
+#include "env/system/seal.h"
 #include "env/vector/observation.h"
 
 namespace boxilies {
 namespace {
-
-constexpr std::string_view kVectorsSignature = R"("format": "boxilies-test-vectors")";
 
 // Positions of random games with the kernel's answers, as JSON.
 std::string test_vectors(const Weights& weights, const Game& game) {
@@ -31,13 +32,15 @@ std::string test_vectors(const Weights& weights, const Game& game) {
     write_action_mask(game, line.state, mask);
     const Prediction answer = predict(game, *evaluator, {&line.state, 1}).front();
     positions.push_back(fmt::format(
-        R"({{"moves": "{}", "deal": {}, "observation": {}, "action_mask": {}, "policy": {}, )"
-        R"("value": {}, "margin": {}}})",
-        format_moves(game, line.moves), line.state.deal, observation, mask, answer.policy,
-        answer.value.outcome, answer.value.margin));
+        R"({{"text": "{}", "moves": "{}", "deal": {}, "observation": {}, "action_mask": {}, )"
+        R"("policy": {}, "value": {}, "margin": {}}})",
+        format_position(game, line), format_moves(game, line.moves), line.state.deal, observation,
+        mask, answer.policy, answer.value.outcome, answer.value.margin));
   }
-  return fmt::format("{{{}, \"version\": 1,\n\"game\": {},\n\"positions\": [\n{}\n]}}\n",
-                     kVectorsSignature, game_to_json(game.spec()), fmt::join(positions, ",\n"));
+  return fmt::format(
+      R"({{"format": "boxilies-test-vectors", "version": 1, "boxilies": "{}", "seal": "{}",)"
+      "\n\"game\": {},\n\"positions\": [\n{}\n]}}\n",
+      BOXILIES_VERSION, kBlankSeal, game_to_json(game.spec()), fmt::join(positions, ",\n"));
 }
 
 void check_options(const PlayerOptions& options, ExportFormat format) {
@@ -48,19 +51,24 @@ void check_options(const PlayerOptions& options, ExportFormat format) {
         "an export takes only the options endgame and memory; each call says how long it thinks");
   }
   if (is_onnx(format) &&
-      (options.endgame.value_or(0) > 0 || options.memory_bytes != usual.memory_bytes)) {
+      (options.endgame.value_or(0) != 0 || options.memory_bytes != usual.memory_bytes)) {
     throw InputError("an ONNX model has no search, so it takes no options");
   }
 }
 
 void export_onnx(const Weights& weights, const Game& game, bool float_inputs,
                  const std::filesystem::path& path) {
-  const std::filesystem::path vectors = test_vectors_beside(path);
-  check_replaceable(path, onnx_signature());
-  check_replaceable(vectors, kVectorsSignature);
-  put_files(std::filesystem::absolute(path).parent_path(),
-            {{path.filename(), onnx_model(weights, game, float_inputs)},
-             {vectors.filename(), test_vectors(weights, game)}});
+  if (!path.has_filename())
+    throw InputError(path.string() + " is a folder; name the file to write");
+  // bot.onnx and bot.bin have their vectors in one place.
+  const std::string of_model = "vectors of " + path.extension().string();
+  const std::string model = sealed(onnx_model(weights, game, float_inputs), "onnx");
+  const std::string vectors = sealed(test_vectors(weights, game), of_model);
+  const std::array<OutputFile, 2> files = {
+      {{path.filename(), model, is_sealed_for("onnx")},
+       {test_vectors_beside(path).filename(), vectors, is_sealed_for(of_model)}}};
+  put_files(path.parent_path(), files,
+            InTheWay::refuse("is no earlier export to ONNX, or was changed since"));
 }
 
 }  // namespace
@@ -71,12 +79,18 @@ void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path
   check_weights(bot.weights);
   check_can_play(bot.weights, game);
   check_options(bot.options, format);
-  if (!bot.options.endgame && bot.weights == master_bot()) bot.options.endgame = kAutoEndgame;
+  bot.options.usual_endgame = bot.options.endgame.value_or(usual_endgame_of(bot.weights));
   if (is_onnx(format)) {
     export_onnx(bot.weights, game, format == ExportFormat::kOnnxFloat, path);
+  } else if (format == ExportFormat::kC) {
+    put_export_folder(path, c_library(bot), "boxilies_bot.h");
   } else {
-    put_folder(path, format == ExportFormat::kC ? c_library(bot) : js_module(bot));
+    put_export_folder(path, js_module(bot), "boxilies.mjs");
   }
+}
+
+void stamp_version(std::string& text) {
+  text = replaced(text, {{"\"0.0.0\"", "\"" BOXILIES_VERSION "\""}});
 }
 
 std::filesystem::path test_vectors_beside(const std::filesystem::path& model) {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "agents/export/output.h"
+#include "agents/export/export_folder.h"
 #include "agents/players/shipped.h"
 
 // A bot for use outside this project.
@@ -32,9 +32,11 @@ Files c_library(const ShippedBot& bot);
 // js/, and the bot as a file.
 Files js_module(const ShippedBot& bot);
 
-// The bytes with which each model written here starts.
-std::string onnx_signature();
-// A model that computes from observations and masks of `game` what predict() does.
+// Puts this release's version in the place of the source's "0.0.0".
+void stamp_version(std::string& text);
+
+// A model that computes from observations and masks of `game` what predict() does. Its seal is
+// blank.
 std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs);
 
 }  // namespace boxilies

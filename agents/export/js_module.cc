@@ -11,6 +11,7 @@ std::span<const EmbeddedFile> js_module_files();
 Files js_module(const ShippedBot& bot) {
   Files files = {{kBotFileName, serialize_shipped(bot)}};
   for (const EmbeddedFile& file : js_module_files()) files[std::string(file.name)] = file.content;
+  for (const char* const name : {"boxilies.mjs", "package.json"}) stamp_version(files.at(name));
   return files;
 }
 

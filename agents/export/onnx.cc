@@ -5,6 +5,7 @@
 #include "agents/export/protobuf.h"
 #include "agents/network/graph.h"
 #include "env/io/game_file.h"
+#include "env/system/seal.h"
 #include "env/vector/observation.h"
 
 namespace boxilies {
@@ -180,13 +181,12 @@ class OnnxWriter {
 
 }  // namespace
 
-std::string onnx_signature() { return integer(1, kIrVersion) + bytes(2, "boxilies"); }
-
 std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs) {
   const auto metadata = [](std::string_view key, std::string_view value) {
     return bytes(14, bytes(1, key) + bytes(2, value));
   };
-  return onnx_signature() + bytes(3, BOXILIES_VERSION) +
+  return integer(1, kIrVersion) + bytes(2, "boxilies") + bytes(3, BOXILIES_VERSION) +
+         bytes(6, kBlankSeal) +
          bytes(7, bytes(2, "boxilies") + OnnxWriter(weights, game).fields(float_inputs)) +
          bytes(8, bytes(1, "") + integer(2, kOpset)) + metadata("format_version", "1") +
          metadata("game", game_to_json(game.spec()));

@@ -15,6 +15,17 @@ inline std::string varint(std::uint64_t number) {
   return bytes + static_cast<char>(number);
 }
 
+inline std::uint64_t take_varint(std::string_view& bytes) {
+  std::uint64_t number = 0;
+  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<std::uint8_t>(bytes[0]);
+    bytes.remove_prefix(1);
+    number |= std::uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) break;
+  }
+  return number;
+}
+
 inline std::string integer(int field, std::int64_t value) {
   return varint(field << 3) + varint(value);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include "agents/network/bot_file.h"
 #include "agents/players/spec.h"
 #include "env/io/game_file.h"
@@ -9,13 +10,12 @@
 namespace boxilies {
 namespace {
 
-constexpr const char* kExportGameKey = "export_game";
 constexpr const char* kExportOptionsKey = "export_options";
 
 }  // namespace
 
 std::string serialize_shipped(const ShippedBot& bot) {
-  const int endgame = bot.options.endgame.value_or(0);
+  const int endgame = bot.options.usual_endgame;
   TensorFile file = to_tensor_file(bot.weights);
   file.metadata[kExportGameKey] = game_to_json(bot.game);
   file.metadata[kExportOptionsKey] = fmt::format(
@@ -33,6 +33,7 @@ ShippedBot parse_shipped(std::string_view bytes) try {
     PlayerSpec spec;
     apply_options(spec, file.text(kExportOptionsKey));
     bot.options = spec.options;
+    bot.options.usual_endgame = std::exchange(bot.options.endgame, std::nullopt).value_or(0);
   }
   return bot;
 } catch (const InputError& error) {

@@ -71,7 +71,8 @@ void check_weights(const Weights& weights) {
     const auto found = weights.arrays.find(name);
     if (found == weights.arrays.end()) throw InputError("the array '" + name + "' is missing");
     const Array& array = found->second;
-    if (array.shape != wanted.shape || std::ssize(array.values) != wanted.size()) {
+    if (array.shape != wanted.shape ||
+        (!array.is_raw() && std::ssize(array.values) != wanted.size())) {
       throw InputError("the array '" + name + "' has the wrong shape for this network and game");
     }
   }
@@ -93,6 +94,7 @@ EvaluatorFactory evaluators_of(const Weights& weights, const Game& game, Arithme
 }
 
 void transfer_weights(const Weights& from, Weights& to) {
+  if (to.shape.is_custom()) return architecture_of(to.shape).transfer(from, to);
   const auto text_of = [&](const NetworkShape& shape) {
     if (from.shape.architecture != to.shape.architecture) {
       return "architecture " + architecture_names()[shape.architecture];

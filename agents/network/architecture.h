@@ -35,6 +35,12 @@ struct NetworkShape {
 struct Array {
   std::vector<std::int64_t> shape;
   std::vector<float> values;
+  // In their place for a user's model, whose tensors only its own code reads. The type is named as
+  // in safetensors.
+  std::string type;
+  std::string bytes;
+
+  bool is_raw() const { return !type.empty(); }
 
   bool operator==(const Array&) const = default;
 };
@@ -60,6 +66,7 @@ struct ArraySpec {
   bool is_embedding = false;  // A position uses few of its rows.
 
   std::int64_t size() const;
+  bool operator==(const ArraySpec&) const = default;
 };
 
 using Layout = std::map<std::string, ArraySpec>;
@@ -97,6 +104,8 @@ class Architecture {
   }
   // How many games self-play does best to play side by side.
   virtual int games_per_batch() const { return kGamesPerBatch; }
+  // On a CPU that has instructions for it.
+  virtual bool learns_faster_in_bfloat16() const { return false; }
   // What is strongest against a clock, where moves needn't repeat.
   virtual Arithmetic timed_arithmetic() const { return Arithmetic::kFloat; }
 };

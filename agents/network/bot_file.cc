@@ -7,11 +7,26 @@
 #include "env/base/embedded_file.h"
 #include "env/base/error.h"
 #include "env/io/game_file.h"
+#include "env/system/output.h"
 
 namespace boxilies {
 
 // Made by CMakeLists.txt.
 std::span<const EmbeddedFile> built_in_bots();
+
+void add_array(TensorFile& file, const std::string& name, const Array& array) {
+  if (array.is_raw()) {
+    file.tensors[name] = {array.type, array.shape, array.bytes};
+  } else {
+    file.add(name, array.values, array.shape);
+  }
+}
+
+Array read_array(const TensorFile& file, const std::string& name, const NetworkShape& shape) {
+  const TensorFile::Tensor& tensor = file.tensors.at(name);
+  if (!shape.is_custom()) return {tensor.shape, file.values<float>(name)};
+  return {.shape = tensor.shape, .type = tensor.type, .bytes = std::string(tensor.bytes)};
+}
 
 TensorFile to_tensor_file(const Weights& weights) {
   TensorFile file;
@@ -21,8 +36,11 @@ TensorFile to_tensor_file(const Weights& weights) {
   if (const int architecture = weights.shape.architecture; architecture != 0) {
     file.metadata["architecture"] = architecture_names()[architecture];
   }
-  if (weights.shape.custom) file.metadata["model"] = weights.shape.custom->description();
-  for (const auto& [name, array] : weights.arrays) file.add(name, array.values, array.shape);
+  if (const auto& model = weights.shape.custom) {
+    file.metadata["model"] = model->description();
+    file.metadata["format_version"] = std::to_string(model->format_version());
+  }
+  for (const auto& [name, array] : weights.arrays) add_array(file, name, array);
   return file;
 }
 
@@ -41,10 +59,11 @@ Weights read_weights(const TensorFile& file) {
                    static_cast<int>(named - names.begin())}};
   for (const auto& [name, tensor] : file.tensors) {
     if (name.starts_with(kTrainingPrefix)) continue;
-    weights.arrays[name] = {tensor.shape, file.values<float>(name)};
+    weights.arrays[name] = read_array(file, name, weights.shape);
   }
   if (weights.shape.is_custom()) {
-    weights.shape.custom = std::make_shared<CustomArchitecture>(file.text("model"), weights.arrays);
+    weights.shape.custom = std::make_shared<CustomArchitecture>(
+        file.text("model"), weights.arrays, file.whole_number("format_version", 1, kFormatVersion));
   }
   check_weights(weights);
   return weights;
@@ -77,7 +96,18 @@ Weights load_bot(const std::filesystem::path& path) {
 }
 
 void save_bot(const std::filesystem::path& path, const Weights& weights) {
-  write_file(path, serialize(to_tensor_file(weights)));
+  const auto is_plain_bot = [](const std::filesystem::path& found) {
+    try {
+      const std::string bytes = read_tensor_bytes(found);
+      return std::ranges::none_of(parse_tensor_file(bytes).metadata, [](const auto& entry) {
+        return entry.first == kExportGameKey || entry.first.starts_with(kTrainingPrefix);
+      });
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  put_file(path, serialize(to_tensor_file(weights)), is_plain_bot,
+           InTheWay::refuse("exists and is no plain bot file"));
 }
 
 }  // namespace boxilies

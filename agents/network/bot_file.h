@@ -22,11 +22,17 @@ bool names_master(const std::filesystem::path& path);
 // A bot file, a checkpoint, a run folder or `master`. Throws InputError with the file and the
 // cause.
 Weights load_bot(const std::filesystem::path& path);
+// It replaces only a bot file: no checkpoint, and no export's.
 void save_bot(const std::filesystem::path& path, const Weights& weights);
+
+// In the metadata of an export's bot.
+inline constexpr const char* kExportGameKey = "export_game";
 
 // The result holds views of `weights`.
 TensorFile to_tensor_file(const Weights& weights);
-// Throws InputError.
+void add_array(TensorFile& file, const std::string& name, const Array& array);
+// These throw InputError. The arrays of a user's model are raw.
+Array read_array(const TensorFile& file, const std::string& name, const NetworkShape& shape);
 Weights read_weights(const TensorFile& file);
 
 }  // namespace boxilies

@@ -10,30 +10,18 @@ constexpr const char* kNeedsItsCode =
     "it is a model that was written in Python, and plays only there: "
     "boxilies.Player(boxilies.load_weights(model, path), game)";
 
-// The line of `text` that holds the byte at `place`.
-std::string line_around(const std::string& text, std::size_t place) {
-  const std::size_t start = place == 0 ? 0 : text.rfind('\n', place - 1) + 1;
-  return start >= text.size() ? "nothing more"
-                              : in_quotes(text.substr(start, text.find('\n', start) - start));
-}
-
 }  // namespace
 
-CustomArchitecture::CustomArchitecture(std::string description, const Arrays& arrays)
-    : description_(std::move(description)) {
+CustomArchitecture::CustomArchitecture(std::string description, const Arrays& arrays,
+                                       int format_version)
+    : description_(std::move(description)), format_version_(format_version) {
   for (const auto& [name, array] : arrays) layout_[name] = {array.shape};
 }
 
-void CustomArchitecture::check_owns(const Weights& weights) const {
-  if (!weights.shape.custom) {
-    throw InputError("these are the weights of a bot of architecture " +
-                     architecture_names()[weights.shape.architecture] + ", and not of this model");
-  }
-  const std::string& stored = weights.shape.custom->description_;
-  if (stored == description_) return;
-  const std::size_t place = std::ranges::mismatch(stored, description_).in1 - stored.begin();
-  throw InputError("these are the weights of another model: it has " + line_around(stored, place) +
-                   " where this one has " + line_around(description_, place));
+const CustomArchitecture& custom_architecture_of(const Weights& weights) {
+  if (weights.shape.custom) return *weights.shape.custom;
+  throw InputError("these are the weights of a bot of architecture " +
+                   architecture_names()[weights.shape.architecture] + ", and not of this model");
 }
 
 NetworkShape CustomArchitecture::usual_shape(const Game& /*game*/) const { return custom_shape(); }
@@ -62,9 +50,8 @@ std::uint64_t CustomArchitecture::cache_key(const Game& game, const State& state
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(&state), game.state_bytes()});
 }
 
-void CustomArchitecture::transfer(const Weights& from, Weights& to) const {
-  check_owns(from);
-  to.arrays = from.arrays;
+void CustomArchitecture::transfer(const Weights& /*from*/, Weights& /*to*/) const {
+  throw InputError(kNeedsItsCode);
 }
 
 NetworkShape custom_shape(std::shared_ptr<const CustomArchitecture> architecture) {

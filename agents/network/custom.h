@@ -8,17 +8,19 @@
 namespace boxilies {
 
 inline constexpr const char* kCustomName = "custom";
+// The first in which a model's tensors have their own types. Before, all were float32.
+inline constexpr int kModelFormatVersion = 2;
 
 // A user's own model, as far as a file tells of it: enough to keep its weights and to know it
 // again, but not to run it. Whoever has its code derives from this.
 class CustomArchitecture : public Architecture {
  public:
   // `description` is the same for models of one design.
-  CustomArchitecture(std::string description, const Arrays& arrays);
+  CustomArchitecture(std::string description, const Arrays& arrays,
+                     int format_version = kModelFormatVersion);
 
   const std::string& description() const { return description_; }
-  // Throws InputError, which names the first difference, unless the weights are of this design.
-  void check_owns(const Weights& weights) const;
+  int format_version() const { return format_version_; }
 
   NetworkShape usual_shape(const Game& game) const override;
   Layout layout(const Game& game, const NetworkShape& shape) const override;
@@ -33,9 +35,12 @@ class CustomArchitecture : public Architecture {
 
  private:
   std::string description_;
+  int format_version_;
   Layout layout_;
 };
 
+// Throws InputError for the weights of a built-in network.
+const CustomArchitecture& custom_architecture_of(const Weights& weights);
 NetworkShape custom_shape(std::shared_ptr<const CustomArchitecture> architecture = nullptr);
 
 }  // namespace boxilies

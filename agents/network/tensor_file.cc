@@ -27,9 +27,15 @@ constexpr std::uint64_t kLargestExtent = std::uint64_t{1} << 40;
 constexpr const char* kDamagedHeader = "the header is damaged";
 
 std::uint64_t element_bytes(const std::string& type) {
-  if (type == "F32" || type == "U32") return 4;
-  if (type == "U16") return 2;
-  if (type == "U8" || type == "I8") return 1;
+  if (type == "BOOL" || type == "F8_E4M3" || type == "F8_E5M2") return 1;
+  if (type == "BF16" || type == "F16") return 2;
+  if (type == "F32") return 4;
+  if (type == "F64" || type == "C64") return 8;
+  if (type == "C128") return 16;
+  for (const std::uint64_t bytes : {1, 2, 4, 8}) {
+    const std::string bits = std::to_string(8 * bytes);
+    if (type == "U" + bits || type == "I" + bits) return bytes;
+  }
   throw InputError("a tensor has an unknown type");
 }
 
@@ -151,14 +157,14 @@ const TensorFile::Tensor& TensorFile::tensor(const std::string& name, std::strin
 std::string serialize(const TensorFile& file) {
   TensorFile whole = file;
   whole.metadata["format"] = kFormatName;
-  whole.metadata.emplace("format_version", std::to_string(kFormatVersion));
+  whole.metadata.emplace("format_version", "1");
   whole.metadata[kChecksumKey] = checksum_of(whole);
 
   nlohmann::json header = {{kMetadataKey, whole.metadata}};
   std::vector<std::string_view> parts;
   std::size_t offset = 0;
   // Wider types first, so that every tensor is aligned.
-  for (const std::uint64_t element : {4, 2, 1}) {
+  for (const std::uint64_t element : {16, 8, 4, 2, 1}) {
     for (const auto& [name, tensor] : whole.tensors) {
       if (element_bytes(tensor.type) != element) continue;
       header[name] = {{"dtype", tensor.type},
@@ -169,6 +175,11 @@ std::string serialize(const TensorFile& file) {
     }
   }
   std::string text = header.dump();
+  if (text.size() + kLengthBytes > kMaxHeaderBytes) {
+    throw InputError(
+        fmt::format("{} tensors are too many for a file: their names and shapes may take {} bytes",
+                    file.tensors.size(), kMaxHeaderBytes));
+  }
   text.append((kLengthBytes - text.size() % kLengthBytes) % kLengthBytes, ' ');
 
   const auto length = std::bit_cast<std::array<char, kLengthBytes>>(std::uint64_t{text.size()});

@@ -15,8 +15,8 @@
 // The safetensors format, with a format version and a checksum in its metadata.
 namespace boxilies {
 
-// Of bot files and checkpoints.
-inline constexpr int kFormatVersion = 1;
+// The newest of bot files and checkpoints. A file has the oldest that can hold it.
+inline constexpr int kFormatVersion = 2;
 
 // The file may well be sound, but a later release wrote it.
 class NewerFormatError : public InputError {
@@ -68,7 +68,7 @@ struct TensorFile {
 // Why a file of a later version is refused.
 std::string newer_version_text(std::int64_t version, int known);
 
-// Adds the format version and the checksum.
+// Adds the checksum, and format version 1 unless it has another.
 std::string serialize(const TensorFile& file);
 
 // Throws InputError with the cause, or NewerFormatError.

@@ -1,6 +1,7 @@
 #include "agents/players/bot.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "agents/players/endgame.h"
@@ -15,6 +16,26 @@ constexpr int kNodesInBatch = 1 << 13;
 constexpr int kMostSearchesInBatch = 256;
 // The kernels gain little from a larger batch.
 constexpr int kKernelLeaves = 8;
+
+// From above: a thread's stack and evaluator, the moves of its leaves, and its solver's lists.
+std::size_t bytes_of_thread(const Game& game, bool solves) {
+  constexpr std::size_t kFixedBytes = 700'000;
+  constexpr std::size_t kSolverBytesOfMove = 200;
+  return kFixedBytes + game.action_count() * (kKernelLeaves * MoveList::kBytesOfMove +
+                                              (solves ? kSolverBytesOfMove : 0));
+}
+
+// What the solvers and the further threads leave for the graph.
+std::size_t graph_bytes(const Game& game, const PlayerOptions& options) {
+  const bool solves = options.endgame_cells() != 0;
+  // One solver takes the root, and others the leaves.
+  const std::size_t bytes = options.memory_bytes - (solves ? 2 * options.ending_bytes() : 0);
+  if (!options.caps_threads) return bytes;
+  const std::size_t buffers = (options.threads - 1) * bytes_of_thread(game, solves);
+  if (2 * buffers <= options.memory_bytes) return bytes - buffers;
+  throw InputError("in this game, threads=" + std::to_string(options.threads) +
+                   " needs memory=" + std::to_string((2 * buffers >> 20) + 1) + " or more");
+}
 
 class SearchPlayer final : public Player {
  public:
@@ -90,11 +111,9 @@ PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerO
   const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
 
   SearchSettings settings = architecture.playing_settings(options.simulations);
-  settings.endgame = options.endgame.value_or(0);
+  settings.endgame = options.endgame_cells();
   settings.solver_bytes = options.ending_bytes();
-  // One solver takes the root, and others the leaves.
-  settings.memory_bytes =
-      options.memory_bytes - (settings.endgame != 0 ? 2 * settings.solver_bytes : 0);
+  settings.memory_bytes = graph_bytes(game, options);
   if (!options.seconds && options.threads == 1) {
     return with_endgame(game, factory_of<SearchPlayer>(game, evaluators, settings, ops, options),
                         options);

@@ -37,7 +37,8 @@ class EndgamePlayer final : public Player {
 
  private:
   bool is_endgame(const State& state) const {
-    if (options_.endgame != kAutoEndgame) return count(state.empty) <= options_.endgame;
+    const int cells = options_.endgame_cells();
+    if (cells != kAutoEndgame) return count(state.empty) <= cells;
     const double budget = options_.seconds ? *options_.seconds / 4
                                            : (options_.simulations + 1) * kSecondsPerSimulation;
     return solving_seconds(solver_.game(), state) <= budget;
@@ -63,7 +64,7 @@ class EndgamePlayer final : public Player {
 }  // namespace
 
 PlayerFactory with_endgame(const Game& game, PlayerFactory player, const PlayerOptions& options) {
-  if (options.endgame.value_or(0) == 0) return player;
+  if (options.endgame_cells() == 0) return player;
   return factory_of<EndgamePlayer>(game, player, options);
 }
 

@@ -5,8 +5,8 @@
 
 namespace boxilies {
 
-// `player`, but for the positions within options.endgame, which the solver plays. One that outlasts
-// the solver's limit goes to `player` after all.
+// `player`, but for the positions within options.endgame_cells(), which the solver plays. One that
+// outlasts the solver's limit goes to `player` after all.
 PlayerFactory with_endgame(const Game& game, PlayerFactory player, const PlayerOptions& options);
 
 }  // namespace boxilies

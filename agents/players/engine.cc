@@ -16,6 +16,7 @@
 #include "env/base/process.h"
 #include "env/base/text.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/io/game_file.h"
 
 namespace boxilies {
@@ -45,19 +46,25 @@ class EngineProcess {
     }
   }
   ~EngineProcess() {
+    if (is_inherited()) return;
     input_.writing.reset();
     engine_.wait(kSecondsToExit);
     ::kill(-guard_.id(), SIGKILL);
   }
 
-  std::string ask(const std::string& line, double seconds, const CancelCheck& check_cancelled) {
+  // After a fork it stays the parent's.
+  bool is_inherited() const { return ::getpid() != parent_; }
+
+  std::string ask(const std::string& line, EngineLimits limits,
+                  const CancelCheck& check_cancelled) {
     take_output();
     refuse_extra_output();
     // A line is far shorter than PIPE_BUF, so it is written whole or not at all.
     if (::write(input_.writing.number(), line.data(), line.size()) < 0) {
       throw InputError("it doesn't read its input");
     }
-    await_line(seconds, check_cancelled);
+    await_line(limits, check_cancelled);
+    has_started_ = true;
     const std::size_t end = said_.find('\n');
     const std::string answer(trimmed(said_.substr(0, end)));
     said_.erase(0, end + 1);
@@ -94,8 +101,28 @@ class EngineProcess {
     said_.clear();
   }
 
-  void await_line(double seconds, const CancelCheck& check_cancelled) {
-    for (const Stopwatch stopwatch;;) {
+  bool has_unread_input() const {
+    pollfd end = {input_.reading.number(), POLLIN};
+    return ::poll(&end, 1, 0) > 0;
+  }
+
+  // It has started once it reads its first position, and only then does that move's time begin.
+  void check_time(Stopwatch& stopwatch, EngineLimits limits) {
+    if (!has_started_ && !has_unread_input()) {
+      has_started_ = true;
+      stopwatch = {};
+    }
+    const double seconds =
+        has_started_ ? limits.move_seconds : std::max(limits.start_seconds, limits.move_seconds);
+    if (stopwatch.seconds() <= seconds) return;
+    throw InputError(fmt::format(
+        "it timed out, with {} in {} s. It must flush each line; ',seconds=S' after the command "
+        "allows more time",
+        has_started_ ? "no answer" : "its first position still unread", seconds));
+  }
+
+  void await_line(EngineLimits limits, const CancelCheck& check_cancelled) {
+    for (Stopwatch stopwatch;;) {
       check_cancelled();
       std::array<pollfd, 2> ends = {pollfd{output_.reading.number(), POLLIN},
                                     pollfd{errors_.reading.number(), POLLIN}};
@@ -108,12 +135,7 @@ class EngineProcess {
             fmt::format("it floods its output: over {} bytes without a line end", kLongestAnswer));
       }
       if (has_ended) throw InputError(ending());
-      if (stopwatch.seconds() > seconds) {
-        throw InputError(fmt::format(
-            "it timed out, with no answer in {} s. It must flush each line; ',seconds=S' after "
-            "the command allows more time",
-            seconds));
-      }
+      check_time(stopwatch, limits);
     }
   }
 
@@ -125,6 +147,8 @@ class EngineProcess {
     return fmt::format("it exited with status {}", WEXITSTATUS(*status));
   }
 
+  pid_t parent_ = ::getpid();
+  bool has_started_ = false;
   Pipe lifeline_;
   Pipe input_;
   Pipe output_;
@@ -153,28 +177,27 @@ Choice read_answer(const Game& game, const State& state, const std::string& answ
 
 class EnginePlayer final : public OneByOnePlayer {
  public:
-  EnginePlayer(Game game, std::string command, std::vector<std::string> words, double seconds,
+  EnginePlayer(Game game, std::string command, std::vector<std::string> words, EngineLimits limits,
                CancelCheck check_cancelled)
       : game_(std::move(game)),
         command_(std::move(command)),
         words_(std::move(words)),
-        seconds_(seconds),
+        limits_(limits),
         check_cancelled_(std::move(check_cancelled)) {}
   int largest_batch() const override { return 1; }
 
  private:
   Choice decide(const Line& line, Random& /*random*/) override {
-    if (!line.is_whole()) {
-      throw InputError("an engine needs the moves that led to a position, and this one has none");
-    }
     // A run that any exception interrupts may still answer, so it is not asked again.
     std::unique_ptr<EngineProcess> process = std::move(process_);
     if (std::exchange(deal_, line.state.deal) != line.state.deal) process.reset();
+    if (process && process->is_inherited()) process.reset();
     try {
-      if (!process) process = std::make_unique<EngineProcess>(words_, game_.dealt(deal_));
-      const Choice choice = read_answer(
-          game_, line.state,
-          process->ask(format_moves(game_, line.moves) + "\n", seconds_, check_cancelled_));
+      const Game dealt = game_.dealt(deal_);
+      if (!process) process = std::make_unique<EngineProcess>(words_, dealt);
+      const Choice choice =
+          read_answer(game_, line.state,
+                      process->ask(format_position(dealt, line) + "\n", limits_, check_cancelled_));
       process_ = std::move(process);
       return choice;
     } catch (const InputError& error) {
@@ -186,16 +209,17 @@ class EnginePlayer final : public OneByOnePlayer {
 
   [[noreturn]] void fail(const Line& line, const std::string& cause, std::string complaint) const {
     complaint = printable(complaint);
-    throw EngineError(fmt::format("at {}{}: {}{}", line.moves.empty() ? "the start, " : "",
-                                  position_options(game_, line), cause,
-                                  complaint.empty() ? "" : ". Its last error output: " + complaint),
-                      {"engine:" + command_});
+    throw EngineError(
+        fmt::format("at {}--moves \"{}\": {}{}", line.state.ply == 0 ? "the start, " : "",
+                    format_position(game_, line), cause,
+                    complaint.empty() ? "" : ". Its last error output: " + complaint),
+        {"engine:" + command_});
   }
 
   Game game_;
   std::string command_;
   std::vector<std::string> words_;
-  double seconds_;
+  EngineLimits limits_;
   CancelCheck check_cancelled_;
   std::unique_ptr<EngineProcess> process_;
   std::uint32_t deal_ = 0;
@@ -203,14 +227,14 @@ class EnginePlayer final : public OneByOnePlayer {
 
 }  // namespace
 
-PlayerFactory engine_player(const Game& game, const std::string& command, double seconds,
+PlayerFactory engine_player(const Game& game, const std::string& command, EngineLimits limits,
                             const CancelCheck& check_cancelled) {
   std::error_code unreadable;
   try {
     const std::vector<std::string> words = std::filesystem::is_regular_file(command, unreadable)
                                                ? std::vector{command}
                                                : split_command(command);
-    return factory_of<EnginePlayer>(game, command, words, seconds, check_cancelled);
+    return factory_of<EnginePlayer>(game, command, words, limits, check_cancelled);
   } catch (const InputError& error) {
     throw InputError(error.cause, {"engine:" + command});
   }

@@ -10,7 +10,11 @@ namespace boxilies {
 
 // The environment variable that tells an engine its game, as JSON.
 inline constexpr const char* kGameVariable = "BOXILIES_GAME";
-inline constexpr double kEngineSeconds = 30;
+
+struct EngineLimits {
+  double move_seconds = 30;
+  double start_seconds = 30;  // Until it reads its first position. It is never the shorter one.
+};
 
 // An engine failed. The message has its name, the position and the cause.
 class EngineError : public InputError {
@@ -18,10 +22,10 @@ class EngineError : public InputError {
   using InputError::InputError;
 };
 
-// Another program. It gets a position's moves as a line of input, and has `seconds` to answer with
-// a line that holds its move, bare or as JSON. It is started when it is first asked, and again for
-// each new deal. Throws InputError if `command` can't be read.
-PlayerFactory engine_player(const Game& game, const std::string& command, double seconds,
+// Another program. It gets a position's text as a line of input, and answers with a line that holds
+// its move, bare or as JSON. It is started when it is first asked, and again for each new deal and
+// in a forked child. Throws InputError if `command` can't be read.
+PlayerFactory engine_player(const Game& game, const std::string& command, EngineLimits limits,
                             const CancelCheck& check_cancelled = never_cancelled);
 
 }  // namespace boxilies

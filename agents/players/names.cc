@@ -20,6 +20,7 @@ PlayerFactory named_bot(const std::string& name, const Weights& weights, const G
   options.run_threads = [](int threads, const std::function<void(int)>& work) {
     ThreadPool(threads).run(threads, [&](int task, int /*thread*/) { work(task); });
   };
+  options.usual_endgame = usual_endgame_of(weights);
   try {
     return bot_player(weights, game, options);
   } catch (const InputError& error) {
@@ -37,11 +38,15 @@ PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weight
   const PlayerFactory player = level_player(
       game, level,
       consults ? named_bot(options.bot.value_or(kMasterName), bot, game, options) : nullptr,
-      options.solver_limits, options.solver_bytes);
+      options.solver_limits, options.solver_bytes());
   return endgame == kAutoEndgame ? player : with_endgame(game, player, spec.options);
 }
 
 }  // namespace
+
+int usual_endgame_of(const Weights& bot) {
+  return bot.arrays == master_bot().arrays ? kAutoEndgame : 0;
+}
 
 Weights bot_of(const PlayerSpec& spec) {
   if (spec.kind == PlayerKind::kBot) return load_bot(spec.name);
@@ -67,9 +72,9 @@ PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weight
       return perfect_player(
           game,
           {seconds.value_or(options.solver_limits.seconds), options.solver_limits.check_cancelled},
-          options.solver_bytes);
+          options.solver_bytes());
     case PlayerKind::kEngine:
-      return engine_player(game, spec.name, seconds.value_or(kEngineSeconds),
+      return engine_player(game, spec.name, {seconds.value_or(EngineLimits().move_seconds)},
                            options.solver_limits.check_cancelled);
     case PlayerKind::kLevel:
       return named_level(spec, game, bot);
@@ -80,6 +85,7 @@ PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weight
 }
 
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game) {
+  check_options(spec, game);
   const bool uses_bot = spec.kind == PlayerKind::kBot || spec.kind == PlayerKind::kLevel;
   return make_player(spec, game, uses_bot ? bot_of(spec) : Weights());
 }

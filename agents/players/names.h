@@ -12,11 +12,14 @@
 // From the names that users give to players. Everything here throws InputError.
 namespace boxilies {
 
+// `master` has exact endings, under any name and from any file. Another bot shows what it learned.
+int usual_endgame_of(const Weights& bot);
+
 // The player's own network, or the one that it may consult.
 Weights bot_of(const PlayerSpec& spec);
 // `bot` is as bot_of() gives it.
 PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot);
-// The same, and it reads the files.
+// The same for a player of this one game: it reads the files, and checks the options.
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
 
 PlayerFactory named_player(const std::string& text, const Game& game,

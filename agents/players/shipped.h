@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "agents/network/architecture.h"
+#include "agents/players/analysis.h"
 #include "agents/players/levels.h"
 #include "agents/players/options.h"
 
@@ -14,6 +15,10 @@ struct ShippedBot {
   Weights weights;
   GameSpec game;          // The one that it starts with.
   PlayerOptions options;  // What a call doesn't say.
+
+  AnalysisOptions analysis_options() const {
+    return {.solver_bytes = std::min(AnalysisOptions().solver_bytes, options.solver_bytes())};
+  }
 };
 
 // The bot of an export in one game. Each call says how it is to play. A player is kept for as long
@@ -28,7 +33,9 @@ class ShippedPlayer {
   // For an unfinished line. Each ply draws other numbers from `seed`, so one may serve a whole
   // game.
   Choice choose(const Line& line, const PlayerOptions& options, std::uint64_t seed = 0);
-  Choice choose(const Line& line, const Level& level, std::uint64_t seed);
+  // Of the options, a level takes only the memory.
+  Choice choose(const Line& line, const Level& level, const PlayerOptions& options,
+                std::uint64_t seed);
 
  private:
   Choice ask(const Line& line, const Level* level, const PlayerOptions& options,

@@ -125,7 +125,7 @@ void set_option(PlayerOptions& options, const Node& value) {
     options.threads = static_cast<int>(value.whole_number(1, kMaxThreads));
   } else if (value.key == "memory") {
     options.memory_bytes = value.whole_number(1, kMostMegabytes) << 20;
-    options.solver_bytes = options.memory_bytes / 4 * 3;
+    options.caps_threads = true;
   } else if (value.is("auto")) {
     options.endgame = kAutoEndgame;
   } else {
@@ -154,6 +154,7 @@ void apply_options(PlayerSpec& spec, std::string_view options) {
       throw InputError(error.cause, {spec.name});
     }
   }
+  spec.has_simulations = spec.has_simulations || given.contains("simulations");
   if (given.contains("seconds") && !given.contains("simulations")) {
     spec.options.simulations = kEndlessSimulations;
   }
@@ -165,10 +166,35 @@ PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared) {
   PlayerSpec spec = {.kind = *kind, .name = text.substr(0, length), .options = shared};
   if (kind == PlayerKind::kRollout) spec.budget = budget_of(spec.name, kMaxSimulations);
   if (kind == PlayerKind::kAlphaBeta) spec.budget = budget_of(spec.name, kMaxNodes);
-  if (names_master(spec.name) && !shared.endgame) spec.options.endgame = kAutoEndgame;
   apply_options(spec, std::string_view(text).substr(length));
   if (kind == PlayerKind::kEngine) spec.name.erase(0, kEnginePrefix.size());
   return spec;
+}
+
+bool searches_with_bot(const PlayerSpec& spec, const Game& game) {
+  return spec.kind == PlayerKind::kBot ||
+         (spec.kind == PlayerKind::kLevel && needs_bot(*level_named(spec.name), game));
+}
+
+void check_options(const PlayerSpec& spec, const Game& game) {
+  const PlayerOptions& options = spec.options;
+  const auto refuse_if = [&](bool is_given, const char* key, const char* cause) {
+    if (!is_given) return;
+    throw InputError(fmt::format("'{}' would have no effect, as {}", key, cause), {spec.name});
+  };
+  const bool is_timed = options.seconds && options.endgame.value_or(0) == 0;
+  if (searches_with_bot(spec, game)) {
+    const char* const cause = "with 0 simulations nothing is searched";
+    refuse_if(options.simulations == 0 && options.threads > 1, "threads", cause);
+    refuse_if(options.simulations == 0 && is_timed, "seconds", cause);
+  } else if (spec.kind == PlayerKind::kLevel) {
+    const char* const cause = "this level consults no bot in this game";
+    refuse_if(is_timed, "seconds", cause);
+    refuse_if(spec.has_simulations && options.simulations != kDefaultSimulations, "simulations",
+              cause);
+    refuse_if(options.temperature > 0, "temperature", cause);
+    refuse_if(options.threads > 1, "threads", cause);
+  }
 }
 
 bool names_bot(const std::string& text) { return find_name(text).first == PlayerKind::kBot; }

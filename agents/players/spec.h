@@ -29,12 +29,18 @@ struct PlayerSpec {
   std::string name;  // Without the options. An engine's is its command.
   int budget = 0;    // The N of rollout:N and alphabeta:N.
   PlayerOptions options;
+  bool has_simulations = false;  // Among its own options, and not only the command's.
 };
 
 // The player's own options win over `shared`. Throws InputError.
 PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {});
 // Applies `key=value,...`. Throws InputError.
 void apply_options(PlayerSpec& spec, std::string_view options);
+
+// Whether it is a bot, or a level that consults one in this game.
+bool searches_with_bot(const PlayerSpec& spec, const Game& game);
+// Throws InputError for an option that would have no effect in this game.
+void check_options(const PlayerSpec& spec, const Game& game);
 
 // Whether `text` stands for a bot file, a run folder or `master`.
 bool names_bot(const std::string& text);

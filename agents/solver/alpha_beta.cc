@@ -32,14 +32,7 @@ AlphaBeta::Deal::Deal(const Game& fixed, std::uint32_t deal_number, std::size_t 
 }
 
 AlphaBeta::AlphaBeta(const Game& game, std::size_t memory_bytes)
-    : game_(game),
-      memory_bytes_(memory_bytes),
-      board_(game),
-      candidates_(game.length() + 1),
-      history_(static_cast<std::size_t>(game.length() + 1) * game.action_count()) {
-  for (int empties = 1; empties <= game.length(); ++empties) {
-    candidates_[empties].resize(static_cast<std::size_t>(empties) * game.slots() * kSides);
-  }
+    : game_(game), memory_bytes_(memory_bytes), board_(game) {
   limit({});
 }
 
@@ -86,6 +79,11 @@ Position AlphaBeta::enter(const State& state) {
   if (!deal_ || deal_->number != state.deal) {
     deal_.emplace(game_.dealt(state.deal), state.deal, memory_bytes_);
   }
+  // Only as far as it is asked: for a whole 8×8 board these take megabytes.
+  while (std::ssize(candidates_) <= count(state.empty)) {
+    candidates_.emplace_back(candidates_.size() * game_.slots() * kSides);
+  }
+  history_.resize(candidates_.size() * game_.action_count());
   for (const int cell : Members(state.mine | state.theirs)) board_.place(state.stones[cell], cell);
   return {state.empty, state.mine, state.theirs, state.my_hand, state.their_hand, state.seat()};
 }

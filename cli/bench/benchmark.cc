@@ -47,39 +47,36 @@ class PartRun {
   }
 
   void network() {
+    const Questions questions(config_, weights_, settings_.seconds);
     const auto with = [&](Arithmetic arithmetic) {
-      return evaluations(config_, weights_, evaluators_of(weights_, game_, arithmetic)());
+      return questions.answered_by(evaluators_of(weights_, game_, arithmetic)());
     };
     std::vector<Contender> contenders = {{"kernel", with(Arithmetic::kFastest)},
                                          {"float kernel", with(Arithmetic::kFloat)},
                                          {"plain kernel", with(Arithmetic::kPlainFloat)}};
     if (has_libtorch()) {
       contenders.push_back(
-          {"LibTorch",
-           evaluations(config_, weights_, libtorch_network(weights_, game_).evaluators())});
+          {"LibTorch", questions.answered_by(libtorch_network(weights_, game_).evaluators())});
     }
     compare("evaluations/s", Timer::kCpu, contenders);
   }
 
   void self_play() {
     compare("simulations/s", Timer::kCpu,
-            {{"self-play", self_play_simulations(config_, weights_, 1)}});
+            {{"self-play", self_play_simulations(brief_config(1), weights_, 1)}});
   }
 
   void learner() {
     if (!has_libtorch()) return;
     compare("samples/s", Timer::kCpu,
-            {{"learner in float32", learner_samples(config_, weights_, {})},
-             {"learner in bfloat16",
-              learner_samples(config_, weights_, {.precision = Precision::kBfloat16})},
-             {"autograd in float32", learner_samples(config_, weights_, {.autograd = true})}});
+            {{"learner in float32", learning({})},
+             {"learner in bfloat16", learning({.precision = Precision::kBfloat16})},
+             {"autograd in float32", learning({.autograd = true})}});
     if (config_.device != Device::kCuda) return;
     const int threads = settings_.threads;
     compare("samples/s", Timer::kWall,
-            {{"on the GPU",
-              learner_samples(config_, weights_, {.device = Device::kCuda, .threads = threads})},
-             {fmt::format("on {} threads", threads),
-              learner_samples(config_, weights_, {.threads = threads})}});
+            {{"on the GPU", learning({.device = Device::kCuda, .threads = threads})},
+             {fmt::format("on {} threads", threads), learning({.threads = threads})}});
   }
 
   // Self-play as `device: cuda` has it, on whichever device the settings name.
@@ -103,18 +100,20 @@ class PartRun {
           {{fmt::format("{} games, {} threads", games, many), vector_env_steps(game_, games, many)},
            {fmt::format("{} games, 1 thread", games), vector_env_steps(game_, games, 1)}});
     }
+    const TrainConfig brief = brief_config(many);
+    compare(
+        "simulations/s", Timer::kWall,
+        {{fmt::format("self-play, {} threads", many), self_play_simulations(brief, weights_, many)},
+         {"self-play, 1 thread", self_play_simulations(brief, weights_, 1)}});
+    const double seconds = std::min(0.2, settings_.seconds / kRounds);
     compare("simulations/s", Timer::kWall,
-            {{fmt::format("self-play, {} threads", many),
-              self_play_simulations(config_, weights_, many)},
-             {"self-play, 1 thread", self_play_simulations(config_, weights_, 1)}});
-    compare("simulations/s", Timer::kWall,
-            {{fmt::format("one position, {} threads", many), timed_searches(game_, weights_, many)},
-             {"one position, 1 thread", timed_searches(game_, weights_, 1)}});
+            {{fmt::format("one position, {} threads", many),
+              timed_searches(game_, weights_, many, seconds)},
+             {"one position, 1 thread", timed_searches(game_, weights_, 1, seconds)}});
     if (!has_libtorch()) return;
     compare("samples/s", Timer::kWall,
-            {{fmt::format("learner, {} threads", many),
-              learner_samples(config_, weights_, {.threads = many})},
-             {"learner, 1 thread", learner_samples(config_, weights_, {})}});
+            {{fmt::format("learner, {} threads", many), learning({.threads = many})},
+             {"learner, 1 thread", learning({})}});
   }
 
   // With a thread for each core of a large machine, so that tasks have the size that they would
@@ -188,6 +187,18 @@ class PartRun {
   }
 
  private:
+  // With fewer games in an iteration, where one would outlast a round on so many threads.
+  TrainConfig brief_config(int threads) const {
+    TrainConfig config = config_;
+    config.games_per_iteration =
+        games_within(config_, weights_, threads * settings_.seconds / kRounds);
+    return config;
+  }
+
+  Workload learning(const LearnerOptions& options) const {
+    return learner_samples(config_, weights_, options, settings_.seconds / 2);
+  }
+
   void report(const std::string& name, const Rounds& rounds, const std::string& unit) const {
     print_({part_, name, spread_of(rounds), unit});
   }

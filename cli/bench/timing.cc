@@ -11,8 +11,6 @@
 namespace boxilies {
 namespace {
 
-constexpr int kRounds = 5;
-
 double now(Timer timer) {
   timespec time{};
   ::clock_gettime(timer == Timer::kCpu ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);

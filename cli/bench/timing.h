@@ -15,6 +15,8 @@ using Workload = std::function<double()>;
 // The process's CPU time is little affected by other programs. Threads need the wall's.
 enum class Timer : std::uint8_t { kCpu, kWall };
 
+inline constexpr int kRounds = 5;
+
 // One number for each round of a race.
 using Rounds = std::vector<double>;
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
-#include <numeric>
 #include <system_error>
 
 #include <atomic>
+#include <cmath>
 #include <map>
+#include <numeric>
 #include "agents/network/architecture.h"
 #include "agents/network/bot_file.h"
 #include "agents/players/names.h"
@@ -71,9 +72,22 @@ std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Wei
   return evaluators_of(weights, Game(config.game), Arithmetic::kFastest)();
 }
 
-Samples some_samples(const TrainConfig& config, const Weights& weights) {
-  return SelfPlay(Game(config.game), config.self_play)
-      .play({.count = 8 * kGamesPerBatch}, *kernel_evaluator(config, weights))
+// Self-play, batch by batch, of at most `games` games and for little more than `seconds`.
+PlayedGames play_briefly(const TrainConfig& config, Evaluator& evaluator, int games,
+                         double seconds) {
+  const Game game(config.game);
+  SelfPlay self_play(game, config.self_play);
+  PlayedGames played{empty_samples(game, config.self_play)};
+  const Stopwatch stopwatch;
+  for (int first = 0; first == 0 || (first < games && stopwatch.seconds() < seconds);
+       first += kGamesPerBatch) {
+    played.append(self_play.play({.first = first, .count = kGamesPerBatch}, evaluator));
+  }
+  return played;
+}
+
+Samples some_samples(const TrainConfig& config, const Weights& weights, double seconds) {
+  return play_briefly(config, *kernel_evaluator(config, weights), 8 * kGamesPerBatch, seconds)
       .samples;
 }
 
@@ -144,19 +158,31 @@ Workload buffer_writes(const Game& game, int games) {
   };
 }
 
-Workload evaluations(const TrainConfig& config, const Weights& weights,
-                     std::shared_ptr<Evaluator> evaluator) {
-  auto recorder = std::make_shared<QueryRecorder>(kernel_evaluator(config, weights));
-  SelfPlay(Game(config.game), config.self_play)
-      .play({.count = (config.self_play.games ? 16 : 1) * kGamesPerBatch}, *recorder);
-  return [recorder, evaluator = std::move(evaluator)] {
-    for (std::span<Query> rest = recorder->queries(); !rest.empty();) {
-      const std::size_t size = std::min<std::size_t>(kGamesPerBatch, rest.size());
-      evaluator->evaluate(rest.first(size));
-      rest = rest.subspan(size);
-    }
-    return recorder->queries().size();
+Questions::Questions(const TrainConfig& config, const Weights& weights, double seconds) {
+  const auto recorder = std::make_shared<QueryRecorder>(kernel_evaluator(config, weights));
+  play_briefly(config, *recorder, (config.self_play.games ? 16 : 1) * kGamesPerBatch, seconds);
+  for (std::span<Query> rest = recorder->queries(); !rest.empty();) {
+    batches_.push_back(rest.first(std::min<std::size_t>(kGamesPerBatch, rest.size())));
+    rest = rest.subspan(batches_.back().size());
+  }
+  // So that any stretch of them is a fair sample of the boards and the plies.
+  std::ranges::shuffle(batches_, Random());
+  owner_ = recorder;
+}
+
+Workload Questions::answered_by(std::shared_ptr<Evaluator> evaluator) const {
+  return [questions = *this, evaluator = std::move(evaluator), next = std::size_t{0}]() mutable {
+    const std::span<Query> batch = questions.batches_[next++ % questions.batches_.size()];
+    evaluator->evaluate(batch);
+    return batch.size();
   };
+}
+
+int games_within(const TrainConfig& config, const Weights& weights, double seconds) {
+  const Stopwatch stopwatch;
+  some_samples(config, weights, 0);
+  const double batches = std::clamp(seconds / stopwatch.seconds(), 1.0, 1e6);
+  return std::min(config.games_per_iteration, kGamesPerBatch * static_cast<int>(batches));
 }
 
 Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads) {
@@ -186,9 +212,9 @@ Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory&
   };
 }
 
-Workload timed_searches(const Game& game, const Weights& weights, int threads) {
+Workload timed_searches(const Game& game, const Weights& weights, int threads, double seconds) {
   const PlayerSpec spec = {
-      .options = {.simulations = kEndlessSimulations, .seconds = 0.2, .threads = threads}};
+      .options = {.simulations = kEndlessSimulations, .seconds = seconds, .threads = threads}};
   // A player that has seen the position would go on from there.
   return [make = make_player(spec, game, weights), start = game.start()] {
     return make()->choose_one({.state = start}).simulations;
@@ -205,9 +231,9 @@ Workload batch_simulations(const TrainConfig& config, const Weights& weights, in
 }
 
 Workload learner_samples(const TrainConfig& config, const Weights& weights,
-                         const LearnerOptions& options) {
+                         const LearnerOptions& options, double seconds) {
   Replay replay;
-  replay.add(some_samples(config, weights), config.replay_size);
+  replay.add(some_samples(config, weights, seconds), config.replay_size);
 
   return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
           pool = std::make_shared<ThreadPool>(options.threads), config,
@@ -220,7 +246,7 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights,
 }
 
 Workload replay_samples(const TrainConfig& config, const Weights& weights) {
-  return [samples = some_samples(config, weights), config, random = Random()]() mutable {
+  return [samples = some_samples(config, weights, INFINITY), config, random = Random()]() mutable {
     Replay replay;
     while (replay.size() < config.replay_size) replay.add(samples, config.replay_size);
     for (int drawn = 0; drawn < replay.size(); drawn += config.batch_size) {

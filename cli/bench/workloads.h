@@ -19,9 +19,20 @@ Workload plain_steps(const Game& game, int games);
 // Only fills the buffers of those steps, which no environment can avoid.
 Workload buffer_writes(const Game& game, int games);
 
-// Evaluations: the questions that self-play with `weights` asks, in full batches.
-Workload evaluations(const TrainConfig& config, const Weights& weights,
-                     std::shared_ptr<Evaluator> evaluator);
+// Those that self-play with `weights` asks in about `seconds`, in full batches.
+class Questions {
+ public:
+  Questions(const TrainConfig& config, const Weights& weights, double seconds);
+  // Evaluations: the next batch.
+  Workload answered_by(std::shared_ptr<Evaluator> evaluator) const;
+
+ private:
+  std::shared_ptr<Evaluator> owner_;
+  std::vector<std::span<Query>> batches_;
+};
+
+// How many of an iteration's games one thread plays in about `seconds`. It is at least a batch.
+int games_within(const TrainConfig& config, const Weights& weights, double seconds);
 
 // Simulations: the games of one iteration, played as training plays them.
 Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads);
@@ -31,11 +42,11 @@ Workload batch_simulations(const TrainConfig& config, const Weights& weights, in
 Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory& evaluators,
                               int threads);
 // Simulations: a bot thinks about the first position, against the clock.
-Workload timed_searches(const Game& game, const Weights& weights, int threads);
+Workload timed_searches(const Game& game, const Weights& weights, int threads, double seconds);
 
-// Samples: one step of the learner.
+// Samples: one step of the learner. Its replay is played within about `seconds`.
 Workload learner_samples(const TrainConfig& config, const Weights& weights,
-                         const LearnerOptions& options);
+                         const LearnerOptions& options, double seconds);
 // Samples: fills a replay of config.replay_size and draws as many.
 Workload replay_samples(const TrainConfig& config, const Weights& weights);
 // Iterations: a whole run in a temporary folder, on one thread.

@@ -32,6 +32,14 @@ BenchmarkSettings benchmark_settings_of(const Arguments& arguments) {
     documents.push_back(single_setting("game", *game, "--game"));
   }
   settings.config = read_config(documents, shape);
+  std::vector<IdleSetting> idle = idle_settings(settings.config);
+  for (const char* const key : {"seed", "threads", "time_limit", "checkpoints"}) {
+    idle.push_back({key, "it is for a whole run, and no benchmark reads it"});
+  }
+  for (const char* const key : {"architecture", "width", "layers"}) {
+    if (shape) idle.push_back({key, "the network is that of --bot"});
+  }
+  check_effects(documents, idle, std::array{fitting_config(documents, shape)}, print_note);
   if (!shape) {
     settings.weights = initial_weights(Game(settings.config.game), settings.config.network, 0);
   }
@@ -39,6 +47,26 @@ BenchmarkSettings benchmark_settings_of(const Arguments& arguments) {
   settings.threads = arguments.whole_number("--threads", 2, kMaxThreads).value_or(settings.threads);
   settings.scale = arguments.whole_number("--scale", 2, 100).value_or(settings.scale);
   return settings;
+}
+
+void check_parts_use_options(const Arguments& arguments, const Words& parts,
+                             const TrainConfig& config) {
+  const auto all_are_among = [&](const Words& some) {
+    return !parts.empty() && std::ranges::all_of(parts, [&](const std::string& part) {
+      return std::ranges::count(some, part) > 0;
+    });
+  };
+  const std::string mode = fmt::format("`{}`", fmt::join(parts, " "));
+  Words on_one_thread = {"env", "network", "self-play", "scaling", "solve", "move", "growth"};
+  if (config.device != Device::kCuda) on_one_thread.emplace_back("learner");
+  if (all_are_among(on_one_thread)) refuse_options(arguments, mode, {"--threads"});
+  if (all_are_among({"scaling"}))
+    refuse_options(arguments, mode + ", which takes five iterations", {"--seconds"});
+  for (const std::string& assignment : arguments.texts("--set")) {
+    if (all_are_among({"env", "solve"}) && parse_override(assignment).items[0].key != "game") {
+      refuse_options(arguments, mode + ", which needs only a game", {"--set"});
+    }
+  }
 }
 
 std::string figure_text(double value) {
@@ -50,6 +78,7 @@ int run_bench(const Arguments& arguments) {
   const BenchmarkSettings settings = benchmark_settings_of(arguments);
   std::vector<std::string> parts = arguments.texts("PART");
   if (arguments.has("--scale")) parts.emplace_back("growth");
+  check_parts_use_options(arguments, parts, settings.config);
   const NetworkShape shape = settings.weights.shape;
   const SearchSettings& search = settings.config.self_play.search;
   const bool trained = arguments.has("--bot");

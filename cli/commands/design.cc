@@ -67,7 +67,10 @@ void print_census(const Arguments& arguments, const Game& game) {
   refuse_options(
       arguments, "--all-sets",
       {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
+  if (arguments.seed() != 0)
+    refuse_options(arguments, "--all-sets, which draws nothing", {"--seed"});
   CensusOptions options;
+  options.notice = print_note;
   options.seconds = time_limit_of(arguments, options.seconds);
   options.progress = [](int solved, int sets) {
     report_progress(fmt::format("{} of {} sets", solved, sets));
@@ -81,7 +84,7 @@ void print_census(const Arguments& arguments, const Game& game) {
 
 int run_design(const Arguments& arguments) {
   Game game = game_for(arguments.text("--game"), {}, player_options_of(arguments));
-  if (arguments.has("--deal")) game = game.dealt(start_of(arguments, game).deal);
+  if (const auto deal = deal_of(arguments, game).asked) game = game.dealt(*deal);
   if (arguments.has("--suggest")) {
     print_suggestions(arguments, game);
   } else if (arguments.has("--all-sets")) {

@@ -3,11 +3,12 @@
 #include <cstdio>
 
 #include "agents/evaluation/json.h"
+#include "agents/evaluation/matches/records.h"
 #include "agents/evaluation/text.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "env/game/notation.h"
+#include "cli/training.h"
 #include "train/run/checkpoint_series.h"
 
 namespace boxilies::cli {
@@ -22,7 +23,12 @@ class Evaluation {
         players_(player_options_of(arguments)),
         game_(game_for(arguments.text("--game"), names_, players_)),
         execution_(execution_of(arguments)) {
-    players_.solver_limits.check_cancelled = show_life;
+    players_.solver_limits.check_cancelled = execution_.check_cancelled = [] {
+      show_life();
+      check_stop_signals();
+    };
+    for (const std::string& name : names_) specs_.push_back(parse_player(name, players_));
+    check_player_options(arguments, specs_, game_);
     read("--positions", 1, 1'000'000, grading_.positions);
     read("--mistakes", 0, 1000, grading_.mistakes);
     matches_ = {.games = arguments.whole_number("--games", 1, 1'000'000),
@@ -35,38 +41,39 @@ class Evaluation {
     refuse_options(arguments_, "--prove", {"--checkpoints", "--positions", "--mistakes"});
     refuse_match_options("--prove");
     const Line start =
-        parse_line(game_, start_of(arguments_, game_), arguments_.text("--moves").value_or(""));
+        parse_position(game_, arguments_.text("--moves").value_or(""), deal_of(arguments_, game_));
     ProofOptions options = {.seat = seat_of(arguments_)};
     options.progress = [](int seat, int walked, int openings) {
       report_progress(fmt::format("As {} player: {} of {} openings walked",
                                   seat == 0 ? "first" : "second", walked, openings));
     };
 
-    for (const Entrant& entrant : entrants()) prove_one(entrant, start, options);
+    const std::vector<Entrant> players = entrants();
+    for (std::size_t i = 0; i < players.size(); ++i)
+      prove_one(i, players[i].factory, start, options);
   }
 
   void compare_run() const {
     refuse_options(arguments_, "--checkpoints",
                    {"--moves", "--deal", "--seat", "--mistakes", "--until-decided", "--records"});
-    const PlayerSpec run = parse_player(names_[0], players_);
     if (names_.size() > 1) throw InputError("--checkpoints takes one run folder");
-    const auto [checkpoints, damaged] = CheckpointSeries(run.name).players(game_, run.options);
+    const auto [checkpoints, damaged] = CheckpointSeries(specs_[0].name).players(game_, specs_[0]);
     const Comparison comparison =
         compare_checkpoints(game_, checkpoints, grading_.positions, matches_, execution_);
     Json json = json_of(comparison);
     json["skipped"] = Json::array();
     for (const auto& [path, cause] : damaged) {
-      fmt::print(stderr, "note: {} is skipped: {}\n", path.string(), cause);
+      print_note(fmt::format("{} is skipped: {}", path.string(), cause));
       json["skipped"].push_back(path.string());
     }
-    print(names_[0], json, text_of(comparison));
+    print(0, json, text_of(comparison));
   }
 
   void grade() const {
     refuse_options(arguments_, "grading one player", {"--moves", "--deal", "--seat"});
     refuse_match_options("grading one player");
     const Grade result = grade_player(game_, entrants()[0].factory, grading_, execution_);
-    print(names_[0], json_of(game_, result), text_of(game_, result));
+    print(0, json_of(game_, result), text_of(game_, result));
   }
 
   void grade_jointly() const {
@@ -77,20 +84,27 @@ class Evaluation {
     print_result(arguments_, json_of(result), text_of(result) + solver_notes());
   }
 
-  void play_matches() const {
+  int play_matches() const {
     refuse_options(arguments_, "matches", {"--moves", "--deal", "--seat", "--mistakes"});
     const std::vector<Entrant> players = entrants();
-    const std::optional<RecordsFile> records = open_records();
+    check_match_options(game_, matches_);
+    std::optional<RecordsFile> records;
+    if (const auto path = arguments_.text("--records")) records.emplace(*path, print_note);
     const auto on_game = [&](const std::string& player, const std::string& opponent,
                              const PlayedGame& played) {
       if (records) records->append(game_, player, opponent, played);
       report_progress(fmt::format("{} against {}: {} games", player, opponent,
                                   2 * played.pair + played.seat + 1));
     };
-    const Tournament tournament = play_tournament(game_, players, matches_, execution_, on_game);
+    MatchOptions options = matches_;
+    options.keeps_cut_short = true;
+    catch_stop_signals();
+    const Tournament tournament = play_tournament(game_, players, options, execution_, on_game);
+    release_stop_signals();
     print_result(arguments_, json_of(tournament), text_of(tournament) + solver_notes());
     flush_output();
     if (!tournament.failure().empty()) throw InputError(tournament.failure());
+    return tournament.is_cut_short() ? kFailure : kSuccess;
   }
 
  private:
@@ -103,59 +117,56 @@ class Evaluation {
                    {"--games", "--opening-plies", "--openings", "--until-decided", "--records"});
   }
 
+  bool has_solver(std::size_t player) const {
+    PlayerOptions options = specs_[player].options;
+    // A run's checkpoints are not its bot, which may even be damaged.
+    if (specs_[player].kind == PlayerKind::kBot && !arguments_.has("--checkpoints")) {
+      options.usual_endgame = usual_endgame_of(bot_of(specs_[player]));
+    }
+    return options.endgame_cells() != 0;
+  }
+
   std::string solver_notes() const {
     std::string notes;
-    for (const std::string& name : names_) {
-      if (parse_player(name, players_).options.endgame.value_or(0) == 0) continue;
-      notes += name + " has the solver in the endgame; the option endgame=0 takes it away.\n";
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (!has_solver(i)) continue;
+      notes += names_[i] + " has the solver in the endgame; the option endgame=0 takes it away.\n";
     }
     return notes;
   }
 
-  std::optional<RecordsFile> open_records() const {
-    const std::optional<std::string> path = arguments_.text("--records");
-    if (!path) return std::nullopt;
-    RecordsFile records(*path);
-    if (!records.set_aside().empty()) {
-      fmt::print(stderr, "note: the earlier records are set aside as {}\n",
-                 records.set_aside().string());
-    }
-    return records;
-  }
-
   // People get the first seat's result at once, as the second takes ten times as long.
-  void prove_one(const Entrant& entrant, const Line& start, ProofOptions options) const {
-    const bool by_seat = !options.seat && !arguments_.has("--json") && start.moves.empty();
+  void prove_one(std::size_t index, const PlayerFactory& player, const Line& start,
+                 ProofOptions options) const {
+    const bool by_seat = !options.seat && !arguments_.has("--json") && start.state.ply == 0;
     if (by_seat) options.seat = 0;
-    options.ignores_covered_sides =
-        parse_player(entrant.name, players_).kind != PlayerKind::kEngine;
-    const Proof proof = prove_player(game_, entrant.factory, start, options, execution_);
-    print(entrant.name, json_of(game_, proof), text_of(game_, proof));
+    options.ignores_covered_sides = specs_[index].kind != PlayerKind::kEngine;
+    const Proof proof = prove_player(game_, player, start, options, execution_);
+    print(index, json_of(game_, proof), text_of(game_, proof));
     flush_output();
     if (!by_seat) return;
     options.seat = 1;
-    fmt::print("{}",
-               text_of(game_, prove_player(game_, entrant.factory, start, options, execution_)));
+    fmt::print("{}", text_of(game_, prove_player(game_, player, start, options, execution_)));
   }
 
   std::vector<Entrant> entrants() const {
     std::vector<Entrant> all;
     all.reserve(names_.size());
-    for (const std::string& name : names_) {
-      all.push_back({name, named_player(name, game_, players_)});
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      all.push_back({names_[i], load_player(specs_[i], game_)});
     }
     return all;
   }
 
-  void print(const std::string& name, const Json& result, const std::string& text) const {
-    Json json = {{"player", name}};
-    std::string title = name;
-    const PlayerSpec spec = parse_player(name, players_);
+  void print(std::size_t player, const Json& result, const std::string& text) const {
+    std::string title = names_[player];
+    Json json = {{"player", title}};
+    const PlayerSpec& spec = specs_[player];
     if (spec.kind == PlayerKind::kBot && !spec.options.seconds) {
       json["simulations"] = spec.options.simulations;
       title += fmt::format(" with {} simulations", spec.options.simulations);
     }
-    if (spec.options.endgame.value_or(0) != 0) title += ", and the solver in the endgame";
+    if (has_solver(player)) title += ", and the solver in the endgame";
     json.update(result);
     print_result(arguments_, json, title + "\n\n" + text);
   }
@@ -163,6 +174,7 @@ class Evaluation {
   const Arguments& arguments_;
   std::vector<std::string> names_;
   PlayerOptions players_;
+  std::vector<PlayerSpec> specs_;
   Game game_;
   ExecutionOptions execution_;
   GradeOptions grading_;
@@ -180,7 +192,7 @@ int run_eval(const Arguments& arguments) {
   } else if (arguments.has("--positions")) {
     evaluation.grade_jointly();
   } else {
-    evaluation.play_matches();
+    return evaluation.play_matches();
   }
   return kSuccess;
 }

@@ -17,7 +17,9 @@ int run_move(const Arguments& arguments) {
   const Game game = told != nullptr && *told != 0
                         ? parse_game(told, kGameVariable)
                         : game_for(arguments.text("--game"), name, options);
-  const auto player = named_player(name[0], game, options)();
+  const PlayerSpec spec = parse_player(name[0], options);
+  check_player_options(arguments, {&spec, 1}, game);
+  const auto player = load_player(spec, game)();
   Random seeds(arguments.seed());
   return answer_positions(arguments, game, [&](const Line& line) {
     const Choice choice = player->choose_one(line, seeds());

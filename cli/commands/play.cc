@@ -7,6 +7,7 @@
 #include <random>
 
 #include "agents/evaluation/text.h"
+#include "agents/network/bot_file.h"
 #include "agents/players/analysis.h"
 #include "agents/players/names.h"
 #include "cli/command.h"
@@ -47,7 +48,7 @@ class TerminalGame {
 
   TerminalGame(Setup setup, Line line)
       : setup_(std::move(setup)), line_(std::move(line)), seeds_(setup_.seed) {
-    rewind_to(line_.state.ply);
+    rewind_to(line_.moves.size());
   }
 
   // Until the game is over, or the user quits or ends the input.
@@ -68,8 +69,11 @@ class TerminalGame {
   }
 
   void print_moves() const {
+    const std::string moves = format_moves(setup_.game, line_.moves);
+    const std::string text = format_position(setup_.game, line_);
     if (setup_.game.deals_stones()) fmt::print("Deal: {}\n", line_.state.deal);
-    fmt::print("Moves: {}\n", format_moves(setup_.game, line_.moves));
+    if (line_.first_ply() == 0) fmt::print("Moves: {}\n", moves);
+    if (text != moves) fmt::print("Position: {}\n", text);
   }
 
  private:
@@ -120,14 +124,14 @@ class TerminalGame {
 
   void undo() {
     if (line_.moves.size() < 2) throw InputError("you have no move to take back");
-    rewind_to(line_.state.ply - 2);
+    rewind_to(line_.moves.size() - 2);
   }
 
-  void rewind_to(int ply) {
+  void rewind_to(std::size_t kept) {
     const std::vector<Move> moves = line_.moves;
     line_ = start_of_line(setup_.game, line_, 0);
     changed_ = 0;
-    for (const Move move : std::span(moves).first(ply)) {
+    for (const Move move : std::span(moves).first(kept)) {
       changed_ = extend(setup_.game, line_, move) | bit(move.cell);
     }
   }
@@ -175,13 +179,20 @@ int run_play(const Arguments& arguments) {
   const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
   const std::string name = arguments.text("PLAYER").value_or("medium");
   const PlayerSpec opponent = parse_player(name, options);
+  check_options(opponent, game);
+  if (!searches_with_bot(opponent, game) && options.simulations != kDefaultSimulations) {
+    throw InputError(
+        "--simulations would have no effect, as this opponent is no bot and consults none");
+  }
+  // Hints have a use for --bot, whoever the opponent is.
   const Weights bot = bot_of(opponent);
+  const Weights adviser = options.bot ? load_bot(*options.bot) : bot;
+  check_can_play(adviser, game);
   const std::uint64_t seed = arguments.has("--seed") ? arguments.seed() : std::random_device()();
-  // Given moves belong to one deal, which is the same as for the other commands.
-  const bool deal_given = arguments.has("--deal") || arguments.has("--moves");
-  const State start = deal_given ? start_of(arguments, game) : game.start(scramble(seed) >> 33);
-  Line line = parse_line(game, start, arguments.text("--moves").value_or(""));
-  TerminalGame match({game, name, make_player(opponent, game, bot)(), bot,
+  DealOptions deal = deal_of(arguments, game);
+  deal.fresh = scramble(seed) >> 33;
+  Line line = parse_position(game, arguments.text("--moves").value_or(""), deal);
+  TerminalGame match({game, name, make_player(opponent, game, bot)(), adviser,
                       arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
                       seat_of(arguments).value_or(0), seed, terminal_takes_colour()},
                      std::move(line));

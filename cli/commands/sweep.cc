@@ -10,9 +10,9 @@
 namespace boxilies::cli {
 namespace {
 
-Notice printer_to(std::FILE* stream, const char* prefix) {
+Notice printer_to(std::FILE* stream) {
   return [=](const std::string& text) {
-    std::fputs((prefix + printable(text) + "\n").c_str(), stream);
+    std::fputs((printable(text) + "\n").c_str(), stream);
     std::fflush(stream);
   };
 }
@@ -25,8 +25,8 @@ int run_sweep_command(const Arguments& arguments) {
   }
   catch_stop_signals();
   const SweepSummary summary = run_sweep(
-      request, {printer_to(stderr, "note: "),
-                printer_to(arguments.has("--json") ? stderr : stdout, ""), check_stop_signals});
+      request,
+      {print_note, printer_to(arguments.has("--json") ? stderr : stdout), check_stop_signals});
   release_stop_signals();
   print_result(
       arguments, json_of(summary),

@@ -6,6 +6,7 @@
 
 #include "agents/evaluation/json.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
 #include "env/io/position_json.h"
@@ -49,15 +50,24 @@ class Fields {
     if (field->kind == Node::Kind::kText) return catalogue_.game(field->scalar);
     return read_game(*field);
   }
-  State start(const Game& game) const {
-    return parse_setup(game, game.start(number("deal")), text("setup"));
-  }
-  Line line(const Game& game) const { return parse_line(game, start(game), text("moves")); }
+  Line line(const Game& game) const { return parse_position(game, position(), deal(game)); }
   Line unfinished_line(const Game& game) const {
-    return parse_unfinished_line(game, start(game), text("moves"));
+    return parse_unfinished_position(game, position(), deal(game));
   }
 
  private:
+  // A link has the parts of a position apart, or all of it as its moves.
+  std::string position() const {
+    const std::string setup = text("setup");
+    return (setup.empty() ? "" : "setup=(" + setup + ") ") + text("moves");
+  }
+  DealOptions deal(const Game& game) const {
+    if (find("deal") == nullptr) return {.fresh = number("seed")};
+    if (!game.deals_stones() && number("deal") != 0) {
+      throw InputError("a deal is given, but this game has fixed stones");
+    }
+    return {.asked = number("deal")};
+  }
   const Node* find(std::string_view key) const {
     const auto field = std::ranges::find(fields_.items, key, &Node::key);
     return field == fields_.items.end() || field->kind == Node::Kind::kEmpty ? nullptr : &*field;
@@ -71,7 +81,7 @@ Json answer_position(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
   const Line line = fields.line(game);
-  Json json = position_json(game, fields.start(game), line.moves);
+  Json json = position_json(game, line);
   json["captures"] = captures_json(game, line.state);
   json["games"] = catalogue.game_names();
   json["opponents"] = catalogue.opponents(game);
@@ -105,11 +115,10 @@ Json answer_hints(const Catalogue& catalogue, const std::string& body) {
 Json answer_review(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
   const Game game = fields.game();
-  const std::vector<Move> moves = fields.line(game).moves;
-  if (moves.empty()) throw InputError("there is no move to review");
-  State before = fields.start(game);
-  for (const Move move : std::span(moves).first(moves.size() - 1)) play(game, before, move);
-  const Review review = review_move(game, before, moves.back(), catalogue.bot_for(game),
+  const Line line = fields.line(game);
+  if (line.moves.empty()) throw InputError("there is no move to review");
+  const State before = start_of_line(game, line, static_cast<int>(line.moves.size()) - 1).state;
+  const Review review = review_move(game, before, line.moves.back(), catalogue.bot_for(game),
                                     catalogue.analysis_options());
   return {{"exact", review.exact},
           {"margin", review.played.margin},

@@ -9,6 +9,7 @@
 #include "agents/players/levels.h"
 #include "agents/solver/solver.h"
 #include "env/base/error.h"
+#include "env/game/distribution.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
 
@@ -43,7 +44,7 @@ std::string served_name(const PlayerSpec& spec) {
 Catalogue::Catalogue(const CatalogueOptions& options)
     : limits_{.simulations = options.simulations,
               .solver_limits = {.seconds = options.seconds},
-              .solver_bytes = AnalysisOptions().solver_bytes,
+              .most_solver_bytes = AnalysisOptions().solver_bytes,
               .bot = options.bot} {
   std::vector<std::string> players;
   if (options.player) players.push_back(*options.player);
@@ -57,10 +58,16 @@ Catalogue::Catalogue(const CatalogueOptions& options)
 
   spec_ = parse_player(*options.player, limits_);
   player_ = served_name(spec_);
-  if (player_ == kServedBot) bot_ = bot_of(spec_);
+  if (player_ == kServedBot) {
+    if (bot_)
+      throw InputError("--bot would have no effect, as the levels consult the bot that is served");
+    bot_ = bot_of(spec_);
+  }
   // Refuses a bot for another game, in the words of every other command.
   make_player(spec_, served, player_ == kServedBot ? *bot_ : bot_for(served));
   check_budget(spec_);
+  // On the page a player may meet any board, and on the largest a level uses the most options.
+  check_options(spec_, square_game(kMaxBoardSide));
 }
 
 Catalogue::Catalogue(const Game& game, PlayerSpec player, std::optional<Weights> bot)
@@ -68,7 +75,7 @@ Catalogue::Catalogue(const Game& game, PlayerSpec player, std::optional<Weights>
       spec_(std::move(player)),
       bot_(std::move(bot)),
       limits_{.solver_limits = {.seconds = kHintSeconds},
-              .solver_bytes = AnalysisOptions().solver_bytes} {
+              .most_solver_bytes = AnalysisOptions().solver_bytes} {
   list_games(game);
 }
 
@@ -128,16 +135,12 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
   const Weights& bot = name == kMasterName ? master_bot() : bot_for(game);
   if (name == player_) return make_player(spec_, game, bot)();
   PlayerSpec spec = {.options = limits_};
-  if (name == kMasterName) {
-    spec.options.endgame = kAutoEndgame;
-  } else if (name != kServedBot) {
-    spec = parse_player(name, limits_);
-  }
+  if (name != kMasterName && name != kServedBot) spec = parse_player(name, limits_);
   return make_player(spec, game, bot)();
 }
 
 AnalysisOptions Catalogue::analysis_options() const {
-  return {limits_.solver_limits.seconds, limits_.solver_bytes};
+  return {limits_.solver_limits.seconds, limits_.most_solver_bytes};
 }
 
 ExecutionOptions Catalogue::for_editor(std::uint32_t editor) const {
@@ -155,7 +158,7 @@ Verdict Catalogue::verdict(const Game& game, std::uint32_t editor, bool longer) 
   const int factor = longer ? kLongerVerdict : 1;
   return judge_design(game,
                       {.seconds = factor * limits_.solver_limits.seconds,
-                       .solver_bytes = limits_.solver_bytes,
+                       .solver_bytes = limits_.most_solver_bytes,
                        .games = factor * kVerdictGames},
                       for_editor(editor));
 }
@@ -163,7 +166,7 @@ Verdict Catalogue::verdict(const Game& game, std::uint32_t editor, bool longer) 
 Suggestions Catalogue::suggestions(const Game& game, std::uint32_t editor) const {
   return suggest_designs(game,
                          {.seconds = kSuggesting * limits_.solver_limits.seconds,
-                          .solver_bytes = limits_.solver_bytes},
+                          .solver_bytes = limits_.most_solver_bytes},
                          for_editor(editor));
 }
 

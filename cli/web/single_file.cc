@@ -5,17 +5,17 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "agents/export/output.h"
+#include "agents/export/export_folder.h"
 #include "agents/network/bot_file.h"
 #include "cli/web/catalogue.h"
 #include "cli/web/page_files.h"
 #include "env/base/text.h"
 #include "env/io/game_file.h"
+#include "env/system/seal.h"
 
 namespace boxilies::web {
 namespace {
 
-constexpr const char* kPageSignature = "<!-- Written by boxilies export. -->";
 // The browser itself sees to it that the file asks for nothing.
 constexpr const char* kOfflinePolicy =
     "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval' data: blob:; "
@@ -66,7 +66,9 @@ std::string page_with(Files packed) {
     data += fmt::format("<script type=\"text/plain\" id=\"packed-{}\">{}</script>\n", name,
                         base64(bytes));
   }
-  return replaced(page, {{"<!doctype html>", std::string("<!doctype html>") + kPageSignature},
+  return replaced(page, {{"<!doctype html>",
+                          fmt::format("<!doctype html><!-- Written by boxilies {} export. {} -->",
+                                      BOXILIES_VERSION, kBlankSeal)},
                          {R"(<meta charset="utf-8">)", head},
                          {"</body>", data + "</body>"}});
 }
@@ -85,7 +87,6 @@ void export_page(const std::string& player, const std::optional<std::string>& ga
     throw InputError("the page searches on one thread, so it takes no `threads`");
   }
   const Catalogue catalogue({.player = player, .game = game});
-  check_replaceable(path, kPageSignature);
 
   // Whoever opens the page for the first time should meet a level, and not `master` at its best.
   const nlohmann::json offer = {
@@ -97,7 +98,8 @@ void export_page(const std::string& player, const std::optional<std::string>& ga
   if (catalogue.player() == kServedBot) {
     packed["bot"] = serialize(to_tensor_file(load_bot(spec.name)));
   }
-  put_files(std::filesystem::absolute(path).parent_path(), {{path.filename(), page_with(packed)}});
+  put_file(path, sealed(page_with(packed), "web"), is_sealed_for("web"),
+           InTheWay::refuse("is no earlier export of the page, or was changed since"));
 }
 
 }  // namespace boxilies::web

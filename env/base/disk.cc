@@ -16,20 +16,6 @@
 namespace boxilies {
 namespace {
 
-Descriptor open_file(const std::filesystem::path& path, int flags) {
-  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
-}
-
-bool write_all(const Descriptor& file, std::string_view bytes, bool syncs) {
-  if (file.number() < 0) return false;
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file.number(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return !syncs || ::fsync(file.number()) == 0;
-}
-
 // 0 for what has none, such as a pipe.
 std::size_t known_size(const std::filesystem::path& path) {
   std::error_code no_size;
@@ -57,7 +43,7 @@ std::string read_start(const std::filesystem::path& path, std::size_t most) {
   const auto unreadable = [&] {
     return InputError("can't be read: " + std::generic_category().message(errno), {path});
   };
-  const Descriptor file = open_file(path, O_RDONLY);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.number() < 0) throw unreadable();
   std::string bytes;
   bytes.reserve(std::min(known_size(path), most));
@@ -78,35 +64,6 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
     if (bytes.size() <= limit) return bytes;
   }
   throw InputError(fmt::format("larger than the limit of {} bytes", limit), {path});
-}
-
-void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  const std::filesystem::path draft = path.string().append(kUnfinishedSuffix);
-  if (!write_all(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC), bytes, true) ||
-      ::rename(draft.c_str(), path.c_str()) != 0) {
-    const int cause = errno;
-    ::unlink(draft.c_str());
-    throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
-  }
-  // Makes the new name survive a power cut. Some file systems can't, and that is no error.
-  const Descriptor folder = open_file(path.has_parent_path() ? path.parent_path() : ".", O_RDONLY);
-  if (folder.number() >= 0) ::fsync(folder.number());
-}
-
-void append_file(const std::filesystem::path& path, std::string_view bytes, bool syncs) {
-  const std::size_t size = known_size(path);
-  if (write_all(open_file(path, O_WRONLY | O_CREAT | O_APPEND), bytes, syncs)) return;
-  const int cause = errno;
-  std::ignore = ::truncate(path.c_str(), static_cast<off_t>(size));
-  throw std::system_error(cause, std::generic_category(), path.string() + ": can't be written");
-}
-
-std::filesystem::path unused_name(const std::filesystem::path& path, const char* suffix) {
-  std::filesystem::path name = path.string() + suffix;
-  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name)); ++number) {
-    name = fmt::format("{}.{}{}", path.string(), number, suffix);
-  }
-  return name;
 }
 
 std::filesystem::path nearest_existing_folder(const std::filesystem::path& folder) {

@@ -68,9 +68,14 @@ std::string to_text(std::string_view bytes, const char* encoding) {
 
 std::string decode_text(std::string_view bytes, const std::string& source) {
   std::string text = to_text(bytes, encoding_of(bytes).name);
+  check_is_text(text, source);
+  return text;
+}
+
+void check_is_text(std::string_view text, const std::string& source) {
   const auto control = std::ranges::find_if(
       text, [](char byte) { return is_control(byte) && byte != '\n' && byte != '\t'; });
-  if (control == text.end()) return text;
+  if (control == text.end()) return;
   throw InputError(
       fmt::format("holds the control character {:#04x}; save it as plain text in UTF-8",
                   static_cast<int>(*control)),
@@ -92,12 +97,12 @@ std::optional<std::string> LineReader::next() {
       bytes.clear();
     } else if (after_return_ || bytes.ends_with(feed)) {
       break;
-    } else if (bytes.size() > kLongestLine * feed.size()) {
+    } else if (bytes.size() > longest_ * feed.size()) {
       is_too_long = true;
       bytes.clear();
     }
   }
-  if (is_too_long) throw InputError(fmt::format("longer than the limit of {} bytes", kLongestLine));
+  if (is_too_long) throw InputError(fmt::format("longer than the limit of {} bytes", longest_));
   std::string line = to_text(bytes, encoding_of(start_).name);
   if (line.empty()) return std::nullopt;
   if (line.ends_with('\n')) line.pop_back();

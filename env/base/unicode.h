@@ -20,12 +20,16 @@ std::string to_text(std::string_view bytes, const char* encoding);
 // text.
 std::string decode_text(std::string_view bytes, const std::string& source);
 
+// The check of that.
+void check_is_text(std::string_view text, const std::string& source);
+
 // The same line by line. It waits for no byte past the end of the line that it returns.
 class LineReader {
  public:
   static constexpr std::size_t kLongestLine = 1 << 16;
 
-  explicit LineReader(std::istream& input) : input_(input) {}
+  explicit LineReader(std::istream& input, std::size_t longest = kLongestLine)
+      : input_(input), longest_(longest) {}
 
   // Nothing at the end of the input. Throws InputError for a line over the limit, and the next
   // call goes on after it.
@@ -33,6 +37,7 @@ class LineReader {
 
  private:
   std::istream& input_;
+  std::size_t longest_;
   std::string start_;  // The input's first two bytes.
   std::size_t bytes_read_ = 0;
   bool after_return_ = false;

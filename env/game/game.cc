@@ -77,6 +77,15 @@ Game Game::dealt(std::uint32_t deal) const {
   return Game(std::move(fixed));
 }
 
+bool is_game_or_deal_of(const Game& played, const Game& game) {
+  GameSpec spec = played.spec();
+  if (game.deals_stones()) {
+    spec.random_stones = true;
+    spec.hands = {};
+  }
+  return spec == game.spec();
+}
+
 Stone Game::dealt_stone(int seat, int slot, std::uint32_t deal) const {
   const std::vector<Stone>& pool = pools_[slot % kSetSize];
   Random draw(std::uint64_t{deal} << 8 | static_cast<unsigned>(slot * 2 + seat));

@@ -112,4 +112,7 @@ class Game {
   std::array<Bits, kMaxCells> neighbours_{};
 };
 
+// Whether `played` is `game`, but for the stones if that deals them.
+bool is_game_or_deal_of(const Game& played, const Game& game);
+
 }  // namespace boxilies

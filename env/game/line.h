@@ -2,23 +2,27 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "env/game/rules.h"
 
 namespace boxilies {
 
-// The game so far: a position with the moves that led to it.
+// The game so far: a position with the moves that led to it, from an empty board or from a set-up.
 struct Line {
   std::vector<Move> moves;
   State state;
+  // The mover's cells before the first move. The rest of a set-up follows from the moves.
+  Bits mine_at_start = 0;
 
-  // False if it began with a position that came without its moves.
-  bool is_whole() const { return std::ssize(moves) == state.ply; }
+  // Above 0 after a set-up.
+  int first_ply() const { return state.ply - static_cast<int>(moves.size()); }
 };
 
 // Makes a legal move. Returns the captured cells.
 inline Bits extend(const Game& game, Line& line, Move move) {
+  if (line.moves.empty()) line.mine_at_start = line.state.mine;
   line.moves.push_back(move);
   return play(game, line.state, move);
 }
@@ -28,10 +32,26 @@ inline Line extended(const Game& game, Line line, Move move) {
   return line;
 }
 
-// The first `plies` moves of a whole line.
-inline Line start_of_line(const Game& game, const Line& line, int plies) {
-  Line start = {.state = game.start(line.state.deal)};
-  for (int ply = 0; ply < plies; ++ply) extend(game, start, line.moves[ply]);
+// The position before the line's first move.
+inline State origin_of(const Line& line) {
+  if (line.moves.empty()) return line.state;
+  State state = line.state;
+  for (auto move = line.moves.rbegin(); move != line.moves.rend(); ++move) {
+    state.stones[move->cell] = Stone();
+    state.empty |= bit(move->cell);
+    state.their_hand = std::exchange(state.my_hand, state.their_hand | bit(move->slot));
+    --state.ply;
+  }
+  const Bits filled = (state.mine | state.theirs) & ~state.empty;
+  state.mine = filled & line.mine_at_start;
+  state.theirs = filled ^ state.mine;
+  return state;
+}
+
+// The line with only so many of its moves.
+inline Line start_of_line(const Game& game, const Line& line, int moves) {
+  Line start = {.state = origin_of(line)};
+  for (int i = 0; i < moves; ++i) extend(game, start, line.moves[i]);
   return start;
 }
 

@@ -52,17 +52,20 @@ std::size_t numbering_length(std::string_view text) {
   return digits > 0 && text.substr(digits, 1).find_first_of(".):") == 0 ? digits + 1 : 0;
 }
 
-// Empty when no word is left.
-std::string_view take_word(std::string_view& text) {
+}  // namespace
+
+void skip_gaps(std::string_view& text) {
   while (const std::size_t gap = gap_length(text) + numbering_length(text)) text.remove_prefix(gap);
+}
+
+std::string_view take_word(std::string_view& text) {
+  skip_gaps(text);
   std::size_t length = 0;
   while (length < text.size() && gap_length(text.substr(length)) == 0) ++length;
   const std::string_view word = text.substr(0, length);
   text.remove_prefix(length);
   return word;
 }
-
-}  // namespace
 
 std::string cell_name(const Game& game, int cell) {
   return static_cast<char>('a' + cell % game.columns()) + std::to_string(cell / game.columns() + 1);
@@ -136,47 +139,6 @@ Line parse_line(const Game& game, const State& start, std::string_view text) {
       throw InputError("move " + std::to_string(line.moves.size() + 1) + ", " + error.what());
     }
   }
-  return line;
-}
-
-Line parse_unfinished_line(const Game& game, const State& start, std::string_view text) {
-  Line line = parse_line(game, start, text);
-  if (line.state.is_over()) throw InputError("the game is over: no move is left to make");
-  return line;
-}
-
-State parse_setup(const Game& game, const State& start, std::string_view text) {
-  State state = start;
-  std::array<Bits, 2> owned{};
-  for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-    const bool changed_owner = word.ends_with('*');
-    if (changed_owner) word.remove_suffix(1);
-    try {
-      const Move move = parse_move(game, state, word);
-      owned[changed_owner ? 1 - state.seat() : state.seat()] |= bit(move.cell);
-      play(game, state, move);
-    } catch (const InputError& error) {
-      throw InputError(std::string("in the set-up, ") + error.what());
-    }
-  }
-  state.mine = owned[state.seat()];
-  state.theirs = owned[1 - state.seat()];
-  return state;
-}
-
-std::string position_options(const Game& game, const Line& line) {
-  return (game.deals_stones() ? "--deal " + std::to_string(line.state.deal) + " " : "") +
-         "--moves \"" + format_moves(game, line.moves) + "\"";
-}
-
-std::string history_of(const Game& game, const Line& line) {
-  return line.is_whole() ? format_moves(game, line.moves) : "";
-}
-
-Line with_history(const Game& game, const State& state, std::string_view history) {
-  if (history.empty()) return {.state = state};
-  Line line = parse_line(game, game.start(state.deal), history);
-  if (line.state != state) throw InputError("the saved moves don't lead to the saved state");
   return line;
 }
 

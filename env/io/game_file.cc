@@ -21,17 +21,41 @@ Words rotation_words() { return {"any", "half", "none"}; }
 Words scoring_words() { return {"board", "board_and_hand"}; }
 Words stone_rule_words() { return {"official", "free"}; }
 
+// Two names for each side, from the north on.
+Words side_words() { return {"north", "east", "south", "west", "top", "right", "bottom", "left"}; }
+
+int read_side(Node number) {
+  if (number.key.empty()) number.key = "arrows";
+  // As Triple Triad's cards show ten.
+  return number.is("A") ? 10 : static_cast<int>(number.whole_number(0, kMaxArrows));
+}
+
+Stone read_named_sides(const Node& node) {
+  const Words words = side_words();
+  std::array<const Node*, kSides> sides{};
+  for (const Node& entry : node.entries(words)) {
+    const Node*& side = sides[(std::ranges::find(words, entry.key) - words.begin()) % kSides];
+    if (side != nullptr)
+      entry.refuse(fmt::format("'{}' and '{}' are one side", side->key, entry.key));
+    side = &entry;
+  }
+  std::array<int, kSides> arrows{};
+  for (int side = 0; side < kSides; ++side) {
+    if (sides[side] == nullptr) {
+      node.refuse(fmt::format("this stone has no `{}` or `{}`", words[side], words[side + kSides]));
+    }
+    arrows[side] = read_side(*sides[side]);
+  }
+  return Stone(arrows);
+}
+
 Stone read_arrows(const Node& node) {
+  if (node.kind == Node::Kind::kMap) return read_named_sides(node);
   if (node.kind != Node::Kind::kList || node.items.size() != kSides) {
     node.refuse("a stone needs four numbers, its arrows north, east, south and west: [2, 1, 0, 0]");
   }
   std::array<int, kSides> arrows{};
-  for (int side = 0; side < kSides; ++side) {
-    Node number = node.items[side];
-    number.key = "arrows";
-    // As Triple Triad's cards show ten.
-    arrows[side] = number.is("A") ? 10 : static_cast<int>(number.whole_number(0, kMaxArrows));
-  }
+  std::ranges::transform(node.items, arrows.begin(), read_side);
   return Stone(arrows);
 }
 
@@ -46,19 +70,32 @@ std::string read_name(const Node& node) {
 
 NamedStone read_stone(const Node& node) {
   if (node.kind != Node::Kind::kMap) return {read_arrows(node), ""};
+  Words keys = side_words();
+  keys.insert(keys.begin(), {"name", "arrows"});
   std::optional<Stone> stone;
   std::string name;
-  for (const Node& entry : node.entries(Words{"name", "arrows"})) {
-    if (entry.key == "name") name = read_name(entry);
-    if (entry.key == "arrows") stone = read_arrows(entry);
+  Node sides = node;
+  sides.items.clear();
+  for (const Node& entry : node.entries(keys)) {
+    if (entry.key == "name") {
+      name = read_name(entry);
+    } else if (entry.key == "arrows") {
+      stone = read_arrows(entry);
+    } else {
+      sides.items.push_back(entry);
+    }
   }
-  if (!stone) node.refuse("this stone has no `arrows`");
-  return {*stone, name};
+  if (stone.has_value() != sides.items.empty()) {
+    node.refuse(stone ? "this stone has both `arrows` and sides by name; give one of them"
+                      : "this stone has no `arrows`");
+  }
+  return {stone ? *stone : read_named_sides(sides), name};
 }
 
 // Returns the list that each hand comes from, or null where there is none.
 std::array<const Node*, 2> read_stones(const Node& node, GameSpec& spec) {
   std::array<const Node*, 2> lists{};
+  if (std::exchange(spec.random_stones, false)) spec.hands = GameSpec().hands;
   if (node.kind == Node::Kind::kList) {
     lists.fill(&node);
   } else if (node.kind == Node::Kind::kMap) {
@@ -120,8 +157,8 @@ Game parse_game(std::string_view text, const std::string& source) {
   return read_game(parse_document(text, source));
 }
 
-Game read_game(const Node& node) {
-  GameSpec spec;
+Game read_game(const Node& node, GameSpec base) {
+  GameSpec spec = std::move(base);
   const Node* board = &node;
   std::array<const Node*, 2> hands{};
   for (const Node& entry :

@@ -16,7 +16,8 @@ inline constexpr std::size_t kMaxNameBytes = 256;
 Game load_game(const std::string& preset_or_path);
 // YAML or JSON.
 Game parse_game(std::string_view text, const std::string& source);
-Game read_game(const Node& node);
+// A key that is left out has its value in `base`.
+Game read_game(const Node& node, GameSpec base = {});
 
 // As a game file says it.
 std::string word_of(Rotation rotation);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 
 namespace boxilies {
 namespace {
@@ -73,14 +74,13 @@ json members_json(Bits set) {
   return members;
 }
 
-json position_json(const Game& game, const State& start, std::span<const Move> moves) {
-  State state = start;
-  json position = {{"columns", game.columns()},
-                   {"rows", game.rows()},
-                   {"deals", game.deals_stones()},
-                   {"moves", json::array()},
-                   {"last", nullptr}};
-  for (const Move move : moves) {
+json position_json(const Game& game, const Line& line) {
+  State state = origin_of(line);
+  json position = {{"columns", game.columns()},    {"rows", game.rows()},
+                   {"deals", game.deals_stones()}, {"text", format_position(game, line)},
+                   {"deal", state.deal},           {"setup", format_setup(game, state)},
+                   {"moves", json::array()},       {"last", nullptr}};
+  for (const Move move : line.moves) {
     const Bits captured = play(game, state, move);
     position["moves"].push_back(format_move(game, move));
     position["last"] = {

@@ -17,6 +17,8 @@ std::span<const EmbeddedFile> preset_files();
 
 namespace {
 
+constexpr const char* kPresetSource = "preset ";
+
 std::map<std::string, std::string_view> presets_of(PresetKind kind) {
   std::map<std::string, std::string_view> presets;
   for (const EmbeddedFile& file : preset_files()) {
@@ -35,14 +37,18 @@ std::vector<std::string> preset_names(PresetKind kind) {
   return names;
 }
 
+bool is_preset(const Node& document) { return document.source.starts_with(kPresetSource); }
+
 Node load_document(PresetKind kind, const std::string& name_or_path) {
   const std::map<std::string, std::string_view> presets = presets_of(kind);
-  std::error_code ignored;
-  const bool missing = std::filesystem::status(name_or_path, ignored).type() ==
-                       std::filesystem::file_type::not_found;
+  std::error_code error;
+  const bool missing = std::filesystem::status(name_or_path, error).type() ==
+                           std::filesystem::file_type::not_found ||
+                       error == std::errc::filename_too_long;
   const auto preset = presets.find(missing ? lower_case(name_or_path) : name_or_path);
-  if (preset != presets.end()) return parse_document(preset->second, "preset " + preset->first);
+  if (preset != presets.end()) return parse_document(preset->second, kPresetSource + preset->first);
   if (!missing) return parse_document(read_file(name_or_path, kMaxDocumentBytes), name_or_path);
+  if (name_or_path.starts_with('{')) return parse_document(name_or_path, in_quotes(name_or_path));
 
   const std::vector<std::string> names = preset_names(kind);
   const std::optional<std::string> nearest = nearest_word(name_or_path, names);

@@ -54,7 +54,8 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
          .size = std::min(kLanes, size - first),
          .lanes = rules_.start(),
          .randoms = std::vector<Random>(kLanes),
-         .histories = std::vector<std::vector<Move>>(options_.keeps_moves ? kLanes : 0)});
+         .histories = std::vector<std::vector<Move>>(options_.keeps_moves ? kLanes : 0),
+         .mine_at_start = std::vector<Bits>(options_.keeps_moves ? kLanes : 0)});
   }
   const int threads = std::min(options_.threads, static_cast<int>(blocks_.size()));
   if (threads > 1) pool_ = std::make_unique<ThreadPool>(threads);
@@ -120,7 +121,7 @@ void VectorEnv::reset_to(std::span<const Line> lines, const Buffers& out) {
   for_each_block([&](Block& block, int) {
     for (int lane = 0; lane < block.size; ++lane) {
       rules_.set(block.lanes, lane, lines[block.first + lane].state);
-      if (options_.keeps_moves) block.histories[lane] = lines[block.first + lane].moves;
+      if (options_.keeps_moves) block.keep_history(lane, lines[block.first + lane]);
     }
     begin_episodes(block, lowest_bits(block.size));
     write_views(block, out);
@@ -156,7 +157,7 @@ State VectorEnv::state(int index) const {
 
 Line VectorEnv::line(int index) const {
   if (!options_.keeps_moves) return {.state = state(index)};
-  return {blocks_[index / kLanes].histories[index % kLanes], state(index)};
+  return blocks_[index / kLanes].line(index % kLanes, state(index));
 }
 
 void VectorEnv::check_ready() const {
@@ -297,7 +298,7 @@ Bits VectorEnv::reply(Block& block, Bits chosen, int thread) const {
     for (const int lane : Members(waiting)) {
       if (block.opponents[lane] != opponent) continue;
       its_games |= bit(lane);
-      lines.push_back({block.histories[lane], rules_.state(block.lanes, lane)});
+      lines.push_back(block.line(lane, rules_.state(block.lanes, lane)));
       seeds.push_back(block.randoms[lane]());
     }
     const std::vector<Move> replies = opponents_.at(opponent)(lines, seeds, thread);

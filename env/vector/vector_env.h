@@ -125,9 +125,17 @@ class VectorEnv {
     PerLane<std::uint32_t> samplers{};
     std::vector<Random> randoms;
     std::vector<std::vector<Move>> histories;  // By lane. Empty unless they are kept.
+    std::vector<Bits> mine_at_start;           // The same. See Line.
     PerLane<int> opponents{};
     PerLane<std::uint8_t> steps{};  // Counted only towards max_steps.
 
+    void keep_history(int lane, const Line& line) {
+      histories[lane] = line.moves;
+      mine_at_start[lane] = origin_of(line).mine;
+    }
+    Line line(int lane, const State& state) const {
+      return {histories[lane], state, mine_at_start[lane]};
+    }
     Bits finished() const { return lowest_bits(size) & ~running; }
     template <typename T>
     std::span<T> rows_in(std::span<T> all, std::size_t width = 1) const {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "env/base/text.h"
-#include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
 #include "env/vector/vector_env.h"
@@ -90,7 +90,7 @@ void VectorEnv::restore(std::string_view saved) {
   }
   histories.resize(size_);
   std::vector<SavedGame> games(size_);
-  std::vector<std::vector<Move>> moves(size_);
+  std::vector<Line> lines(size_);
   std::vector<Episode> episodes(size_);
   for (int index = 0; index < size_; ++index) {
     std::memcpy(static_cast<void*>(&games[index]), &saved[heading.size() + record * index], record);
@@ -102,7 +102,7 @@ void VectorEnv::restore(std::string_view saved) {
     if (options_.opponent && !opponents_.contains(episode->opponent)) {
       episodes[index].opponent = opponent_pool_.front();
     }
-    moves[index] = with_history(game(), games[index].state, histories[index]).moves;
+    lines[index] = with_history(game(), games[index].state, histories[index]);
   }
 
   for (Block& block : blocks_) {
@@ -114,7 +114,7 @@ void VectorEnv::restore(std::string_view saved) {
       rules_.set(block.lanes, lane, one.state);
       block.randoms[lane] = Random(one.random);
       block.samplers[lane] = one.sampler;
-      if (options_.keeps_moves) block.histories[lane] = moves[block.first + lane];
+      if (options_.keeps_moves) block.keep_history(lane, lines[block.first + lane]);
       const auto [opponent, steps] = episodes[block.first + lane];
       block.opponents[lane] = opponent;
       block.steps[lane] = static_cast<std::uint8_t>(steps);

@@ -36,6 +36,11 @@ struct PlayerHandle {
   std::atomic<bool> busy;
 };
 
+// Raises TypeError or ValueError, with `name`, unless it is a str of whole characters.
+inline std::string utf8_of(const char* name, py::handle text) {
+  return call(helper("_arguments", "to_text"), name, text).cast<std::string>();
+}
+
 std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
 
 // Throws InputError, with the index, unless each is an unfinished position of `game`.
@@ -62,7 +67,7 @@ py::array_t<Element> array_of(const std::vector<Stored>& values,
   return array;
 }
 
-// Between these and a dict of float32 arrays by name.
+// Between these and a dict by name, of float32 arrays or of (type, shape, bytes).
 py::dict dict_of(const Arrays& arrays);
 Arrays arrays_of(py::handle dict);
 

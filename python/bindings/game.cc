@@ -1,4 +1,4 @@
-#include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
 #include "env/vector/observation.h"
@@ -21,9 +21,11 @@ SharedGame load(const py::object& source) {
   return std::make_shared<Game>(load_game(path.cast<std::string>()));
 }
 
-Position new_state(const SharedGame& game, const std::string& moves, const py::object& seed) {
+Position new_state(const SharedGame& game, const py::object& text, const py::object& seed) {
   Random random(call(helper("_arguments", "to_seed"), seed).cast<std::uint64_t>());
-  return {parse_line(*game, game->start(random), moves), game};
+  DealOptions deal = {.fresh = game->start(random).deal};
+  if (!seed.is_none()) deal.asked = deal.fresh;
+  return {parse_position(*game, utf8_of("moves", text), deal), game};
 }
 
 py::dict observation_layout(const Game& game) {
@@ -57,7 +59,8 @@ void bind_game(py::module_& module) {
       .def_static("presets", [] { return preset_names(PresetKind::kGame); })
       .def("new_state", new_state, py::arg("moves") = "", py::kw_only(),
            py::arg("seed") = py::none(),
-           "The position after `moves`. In a game that deals its stones, `seed` picks them.")
+           "The position of a State's `text`, or after `moves`. A game that deals its stones takes "
+           "them from the text or from `seed`, and for the start else at random.")
       .def_property_readonly("rows", &Game::rows)
       .def_property_readonly("columns", &Game::columns)
       .def_property_readonly("slots", &Game::slots, "The size of the larger hand.")
@@ -88,6 +91,7 @@ void bind_game(py::module_& module) {
                               py::make_tuple(json_of(self)));
       });
   module.def("game_from_json", game_from_json);
+  module.def("is_game_or_deal_of", is_game_or_deal_of);
   module.def("plane_sources", plane_sources);
   module.def("symmetry_sources", [](const Game& of) {
     std::vector<std::pair<Sources, Sources>> pairs;

@@ -1,7 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include <functional>
+#include <sstream>
 #include "agents/evaluation/json.h"
+#include "agents/evaluation/matches/records.h"
 #include "agents/network/bot_file.h"
 #include "agents/solver/solver.h"
 #include "python/bindings/bindings.h"
@@ -48,6 +50,11 @@ std::string dumped(const nlohmann::ordered_json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+void log_notice(const std::string& text) {
+  const WithGil gil;
+  call(helper("_arguments", "log_notice"), py::bytes(text));
+}
+
 std::vector<Entrant> entrants_of(const Players& players) {
   std::vector<Entrant> entrants;
   for (const auto& [name, handle] : players) entrants.push_back({name, handle->make});
@@ -57,8 +64,10 @@ std::vector<Entrant> entrants_of(const Players& players) {
 std::pair<MatchOptions, GameListener> match_setup(const Game& game, const MatchArguments& given) {
   const auto& [games, openings, opening_plies, until_decided, path] = given;
   const MatchOptions options = {games, opening_plies, opening_kind_named(openings), until_decided};
+  check_match_options(game, options);
   if (!path) return {options, nullptr};
-  return {options, std::bind_front(&RecordsFile::append, RecordsFile(*path), std::cref(game))};
+  return {options,
+          std::bind_front(&RecordsFile::append, RecordsFile(*path, log_notice), std::cref(game))};
 }
 
 std::string grade(const PlayerHandle& player, int positions, Execution execution) {
@@ -99,7 +108,6 @@ std::string prove(const PlayerHandle& player, const Position& start, std::option
 
 std::string review(const Position& position, const std::vector<std::string>& players,
                    const Weights* bot, double seconds, int threads) {
-  if (!position.is_whole()) throw InputError("this state came without its moves");
   const Game& game = *position.game;
   const std::vector<Review> reviews =
       review_game(game, position, bot != nullptr ? *bot : master_bot(), {.solver_seconds = seconds},
@@ -111,10 +119,19 @@ std::string review(const Position& position, const std::vector<std::string>& pla
 std::vector<std::pair<Position, std::vector<std::string>>> replay_records(
     const std::string& text_or_path, bool is_path, const SharedGame& given) {
   std::vector<std::pair<Position, std::vector<std::string>>> replayed;
-  for (const GameRecord& record :
-       is_path ? load_records(text_or_path) : parse_records(text_or_path, "")) {
-    const SharedGame game = record.game ? std::make_shared<Game>(*record.game) : given;
-    replayed.emplace_back(Position{record.replay(*game, game->start(0)), game}, record.players);
+  SharedGame last = given;
+  const auto replay = [&](const GameRecord& record) {
+    check_interrupt();
+    if (record.game && *record.game != last->spec()) last = std::make_shared<Game>(*record.game);
+    const SharedGame& game = record.game ? last : given;
+    replayed.emplace_back(Position{record.replay(*game), game}, record.players);
+    return true;
+  };
+  if (is_path) {
+    read_records(text_or_path, replay, log_notice);
+  } else {
+    std::istringstream text(text_or_path);
+    read_records(text, "", replay, log_notice);
   }
   return replayed;
 }

@@ -49,10 +49,20 @@ class PythonArchitecture final : public CustomArchitecture {
   // Gives the evaluators of some weights. It is called with the GIL.
   using Runner = std::function<EvaluatorFactory(const Weights&, const Game&)>;
 
-  PythonArchitecture(std::string description, const Arrays& arrays, bool has_margins, Runner runner)
+  // The same for the arrays of a file.
+  using Adopter = std::function<Arrays(const CustomArchitecture&, const Arrays&)>;
+
+  PythonArchitecture(std::string description, const Arrays& arrays, bool has_margins, Runner runner,
+                     Adopter adopter = nullptr)
       : CustomArchitecture(std::move(description), arrays),
         has_margins_(has_margins),
-        runner_(std::move(runner)) {}
+        runner_(std::move(runner)),
+        adopter_(std::move(adopter)) {}
+
+  void transfer(const Weights& from, Weights& to) const override {
+    const WithGil gil;
+    to.arrays = adopter_(custom_architecture_of(from), from.arrays);
+  }
 
   std::string obstacle(const GameSpec& trained, const GameSpec& game) const override {
     return trained == game ? "" : "the model was made for another";
@@ -72,6 +82,7 @@ class PythonArchitecture final : public CustomArchitecture {
  private:
   bool has_margins_;
   Runner runner_;
+  Adopter adopter_;
 };
 
 class PythonLearner final : public ArrayLearner {
@@ -85,9 +96,10 @@ class PythonLearner final : public ArrayLearner {
 
   void apply(float learning_rate, const ForEachTask& /*for_each*/) override {
     const WithGil gil;
-    ask("apply", learning_rate);
+    rate_ = ask("apply", learning_rate).cast<float>();
     ++steps_;
   }
+  float last_rate(float /*scheduled*/) const override { return rate_; }
 
   LearnerState state() const override {
     const WithGil gil;
@@ -119,6 +131,7 @@ class PythonLearner final : public ArrayLearner {
   CallGuard guard_;
   NetworkShape shape_;
   std::int64_t steps_;
+  float rate_ = 0;
 };
 
 }  // namespace
@@ -134,17 +147,26 @@ Weights function_weights(const Game& game, const py::object& function, bool has_
                                const Weights&, const Game&) { return made; }))};
 }
 
-Weights trainer_weights(const py::object& trainer, const CallGuard& guard) {
+Weights trainer_weights(const py::object& trainer, const Game& game, const CallGuard& guard) {
+  const WithGil gil;
+  const auto description =
+      call_with(trainer.attr("prepare"), observe(game, std::vector(3, game.start())))
+          .cast<std::string>();
   const Arrays arrays = arrays_of(call(trainer.attr("weights")));
-  const auto runner = [guard, shared = share(trainer)](const Weights& weights, const Game& game) {
+  const auto adopter = [shared = share(trainer)](const CustomArchitecture& stored,
+                                                 const Arrays& given) {
+    return arrays_of(
+        call(shared->attr("adopt"), stored.description(), stored.format_version(), dict_of(given)));
+  };
+  const auto runner = [guard, shared = share(trainer)](const Weights& weights, const Game& played) {
     py::object function;
     guard([&] { function = call(shared->attr("evaluator"), dict_of(weights.arrays)); });
-    return guarded_evaluators(game, function, guard);
+    return guarded_evaluators(played, function, guard);
   };
   // Grades leave the margin out, so that they compare models with and without one alike.
-  return {{},
-          custom_shape(std::make_shared<PythonArchitecture>(
-              trainer.attr("description").cast<std::string>(), arrays, false, runner)),
+  return {game.spec(),
+          custom_shape(
+              std::make_shared<PythonArchitecture>(description, arrays, false, runner, adopter)),
           arrays};
 }
 

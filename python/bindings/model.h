@@ -17,8 +17,8 @@ Weights function_weights(const Game& game, const py::object& function, bool has_
 // Runs a call into Python, and may turn what it throws into something else.
 using CallGuard = std::function<void(const std::function<void()>&)>;
 
-// For a ModelTrainer of _torch_trainer.py.
-Weights trainer_weights(const py::object& trainer, const CallGuard& guard);
+// For a ModelTrainer of _models/trainer.py.
+Weights trainer_weights(const py::object& trainer, const Game& game, const CallGuard& guard);
 std::unique_ptr<Learner> trainer_learner(const py::object& trainer, const LearnerState& state,
                                          const LearnerOptions& options, const CallGuard& guard);
 

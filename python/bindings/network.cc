@@ -3,6 +3,7 @@
 #include "agents/network/custom.h"
 #include "agents/network/graph.h"
 #include "python/bindings/bindings.h"
+#include "train/run/run_folder.h"
 
 namespace boxilies::python {
 namespace {
@@ -25,9 +26,17 @@ Weights with_arrays(const Weights& weights, const Game& game, const py::dict& ar
   return changed;
 }
 
-py::dict arrays_for_model(const Weights& weights, const std::string& description) {
-  CustomArchitecture(description, {}).check_owns(weights);
-  return dict_of(weights.arrays);
+// (description, format version, arrays), for _models/weights.py.
+py::tuple model_parts(const Weights& weights) {
+  const CustomArchitecture& model = custom_architecture_of(weights);
+  return py::make_tuple(model.description(), model.format_version(), dict_of(weights.arrays));
+}
+
+void save_weights(const Weights& weights, const std::string& path) {
+  if (RunFolder::is_file_of_run(path)) {
+    throw InputError("this name belongs to a run, so it is kept; choose another", {path});
+  }
+  save_bot(path, weights);
 }
 
 void export_weights(const Weights& weights, const Game& game, int format, const std::string& path) {
@@ -39,7 +48,11 @@ void export_weights(const Weights& weights, const Game& game, int format, const 
 py::dict dict_of(const Arrays& arrays) {
   py::dict converted;
   for (const auto& [name, array] : arrays) {
-    converted[name.c_str()] = array_of<float>(array.values, array.shape);
+    if (array.is_raw()) {
+      converted[name.c_str()] = py::make_tuple(array.type, array.shape, py::bytes(array.bytes));
+    } else {
+      converted[name.c_str()] = array_of<float>(array.values, array.shape);
+    }
   }
   return converted;
 }
@@ -47,6 +60,12 @@ py::dict dict_of(const Arrays& arrays) {
 Arrays arrays_of(py::handle dict) {
   Arrays arrays;
   for (const auto& [name, given] : dict.cast<py::dict>()) {
+    if (py::isinstance<py::tuple>(given)) {
+      Array& raw = arrays[name.cast<std::string>()];
+      std::tie(raw.type, raw.shape, raw.bytes) =
+          given.cast<std::tuple<std::string, std::vector<std::int64_t>, std::string>>();
+      continue;
+    }
     const auto array = given.cast<py::array_t<float, py::array::c_style>>();
     arrays[name.cast<std::string>()] = {{array.shape(), array.shape() + array.ndim()},
                                         {array.data(), array.data() + array.size()}};
@@ -64,8 +83,8 @@ void bind_network(py::module_& module) {
       .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
       .def("arrays", [](const Weights& self) { return dict_of(self.arrays); })
       .def("with_arrays", with_arrays)
-      .def("arrays_for_model", arrays_for_model)
-      .def("save", [](const Weights& self, const std::string& path) { save_bot(path, self); })
+      .def("model", model_parts)
+      .def("save", save_weights, py::call_guard<WithoutGil>())
       .def("graph", graph_parts)
       .def("export", export_weights, py::call_guard<WithoutGil>());
 }

@@ -1,5 +1,6 @@
 #include "agents/network/bot_file.h"
 #include "agents/players/names.h"
+#include "env/game/distribution.h"
 #include "python/bindings/model.h"
 
 namespace boxilies::python {
@@ -39,9 +40,10 @@ class FunctionPlayer final : public Player {
 std::tuple<py::bytes, py::bytes, std::optional<Weights>> read_player(
     const std::string& text, const std::optional<std::string>& bot) {
   const PlayerSpec spec = parse_player(text, {.bot = bot});
-  if (spec.kind == PlayerKind::kBot) {
+  if (spec.kind == PlayerKind::kBot && !bot) {
     return {spec.name, text.substr(spec.name.size()), bot_of(spec)};
   }
+  if (bot && spec.kind != PlayerKind::kLevel) throw InputError("only a level has a use for bot=");
   return {"", "", bot ? std::optional(bot_of(spec)) : std::nullopt};
 }
 
@@ -52,23 +54,31 @@ PlayerSpec with_keywords(PlayerSpec spec, const std::string& keywords) {
   return spec;
 }
 
+// An option that has no effect in `checked` is refused, unless that is null.
 std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
-                                             const Weights* bot, const std::string& keywords) {
+                                             const Weights* bot, const std::string& keywords,
+                                             const Game* checked) {
   PlayerSpec spec = parse_player(name);
   spec.options = {.bot = bot != nullptr ? std::optional("bot") : std::nullopt};
-  spec = parse_player(name, with_keywords(spec, keywords).options);
+  const PlayerSpec by_keywords = with_keywords(spec, keywords);
+  spec = parse_player(name, by_keywords.options);
+  spec.has_simulations = spec.has_simulations || by_keywords.has_simulations;
+  if (checked != nullptr) check_options(spec, *checked);
+  if (checked != nullptr && bot != nullptr && !searches_with_bot(spec, *checked)) {
+    throw InputError("bot= would have no effect, as this level consults no bot in this game",
+                     {spec.name});
+  }
   return std::make_unique<PlayerHandle>(
-      game, bot != nullptr ? make_player(spec, *game, *bot) : load_player(spec, *game),
+      game, make_player(spec, *game, bot != nullptr ? *bot : master_bot()),
       spec.kind != PlayerKind::kEngine);
 }
 
 std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const SharedGame& game,
                                             const std::string& keywords, const std::string& name,
-                                            const std::string& own_options) {
-  PlayerSpec spec = {.name = name};
-  if (names_master(name)) spec.options.endgame = kAutoEndgame;
-  spec = with_keywords(spec, keywords);
+                                            const std::string& own_options, const Game* checked) {
+  PlayerSpec spec = with_keywords({.name = name}, keywords);
   apply_options(spec, own_options);
+  if (checked != nullptr) check_options(spec, *checked);
   return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights),
                                         !weights.shape.is_custom());
 }
@@ -104,6 +114,7 @@ void bind_players(py::module_& module) {
   module.attr("default_simulations") = kDefaultSimulations;
   module.attr("max_simulations") = kMaxSimulations;
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
+  module.def("largest_game", [] { return std::make_shared<Game>(square_game(kMaxBoardSide)); });
   module.def("read_player", read_player);
   module.def("function_weights", function_weights);
   module.def("named_player", player_by_name);

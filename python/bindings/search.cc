@@ -16,8 +16,8 @@ std::unique_ptr<Evaluator> evaluator_of(const py::object& source, const Game& ga
 }
 
 // Settings have the names, the limits and the defaults that they have in a training config.
-SelfPlaySettings settings_of(const std::string& json) {
-  return read_self_play_settings(parse_document(json, "the settings"));
+SelfPlaySettings settings_of(const std::string& json, bool explores) {
+  return read_self_play_settings(parse_document(json, "the settings"), explores);
 }
 
 py::array zeros(const py::object& shape, const char* type) {
@@ -67,8 +67,7 @@ py::tuple search_positions(const py::object& source, const Game& game,
                            bool explores, int leaves, std::uint64_t seed) {
   const std::vector<State> states = states_of(unfinished_lines(game, positions));
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
-  SearchSettings settings = settings_of(json).search;
-  settings.explores = explores;
+  SearchSettings settings = settings_of(json, explores).search;
   settings.leaves = leaves;
   SearchBatch batch(game, settings);
   const std::span<Search> searches = without_gil([&] {
@@ -93,7 +92,7 @@ py::tuple search_positions(const py::object& source, const Game& game,
 py::tuple play_games(const py::object& source, const Game& game, const std::string& json, int games,
                      int batch_size, std::uint64_t seed) {
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
-  SelfPlay self_play(game, settings_of(json));
+  SelfPlay self_play(game, settings_of(json, true));
   const Samples samples = without_gil([&] {
     return self_play.play({seed, 0, games}, *evaluator, check_interrupt, batch_size).samples;
   });

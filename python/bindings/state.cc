@@ -5,6 +5,7 @@
 
 #include "env/game/drawing.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/position_json.h"
 #include "env/vector/observation.h"
@@ -28,14 +29,15 @@ std::vector<int> legal_actions(const Position& self) {
 }
 
 std::string moves_text(const Position& self) {
-  if (self.is_whole()) return format_moves(*self.game, self.moves);
+  if (self.first_ply() == 0) return format_moves(*self.game, self.moves);
   throw InputError(
-      "this state came without its moves; a VectorEnv with copy=False and no opponent keeps none");
+      "this state came without its first moves, from a set-up or from a VectorEnv with copy=False "
+      "and no opponent; its `text` names it");
 }
 
 // `part` is a function of _table.py.
 py::object part_of_table(const Position& self, const char* part) {
-  return call(helper("_table", part), position_json(*self.game, self.state, {}).dump());
+  return call(helper("_table", part), position_json(*self.game, {.state = self.state}).dump());
 }
 
 std::vector<int> captures(const Position& self, py::handle action) {
@@ -80,7 +82,7 @@ bool same_game(const Game& a, const Game& b) { return &a == &b || a.spec() == b.
 }  // namespace
 
 Move legal_move(const Game& game, const State& state, py::handle action) {
-  if (py::isinstance<py::str>(action)) return parse_move(game, state, action.cast<std::string>());
+  if (py::isinstance<py::str>(action)) return parse_move(game, state, utf8_of("a move", action));
   const Move move = move_in_range(game, action);
   if (is_legal(game, state, move)) return move;
   // Reading the move as text finds the cause, unless it is a turn that repeats a smaller one.
@@ -99,7 +101,7 @@ std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>
     if (position.state.is_over()) {
       throw InputError(fmt::format("state {}: the game is over", lines.size()));
     }
-    lines.push_back({position.moves, position.state});
+    lines.emplace_back(static_cast<const Line&>(position));
   }
   return lines;
 }
@@ -134,7 +136,10 @@ void bind_state(py::module_& module) {
       .def_property_readonly(
           "margin", [](Self self) { return margin(*self.game, self.state); },
           "The stones of the player to move minus the opponent's.")
-      .def_property_readonly("moves", moves_text, "The text that new_state takes.")
+      .def_property_readonly("moves", moves_text, "Its moves from the empty board.")
+      .def_property_readonly(
+          "text", [](Self self) { return format_position(*self.game, self); },
+          "The line that names it within its game: the deal, any set-up, and the moves.")
       .def_property_readonly(
           "board", [](Self self) { return part_of_table(self, "board_of"); },
           "Its cells row by row from a1, holes included.")
@@ -150,7 +155,7 @@ void bind_state(py::module_& module) {
           "play",
           [](Self self, py::handle action) {
             const Move move = legal_move(*self.game, self.state, action);
-            return Position{extended(*self.game, {self.moves, self.state}, move), self.game};
+            return Position{extended(*self.game, static_cast<const Line&>(self), move), self.game};
           },
           py::arg("action"), "The position after an action's number or a move such as '3@b2r90'.")
       .def(
@@ -161,8 +166,9 @@ void bind_state(py::module_& module) {
           py::arg("action"))
       .def(
           "parse_move",
-          [](Self self, const std::string& text) {
-            return self.game->action_of(parse_move(*self.game, self.state, text));
+          [](Self self, py::handle text) {
+            return self.game->action_of(
+                parse_move(*self.game, self.state, utf8_of("a move", text)));
           },
           py::arg("text"), "The action of a legal move.")
       .def(

@@ -81,44 +81,58 @@ TrainRequest request_of(const RunArguments& arguments) {
           .init = init};
 }
 
+// Its ModelTrainer, its device, whether the optimizer is the caller's, that one's learning rate if
+// no keyword overrides it, and whether the caller looks at the model after each row.
+using ModelArguments = std::tuple<py::object, std::string, bool, std::optional<float>, bool>;
+
 // `terminal` is the descriptor that `write` writes to, if it has one.
 py::bytes run_training(const RunArguments& arguments, bool resume, std::optional<int> from,
                        const std::optional<std::string>& ray_address, const std::string& python,
-                       const py::object& trainer, const py::object& on_row,
+                       const std::optional<ModelArguments>& model, const py::object& on_row,
                        const py::object& on_notice, const py::object& write, int terminal) {
   TrainRequest request = request_of(arguments);
   request.resume = resume;
   request.from = from;
   Interruption interruption;
   Progress progress({interruption.calling(write), columns_of_terminal(terminal)});
-  const TrainObserver observer{.notice =
-                                   [&](const std::string& text) {
-                                     progress.clear_bar();
-                                     interruption.calling(on_notice)(text);
-                                   },
-                               .started = std::bind_front(&Progress::start, &progress),
-                               .progress =
-                                   [&](const MetricsRow& row) {
-                                     progress.show(row);
-                                     interruption.calling(on_row)(to_json(row));
-                                   },
-                               .check_cancelled = [&] { interruption.check(); }};
+  TrainObserver observer{.notice =
+                             [&](const std::string& text) {
+                               progress.clear_bar();
+                               interruption.calling(on_notice)(text);
+                             },
+                         .started = std::bind_front(&Progress::start, &progress),
+                         .progress =
+                             [&](const MetricsRow& row) {
+                               progress.show(row);
+                               interruption.calling(on_row)(to_json(row));
+                             },
+                         .check_cancelled = [&] { interruption.check(); }};
   if (ray_address) {
     request.make_game_source = cluster_games({*ray_address, python, observer.notice});
   }
-  if (!trainer.is_none()) {
-    request.model = trainer_weights(trainer, interruption.model_guard());
+  py::object trainer;
+  if (model) {
+    OwnModel& own = request.model.emplace();
+    std::tie(trainer, own.device, own.has_optimizer, own.learning_rate, observer.is_in_step) =
+        *model;
+    own.first_weights = [&](const Game& game) {
+      return trainer_weights(trainer, game, interruption.model_guard());
+    };
     request.make_learner = [&](const LearnerState& state, const LearnerOptions& options) {
       return trainer_learner(trainer, state, options, interruption.model_guard());
+    };
+    observer.started = [&](const auto& folder, const TrainConfig& config, const Totals& totals) {
+      progress.start(folder, config, totals);
+      const WithGil gil;
+      call(trainer.attr("use_threads"), config.threads);
     };
   }
   return interruption.run([&] {
     const auto clear = [](Progress* shown) { shown->clear_bar(); };
     const std::unique_ptr<Progress, decltype(clear)> cleared(&progress);
     const TrainResult result = train(request, observer);
-    if (const WithGil gil; !trainer.is_none()) {
-      call(trainer.attr("load"), dict_of(result.weights.arrays));
-    }
+    // The model and its optimizer may be ahead of what was saved.
+    if (model) request.make_learner(result.learner, {.weight_decay = result.config.weight_decay});
     return result.folder.string();
   });
 }

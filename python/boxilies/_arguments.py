@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
+import logging
 import operator
 import os
 import secrets
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -35,6 +35,16 @@ def to_integer(name: str, value: Any, least: int, most: int) -> int:
     return number
 
 
+def to_text(name: str, text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"{name} must be a str, not {text!r}")
+    try:
+        # Two halves that stand together make a character.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeDecodeError:
+        raise ValueError(f"{name} holds half a surrogate pair: {text!r}") from None
+
+
 def to_seed(seed: int | None) -> int:
     return secrets.randbits(63) if seed is None else to_integer("a seed", seed, 0, MAX_SEED)
 
@@ -55,22 +65,27 @@ def to_choice(name: str, value: object, choices: Sequence[str]) -> int:
     return choices.index(value)
 
 
-def warn_of_unknown(options: Mapping[str, Any], known: Sequence[str]) -> None:
-    """For a reset. PettingZoo's checker passes an unknown option, so that can't be an error."""
+def check_reset_options(options: Mapping[str, Any], known: Sequence[str]) -> None:
     for key in options.keys() - set(known):
-        warnings.warn(
-            f"reset ignores the option {key!r}; it knows {', '.join(known)}", stacklevel=3
-        )
+        raise ValueError(f"reset has no option {key!r}; it knows {', '.join(known)}")
+
+
+def log_notice(notice: bytes) -> None:
+    logging.getLogger("boxilies").warning("%s", os.fsdecode(notice))
 
 
 class Settled:
-    """Refuses to change the attributes in SETTLED, which would read back but have no effect."""
+    """Refuses to set the attributes in SETTLED, which would read back but have no effect.
+
+    A constructor puts them in `__dict__`.
+    """
 
     SETTLED: tuple[str, ...] = ()
+    NOUN = "environment"
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in self.SETTLED and name in self.__dict__:
-            raise AttributeError(f"{name} can't be changed; make a new environment")
+        if name in self.SETTLED:
+            raise AttributeError(f"{name} can't be changed; make a new {self.NOUN}")
         super().__setattr__(name, value)
 
 
@@ -98,19 +113,28 @@ def to_actions(given: Any, games: int, action_count: int) -> NDArray[np.int32]:
     )
 
 
-def to_json(value: object) -> str:
-    def plain(item: Any) -> Any:
-        if isinstance(item, _core.Game):
-            return json.loads(item.to_json())
-        if isinstance(item, Mapping):
-            return dict(item)
-        if isinstance(item, os.PathLike):
-            return os.fspath(item)
-        if isinstance(item, np.ndarray | np.generic):
-            return item.tolist()
-        raise TypeError(f"{item!r} can't be part of a game or a config")
+def _plain(item: Any, key: str) -> Any:
+    """As JSON can hold it. `key` is the one that it stands under."""
+    if isinstance(item, _core.Game):
+        return json.loads(item.to_json())
+    if isinstance(item, np.ndarray | np.generic):
+        return _plain(item.tolist(), key)
+    if isinstance(item, str | os.PathLike):
+        return to_text(key, os.fspath(item))
+    if isinstance(item, Mapping):
+        return {_plain(name, "a key"): _plain(value, repr(name)) for name, value in item.items()}
+    if isinstance(item, list | tuple):
+        return [_plain(value, key) for value in item]
+    if item is None or isinstance(item, int | float):
+        return item
+    raise TypeError(f"{item!r} can't be part of a game or a config")
 
-    return json.dumps(value, default=plain, ensure_ascii=False)
+
+def to_json(value: object) -> str:
+    try:
+        return json.dumps(_plain(value, "the value"), ensure_ascii=False)
+    except RecursionError:
+        raise ValueError("a game or a config is nested too deeply, or holds itself") from None
 
 
 # Pickles name these two, as they can't name a function of the extension.

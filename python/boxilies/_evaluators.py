@@ -56,12 +56,32 @@ def _floats(output: Any) -> Floats:
     return np.ascontiguousarray(output, np.float32)
 
 
+def check_logits(logits: Any, masks: NDArray[np.bool_]) -> None:
+    """Probabilities would pass for logits, and make a policy that is nearly even."""
+    given = _floats(logits)
+    legal = given[masks]
+    if not 0 <= legal.min() < legal.max() < 1:
+        return
+    rounding = 1e-4 if logits.itemsize >= 4 else 2e-2
+    for totals in (given.sum(1), given.sum(1, where=masks)):
+        if np.allclose(totals, 1, rtol=0, atol=rounding):
+            raise ValueError(
+                "the model gives probabilities where it must give logits; "
+                "leave out its last softmax"
+            )
+
+
 def checked(function: ArrayFunction) -> Callable[..., tuple[Floats, ...]]:
     """Gives (logits, values, margins) as the extension reads them."""
+    is_first_call = True
 
     def evaluate(observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> tuple[Floats, ...]:
+        nonlocal is_first_call
         shape = masks.shape
         outputs = shaped(function(observations, masks), shape)
+        if is_first_call:
+            check_logits(outputs[0], masks)
+            is_first_call = False
         return (*map(_floats, outputs), np.zeros(shape[0], np.float32))[:3]
 
     return evaluate

@@ -8,20 +8,52 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from boxilies._arguments import GameLike, Settled, to_seed, warn_of_unknown
-from boxilies._core import State
+from boxilies._arguments import GameLike, Settled, check_reset_options, to_seed
+from boxilies._core import Game, State
 from boxilies._opponents import OpponentsLike
 from boxilies._players import Player
 from boxilies._vector_env import RENDER_FPS, RENDER_MODES, Flags, Info, Observations, VectorEnv
 
 
-class BoxiliesEnv(Settled, gymnasium.Env[Observations, Any]):
+class OnBatch(Settled):
+    """An environment that a VectorEnv plays for, and whose settings are that one's."""
+
+    SETTLED: tuple[str, ...] = (*VectorEnv.SETTLED, "numpy_info", "mask_in_info")
+
+    game: Game
+
+    def _settings(self) -> VectorEnv:
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        # Gymnasium takes an environment that has num_envs for a vector.
+        if name not in VectorEnv.SETTLED or name == "num_envs":
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        return getattr(self._settings(), name)
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._settings().render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._settings().render_mode = mode
+
+    @property
+    def opponent(self) -> Player | tuple[Player, ...] | None:
+        """A new one, or a list of them, plays from the next game on."""
+        return self._settings().opponent
+
+    @opponent.setter
+    def opponent(self, opponent: OpponentsLike) -> None:
+        self._settings().opponent = opponent
+
+
+class BoxiliesEnv(OnBatch, gymnasium.Env[Observations, Any]):
     """A step is the learner's move and the opponent's reply. `options` are those of VectorEnv.
 
     With `numpy_info`, `info["illegal_action"]` is NumPy's bool, as TorchRL needs it.
     """
-
-    SETTLED = ("game",)
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
     _flag: type = bool
@@ -36,29 +68,23 @@ class BoxiliesEnv(Settled, gymnasium.Env[Observations, Any]):
     ) -> None:
         if numpy_info:
             self._flag = np.bool_
+        if options.get("threads", 1) != 1:
+            raise ValueError("threads is for a vector of games; one game takes one thread")
         self._batch = VectorEnv(
             game, 1, opponent=opponent, autoreset_mode=AutoresetMode.DISABLED, **options
         )
-        self.game = self._batch.game
-        self.render_mode = self._batch.render_mode
         self.observation_space = self._batch.single_observation_space
         self.action_space = self._batch.single_action_space
 
-    @property
-    def opponent(self) -> Player | tuple[Player, ...] | None:
-        """A new one, or a list of them, plays from the next game on."""
-        return self._batch.opponent
-
-    @opponent.setter
-    def opponent(self, opponent: OpponentsLike) -> None:
-        self._batch.opponent = opponent
+    def _settings(self) -> VectorEnv:
+        return self._batch
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
         """`options["state"]` is a position to start from; the learner takes the seat to move."""
         seed = None if seed is None else to_seed(seed)
-        warn_of_unknown(options or {}, ("state",))
+        check_reset_options(options or {}, ("state",))
         start = {"states": [options["state"]]} if options and "state" in options else None
         observations, info = self._batch.reset(seed=seed, options=start)
         super().reset(seed=seed)
@@ -86,7 +112,6 @@ class BoxiliesEnv(Settled, gymnasium.Env[Observations, Any]):
         return observations[0], self._only(info)
 
     def render(self) -> Any:
-        self._batch.render_mode = self.render_mode
         frames = self._batch.render()
         return None if frames is None else frames[0]
 

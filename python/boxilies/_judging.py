@@ -19,6 +19,7 @@ from boxilies._arguments import (
     to_integer,
     to_json,
     to_seconds,
+    to_text,
 )
 from boxilies._core import Game, State
 from boxilies._players import Bot, Player, PlayerLike, Players, entrants_of, game_of
@@ -84,7 +85,9 @@ def prove(
     if game is None and isinstance(start, State):
         game = start.game
     proved = Player(player, game, simulations=simulations)
-    state = start if isinstance(start, State) else proved.game.new_state(start, seed=0)
+    state = start or proved.game.new_state(seed=0)
+    if not isinstance(state, State):
+        state = proved.game.new_state(state)
     index = None if seat is None else to_choice("seat", seat, ("first", "second"))
     return dict(json.loads(_core.prove(proved._handle, state, index, to_execution(seed, threads))))
 
@@ -103,14 +106,17 @@ def review(
     """
     judge = bot if bot is None or isinstance(bot, Bot) else Bot.load(bot)
     players: list[str] = []
+    asked = None if game is None else Game.load(game)
     if not isinstance(played, State):
         if game is None:
             game = "standard" if judge is None else judge.game
-        text = played if isinstance(played, str) else to_json(played)
+        text = to_text("played", played) if isinstance(played, str) else to_json(played)
         records = _core.replay_records(text.encode(), False, Game.load(game))
         if len(records) > 1:
             raise ValueError(f"this is {len(records)} games; review one at a time")
         played, players = records[0]
+    if asked is not None and not _core.is_game_or_deal_of(played.game, asked):
+        raise ValueError("this was played in a game of its own, and `game` is another")
     weights = None if judge is None else judge._weights
     seconds = to_seconds("time_limit", time_limit)
     threads = to_execution(0, threads)[1]

@@ -7,7 +7,13 @@ import os
 from typing import Any, Literal
 
 from boxilies import _core
-from boxilies._arguments import MAX_SAMPLES, GameLike, PathLike, to_execution, to_integer
+from boxilies._arguments import (
+    MAX_SAMPLES,
+    GameLike,
+    PathLike,
+    to_execution,
+    to_integer,
+)
 from boxilies._players import PlayerLike, Players, entrants_of
 
 MAX_OPENING_PLIES = 64

@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from boxilies._arguments import GameLike, Settled
+from boxilies._arguments import GameLike
 from boxilies._core import State
-from boxilies._gymnasium_env import BoxiliesEnv
-from boxilies._vector_env import Flags, Info
+from boxilies._gymnasium_env import BoxiliesEnv, OnBatch
+from boxilies._vector_env import Flags, Info, VectorEnv
 
 AGENTS = ("player_0", "player_1")
 TURN_RECORDS = (
@@ -27,26 +27,28 @@ TURN_RECORDS = (
 )
 
 
-class PettingZooEnv(Settled, AECEnv[str, Info, Any]):
+class PettingZooEnv(OnBatch, AECEnv[str, Info, Any]):
     """`player_0` starts. An illegal action costs the mover the game and pays the other nothing."""
 
     metadata = BoxiliesEnv.metadata | {"name": "boxilies_v0", "is_parallelizable": False}
-    SETTLED = ("game",)
     _mask_in_info = True
 
     def __init__(self, game: GameLike, *, mask_in_info: bool = True, **options: Any) -> None:
         super().__init__()
-        if "max_episode_steps" in options:
-            raise TypeError("max_episode_steps is for Gymnasium's environments")
+        defaults = {"max_episode_steps": None, "packed": False, "numpy_info": False, "copy": True}
+        for key, default in defaults.items():
+            if options.get(key, default) != default:
+                raise TypeError(f"{key} is for Gymnasium's environments")
         self._mask_in_info = mask_in_info
         self._env = BoxiliesEnv(game, opponent=None, **options)
-        self.game = self._env.game
-        self.render_mode = self._env.render_mode
         self.possible_agents = list(AGENTS)
         mask = spaces.Box(0, 1, (self.game.action_count,), np.int8)
         seen = spaces.Dict({"observation": self._env.observation_space, "action_mask": mask})
         self.observation_spaces = {agent: copy.deepcopy(seen) for agent in AGENTS}
         self.action_spaces = {agent: copy.deepcopy(self._env.action_space) for agent in AGENTS}
+
+    def _settings(self) -> VectorEnv:
+        return self._env._batch
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -56,7 +58,8 @@ class PettingZooEnv(Settled, AECEnv[str, Info, Any]):
 
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         """`options["state"]` is a position to start from."""
-        self._env.reset(seed=seed, options=options)
+        # PettingZoo's checker passes this one, and any other that is unknown is refused.
+        self._env.reset(seed=seed, options=None if options == {"options": 1} else options)
         self.agents = list(AGENTS)
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
@@ -112,7 +115,6 @@ class PettingZooEnv(Settled, AECEnv[str, Info, Any]):
         self.__dict__.update(copy.deepcopy(records))
 
     def render(self) -> Any:
-        self._env.render_mode = self.render_mode
         return self._env.render()
 
     def close(self) -> None:

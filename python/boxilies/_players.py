@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boxilies import _core
-from boxilies._arguments import GameLike, PathLike, to_choice, to_integer, to_seed
+from boxilies._arguments import GameLike, PathLike, Settled, to_choice, to_integer, to_seed
 from boxilies._core import Game, State
-from boxilies._evaluators import checked, is_model, is_module, shaped
+from boxilies._evaluators import check_logits, checked, is_model, is_module, shaped
 
 if TYPE_CHECKING:
     import torch
@@ -43,7 +44,7 @@ class BatchPolicy:
     function: Callable[[NDArray[np.int8], NDArray[np.bool_]], Iterable[Any]]
 
 
-class Player:
+class Player(Settled):
     """A PLAYER of the command line, a Bot, a model, a BatchPolicy, or a function from a state to
     an action.
 
@@ -52,6 +53,9 @@ class Player:
     consults on a board beyond the solver. The other keywords are the options that may also follow a
     name, as in "runs/a,endgame=auto". Files are read once, and copies carry what they held.
     """
+
+    SETTLED = ("bot", "seconds", "endgame", "temperature", "threads", "memory")
+    NOUN = "Player"
 
     def __init__(
         self,
@@ -80,7 +84,15 @@ class Player:
         else:
             self._source = _read(player, bot)
         self._game = self._source.own_game() if game is None else Game.load(game)
-        self._handle = self._source.handle(self._game, self._options)
+        if game is None and self._source.is_built_in():
+            # A match may yet give it a board on which its options count.
+            self._source.handle(self._game, self._options, _core.largest_game())
+        else:
+            _ = self._handle
+
+    @cached_property
+    def _handle(self) -> _core.Player:
+        return self._source.handle(self._game, self._options, self._game)
 
     @property
     def game(self) -> Game:
@@ -111,12 +123,15 @@ class Player:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         if "player" in saved:  # The first release's, where every player had simulations.
-            if saved["simulations"] == _core.default_simulations:
-                del saved["simulations"]
-            Player.__init__(self, **saved)
-        else:
-            self.__dict__.update(saved)
-            self._handle = self._source.handle(self._game, self._options)
+            usual = saved["simulations"] == _core.default_simulations
+            saved = {
+                "_options": {} if usual else {"simulations": saved["simulations"]},
+                "_source": _read(saved["player"], saved["bot"]),
+                "_game": saved["game"],
+            }
+        # What was stored opens, even with an option that has no effect.
+        self.__dict__.update(saved)
+        self._handle = self._source.handle(self._game, self._options, None)
 
     def __repr__(self) -> str:
         return f"Player({self._source.given!r})"
@@ -143,16 +158,25 @@ class _Source:
         function = self.given.function if isinstance(self.given, BatchPolicy) else self.given
         return str(getattr(function, "__name__", type(function).__name__))
 
-    def handle(self, game: Game, options: Mapping[str, Any]) -> _core.Player:
+    def is_built_in(self) -> bool:
+        """Whether it is a named player other than a bot, and so may be a level."""
+        return isinstance(self.given, str) and not self.bot_name
+
+    def handle(
+        self, game: Game, options: Mapping[str, Any], checked_in: Game | None
+    ) -> _core.Player:
+        """It refuses an option that has no effect in `checked_in`."""
         given = self.given
         keywords = ",".join(f"{key}={value}" for key, value in options.items())
         weights = self.bot._weights if self.bot else None
-        if isinstance(given, str) and not self.bot_name:
-            return _core.named_player(os.fsencode(given), game, weights, keywords)
+        if self.is_built_in():
+            return _core.named_player(os.fsencode(given), game, weights, keywords, checked_in)
         if weights is None and is_model(given):
             weights = _weights_of_model(given, game)
         if weights is not None:
-            return _core.bot_player(weights, game, keywords, self.bot_name, self.bot_options)
+            return _core.bot_player(
+                weights, game, keywords, self.bot_name, self.bot_options, checked_in
+            )
         if keywords:
             raise ValueError(f"a function has no use for {keywords}")
         if isinstance(given, BatchPolicy):
@@ -175,12 +199,13 @@ def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
 
 def _weights_of_model(model: Any, game: Game) -> _core.Weights:
     if is_module(model):
-        from boxilies._torch_model import playing
+        from boxilies._models.running import playing
 
         model = playing(model)
     observations, masks = observe([game.new_state(seed=0)] * 3)
-    has_margins = len(shaped(model(observations, masks), masks.shape)) == 3
-    return _core.function_weights(game, checked(model), has_margins)
+    outputs = shaped(model(observations, masks), masks.shape)
+    check_logits(outputs[0], masks)
+    return _core.function_weights(game, checked(model), len(outputs) == 3)
 
 
 def common_game(players: Iterable[PlayerLike]) -> Game:
@@ -215,8 +240,11 @@ class Prediction(NamedTuple):
     margin: NDArray[np.float32]  # The expected final margin.
 
 
-class Bot:
+class Bot(Settled):
     """A trained network. Its move depends on the position alone."""
+
+    SETTLED = ("simulations", *Player.SETTLED)
+    NOUN = "Player of this bot"
 
     def __init__(self, weights: _core.Weights) -> None:
         self._weights = weights
@@ -245,7 +273,7 @@ class Bot:
         return cls(network.weights())
 
     def save(self, path: PathLike) -> None:
-        """As a bot file."""
+        """As a bot file. It replaces only another one, and none that belongs to a run."""
         self._weights.save(os.fsencode(path))
 
     def move(self, state: State, *, simulations: int = _core.default_simulations) -> int:

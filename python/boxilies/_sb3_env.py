@@ -9,14 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
-from boxilies._opponents import OpponentsLike
+from boxilies._gymnasium_env import OnBatch
 from boxilies._vector_env import Flags, Info, Observations, VectorEnv
 
 Indices = int | Iterable[int] | None
 
 
-class Sb3VecEnv(VecEnv):
+class Sb3VecEnv(OnBatch, VecEnv):
     """One C++ batch stands for all its environments, so they share their attributes."""
+
+    # VecEnv sets the one that is left out.
+    SETTLED = tuple(name for name in OnBatch.SETTLED if name != "num_envs")
 
     _seeds: list[int | None]
     _options: list[Info]
@@ -27,13 +30,8 @@ class Sb3VecEnv(VecEnv):
         self._lengths = np.zeros(batch.num_envs, np.int64)
         super().__init__(batch.num_envs, batch.single_observation_space, batch.single_action_space)
 
-    @property
-    def opponent(self) -> Any:
-        return self.batch.opponent
-
-    @opponent.setter
-    def opponent(self, opponent: OpponentsLike) -> None:
-        self.batch.opponent = opponent
+    def _settings(self) -> VectorEnv:
+        return self.batch
 
     def reset(self) -> Observations:
         options = {key: value for each in self._options for key, value in each.items()}
@@ -83,6 +81,8 @@ class Sb3VecEnv(VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"{attr_name} can be set only for all the games at once")
+        if attr_name not in ("opponent", "render_mode"):
+            raise AttributeError(f"{attr_name} can't be changed; only opponent and render_mode can")
         setattr(self.batch, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:

@@ -63,6 +63,8 @@ def search(
     fill a batch too.
     """
     game = game_of(states)
+    for key in settings.keys() & {"game", "random_openings"}:
+        raise TypeError(f"{key} is for self_play; search goes by the states that it is given")
     document = to_json(settings | {"game": game})
     leaves = to_integer("leaves", leaves, 1, MOST_LEAVES)
     actions, rest = _core.search(

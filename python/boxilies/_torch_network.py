@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from boxilies import _core
-from boxilies._torch_model import to_array
 
 
 def _embedding_bag(table: Tensor, rows: Tensor) -> Tensor:
@@ -89,7 +88,8 @@ class Network(nn.Module):
         layers = {name for name, part in self.named_modules() if isinstance(part, nn.Linear)}
         for name, parameter in self.named_parameters():
             is_turned = name.endswith(".weight") and name.removesuffix(".weight") in layers
-            arrays[name] = to_array(parameter.T if is_turned else parameter)
+            values = parameter.T if is_turned else parameter
+            arrays[name] = values.float().contiguous().numpy(force=True)
         return original.with_arrays(self.game, arrays)
 
     def _attach(self, name: str, part: nn.Parameter | nn.Module) -> None:

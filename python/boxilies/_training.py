@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import json
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -13,19 +12,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from boxilies import _core
-from boxilies._arguments import PathLike, to_integer, to_json
+from boxilies._arguments import PathLike, log_notice, to_integer, to_json, to_text
 from boxilies._evaluators import is_module
 from boxilies_command import torch_libraries
 
 if TYPE_CHECKING:
     import torch
 
-    from boxilies._torch_trainer import ModelTrainer
+    from boxilies._models.trainer import ModelTrainer
 
 Config: TypeAlias = "PathLike | Mapping[str, Any] | None"
 Model = TypeVar("Model", bound="torch.nn.Module")
-
-BUILT_IN_ONLY = ("architecture", "width", "layers", "precision", "evaluator")
 
 
 def train(
@@ -54,7 +51,7 @@ def train(
     the command's progress on standard error, by default for a model that has no `progress`.
     """
     source, given = _source_and_settings(config, settings)
-    trainer = None if model is None else _trainer_of(model, optimizer, given, ray_address)
+    trainer = None if model is None else _trainer_of(model, optimizer, ray_address)
     if trainer is None and optimizer is not None:
         raise ValueError("an optimizer needs its model")
     run = _run_arguments(source, given, out, init)
@@ -74,9 +71,14 @@ def train(
 
     terminal = sys.stderr.fileno() if verbose and sys.stderr.isatty() else -1
     ray = ray_address, os.fsencode(sys.executable)
-    with nullcontext() if trainer is None else trainer.lent(given.get("threads", "auto")):
+    own = None
+    if trainer is not None:
+        # The keyword overrides the optimizer's rates, as it does a config's.
+        rate = None if optimizer is None or "learning_rate" in given else trainer.optimizer.peak
+        own = trainer, trainer.device, optimizer is not None, rate, progress is not None
+    with nullcontext() if trainer is None else trainer.lent():
         folder = _core.train(
-            run, resume, from_iteration, *ray, trainer, on_row, _warn, write, terminal
+            run, resume, from_iteration, *ray, own, on_row, log_notice, write, terminal
         )
     return Path(os.fsdecode(folder))
 
@@ -96,12 +98,12 @@ def sweep(
     for key, values in (vary or {}).items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"vary[{key!r}] must be a list of values, not {values!r}")
-        lists.append((key, [str(value) for value in values]))
+        lists.append((key, [_setting_text(key, value) for value in values]))
     summary = _core.sweep(
         _run_arguments(*_source_and_settings(config, settings), out, init),
         lists,
         to_integer("seeds", seeds, 1, _core.max_sweep_runs),
-        _warn,
+        log_notice,
         lambda line: progress(os.fsdecode(line)) if progress else None,
     )
     return dict(json.loads(summary))
@@ -109,38 +111,31 @@ def sweep(
 
 def load_weights(model: Model, path: PathLike) -> Model:
     """Gives the model the weights of its run folder or checkpoint, and returns it."""
-    from boxilies._torch_model import description_of, load_arrays
+    from boxilies._models.weights import load_state, state_for
 
-    weights = _core.Weights.load(os.fsencode(path))
-    load_arrays(model, weights.arrays_for_model(description_of(model)))
+    load_state(model, state_for(model, *_core.Weights.load(os.fsencode(path)).model()))
     return model
 
 
 def _trainer_of(
     model: torch.nn.Module,
     optimizer: torch.optim.Optimizer | None,
-    settings: dict[str, Any],
     ray_address: str | None,
 ) -> ModelTrainer:
-    """Also gives `settings` the optimizer's learning rate."""
     if not is_module(model):
         raise TypeError(f"the model must be a torch.nn.Module, not {model!r}")
-    from boxilies._torch_model import input_like
-    from boxilies._torch_trainer import ModelTrainer
+    from boxilies._models.trainer import ModelTrainer
 
     if ray_address is not None:
         raise ValueError("a cluster's workers can't run a model that is written in Python")
-    for key in settings.keys() & BUILT_IN_ONLY:
-        raise ValueError(f"{key} is for the built-in networks, and a model has its own")
-    device = input_like(model).device.type
-    if settings.get("device", "auto") not in ("auto", device):
-        raise ValueError(f"a model learns on its own device, {device}; move it with model.to()")
-    trainer = ModelTrainer(model, optimizer)
-    if optimizer is not None:
-        if "weight_decay" in settings:
-            raise ValueError("weight_decay is the optimizer's own; give it there")
-        settings.setdefault("learning_rate", max(trainer.rates))
-    return trainer
+    return ModelTrainer(model, optimizer)
+
+
+def _setting_text(key: str, value: Any) -> str:
+    """As it would follow `--vary`."""
+    if isinstance(value, Mapping | _core.Game):
+        return to_json(value)
+    return "auto" if value is None else to_text(f"vary[{key!r}]", str(value))
 
 
 def _source_and_settings(
@@ -163,10 +158,6 @@ def _run_arguments(
         # The learner then shares this LibTorch, wherever the package is installed.
         importlib.import_module("torch")
     return _path(source), to_json(settings), _path(out), _path(init)
-
-
-def _warn(notice: bytes) -> None:
-    logging.getLogger("boxilies").warning("%s", os.fsdecode(notice))
 
 
 def _path(path: PathLike | None) -> bytes | None:

@@ -17,11 +17,11 @@ from boxilies._arguments import (
     MAX_SEED,
     GameLike,
     Settled,
+    check_reset_options,
     to_actions,
     to_choice,
     to_integer,
     to_seed,
-    warn_of_unknown,
 )
 from boxilies._core import Game, State
 from boxilies._opponents import Opponents, OpponentsLike
@@ -32,7 +32,7 @@ Observations = NDArray[Any]  # Of the environment's dtype, or of uint8 if they a
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
 
-RENDER_MODES = ["ansi", "rgb_array"]
+RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 2
 MOST_ARROWS = 15
 # Each in the order of its enum in env/vector/vector_env.h.
@@ -40,6 +40,15 @@ AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMo
 REWARDS = ("outcome", "margin")
 ILLEGAL_ACTIONS = ("raise", "lose")
 SEATS = ("first", "second", "random")
+OPTIONS = (
+    "threads",
+    "reward",
+    "illegal_action",
+    "seat",
+    "packed",
+    "random_openings",
+    "max_episode_steps",
+)
 
 
 class _Buffers(NamedTuple):
@@ -89,7 +98,12 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     random moves.
     """
 
-    SETTLED = ("game", "num_envs", "copy", "autoreset_mode")
+    SETTLED = ("game", "num_envs", "copy", "autoreset_mode", "dtype", *OPTIONS)
+
+    game: Game
+    num_envs: int
+    copy: bool
+    autoreset_mode: AutoresetMode
 
     def __init__(
         self,
@@ -112,12 +126,14 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self._opponents = None if opponent is None else Opponents(opponent, game)
         if self._opponents is not None:
             game = self._opponents.game
-        self.game = Game.load("standard" if game is None else game)
-        self.num_envs = to_integer("num_envs", num_envs, 1, _core.max_envs)
-        self.copy = copy
-        self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        if render_mode is not None:
-            to_choice("render_mode", render_mode, RENDER_MODES)
+        elif seat != "random":
+            raise ValueError("seat needs an opponent; without one the caller plays both seats")
+        self.__dict__.update(
+            game=Game.load("standard" if game is None else game),
+            num_envs=to_integer("num_envs", num_envs, 1, _core.max_envs),
+            copy=copy,
+            autoreset_mode=_autoreset_mode(autoreset_mode),
+        )
         self.render_mode = render_mode
         self._options = (
             to_integer("threads", threads, 1, _core.max_threads),
@@ -141,6 +157,11 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._make_core()
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "render_mode" and value is not None:
+            to_choice(name, value, RENDER_MODES)
+        super().__setattr__(name, value)
+
     @property
     def opponent(self) -> Player | tuple[Player, ...] | None:
         """A new one, or a list of them, plays from each slot's next game on."""
@@ -153,6 +174,11 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self._opponents.replace(opponent, self._core)
 
     def _make_core(self) -> None:
+        # Gymnasium's set_wrapper_attr gives a wrapper any attribute that the environment lacks.
+        threads, _, reward, illegal, seat, packed, openings, steps = self._options
+        shown = threads, REWARDS[reward], ILLEGAL_ACTIONS[illegal], SEATS[seat], packed, openings
+        self.__dict__.update(zip(OPTIONS, (*shown, steps or None), strict=True))
+        self.__dict__["dtype"] = self.single_observation_space.dtype
         first = None if self._opponents is None else self._opponents.any_handle()
         self._core = _core.Environment(self.game, self.num_envs, *self._options, self.copy, first)
         if self._opponents is not None:
@@ -211,7 +237,7 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         a position to start from. The games after those start as usual.
         """
         options = options or {}
-        warn_of_unknown(options, ("reset_mask", "states"))
+        check_reset_options(options, ("reset_mask", "states"))
         chosen = self._chosen(options.get("reset_mask"))
         seeds = self._seeds(seed)
         out = self._reused or self._new_buffers()
@@ -229,6 +255,8 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         elif seed is not None:
             # The states were checked before anything changed. Now the seed draws the opponents.
             self._core.reset_to(options["states"], out)
+        if self.render_mode == "human":
+            self.render()
         return self._typed(out.observations), _info(
             out.masks, np.zeros(self.num_envs, np.bool_), chosen
         )
@@ -241,6 +269,8 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             info |= _final_info(out, self._typed(out.final_observations))
             # The rest of the info describes the new games.
             info["illegal_action"] = np.zeros(self.num_envs, np.bool_)
+        if self.render_mode == "human":
+            self.render()
         return self._typed(out.observations), out.rewards, out.terminated, out.truncated, info
 
     def action_masks(self) -> Flags:
@@ -280,7 +310,9 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         return self._typed(out.observations), _info(out.masks, nowhere, ~nowhere)
 
     def render(self) -> tuple[Any, ...] | None:
-        if self.render_mode is None:
+        if self.render_mode == "human":
+            print(*self.game_states(), sep="\n", flush=True)
+        if self.render_mode in (None, "human"):
             return None
         draw = str if self.render_mode == "ansi" else to_rgb_array
         return tuple(draw(state) for state in self.game_states())

@@ -30,8 +30,8 @@ endfunction()
 # boxilies_unoptimised(TARGET)
 #
 # For a program or a module that only translates, where a quick build matters more than quick code.
-# The linker keeps the first copy that it meets of an inline function, so Core's come before its own.
+# The linker keeps the first copy that it meets of an inline function, so the optimised ones come first.
 function(boxilies_unoptimised target)
   target_compile_options(${target} PRIVATE -O0)
-  target_link_options(${target} PRIVATE $<TARGET_OBJECTS:boxilies_core>)
+  target_link_options(${target} PRIVATE $<TARGET_OBJECTS:boxilies_core> $<TARGET_OBJECTS:boxilies_train>)
 endfunction()

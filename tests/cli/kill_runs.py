@@ -35,7 +35,10 @@ def outcome(run: Path) -> dict[str, object]:
     return {
         "bot": (run / "bot.safetensors").read_bytes(),
         "metrics": [{key: row[key] for key in row if "second" not in key} for row in rows],
-        "files": sorted(path.relative_to(run) for path in run.rglob("*")),
+        # Each resume begins a file of events.
+        "files": sorted(
+            path.relative_to(run) for path in run.rglob("*") if "tfevents" not in path.name
+        ),
     }
 
 

@@ -96,7 +96,9 @@ def test_each_level_beats_the_one_below_on_every_board(cli, tmp_path, side, game
         side**2 // 10 + 1
     )
     (tmp_path / "game.yaml").write_text(f"board: {side}x{side}\nstones: {stones}\n")
-    ladder = ["random", "easy", "medium,simulations=8", "hard,simulations=8"]
+    # Only beyond the solver do they consult a bot.
+    search = ",simulations=8" if side > 3 else ""
+    ladder = ["random", "easy", f"medium{search}", f"hard{search}"]
     for below, above in itertools.pairwise(ladder):
         asked = ["eval", above, below, "--game", tmp_path / "game.yaml", "--games", games, "--json"]
         assert json.loads(cli(*asked).stdout)["matches"][0]["score"]["low"] > 0.5, above

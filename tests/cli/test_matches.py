@@ -145,7 +145,7 @@ def test_a_review_marks_its_estimates_and_names_a_bad_record(cli, tmp_path):
     path = tmp_path / "games.jsonl"
     for bad, cause in [
         ('{"moves": "1@a1 1@a1"}', "move 2, '1@a1': a1 is taken"),
-        ('{"moves": "1@', "cut short"),
+        ('{"moves": "1@\n{"moves": "1@a1"}', "cut short"),
         ('{"game": {"bord": "3x3"}, "moves": ""}', "did you mean 'board'"),
         ("[" * 100_000 + "]" * 100_000, "nested too deeply"),
     ]:

@@ -3,12 +3,13 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "agents/evaluation/matches/records.h"
+#include "agents/evaluation/matches/record_reader.h"
 #include "agents/network/bot_file.h"
 #include "agents/players/bot.h"
 #include "cli/web/site.h"
 #include "env/base/unicode.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
 #include "env/vector/vector_env.h"
@@ -39,24 +40,29 @@ void fuzz_notation(std::string_view input) {
   LineReader lines(stream);
   const Game& game = presets.game(lines.next().value_or(""));
   while (const std::optional<std::string> text = lines.next()) {
-    const Line line = parse_line(game, game.start(0), *text);
-    require("moves read back", [&] {
-      return parse_line(game, game.start(0), format_moves(game, line.moves)).state == line.state;
-    });
+    const Line line = parse_position(game, *text, {.current = 0});
+    require("a position reads back",
+            [&] { return parse_position(game, format_position(game, line)).state == line.state; });
   }
 }
 
 void fuzz_records(std::string_view input) {
-  for (const GameRecord& record : parse_records(input, "input")) {
+  std::istringstream stream{std::string(input)};
+  const auto replay = [](const GameRecord& record) {
     const Game game(record.game.value_or(GameSpec()));
-    const Line line = record.replay(game, game.start(0));
+    const Line line = record.replay(game);
     require("a record leads to a position", [&] { return is_consistent(game, line.state); });
-  }
+    return true;
+  };
+  read_records(stream, "input", replay, [](const std::string&) {});
 }
 
 void fuzz_setup(std::string_view input) {
   const Game game;
-  State state = parse_setup(game, game.start(), input);
+  State state = parse_position(game, "setup=(" + std::string(input) + ")").state;
+  require("a set-up reads back", [&] {
+    return parse_position(game, format_position(game, {.state = state})).state == state;
+  });
   for (Random random(0); !state.is_over();) play(game, state, random_move(game, state, random));
   require("a set-up plays to an end",
           [&] { return count(state.mine | state.theirs) == game.length(); });

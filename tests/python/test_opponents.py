@@ -78,7 +78,8 @@ def test_a_new_opponent_plays_from_each_slots_next_game_also_in_a_copy():
 
 @pytest.mark.parametrize("opponent", [None, "greedy"])
 def test_random_openings_vary_the_start_and_keep_the_seat(opponent):
-    envs = VectorEnv(num_envs=300, opponent=opponent, seat="second", random_openings=3)
+    seat = "second" if opponent else "random"
+    envs = VectorEnv(num_envs=300, opponent=opponent, seat=seat, random_openings=3)
     first = envs.reset(seed=0)[0]
     states = envs.game_states()
     assert {state.ply for state in states} == ({1, 3} if opponent else {0, 1, 2, 3})
@@ -138,10 +139,13 @@ def test_the_sb3_vector_steps_as_a_dummy_vector_does():
 
 
 @pytest.mark.parametrize("level", [False, True])
-def test_copies_carry_the_player_itself(smoke_run, tmp_path, level):
+def test_copies_carry_the_player_itself(root, smoke_run, tmp_path, level):
     path = shutil.copy(smoke_run / "bot.safetensors", tmp_path)
-    player = Player("careful", bot=path) if level else Player(f"{path},simulations=0")
-    envs = VectorEnv(num_envs=32, opponent=player)
+    if level:
+        # It consults its bot only beyond the solver.
+        shutil.copy(root / "tests/data/stored/version-1/any-board/bot.safetensors", path)
+    player = Player("hard", bot=path, simulations=2) if level else Player(f"{path},simulations=0")
+    envs = VectorEnv("four-by-four" if level else None, num_envs=32, opponent=player)
     envs.reset(seed=0)
     saved = pickle.dumps(envs)
     boxilies.Bot.load("master").save(path)
@@ -170,8 +174,9 @@ def test_a_setting_takes_effect_or_is_refused():
     for env in (VectorEnv(), boxilies.BoxiliesEnv(), boxilies.pettingzoo_env()):
         with pytest.raises(AttributeError, match="new environment"):
             env.game = player.game
-        with pytest.warns(UserWarning, match=r"'mask'; it knows .*state"):
+        with pytest.raises(ValueError, match=r"'mask'; it knows .*state"):
             env.reset(options={"mask": None})
+        env.reset()
         env.render_mode = "ansi"
         assert env.render()
 

@@ -160,7 +160,7 @@ def test_nothing_works_before_a_reset(copy):
         {"reward": "score"},
         {"seat": "third"},
         {"autoreset_mode": "never"},
-        {"render_mode": "human"},
+        {"render_mode": "window"},
         {"opponent": "gredy"},
     ],
     ids=str,

@@ -124,10 +124,16 @@ def of_function(name, function):
     ]
 
 
-def of_class(node):
+def of_class(node, classes):
     fields = [part.target.id for part in node.body if isinstance(part, ast.AnnAssign)]
     if any(getattr(base, "id", "") == "NamedTuple" for base in node.bases):
         return [f"{node.name}{tuple(fields)}"]
+    inherited = [
+        node.name + offer.removeprefix(base.id)
+        for base in node.bases
+        if getattr(base, "id", "") in classes
+        for offer in of_class(classes[base.id], classes)
+    ]
     fields += [
         part.attr
         for part in ast.walk(node)
@@ -135,7 +141,7 @@ def of_class(node):
         and isinstance(part.ctx, ast.Store)
         and ast.unparse(part.value) == "self"
     ]
-    offers = [f"{node.name}.{field}" for field in fields if not field.startswith("_")]
+    offers = inherited + [f"{node.name}.{field}" for field in fields if not field.startswith("_")]
     for part in node.body:
         if isinstance(part, ast.FunctionDef) and not re.match("_(?!_init__)", part.name):
             offers += of_function(f"{node.name}.{part.name}", part)
@@ -147,14 +153,23 @@ def of_package(source):
     listed = re.search(r"__all__ = (\[.*?\])", (package / "__init__.py").read_text(), re.DOTALL)
     offers = ast.literal_eval(listed[1])
     public = {*offers, "PettingZooEnv"}
-    for path in package.glob("*.py*"):
-        for node in ast.parse(path.read_text()).body:
+    modules = {path: ast.parse(path.read_text()).body for path in package.glob("*.py*")}
+    classes = {
+        node.name: node
+        for body in modules.values()
+        for node in body
+        if isinstance(node, ast.ClassDef)
+    }
+    for path, body in modules.items():
+        for node in body:
             if getattr(node, "name", "") not in (
                 {"Game", "State"} if path.suffix == ".pyi" else public
             ):
                 continue
             offers += (
-                of_class(node) if isinstance(node, ast.ClassDef) else of_function(node.name, node)
+                of_class(node, classes)
+                if isinstance(node, ast.ClassDef)
+                else of_function(node.name, node)
             )
     return {
         "Python": offers,

@@ -1,6 +1,7 @@
-"""Files that version 1 of the formats wrote. Every later release must go on reading them."""
+"""Files that each version of the formats wrote. Every later release must go on reading them."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import torch
 import boxilies
 
 STORED = Path(__file__).parents[1] / "data" / "stored" / "version-1"
+VERSION_2 = STORED.with_name("version-2")
 
 
 def test_the_stored_bot_gives_the_answers_that_it_gave(cli):
@@ -44,6 +46,7 @@ def test_the_stored_run_of_many_games_answers_as_it_did_and_goes_on(cli, tmp_pat
     answers = [json.loads(line) for line in (run / "answers.jsonl").read_text().splitlines()]
     for stored in answers:
         position = "--game", stored["game"], "--moves", stored["moves"]
+        position += ("--deal", 0) if stored["game"] == "any-stones" else ()
         answer = json.loads(cli("move", run, *position, "--simulations", 0, "--json").stdout)
         assert answer["margin"] == pytest.approx(stored["margin"], abs=1e-3)
         assert answer["value"] == pytest.approx(stored["value"], abs=1e-3)
@@ -75,3 +78,62 @@ def test_the_stored_run_of_a_users_model_loads_and_goes_on(tmp_path):
     )
     assert [row["iteration"] for row in rows] == [4]
     assert optimizer.state[model.weight]["step"] == rows[0]["steps"]
+
+
+def wrapped_model():
+    """Version 1 stored no tensor like `never`, and `count` in float32."""
+    model = TinyModel()
+    model.register_buffer("never", torch.tensor(-torch.inf))
+    model.register_buffer("count", torch.tensor(7))
+    return torch.nn.DataParallel(model)
+
+
+@pytest.mark.parametrize(
+    "folder", [STORED / "wrapped-model", VERSION_2 / "own-model"], ids=["1", "2"]
+)
+@pytest.mark.parametrize("unwrap", [False, True])
+def test_the_stored_run_of_a_wrapped_model_loads_and_goes_on(tmp_path, folder, unwrap):
+    run = shutil.copytree(folder, tmp_path / "run")
+    stored = safetensors.torch.load_file(run / "bot.safetensors")
+    wrapped, rows = wrapped_model(), []
+    own = wrapped.module
+    own.count += 1
+    model = boxilies.load_weights(own if unwrap else wrapped, run)
+    assert torch.equal(own.weight, stored.get("weight", stored.get("module.weight")))
+    assert (own.count, own.count.dtype, own.never) == (7, torch.int64, -torch.inf)
+    optimizer = torch.optim.AdamW(model.parameters())
+    boxilies.train(
+        model=model, optimizer=optimizer, out=run, resume=True, iterations=4, progress=rows.append
+    )
+    assert optimizer.state[own.weight]["step"] == rows[0]["steps"] > 0
+
+
+def test_the_stored_sweep_goes_on_and_its_runs_may_hold_an_idle_key(cli, tmp_path):
+    sweep = shutil.copytree(STORED / "sweep", tmp_path / "sweep")
+    run = sweep / "simulations-4_seed-0"
+    before = (run / "bot.safetensors").read_bytes()
+    settings = {"game": {"board": "2x2"}, "iterations": 3, "games_per_iteration": 16}
+    settings |= {"batch_size": 16, "width": 8, "layers": 0, "checkpoints": 1, "replay_size": 32}
+    summary = boxilies.sweep(settings, out=sweep, vary={"simulations": [4, 6]}, seeds=1)
+    assert summary["finished"]
+    assert (run / "bot.safetensors").read_bytes() == before
+    assert (sweep / "report.html.aside").read_bytes() == (STORED / "sweep/report.html").read_bytes()
+
+    note = "'c_puct' would have no effect"
+    assert note in cli("train", run / "config.yaml", "--out", tmp_path / "copy").stderr
+    assert note in cli("train", "--resume", "--out", run, "--set", "iterations=4").stderr
+
+
+def test_the_stored_run_of_version_2_goes_on(cli, tmp_path):
+    run = shutil.copytree(VERSION_2 / "run", tmp_path / "run")
+    done = cli("train", "--resume", "--out", run, "--set", "iterations=4")
+    assert done.stderr == "note: iterations changes from 3 to 4\n"
+    *_, last, new = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
+    assert new["steps"] > last["steps"] > 0
+
+
+def test_pickled_players_open_with_options_that_have_no_effect():
+    player, envs, state, move = pickle.loads((STORED / "idle-options.pickle").read_bytes())
+    assert player.move(state, seed=0) == move
+    assert envs.step(envs.sample_actions())[0].shape == (2, state.game.observation_size)
+    assert envs.seat == "second"

@@ -34,6 +34,21 @@ def test_only_the_learner_includes_libtorch(sources):
     assert [path for path in users if not path.startswith("train/learner/")] == []
 
 
+def test_one_place_writes_files(sources):
+    writing = (
+        r"ofstream|O_CREAT|fopen\(|::rename\(|::unlink\("
+        r"|(fs|filesystem)::(remove|copy)|write_(text|bytes)\("
+    )
+    writers = {path for path, text in sources.items() if re.search(writing, text)}
+    # The benchmarks have temporary folders, and a run removes the drafts of format version 1.
+    others = {
+        path
+        for path in writers
+        if not path.startswith(("env/system/", "cli/bench/", "python/benchmarks/"))
+    }
+    assert others == {"train/run/run_folder.cc"}
+
+
 def test_one_line_outside_its_folders_names_an_architecture(sources, root):
     names = [path.name for path in (root / "agents/network").iterdir() if path.is_dir()]
     assert names
@@ -58,7 +73,7 @@ def test_the_links_of_the_docs_lead_somewhere(root):
         headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
         return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
-    for page in [root / "README.md", *(root / "docs").glob("*.md")]:
+    for page in [*root.glob("*.md"), *(root / "docs").glob("*.md")]:
         for path, anchor in re.findall(r"]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"

@@ -1,6 +1,7 @@
 #include "tests/support/temporary_folder.h"
 
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 #include <string>
 
@@ -15,6 +16,11 @@ TemporaryFolder::TemporaryFolder() {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  if (!(std::ofstream(path, std::ios::binary) << bytes))
+    throw std::runtime_error("can't write " + path.string());
 }
 
 }  // namespace boxilies

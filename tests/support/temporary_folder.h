@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 namespace boxilies {
 
@@ -17,5 +18,8 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
+
+// As a user would: whatever is there.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace boxilies

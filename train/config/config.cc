@@ -42,8 +42,6 @@ void set_general_defaults(TrainConfig& config) {
 }
 
 void set_custom_defaults(TrainConfig& config) {
-  // Calls of the model take turns. While one thread is in it, the other searches.
-  config.threads = 2;
   config.self_play.search.margin_weight = 0;
   config.iterations = 250;
   config.games_per_iteration = 1024;
@@ -61,6 +59,13 @@ void check_games(const TrainConfig& config) {
   }
   if (!config.self_play.games) return;
   const GameDistribution& games = *config.self_play.games;
+  if (config.network.is_custom()) {
+    throw SettingError(
+        "a model of your own takes the observations of only one game, and `game: any` draws many; "
+        "name "
+        "one game",
+        {"game"});
+  }
   if (!is_general) {
     throw SettingError(name + " plays only one game, and `game: any` draws many" + advice,
                        {"architecture", "game"});
@@ -157,7 +162,59 @@ void check_config(const TrainConfig& config) {
   }
 }
 
+std::vector<IdleSetting> idle_settings(const TrainConfig& config) {
+  std::vector<IdleSetting> idle;
+  const auto add_if = [&](bool holds, std::initializer_list<const char*> keys,
+                          const std::string& cause) {
+    for (const char* const key : keys) {
+      if (holds && std::ranges::count(idle, key, &IdleSetting::key) == 0)
+        idle.push_back({key, cause});
+    }
+  };
+  const auto& [search, random_openings, short_openings, td_lambda, games] = config.self_play;
+  const bool is_gumbel = search.selection == Selection::kGumbel;
+  add_if(is_gumbel, {"c_puct", "noise_share", "noise_concentration", "temperature"},
+         "it belongs to `search: puct`, and the search is gumbel");
+  add_if(!is_gumbel, {"candidates", "c_scale"},
+         "it belongs to `search: gumbel`, and the search is puct");
+  add_if(!search.explores, {"noise_share", "noise_concentration", "temperature"},
+         "the search doesn't explore");
+  add_if(search.noise_share == 0, {"noise_concentration"}, "noise_share is 0");
+  add_if(random_openings <= kShortOpening, {"short_openings"},
+         fmt::format("with random_openings: {} every opening is short", random_openings));
+  if (!games) return idle;
+  add_if(games->min_side == games->max_side, {"square_share"},
+         "min_side and max_side allow only one square board");
+  add_if(games->max_side == 1, {"hole_share"}, "a board of one cell has no holes");
+  add_if(games->free_stones == 0, {"max_arrows"}, "free_stones is 0");
+  return idle;
+}
+
+int most_random_openings(const TrainConfig& config) {
+  const std::optional<GameDistribution>& games = config.self_play.games;
+  return games ? usual_random_openings(square_game(games->max_side))
+               : Game(config.game).length() - 1;
+}
+
+bool has_quick_bfloat16() {
+#ifdef __x86_64__
+  // Intel's processors have the instructions too, but are slower with them than in float.
+  return __builtin_cpu_supports("avx512bf16") != 0 && __builtin_cpu_is("amd") != 0;
+#else
+  return false;
+#endif
+}
+
+Precision precision_for(Precision asked, const NetworkShape& shape, bool is_bfloat16_quick) {
+  if (asked != Precision::kAuto) return asked;
+  const bool gains = is_bfloat16_quick && architecture_of(shape).learns_faster_in_bfloat16();
+  return gains ? Precision::kBfloat16 : Precision::kFloat32;
+}
+
 int thread_count(const TrainConfig& config) {
+  // Calls of a user's model take turns: while one thread is in it, the other searches. PyTorch has
+  // the rest.
+  if (config.network.is_custom()) return 2;
   return config.threads > 0 ? config.threads : available_cores();
 }
 

@@ -90,6 +90,22 @@ int best_architecture(const Game& game);
 // Throws SettingError.
 void check_config(const TrainConfig& config);
 
+// A setting that has no effect beside the others, with the reason.
+struct IdleSetting {
+  std::string key;
+  std::string cause;
+};
+std::vector<IdleSetting> idle_settings(const TrainConfig& config);
+
+// More than these make no opening longer.
+int most_random_openings(const TrainConfig& config);
+
+// Of this processor.
+bool has_quick_bfloat16();
+// `auto` as the quicker one for this network, on a processor with or without quick bfloat16.
+Precision precision_for(Precision asked, const NetworkShape& shape, bool is_bfloat16_quick);
+
+// Of the run's own pool.
 int thread_count(const TrainConfig& config);
 
 // For Monitor, so that grading stays a small share of a run of any length.

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include <array>
+#include <functional>
 #include "agents/network/tensor_file.h"
 #include "env/base/error.h"
 #include "env/base/text.h"
@@ -21,8 +22,6 @@ namespace {
 
 constexpr const char* kGameKey = "game";
 constexpr const char* kVersionKey = "format_version";
-// The first release lacks these. They are written only where they matter, so it can read the rest.
-constexpr std::array kOptionalKeys = {"architecture", "optimism", "short_openings", "td_lambda"};
 
 template <typename Games, typename Visit>
 void for_each_games_setting(Games& games, const Visit& visit) {
@@ -44,8 +43,8 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("seed", config.seed, Range{0, 0x1p63 - 1024});
   // A user's model has its own shape, device and arithmetic.
   const bool is_built_in = !config.network.is_custom();
+  visit("threads", config.threads, Range{1, kMaxThreads});
   if (is_built_in) {
-    visit("threads", config.threads, Range{1, kMaxThreads});
     visit("device", config.device, Words{"auto", "cpu", "cuda"});
     visit("precision", config.precision, Words{"auto", "float32", "bfloat16"});
     visit("evaluator", config.evaluator, Words{"kernel", "libtorch"});
@@ -143,13 +142,25 @@ bool draws_games(std::span<const Node> documents) {
   return false;
 }
 
-TrainConfig fitting_config(std::span<const Node> documents,
-                           const std::optional<NetworkShape>& initial_shape) {
+// Whether the entry gives its setting the value that it has in `config`.
+bool is_as_in(const Node& entry, TrainConfig config) {
+  bool is_same = false;
+  for_each_setting(config, [&](const char* key, auto field, const auto& allowed) {
+    if (key != entry.key) return;
+    const auto usual = field;
+    read_setting(entry, field, allowed);
+    is_same = field == usual;
+  });
+  return is_same;
+}
+
+TrainConfig default_config_for(std::span<const Node> documents,
+                               const std::optional<NetworkShape>& initial_shape) {
   const Node* const named = last_entry(documents, "architecture");
   std::optional<int> architecture;
   if (initial_shape) architecture = initial_shape->architecture;
   if (named != nullptr && !named->is("auto")) architecture = named->one_of(architecture_names());
-  // A run's config names its architecture unless that is the first.
+  // In format version 1, a run's config leaves out the first architecture.
   if (named == nullptr && std::ranges::any_of(documents, is_run_config)) architecture = 0;
   if (draws_games(documents)) return any_game_config(architecture.value_or(general_architecture()));
   // A shape that comes without an architecture was chosen for the first.
@@ -174,6 +185,22 @@ TrainConfig fitting_config(std::span<const Node> documents,
     return fine_tuning_config(game, initial_shape->architecture);
   }
   return default_config(game, architecture.value_or(best_architecture(game)));
+}
+
+TrainConfig with_settings(TrainConfig config, std::span<const Node> documents,
+                          const std::vector<IdleSetting>& left_out) {
+  for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
+    if (std::ranges::count(left_out, key, &IdleSetting::key) > 0) return;
+    const auto fitting = field;
+    // An overridden value is read too, so that a fault in it doesn't pass unseen.
+    for (const Node& document : documents) {
+      const Node* const entry = last_entry({&document, 1}, key);
+      if (entry == nullptr) continue;
+      field = fitting;
+      if (!entry->is("auto")) read_setting(*entry, field, allowed);
+    }
+  });
+  return config;
 }
 
 // The version comes first, because a newer file may well have keys that this release lacks.
@@ -214,36 +241,51 @@ Node parse_override(const std::string& assignment) {
                         "--set " + in_quotes(assignment));
 }
 
-TrainConfig read_config(std::span<const Node> documents,
-                        const std::optional<NetworkShape>& initial_shape) {
+TrainConfig fitting_config(std::span<const Node> documents,
+                           const std::optional<NetworkShape>& initial_shape) {
   for (const Node& document : documents) check_keys(document);
-  TrainConfig config = fitting_config(documents, initial_shape);
+  TrainConfig config = default_config_for(documents, initial_shape);
   config.network = initial_shape.value_or(config.network);
   if (const Node* const device = last_entry(documents, "device");
       device != nullptr && device->is("cuda") && !config.network.is_custom()) {
     config.evaluator = EvaluatorKind::kLibTorch;
   }
-  for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
-    const auto fitting = field;
-    // An overridden value is read too, so that a fault in it doesn't pass unseen.
-    for (const Node& document : documents) {
-      const Node* const entry = last_entry({&document, 1}, key);
-      if (entry == nullptr) continue;
-      field = fitting;
-      if (!entry->is("auto")) read_setting(*entry, field, allowed);
-    }
-  });
   return config;
 }
 
-SelfPlaySettings read_self_play_settings(const Node& document) {
+TrainConfig read_config(std::span<const Node> documents,
+                        const std::optional<NetworkShape>& initial_shape) {
+  const TrainConfig fitting = fitting_config(documents, initial_shape);
+  return with_settings(fitting, documents, idle_settings(with_settings(fitting, documents, {})));
+}
+
+void check_effects(std::span<const Node> documents, std::span<const IdleSetting> idle,
+                   std::span<const TrainConfig> usual, const Notice& notice) {
+  for (const auto& [key, cause] : idle) {
+    const auto document = std::find_if(
+        documents.rbegin(), documents.rend(),
+        [&, &wanted = key](const Node& each) { return last_entry({&each, 1}, wanted) != nullptr; });
+    if (document == documents.rend() || is_preset(*document)) continue;
+    const Node& entry = *last_entry({&*document, 1}, key);
+    if (entry.is("auto") || std::ranges::any_of(usual, std::bind_front(is_as_in, entry))) continue;
+    const std::string message = fmt::format("'{}' would have no effect, as {}", key, cause);
+    const Node* const version = last_entry({&*document, 1}, kVersionKey);
+    if (version == nullptr || !version->is("1")) entry.refuse(message);
+    notice(InputError(message, {entry.source, entry.line}).what());
+  }
+}
+
+SelfPlaySettings read_self_play_settings(const Node& document, bool explores) {
   Words keys = {kGameKey, "random_openings"};
   const SearchSettings any;
   for_each_search_setting(any, [&](const char* key, auto&&...) { keys.emplace_back(key); });
   document.entries(keys);
   const std::array documents = {document,
                                 single_setting("architecture", architecture_names()[0], "")};
-  return read_config(documents).self_play;
+  TrainConfig config = read_config(documents);
+  config.self_play.search.explores = explores;
+  check_effects(documents, idle_settings(config), std::array{fitting_config(documents)}, nullptr);
+  return config.self_play;
 }
 
 void refuse_at_setting(std::span<const Node> documents, const SettingError& error) {
@@ -260,12 +302,10 @@ bool is_run_config(const Node& document) {
 
 std::string config_to_yaml(const TrainConfig& config) {
   std::string yaml = fmt::format("{}: {}\n", kVersionKey, kRunFormatVersion);
-  const auto implied = settings_as_text({});
-  for (const auto& setting : settings_as_text(config)) {
-    const auto& [key, text] = setting;
-    const bool is_optional =
-        config.network.architecture == 0 && std::ranges::count(kOptionalKeys, key) > 0;
-    if (!is_optional || std::ranges::count(implied, setting) == 0) yaml += key + ": " + text + "\n";
+  const std::vector<IdleSetting> idle = idle_settings(config);
+  for (const auto& [key, text] : settings_as_text(config)) {
+    yaml += fmt::format("{}: {}\n", key,
+                        std::ranges::count(idle, key, &IdleSetting::key) > 0 ? "auto" : text);
   }
   if (config.self_play.games) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
   yaml += fmt::format("{}:\n", kGameKey);

@@ -15,7 +15,7 @@ namespace boxilies {
 inline constexpr const char* kAnyGame = "any";
 
 // The format of config.yaml, and with it of the run folder.
-inline constexpr int kRunFormatVersion = 1;
+inline constexpr int kRunFormatVersion = 2;
 
 // A document with one entry. `source` names it in messages.
 Node single_setting(const std::string& key, const std::string& value, const std::string& source);
@@ -23,12 +23,22 @@ Node single_setting(const std::string& key, const std::string& value, const std:
 Node parse_override(const std::string& assignment);
 
 // Later documents override earlier ones. A setting that none gives, or that is `auto`, follows the
-// game; the network's shape follows `initial_shape` instead, if there is one.
+// game; the network's shape follows `initial_shape` instead, if there is one. One that is idle
+// keeps that default: see check_effects().
 TrainConfig read_config(std::span<const Node> documents,
                         const std::optional<NetworkShape>& initial_shape = std::nullopt);
 
-// From a config that may have only the game and the keys of self-play.
-SelfPlaySettings read_self_play_settings(const Node& document);
+// Refuses an idle setting that was asked for, which one that has its value in any of `usual` is
+// not. Nor does a preset ask. A config that format version 1 wrote may hold anything, so `notice`
+// hears of that.
+void check_effects(std::span<const Node> documents, std::span<const IdleSetting> idle,
+                   std::span<const TrainConfig> usual, const Notice& notice);
+// What read_config() gives for settings that are left out.
+TrainConfig fitting_config(std::span<const Node> documents,
+                           const std::optional<NetworkShape>& initial_shape = std::nullopt);
+
+// From a config that may have only the game and the keys of self-play. Idle ones are refused.
+SelfPlaySettings read_self_play_settings(const Node& document, bool explores);
 
 // Throws the error again at the place of its setting that was given last, if any was given.
 void refuse_at_setting(std::span<const Node> documents, const SettingError& error);
@@ -36,7 +46,8 @@ void refuse_at_setting(std::span<const Node> documents, const SettingError& erro
 // Whether config_to_yaml() made this document, as opposed to a person.
 bool is_run_config(const Node& document);
 
-// Every setting, so that it reads back the same whatever the defaults become.
+// Every setting, with `auto` for the idle ones, so that it reads back the same whatever the
+// defaults become.
 std::string config_to_yaml(const TrainConfig& config);
 
 struct SettingChange {

@@ -22,31 +22,21 @@ std::string fault_of_gpu() {
 
 }  // namespace
 
-at::Device torch_device(Device device, const Notice& notice) {
-  if (device == Device::kCpu || (device == Device::kAuto && !at::hasCUDA())) return at::kCPU;
+at::Device torch_device(Device device) {
+  if (device != Device::kCuda) return at::kCPU;
   if (!at::hasCUDA()) {
     throw SettingError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto",
                        {"device"});
   }
   static const std::string fault = fault_of_gpu();
   if (fault.empty()) return at::kCUDA;
-  if (device == Device::kCuda) {
-    throw SettingError("device: cuda is set, but the GPU fails a trial step: " + fault, {"device"});
-  }
-  notice("the CPU learns, since the GPU fails a trial step: " + fault);
-  return at::kCPU;
+  throw SettingError("device: cuda is set, but the GPU fails a trial step: " + fault, {"device"});
 }
 
-at::ScalarType torch_type(Precision precision, at::Device device) {
-#ifdef __x86_64__
-  // Intel's processors have the instructions too, but are slower with them than in float.
-  const bool is_native =
-      device.is_cpu() && __builtin_cpu_supports("avx512bf16") != 0 && __builtin_cpu_is("amd") != 0;
-#else
-  const bool is_native = false;
-#endif
-  const bool automatic = precision == Precision::kAuto && is_native;
-  return automatic || precision == Precision::kBfloat16 ? at::kBFloat16 : at::kFloat;
+at::ScalarType torch_type(Precision precision, const NetworkShape& shape, at::Device device) {
+  const bool is_native = device.is_cpu() && has_quick_bfloat16();
+  return precision_for(precision, shape, is_native) == Precision::kBfloat16 ? at::kBFloat16
+                                                                            : at::kFloat;
 }
 
 Tensors to_tensors(const Arrays& arrays, at::Device device) {

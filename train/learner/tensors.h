@@ -15,11 +15,11 @@ namespace boxilies {
 
 using Tensors = std::map<std::string, at::Tensor>;
 
-// A GPU is tried before it is used. If it fails or is absent, `cuda` throws InputError.
-at::Device torch_device(Device device, const Notice& notice = [](const std::string&) {});
+// `auto` is the CPU. A GPU is tried before it is used, and throws InputError if it fails or is
+// absent.
+at::Device torch_device(Device device);
 
-// `auto` is bfloat16 on a CPU that is quicker in it.
-at::ScalarType torch_type(Precision precision, at::Device device);
+at::ScalarType torch_type(Precision precision, const NetworkShape& shape, at::Device device);
 
 // These copy.
 template <typename Number>

@@ -35,8 +35,8 @@ class TorchLearner final : public Learner {
   TorchLearner(const LearnerState& state, const LearnerOptions& options)
       : game_(state.weights.game),
         shape_(state.weights.shape),
-        device_(torch_device(options.device, options.notice)),
-        type_(torch_type(options.precision, device_)),
+        device_(torch_device(options.device)),
+        type_(torch_type(options.precision, shape_, device_)),
         uses_autograd_(options.autograd || !device_.is_cpu()),
         symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
         steps_(state.steps),

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "agents/evaluation/statistics/estimate.h"
@@ -39,8 +40,32 @@ HistoryRow parse_row(std::string_view line);
 void for_each_row(const std::filesystem::path& metrics,
                   const std::function<void(const HistoryRow&)>& visit);
 
-// Those rows, with neighbours averaged down to a few hundred, so that a run's memory doesn't grow
-// with its length. Graded rows and the last one stay as they are.
-History condensed_history(const std::filesystem::path& metrics);
+// The same for the graded ones, which is far quicker.
+void for_each_graded_row(const std::filesystem::path& metrics,
+                         const std::function<void(const HistoryRow&)>& visit);
+
+// A run's rows, with neighbours averaged down to a few hundred, so that neither its memory nor the
+// cost of its report grows with its length. Graded rows and the last one stay as they are.
+class CondensedHistory {
+ public:
+  void add(const HistoryRow& row);
+  History rows() const;
+  // Empty if there is none.
+  const HistoryRow& last() const { return last_; }
+
+ private:
+  struct Mean {
+    std::map<std::string, std::pair<double, int>> sums;  // Each with its count.
+    int rows = 0;
+    bool is_graded = false;
+  };
+
+  void take(const Mean& mean);
+
+  std::vector<Mean> means_;
+  int rows_in_mean_ = 1;
+  int averaged_rows_ = 0;
+  HistoryRow last_;
+};
 
 }  // namespace boxilies

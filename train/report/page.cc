@@ -5,6 +5,7 @@
 
 #include "env/base/embedded_file.h"
 #include "env/base/text.h"
+#include "env/system/seal.h"
 #include "train/report/chart.h"
 #include "train/report/report.h"
 #include "train/run/monitor.h"
@@ -155,6 +156,7 @@ std::string chart_section(const char* title, const std::vector<Chart>& charts,
 std::string html_page(const char* kind, const std::string& name, const std::string& subtitle,
                       const std::string& body) {
   return fmt::format(R"(<!doctype html>
+<!-- {5} -->
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -167,7 +169,8 @@ std::string html_page(const char* kind, const std::string& name, const std::stri
 {4}</main>
 </html>
 )",
-                     kind, escaped_html(name), report_assets().front().content, subtitle, body);
+                     kind, escaped_html(name), report_assets().front().content, subtitle, body,
+                     kBlankSeal);
 }
 
 std::string report_page(const std::string& name, const History& history,

@@ -64,6 +64,7 @@ bool has_blown_up(const RunState& state) {
 
 std::string checkpoint_bytes(const RunState& state) {
   TensorFile file = to_tensor_file(state.learner.weights);
+  file.metadata["format_version"] = std::to_string(kRunFormatVersion);
   file.metadata[training_name("config")] = config_to_yaml(state.config);
   file.metadata[training_name("iterations")] = std::to_string(state.totals.iterations);
   file.metadata[training_name("milliseconds")] =
@@ -75,7 +76,7 @@ std::string checkpoint_bytes(const RunState& state) {
     file.metadata[name] = std::to_string(number);
   });
   for (const auto& [name, array] : state.learner.optimiser) {
-    file.add(training_name("optimiser/") + name, array.values, array.shape);
+    add_array(file, training_name("optimiser/") + name, array);
   }
   state.replay.add_to(file, training_name("replay/"));
   return serialize(file);
@@ -85,13 +86,17 @@ bool is_whole_checkpoint(const TensorFile& file) {
   return file.metadata.contains(training_name("config"));
 }
 
+const std::string& config_text_of(const TensorFile& file) {
+  return file.text(training_name("config"));
+}
+
 bool is_milestone(const TensorFile& file) {
   return file.whole_number(training_name("milestone"), 0, 1) == 1;
 }
 
 RunState read_checkpoint(const TensorFile& file) {
   constexpr std::int64_t kLargestCount = std::int64_t{1} << 60;
-  const Node config = parse_document(file.text(training_name("config")), "its config");
+  const Node config = parse_document(config_text_of(file), "its config");
   // A game that is only named would be looked for on this disk.
   if (std::ranges::any_of(config.items,
                           [](const Node& entry) {
@@ -119,8 +124,8 @@ RunState read_checkpoint(const TensorFile& file) {
   const std::string optimiser = training_name("optimiser/");
   for (const auto& [name, tensor] : file.tensors) {
     if (!name.starts_with(optimiser)) continue;
-    state.learner.optimiser[name.substr(optimiser.size())] = {tensor.shape,
-                                                              file.values<float>(name)};
+    state.learner.optimiser[name.substr(optimiser.size())] =
+        read_array(file, name, state.config.network);
   }
   state.replay = Replay::read(file, training_name("replay/"), Game(state.config.game),
                               state.config.self_play.games.has_value());

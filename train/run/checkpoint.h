@@ -50,7 +50,8 @@ std::string checkpoint_bytes(const RunState& state);
 
 // False for one that has been cut down to its bot.
 bool is_whole_checkpoint(const TensorFile& file);
-// Both throw InputError.
+// These throw InputError.
+const std::string& config_text_of(const TensorFile& file);
 bool is_milestone(const TensorFile& file);
 RunState read_checkpoint(const TensorFile& file);
 

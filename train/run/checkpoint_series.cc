@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "agents/network/bot_file.h"
-#include "agents/players/bot.h"
-#include "env/base/disk.h"
+#include "agents/players/names.h"
 #include "env/base/text.h"
+#include "env/system/output.h"
 
 namespace boxilies {
 
@@ -59,15 +59,16 @@ CheckpointSeries::Newest CheckpointSeries::load_newest(
 }
 
 CheckpointSeries::Players CheckpointSeries::players(const Game& game,
-                                                    const PlayerOptions& options) const {
+                                                    const PlayerSpec& spec) const {
+  check_options(spec, game);
   Players found;
   for (const std::vector<int> all = iterations(); const int iteration : std::views::reverse(all)) {
     const std::filesystem::path path = path_of(iteration);
     try {
       const Weights weights = read_weights(parse_tensor_file(read_tensor_bytes(path)));
-      found.entrants.push_back({path, bot_player(weights, game, options)});
+      found.entrants.push_back({path, make_player(spec, game, weights)});
     } catch (const InputError& error) {
-      found.skipped.push_back({path, error.what()});
+      found.skipped.push_back({path, error.cause});
     }
   }
   if (!found.entrants.empty()) return found;
@@ -78,9 +79,19 @@ CheckpointSeries::Players CheckpointSeries::players(const Game& game,
   throw InputError(found.skipped.back().cause, {found.skipped.back().path});
 }
 
-void CheckpointSeries::save(const RunState& state) const {
-  std::filesystem::create_directories(folder_);
-  write_file(path_of(state.totals.iterations), checkpoint_bytes(state));
+void CheckpointSeries::save(const RunState& state, const Notice& notice) const {
+  // A run may save twice in one iteration.
+  const auto is_this_one = [&](const std::filesystem::path& path) {
+    try {
+      const RunState saved = read_checkpoint(parse_tensor_file(read_tensor_bytes(path)));
+      return saved.config.seed == state.config.seed &&
+             saved.totals.positions == state.totals.positions;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  put_file(path_of(state.totals.iterations), checkpoint_bytes(state), is_this_one,
+           InTheWay::set_aside(notice));
 }
 
 void CheckpointSeries::prune(std::optional<int> best) const {
@@ -92,11 +103,10 @@ void CheckpointSeries::prune(std::optional<int> best) const {
     try {
       const std::string bytes = read_tensor_bytes(path);
       const TensorFile file = parse_tensor_file(bytes);
-      if (is_milestone(file)) {
-        save_bot(path, read_weights(file));
-      } else {
-        std::filesystem::remove(path);
-      }
+      const std::string bot = serialize(to_tensor_file(read_weights(file)));
+      OutputFile cut = {path.filename(), bot, holds_exactly(bytes)};
+      if (!is_milestone(file)) cut.bytes.reset();
+      put_files(folder_, {&cut, 1}, InTheWay::refuse("has changed"));
     } catch (const InputError&) {
       // What can't be understood is left as it is.
       continue;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "agents/evaluation/matches/ratings.h"
-#include "agents/players/options.h"
+#include "agents/players/spec.h"
 #include "train/run/checkpoint.h"
 #include "train/run/files.h"
 
@@ -43,9 +43,9 @@ class CheckpointSeries {
     std::vector<Damaged> skipped;
   };
   // Those that can play `game`. Throws InputError if none can.
-  Players players(const Game& game, const PlayerOptions& options) const;
+  Players players(const Game& game, const PlayerSpec& spec) const;
 
-  void save(const RunState& state) const;
+  void save(const RunState& state, const Notice& notice) const;
   void prune(std::optional<int> best) const;
 
  private:

@@ -10,7 +10,6 @@ inline constexpr const char* kInitialBotFileName = "initial.safetensors";
 inline constexpr const char* kCheckpointFolderName = "checkpoints";
 inline constexpr const char* kMetricsFileName = "metrics.jsonl";
 inline constexpr const char* kReportFileName = "report.html";
-inline constexpr const char* kLockFileName = ".lock";
 inline constexpr const char* kEventsFileName = "events.out.tfevents.boxilies";
 
 }  // namespace boxilies

@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-
-#include "env/base/text.h"
-#include "train/report/history.h"
 
 namespace boxilies {
 namespace {
@@ -53,21 +49,6 @@ std::string to_json(const MetricsRow& row) {
   }
   if (row.strength) json += strength_json(*row.strength);
   return json + "}";
-}
-
-std::string rows_up_to(std::string_view metrics, int last) {
-  std::string kept;
-  for (const std::string_view line : split_lines(metrics)) {
-    const HistoryRow row = parse_row(line);
-    if (!row.empty() && row.at("iteration") <= last) kept.append(line).append("\n");
-  }
-  return kept;
-}
-
-bool has_unreadable_line(std::string_view metrics) {
-  std::vector<std::string_view> lines = split_lines(metrics);
-  if (!lines.empty() && !metrics.ends_with('\n') && lines.back().starts_with('{')) lines.pop_back();
-  return std::ranges::any_of(lines, [](auto line) { return parse_row(line).empty(); });
 }
 
 }  // namespace boxilies

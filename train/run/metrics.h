@@ -27,11 +27,6 @@ struct MetricsRow {
 // Without a line end.
 std::string to_json(const MetricsRow& row);
 
-// The whole lines of a metrics file that are about iterations up to `last`.
-std::string rows_up_to(std::string_view metrics, int last);
-
-// Whether a line is no row. A last one that a kill cut short doesn't count.
-bool has_unreadable_line(std::string_view metrics);
 // The keys that a strength adds to a row, each after a comma.
 std::string strength_json(const Strength& strength);
 

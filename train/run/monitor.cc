@@ -102,17 +102,18 @@ Strength RunMonitor::measure(const Weights& weights, bool only_lead) {
       only_lead ? monitors_[0].measure_lead(weights) : monitors_[0].measure(weights);
   if (sides_.empty()) return strength;
   Estimate mean;
-  double variance = 0;
+  double below = 0;
+  double above = 0;
   for (std::size_t i = 0; i < sides_.size(); ++i) {
     const Estimate lead = i == 0 ? strength.lead : monitors_[i].measure_lead(weights).lead;
     strength.leads[sides_[i]] = lead;
     const auto boards = static_cast<double>(sides_.size());
     mean.value += lead.value / boards;
     mean.samples += lead.samples;
-    variance += std::pow((lead.high - lead.value) / boards, 2);
+    below = std::hypot(below, (lead.value - lead.low) / boards);
+    above = std::hypot(above, (lead.high - lead.value) / boards);
   }
-  strength.lead = {mean.value, mean.value - std::sqrt(variance), mean.value + std::sqrt(variance),
-                   mean.samples};
+  strength.lead = {mean.value, mean.value - below, mean.value + above, mean.samples};
   return strength;
 }
 

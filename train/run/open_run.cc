@@ -11,6 +11,7 @@
 #include "agents/network/prediction.h"
 #include "env/base/disk.h"
 #include "env/io/presets.h"
+#include "env/system/output.h"
 #include "train/config/config_file.h"
 #include "train/run/memory.h"
 
@@ -41,7 +42,6 @@ std::vector<Node> with_request(std::vector<Node> documents, const TrainRequest& 
     documents.push_back(config_document(request.config.value_or(kDefaultPreset)));
   }
   documents.insert(documents.end(), request.overrides.begin(), request.overrides.end());
-  if (request.model) documents.push_back(single_setting("architecture", kCustomName, "model"));
   return documents;
 }
 
@@ -49,11 +49,54 @@ std::optional<NetworkShape> shape_of(const std::optional<Weights>& bot) {
   return bot ? std::optional(bot->shape) : std::nullopt;
 }
 
-TrainConfig runnable_config(std::span<const Node> documents, const std::optional<Weights>& initial,
-                            const TrainRequest& request) {
-  if (request.model && initial) request.model->shape.custom->check_owns(*initial);
+// Refuses the settings of the built-in networks, for which a model has its own.
+void check_effects_on_model(std::span<const Node> documents, const TrainConfig& config,
+                            const OwnModel& model, const Notice& notice) {
+  const Game game(config.game);
+  std::vector usual(2, default_config(game, best_architecture(game)));
+  if (model.device == "cpu" || model.device == "cuda")
+    usual[1].device = model.device == "cpu" ? Device::kCpu : Device::kCuda;
+  usual.push_back(config);
+  std::vector<IdleSetting> idle = {
+      {"device",
+       fmt::format("a model learns on its own device, {}; move it with model.to()", model.device)}};
+  for (const char* const key : {"architecture", "width", "layers", "precision", "evaluator"}) {
+    idle.push_back({key, "it is for the built-in networks, and a model has its own"});
+  }
+  check_effects(documents, idle, usual, notice);
+}
+
+// Those of the config, and those that the rest of the request makes idle.
+std::vector<IdleSetting> idle_settings_in(const TrainConfig& config, const TrainRequest& request) {
+  std::vector<IdleSetting> idle = idle_settings(config);
+  if (request.make_game_source)
+    idle.push_back({"evaluator", "a cluster's workers load no LibTorch"});
+  if (!request.model || !request.model->has_optimizer) return idle;
+  idle.push_back({"weight_decay", "it is the optimizer's own; give it there"});
+  if (request.model->learning_rate.value_or(config.learning_rate) != config.learning_rate) {
+    idle.push_back({"learning_rate", "the optimizer has another; give it there"});
+  }
+  return idle;
+}
+
+// `resumed` has the settings of the checkpoint to go on from, which ask for nothing new.
+TrainConfig runnable_config(std::vector<Node> documents, const std::optional<Weights>& initial,
+                            const TrainRequest& request, const Notice& notice,
+                            const std::optional<TrainConfig>& resumed = std::nullopt) {
+  if (request.model && initial) custom_architecture_of(*initial);
+  if (request.model) documents.push_back(single_setting("architecture", kCustomName, "model"));
   TrainConfig config = read_config(documents, shape_of(initial));
-  if (request.model) config.network = request.model->shape;
+  const TrainConfig fitting = fitting_config(documents, shape_of(initial));
+  std::vector usual = {fitting, resumed.value_or(fitting), fitting};
+  // Nor do these ask for anything, whatever the defaults are.
+  usual.back().evaluator = EvaluatorKind::kKernel;
+  usual.back().self_play.short_openings = 0;
+  check_effects(documents, idle_settings_in(config, request), usual, notice);
+  if (request.model) {
+    documents.pop_back();
+    check_effects_on_model(documents, config, *request.model, notice);
+    config.learning_rate = request.model->learning_rate.value_or(config.learning_rate);
+  }
   try {
     if (config.network.is_custom() && !request.model) {
       throw SettingError(
@@ -62,6 +105,7 @@ TrainConfig runnable_config(std::span<const Node> documents, const std::optional
           {"architecture"});
     }
     check_config(config);
+    if (request.model) config.network = request.model->first_weights(Game(config.game)).shape;
     check_memory(config);
     if (!request.make_learner) check_learner(config.device);
   } catch (const SettingError& error) {
@@ -79,9 +123,10 @@ void try_model(const Weights& weights) {
 
 RunState first_state(const TrainConfig& config, const std::optional<Weights>& initial,
                      const TrainRequest& request) {
-  Weights weights =
-      initial_weights(Game(config.game), config.network, derive_seed(config.seed, kWeightStream));
-  if (request.model) weights = {config.game, request.model->shape, request.model->arrays};
+  const Game game(config.game);
+  Weights weights = request.model ? request.model->first_weights(game)
+                                  : initial_weights(game, config.network,
+                                                    derive_seed(config.seed, kWeightStream));
   if (initial) transfer_weights(*initial, weights);
   return {.config = config,
           .learner = {std::move(weights)},
@@ -94,7 +139,8 @@ std::optional<Weights> initial_bot_of(const TrainRequest& request) {
 
 OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
   const std::optional<Weights> initial = initial_bot_of(request);
-  const TrainConfig config = runnable_config(with_request({}, request), initial, request);
+  const TrainConfig config =
+      runnable_config(with_request({}, request), initial, request, observer.notice);
   RunState state = first_state(config, initial, request);
   if (request.model) try_model(state.learner.weights);
 
@@ -103,7 +149,7 @@ OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
       request.out ? *request.out : RunFolder::make_new(name.stem().string()));
   folder->check_unused(initial);
   if (initial) save_bot(folder->path() / kInitialBotFileName, *initial);
-  folder->write_config(config);
+  folder->write_config(config, never_own, observer.notice);
   folder->rewind_to(0, {}, observer.notice);
   return {std::move(folder), std::move(state)};
 }
@@ -150,17 +196,22 @@ CheckpointSeries::Newest checkpoint_to_resume(const RunFolder& folder, std::opti
   return newest;
 }
 
-// A file that says what it should is left alone. One with somebody's own words is kept aside.
+// A file that says what it should is left alone. One with somebody's own words is kept aside, and
+// so is one whose edited values are not `taken_over`.
 void renew_config(const RunFolder& folder, const Node& file, const TrainConfig& saved,
-                  const TrainConfig& config, const Notice& notice) {
-  const std::filesystem::path path = folder.path() / kConfigFileName;
-  if (std::filesystem::exists(path)) {
-    if (config == saved && is_run_config(file)) return;
-    if (!config_to_yaml(saved).starts_with(read_file(path, kMaxDocumentBytes))) {
-      folder.copy_aside(kConfigFileName, notice);
-    }
-  }
-  folder.write_config(config);
+                  bool taken_over, const TrainConfig& config, const Notice& notice) {
+  if (config == saved && is_run_config(file) &&
+      std::filesystem::exists(folder.path() / kConfigFileName))
+    return;
+  const auto is_own = [&](const std::filesystem::path& path) {
+    const std::string text = read_file(path, kMaxDocumentBytes);
+    if (taken_over && config_to_yaml(saved).starts_with(text)) return true;
+    return std::ranges::any_of(folder.checkpoints().whole_iterations(), [&](int iteration) {
+      return config_text_of(read_tensor_header(folder.checkpoints().path_of(iteration))
+                                .value_or(TensorFile())) == text;
+    });
+  };
+  folder.write_config(config, is_own, notice);
 }
 
 void check_changes(const RunState& state, const TrainConfig& config) {
@@ -195,18 +246,19 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
   const TrainConfig saved_config = read_config(saved, shape_of(initial));
   const std::vector<Node> documents =
       with_request(request.from ? std::vector{saved.front()} : saved, request);
-  const TrainConfig config = runnable_config(documents, initial, request);
+  const TrainConfig config =
+      runnable_config(documents, initial, request, observer.notice,
+                      newest.state ? std::optional(newest.state->config) : std::nullopt);
   RunState state =
       newest.state ? std::move(*newest.state) : first_state(saved_config, initial, request);
   check_changes(state, config);
   if (request.model) {
-    config.network.custom->check_owns(state.learner.weights);
-    state.learner.weights.shape = config.network;
+    give_code(state.learner.weights, config.network);
     try_model(state.learner.weights);
     request.make_learner(state.learner, {});  // It refuses the state of another optimiser.
   }
 
-  renew_config(*folder, saved.back(), saved_config, config, observer.notice);
+  renew_config(*folder, saved.back(), saved_config, !request.from, config, observer.notice);
   for (const auto& [key, before, after] : changes_between(state.config, config)) {
     observer.notice(fmt::format("{} changes from {} to {}", key, before, after));
   }
@@ -221,7 +273,19 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
 }  // namespace
 
 TrainConfig config_of_new_run(const TrainRequest& request) {
-  return runnable_config(with_request({}, request), initial_bot_of(request), request);
+  return runnable_config(with_request({}, request), initial_bot_of(request), request,
+                         [](const std::string&) {});
+}
+
+std::vector<IdleSetting> idle_settings_of_new_run(const TrainRequest& request) {
+  return idle_settings(read_config(with_request({}, request), shape_of(initial_bot_of(request))));
+}
+
+void give_code(Weights& weights, const NetworkShape& shape) {
+  if (!shape.is_custom()) return;
+  Weights runnable = {weights.game, shape};
+  transfer_weights(weights, runnable);
+  weights = std::move(runnable);
 }
 
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {

@@ -18,4 +18,11 @@ OpenRun open_run(const TrainRequest& request, const TrainObserver& observer);
 // What open_run() would start, with nothing written. Throws as that does.
 TrainConfig config_of_new_run(const TrainRequest& request);
 
+// The settings that would have no effect in it, whether it asks for them or not.
+std::vector<IdleSetting> idle_settings_of_new_run(const TrainRequest& request);
+
+// A file lacks the code of a user's model. This gives its weights that of `shape`, and throws if
+// they are of another design. It leaves any other weights as they are.
+void give_code(Weights& weights, const NetworkShape& shape);
+
 }  // namespace boxilies

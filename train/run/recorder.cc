@@ -40,6 +40,12 @@ RunState Recorder::stop(RunState newest) {
   return newest;
 }
 
+std::vector<std::string> Recorder::take_notes() {
+  std::vector<std::string> notes = folder_.take_notes();
+  if (!warning_.empty()) notes.push_back(std::exchange(warning_, ""));
+  return notes;
+}
+
 Strength Recorder::grade(const RunState& state) {
   if (!monitor_) monitor_.emplace(state.config, state.grading_effort, check_cancelled_);
   Strength strength = monitor_->measure(state.learner.weights, !state.is_milestone());

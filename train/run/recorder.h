@@ -33,16 +33,17 @@ class Recorder {
   // and makes up for it when it is resumed. Returns the state that it has saved.
   RunState stop(RunState newest);
 
+  void save(const RunState& state);
+
   int saved_iteration() const { return saved_iteration_; }
   // What it has written and warned of since the last call.
   std::vector<MetricsRow> take_rows() { return std::exchange(rows_, {}); }
-  std::string take_warning() { return std::exchange(warning_, ""); }
+  std::vector<std::string> take_notes();
 
  private:
   Strength grade(const RunState& state);
   void compare_with_best(const Strength& strength, bool is_last);
   void append(const MetricsRow& row);
-  void save(const RunState& state);
 
   RunFolder& folder_;
   CancelCheck check_cancelled_;

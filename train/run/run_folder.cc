@@ -35,19 +35,20 @@ bool make_folder(const std::filesystem::path& path) {
   throw std::system_error(error, path.string() + ": can't be made");
 }
 
-void move_aside(const std::filesystem::path& path, const char* suffix, const std::string& cause,
-                const Notice& notice) {
-  const std::filesystem::path name = unused_name(path, suffix);
-  std::filesystem::rename(path, name);
-  notice(
-      fmt::format("{} {}, and is set aside as {}", path.string(), cause, name.filename().string()));
+// Format version 1 wrote each file as NAME.unfinished, and a kill could leave that.
+void remove_old_drafts(const std::filesystem::path& folder) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::filesystem::path whole = folder / entry.path().stem();
+    if (entry.path().extension() == ".unfinished" && RunFolder::is_file_of_run(whole))
+      std::filesystem::remove(entry);
+  }
 }
 
 }  // namespace
 
 RunFolder::RunFolder(std::filesystem::path path) : path_(std::move(path)), checkpoints_(path_) {
   make_folder(path_);
-  lock_.emplace(path_, "trainer");
+  lock_ = claim_folder(path_, "trainer");
 }
 
 std::filesystem::path RunFolder::make_new(const std::string& label) {
@@ -64,6 +65,18 @@ std::filesystem::path RunFolder::make_new(const std::string& label) {
 bool RunFolder::holds_run(const std::filesystem::path& path) {
   return std::filesystem::exists(path / kConfigFileName) ||
          !CheckpointSeries(path).iterations().empty();
+}
+
+bool RunFolder::is_file_of_run(const std::filesystem::path& path) {
+  const std::filesystem::path file =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  const std::filesystem::path folder = file.parent_path();
+  if (file.filename() == kBotFileName || file.filename() == kInitialBotFileName) {
+    return std::filesystem::exists(folder / kMetricsFileName) && holds_run(folder);
+  }
+  const auto number = static_cast<int>(parse_whole_number(file.stem().string()).value_or(0));
+  return CheckpointSeries(folder.parent_path()).path_of(number) == file &&
+         std::filesystem::exists(folder.parent_path() / kMetricsFileName);
 }
 
 void RunFolder::check_unused(const std::optional<Weights>& initial) const {
@@ -95,8 +108,9 @@ std::string RunFolder::metrics() const {
   return std::filesystem::exists(path) ? read_file(path, kMaxMetricsBytes) : "";
 }
 
-void RunFolder::write_config(const TrainConfig& config) const {
-  write_file(path_ / kConfigFileName, config_to_yaml(config));
+void RunFolder::write_config(const TrainConfig& config, const IsOwn& is_own,
+                             const Notice& notice) const {
+  put_file(path_ / kConfigFileName, config_to_yaml(config), is_own, InTheWay::set_aside(notice));
 }
 
 bool RunFolder::has_damaged_checkpoint() const {
@@ -120,90 +134,118 @@ bool RunFolder::has_bot_of_checkpoint(int last) const {
          });
 }
 
-void RunFolder::copy_aside(const char* name, const Notice& notice) const {
-  const std::filesystem::path copy = unused_name(path_ / name, kAsideSuffix);
-  write_file(copy, read_file(path_ / name, kMaxMetricsBytes));
-  notice(fmt::format("{} is written anew, and what it held is set aside as {}",
-                     (path_ / name).string(), copy.filename().string()));
+RunFolder::Rows RunFolder::take_up(std::string_view metrics, int last, int unchanged) {
+  history_ = {};
+  events_.emplace(path_, unchanged);
+  Rows rows;
+  const std::vector<std::string_view> lines = split_lines(metrics);
+  for (const std::string_view& line : lines) {
+    const HistoryRow row = parse_row(line);
+    if (row.empty()) {
+      // A kill may have cut the last one short.
+      const bool is_torn =
+          &line == &lines.back() && !metrics.ends_with('\n') && line.starts_with('{');
+      rows.has_other_text = rows.has_other_text || !is_torn;
+    } else if (row.at("iteration") <= last) {
+      rows.kept.append(line).append("\n");
+      history_.add(row);
+      events_->add(row);
+    }
+  }
+  events_->flush();
+  return rows;
 }
 
 // In this order, a kill at any point loses nothing.
 void RunFolder::rewind_to(int iteration, std::span<const CheckpointSeries::Damaged> damaged,
-                          const Notice& notice) const {
+                          const Notice& notice) {
   const std::vector<int> saved = checkpoints_.iterations();
   const bool bot_is_in_the_way =
       std::filesystem::exists(path_ / kBotFileName) && !has_bot_of_checkpoint(iteration);
   const bool loses_saved_work = bot_is_in_the_way || (!saved.empty() && saved[0] > iteration);
   const std::string rows = metrics();
-  const std::string kept = rows_up_to(rows, iteration);
-  if (has_unreadable_line(rows) || (loses_saved_work && kept != rows)) {
-    copy_aside(kMetricsFileName, notice);
-  }
+  const auto [kept, has_other_text] = take_up(rows, iteration, iteration);
+  const auto put_rows = [&](const std::string& text, const IsOwn& is_own) {
+    put_file(path_ / kMetricsFileName, text, is_own, InTheWay::set_aside(notice));
+  };
+  if (has_other_text || (loses_saved_work && kept != rows)) put_rows(rows, never_own);
   const std::string going_on = fmt::format("the run goes on from iteration {}", iteration);
   if (bot_is_in_the_way) {
-    move_aside(path_ / kBotFileName, kAsideSuffix, "would be replaced when " + going_on, notice);
+    set_aside(path_ / kBotFileName, "would be replaced when " + going_on, notice);
+  } else if (std::filesystem::exists(path_ / kBotFileName)) {
+    is_own_bot_ = holds_exactly(read_tensor_bytes(path_ / kBotFileName));
   }
   for (const auto& [path, cause] : damaged) {
-    move_aside(path, kDamagedSuffix, fmt::format("is damaged ({}), so {}", cause, going_on),
-               notice);
+    set_aside(path, fmt::format("is damaged ({}), so {}", cause, going_on), notice, kDamagedSuffix);
   }
   for (const std::vector<int> sound = checkpoints_.iterations();
        const int later : std::views::reverse(sound)) {
     if (later <= iteration) continue;
-    move_aside(checkpoints_.path_of(later), kAsideSuffix, "would be replaced when " + going_on,
-               notice);
+    set_aside(checkpoints_.path_of(later), "would be replaced when " + going_on, notice);
   }
-  write_file(path_ / kMetricsFileName, kept);
-  // Any other draft is taken up by the next write of its file.
+  if (kept != rows || rows.empty()) put_rows(kept, holds_exactly(rows));
   make_folder(checkpoints_.folder());
-  for (const auto& entry : std::filesystem::directory_iterator(checkpoints_.folder())) {
-    if (entry.path().extension() == kUnfinishedSuffix) std::filesystem::remove(entry);
+  for (const std::filesystem::path& folder : {path_, checkpoints_.folder()}) {
+    clear_drafts(folder);
+    remove_old_drafts(folder);
   }
 }
 
 std::optional<RunFolder::Best> RunFolder::best_checkpoint() const {
   const std::vector<int> whole = checkpoints_.whole_iterations();
   std::optional<Best> best;
-  for_each_row(path_ / kMetricsFileName, [&](const HistoryRow& row) {
-    if (!row.contains("elo") || std::ranges::count(whole, row.at("iteration")) == 0) return;
+  for (const HistoryRow& row : history_.rows()) {
+    if (!row.contains("elo") || std::ranges::count(whole, row.at("iteration")) == 0) continue;
     const Best next = {static_cast<int>(row.at("iteration")),
                        row.contains("keeps_win_bare") ? row.at("keeps_win_bare") : 0,
                        row.at("elo")};
     if (!best || std::pair(next.keeps_win, next.elo) >= std::pair(best->keeps_win, best->elo)) {
       best = next;
     }
-  });
+  }
   return best;
 }
 
-void RunFolder::append(const MetricsRow& row) const {
-  append_file(path_ / kMetricsFileName, to_json(row) + "\n");
+void RunFolder::append(const MetricsRow& row) {
+  const std::string line = to_json(row);
+  append_file(path_ / kMetricsFileName, line + "\n");
+  // As a resume would read it.
+  if (const HistoryRow read = parse_row(line); !read.empty()) {
+    history_.add(read);
+    events_->add(read);
+    events_->flush();
+  }
 }
 
 bool RunFolder::awaits_strength(int iteration) const {
-  const std::string rows = metrics();
-  const HistoryRow last = parse_row(rows.empty() ? "" : split_lines(rows).back());
+  const HistoryRow& last = history_.last();
   return !last.empty() && last.at("iteration") == iteration && !is_graded(last);
 }
 
-void RunFolder::add_strength(const Strength& strength) const {
+void RunFolder::add_strength(const Strength& strength) {
   std::string rows = metrics();
-  write_file(path_ / kMetricsFileName, rows.insert(rows.rfind('}'), strength_json(strength)));
-  write_report(path_);
+  const IsOwn is_own = holds_exactly(rows);
+  rows.insert(rows.rfind('}'), strength_json(strength));
+  const auto last = static_cast<int>(history_.last().at("iteration"));
+  take_up(rows, last, last - 1);
+  put_file(path_ / kMetricsFileName, rows, is_own, InTheWay::set_aside(noting()));
+  write_report(path_, history_.rows(), noting());
 }
 
-void RunFolder::save(const RunState& state) const {
+void RunFolder::save(const RunState& state) {
   // A checkpoint must never be ahead of the rows.
   append_file(path_ / kMetricsFileName, "", true);
-  checkpoints_.save(state);
+  checkpoints_.save(state, noting());
   publish(state);
 }
 
-void RunFolder::publish(const RunState& state) const {
-  save_bot(path_ / kBotFileName, state.learner.weights);
+void RunFolder::publish(const RunState& state) {
+  const std::string bot = serialize(to_tensor_file(state.learner.weights));
+  put_file(path_ / kBotFileName, bot, is_own_bot_, InTheWay::set_aside(noting()));
+  is_own_bot_ = holds_exactly(bot);
   const std::optional<Best> best = best_checkpoint();
   checkpoints_.prune(best ? std::optional(best->iteration) : std::nullopt);
-  write_report(path_);
+  write_report(path_, history_.rows(), noting());
 }
 
 }  // namespace boxilies

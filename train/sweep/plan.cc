@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <map>
 #include <ranges>
 
 #include "env/base/disk.h"
@@ -21,6 +23,8 @@ void check_variations(const SweepRequest& request) {
     const Place place = {"--vary " + in_quotes(key)};
     if (key == "seed") throw InputError("--seeds says how many seeds each setting gets", place);
     if (key == "threads") throw InputError("a run's bot doesn't depend on its threads", place);
+    if (key == "checkpoints")
+      throw InputError("a run's bot doesn't depend on its checkpoints", place);
     if (values.empty()) throw InputError("it has no values", place);
     if (std::ranges::count(request.variations, key, &Variation::key) > 1) {
       throw InputError("it is given twice; list all its values in one", place);
@@ -83,11 +87,52 @@ void check_folder(const PlannedRun& run) {
       {folder});
 }
 
-void plan_runs(const SweepRequest& sweep, Setting& setting) {
+TrainRequest request_for(const SweepRequest& sweep, const Setting& setting) {
   TrainRequest request = sweep.shared;
   for (const auto& [key, value] : setting.values) {
     request.overrides.push_back(single_setting(key, value, "--vary " + in_quotes(key)));
   }
+  return request;
+}
+
+// A key takes effect in the sweep if it does in any setting, so the others leave it out.
+std::vector<TrainRequest> requests_for(const SweepRequest& sweep,
+                                       const std::vector<Setting>& settings) {
+  std::vector<TrainRequest> requests;
+  std::vector<std::vector<IdleSetting>> idle;
+  std::map<std::string, std::size_t> settings_where_idle;
+  for (const Setting& setting : settings) {
+    idle.push_back(idle_settings_of_new_run(requests.emplace_back(request_for(sweep, setting))));
+    for (const IdleSetting& each : idle.back()) ++settings_where_idle[each.key];
+  }
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    for (const IdleSetting& each : idle[i]) {
+      if (settings_where_idle[each.key] == settings.size()) continue;
+      requests[i].overrides.push_back(single_setting(each.key, "auto", "the sweep"));
+    }
+  }
+  return requests;
+}
+
+// Whether they would train the same bot.
+bool is_same_setting(TrainConfig one, TrainConfig other) {
+  const std::array shapes = {one.network, other.network};
+  other.network.width = one.network.width;
+  for (TrainConfig* const config : {&one, &other}) {
+    if (config->device == Device::kAuto) config->device = Device::kCpu;
+    config->precision = precision_for(config->precision, config->network,
+                                      has_quick_bfloat16() && config->device == Device::kCpu);
+    int& openings = config->self_play.random_openings;
+    openings = std::min(openings, most_random_openings(*config));
+  }
+  // A network may round its width.
+  const auto layout = [&](const NetworkShape& shape) {
+    return architecture_of(shape).layout(Game(one.game), shape);
+  };
+  return one == other && layout(shapes[0]) == layout(shapes[1]);
+}
+
+void plan_runs(const SweepRequest& sweep, const TrainRequest& request, Setting& setting) {
   const TrainConfig config = config_of_new_run(request);
   for (int index = 0; index < sweep.seeds; ++index) {
     PlannedRun& run = setting.runs.emplace_back(PlannedRun{request, config});
@@ -108,10 +153,18 @@ Variation parse_variation(const std::string& text) {
     throw InputError(fmt::format("--vary {}: write it as key=a,b", in_quotes(text)));
   }
   Variation variation = {lower_case(trimmed(text.substr(0, equals)))};
-  for (const auto part : std::views::split(std::string_view(text).substr(equals + 1), ',')) {
-    const std::string_view value = trimmed({part.begin(), part.end()});
-    if (!value.empty()) variation.values.emplace_back(value);
+  std::string value;
+  int depth = 0;  // A game in braces has commas of its own.
+  for (const char letter : text.substr(equals + 1) + ",") {
+    if (letter == '{' || letter == '}') depth += letter == '{' ? 1 : -1;
+    if (letter != ',' || depth > 0) {
+      value += letter;
+      continue;
+    }
+    if (!trimmed(value).empty()) variation.values.emplace_back(trimmed(value));
+    value.clear();
   }
+  if (depth > 0) throw InputError(fmt::format("--vary {}: a brace is not closed", in_quotes(text)));
   return variation;
 }
 
@@ -128,10 +181,11 @@ std::vector<Setting> plan_sweep(const SweepRequest& request) {
   }
   check_variations(request);
   std::vector<Setting> settings = combinations(request.variations);
+  const std::vector<TrainRequest> requests = requests_for(request, settings);
   for (auto setting = settings.begin(); setting != settings.end(); ++setting) {
-    plan_runs(request, *setting);
+    plan_runs(request, requests[setting - settings.begin()], *setting);
     const auto twin = std::find_if(settings.begin(), setting, [&](const Setting& earlier) {
-      return earlier.runs[0].config == setting->runs[0].config;
+      return is_same_setting(earlier.runs[0].config, setting->runs[0].config);
     });
     if (twin != setting) {
       throw InputError(fmt::format("{} and {} are the same setting", in_quotes(twin->name()),

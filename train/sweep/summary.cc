@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "agents/evaluation/statistics/seeds.h"
+#include "env/system/seal.h"
 
 namespace boxilies {
 namespace {
@@ -60,8 +61,8 @@ SettingSummary summarise_setting(const Setting& setting,
     if (errors.contains(run.folder)) run.error = errors.at(run.folder);
     for_each_row(folder / kFinalGradeFileName, [&](const HistoryRow& row) { run.final = row; });
     if (run.final.empty()) continue;
-    for_each_row(folder / kMetricsFileName, [&](const HistoryRow& row) {
-      if (is_graded(row)) grades[static_cast<int>(row.at("iteration"))].push_back(row);
+    for_each_graded_row(folder / kMetricsFileName, [&](const HistoryRow& row) {
+      grades[static_cast<int>(row.at("iteration"))].push_back(row);
     });
   }
   const History finals = finals_of(summary);
@@ -157,7 +158,15 @@ nlohmann::ordered_json json_of(const SweepSummary& summary) {
     }
     settings.push_back(json);
   }
-  return {{"format", kSummaryFormat}, {"finished", is_finished(summary)}, {"settings", settings}};
+  const Json json = {{"format", kSummaryFormat},
+                     {"seal", kBlankSeal},
+                     {"finished", is_finished(summary)},
+                     {"settings", settings}};
+  return Json::parse(sealed(summary_file_of(json), kSummaryFormat));
+}
+
+std::string summary_file_of(const nlohmann::ordered_json& json) {
+  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 std::string text_of(const SweepSummary& summary) {

@@ -67,7 +67,9 @@ inline bool is_noise(const Estimate& difference) {
 // With its interval; "not measured" if there is none of that key.
 std::string estimate_text(const std::map<std::string, Estimate>& estimates,
                           const SweepFigure& figure);
+// Its `seal` is that of summary_file_of() it, for the purpose kSummaryFormat.
 nlohmann::ordered_json json_of(const SweepSummary& summary);
+std::string summary_file_of(const nlohmann::ordered_json& json);
 std::string text_of(const SweepSummary& summary);
 // Like report_page().
 std::string sweep_page(const std::string& name, const SweepSummary& summary);

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "env/base/disk.h"
 #include "env/base/thread_pool.h"
+#include "env/system/file_lock.h"
+#include "env/system/seal.h"
 #include "train/config/config_file.h"
 #include "train/run/memory.h"
 
@@ -31,24 +34,60 @@ std::vector<PlannedRun> unfinished_runs(const std::vector<Setting>& settings) {
   return runs;
 }
 
-void check_own_folder(const std::filesystem::path& folder) {
-  const bool is_own =
-      std::filesystem::exists(folder / kSummaryFileName) &&
-      read_start(folder / kSummaryFileName, 100).find(kSummaryFormat) != std::string::npos;
-  for (const char* const name : {kSummaryFileName, kReportFileName}) {
-    if (is_own || !std::filesystem::exists(folder / name)) continue;
-    throw InputError("no sweep wrote this, and it would be replaced; choose another --out",
-                     {folder / name});
+constexpr const char* kSweepReport = "sweep report";
+
+// Whether the summary in the folder has no finished run that these settings lack. Throws InputError
+// if it or the report is not of a sweep over the same keys.
+bool covers_earlier_summary(const std::filesystem::path& folder,
+                            const std::vector<Setting>& settings) {
+  const std::filesystem::path path = folder / kSummaryFileName;
+  if (!std::filesystem::exists(path) ||
+      read_start(path, 100).find(kSummaryFormat) == std::string::npos) {
+    for (const char* const name : {kSummaryFileName, kReportFileName}) {
+      if (!std::filesystem::exists(folder / name) || is_sealed_for(kSweepReport)(folder / name))
+        continue;
+      throw InputError("no sweep wrote this, and it would be replaced; choose another --out",
+                       {folder / name});
+    }
+    return !std::filesystem::exists(folder / kReportFileName);
   }
+  std::set<std::string> keys;
+  std::set<std::string> runs;
+  for (const Setting& setting : settings) {
+    for (const auto& [key, value] : setting.values) keys.insert(key);
+    for (const PlannedRun& run : setting.runs) runs.insert(run.request.out->filename());
+  }
+  bool covers = true;
+  try {
+    const auto summary = nlohmann::json::parse(read_file(path, SIZE_MAX));
+    for (const auto& setting : summary.at("settings")) {
+      std::set<std::string> earlier;
+      for (const auto& entry : setting.at("values").items()) earlier.insert(entry.key());
+      for (const auto& run : setting.at("runs")) {
+        if (run.at("finished") != true || runs.contains(run.at("folder"))) continue;
+        covers = false;
+        if (earlier == keys) continue;
+        throw InputError(
+            fmt::format(
+                "this is of another sweep, which varies {}; choose another --out",
+                earlier.empty() ? "only the seed" : fmt::format("{}", fmt::join(earlier, ", "))),
+            {path});
+      }
+    }
+  } catch (const nlohmann::json::exception&) {
+    return false;
+  }
+  return covers;
 }
 
 class Sweep {
  public:
   Sweep(std::filesystem::path folder, std::vector<Setting> settings, const SweepObserver& observer)
       : folder_(std::move(folder)),
-        lock_(folder_, "sweep"),
+        lock_(claim_folder(folder_, "sweep")),
         settings_(std::move(settings)),
         observer_(observer),
+        replaces_summary_(covers_earlier_summary(folder_, settings_)),
         runs_(unfinished_runs(settings_)),
         total_(settings_.size() * settings_[0].runs.size()),
         ended_(total_ - runs_.size()) {}
@@ -134,15 +173,17 @@ class Sweep {
   }
 
   // Its file marks the run as ended.
-  Strength grade(const TrainResult& result) const {
+  Strength grade(const TrainResult& result) {
     const Strength strength = RunMonitor(result.config, kFinalEffort, observer_.check_cancelled)
-                                  .measure(result.weights, false);
+                                  .measure(result.learner.weights, false);
     const Totals& totals = result.totals;
-    write_file(result.folder / kFinalGradeFileName,
-               fmt::format(R"({{"iteration": {}, "seconds": {:.3f}, "cpu_seconds": {:.3f}{}}})"
-                           "\n",
-                           totals.iterations, totals.seconds, totals.cpu_seconds,
-                           strength_json(strength)));
+    const std::scoped_lock lock(mutex_);
+    put_file(
+        result.folder / kFinalGradeFileName,
+        fmt::format(R"({{"iteration": {}, "seconds": {:.3f}, "cpu_seconds": {:.3f}{}}})"
+                    "\n",
+                    totals.iterations, totals.seconds, totals.cpu_seconds, strength_json(strength)),
+        never_own, InTheWay::set_aside(observer_.notice));
     return strength;
   }
 
@@ -154,20 +195,26 @@ class Sweep {
                                    iteration, iterations));
   }
 
-  SweepSummary publish() const {
+  SweepSummary publish() {
     SweepSummary summary = summarise_sweep(settings_, errors_);
-    write_file(
-        folder_ / kSummaryFileName,
-        json_of(summary).dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
-    write_file(folder_ / kReportFileName,
-               sweep_page(std::filesystem::canonical(folder_).filename(), summary));
+    const std::string figures = summary_file_of(json_of(summary));
+    const std::string page =
+        sealed(sweep_page(std::filesystem::canonical(folder_).filename(), summary), kSweepReport);
+    const auto is_own = [&](const char* purpose) {
+      return replaces_summary_ ? is_sealed_for(purpose) : never_own;
+    };
+    const std::array<OutputFile, 2> files = {{{kSummaryFileName, figures, is_own(kSummaryFormat)},
+                                              {kReportFileName, page, is_own(kSweepReport)}}};
+    put_files(folder_, files, InTheWay::set_aside(observer_.notice));
+    replaces_summary_ = true;
     return summary;
   }
 
   std::filesystem::path folder_;
-  FolderLock lock_;
+  std::unique_ptr<FileLock> lock_;
   std::vector<Setting> settings_;
   const SweepObserver& observer_;
+  bool replaces_summary_;
   std::vector<PlannedRun> runs_;
   std::size_t total_;
   std::mutex mutex_;  // For the rest.
@@ -182,7 +229,6 @@ SweepSummary run_sweep(const SweepRequest& request, const SweepObserver& observe
   std::vector<Setting> settings = plan_sweep(request);
   const std::filesystem::path& folder = *request.shared.out;
   check_writable_folder(folder);
-  check_own_folder(folder);
   std::filesystem::create_directories(folder);
   return Sweep(folder, std::move(settings), observer).run();
 }

@@ -18,6 +18,9 @@ constexpr int kPairsPerStream = 50;
 constexpr int kMovesPerBatch = 800;
 constexpr int kPairsInFirstRound = 16;
 
+// Each player gets a move of its own.
+int most_opening_plies(const Game& game) { return std::max(0, game.length() - 2); }
+
 // Plays a match in rounds, and counts its games in order.
 class Referee {
  public:
@@ -29,10 +32,10 @@ class Referee {
         players_(execution, player),
         opponents_(execution, opponent) {
     match_.openings = options.openings;
-    // Each player gets a move of its own.
+    match_.largest_margin = largest_margin(game);
     match_.opening_plies =
         std::min(options.opening_plies.value_or(usual_opening_plies(game, options.openings)),
-                 std::max(0, game.length() - 2));
+                 most_opening_plies(game));
   }
 
   Match run() {
@@ -41,6 +44,9 @@ class Referee {
       options_.until_decided ? play_until_decided(pairs) : play_round(pairs, execution_.seed);
     } catch (const EngineError& error) {
       match_.failure = error.what();
+    } catch (const Cancelled&) {
+      if (!options_.keeps_cut_short) throw;
+      match_.is_cut_short = true;
     }
     return match_;
   }
@@ -49,12 +55,11 @@ class Referee {
   void play_until_decided(int most_pairs) {
     match_.decision = Decision::kUndecided;
     while (pairs_before_ < most_pairs && match_.decision == Decision::kUndecided) {
-      const Pentanomial before = match_.distinct_pairs;
       play_round(
           std::min(most_pairs - pairs_before_, std::max(kPairsInFirstRound, pairs_before_ / 4)),
           derive_seed(execution_.seed, pairs_before_));
-      if (match_.distinct_pairs == before) return;  // The players have no other games to show.
-      match_.decision = decide(match_.distinct_pairs);
+      if (match_.is_one_pair) return;
+      match_.decision = decide(match_.pairs);
     }
   }
 
@@ -63,6 +68,8 @@ class Referee {
     games_[0] = games_[1] =
         draw_openings(game_, options_.openings, pairs, match_.opening_plies, round);
     counted_ = 0;
+    match_.is_one_pair = match_.opening_plies == 0 && !game_.deals_stones() &&
+                         players_[0].is_deterministic() && opponents_[0].is_deterministic();
     const int batch =
         std::min({kPairsPerStream, kMovesPerBatch / game_.length(), (pairs - 1) / round.threads + 1,
                   players_[0].largest_batch(), opponents_[0].largest_batch()});
@@ -118,12 +125,8 @@ class Referee {
     const Line& other = games_[0][counted_ / 2];
     if (seat == 0 || !other.state.is_over()) return;
     const int other_margin = margin_for(game_, other.state, 0);
-    const int bin = 2 + sign(margin) + sign(other_margin);
-    ++match_.pairs[bin];
-    match_.margins.add((margin + other_margin) / 2.0);
-    if (seen_pairs_.insert(derive_seed(line_key(game_, other), line_key(game_, line))).second) {
-      ++match_.distinct_pairs[bin];
-    }
+    ++match_.pairs[2 + sign(margin) + sign(other_margin)];
+    ++match_.margins[margin + other_margin];
   }
 
   const Game& game_;
@@ -133,7 +136,6 @@ class Referee {
   PerThread<Player> opponents_;
   Match match_;
   std::unordered_set<std::uint64_t> seen_games_;
-  std::unordered_set<std::uint64_t> seen_pairs_;
   int pairs_before_ = 0;  // In earlier rounds.
 
   std::mutex mutex_;
@@ -149,20 +151,33 @@ Record Match::total() const {
 }
 
 Estimate Match::score() const {
-  Estimate score = score_of(pairs, pairs_in(distinct_pairs));
-  if (score.samples > 0) score.samples = distinct_games;
+  Estimate score = score_of(pairs, independent_pairs(), decision && !is_one_pair);
+  score.samples *= 2;
   return score;
 }
 
-// One capture in one game moves a pair's mean by 1.
-Estimate Match::margin() const { return margins.stepped_mean(1, pairs_in(distinct_pairs)); }
+Estimate Match::margin() const {
+  return margin_of(margins, largest_margin, independent_pairs(), decision && !is_one_pair);
+}
+
+void check_match_options(const Game& game, const MatchOptions& options) {
+  if (options.most_games() < 1) throw InputError("a match needs at least one game");
+  const int usual = usual_opening_plies(game, options.openings);
+  const int plies = options.opening_plies.value_or(usual);
+  if (plies < 0) throw InputError("an opening can't have fewer than 0 moves");
+  if (plies != usual && plies > most_opening_plies(game)) {
+    throw InputError("an opening of this game has at most " +
+                     std::to_string(most_opening_plies(game)) +
+                     " moves, so that each player has one of its own");
+  }
+  if (plies == 0 && options.openings == OpeningKind::kBalanced && !game.deals_stones()) {
+    throw InputError("balanced openings would have no effect, as an opening has 0 moves");
+  }
+}
 
 Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options, const ExecutionOptions& execution) {
-  if (options.most_games() < 1) throw InputError("a match needs at least one game");
-  if (options.opening_plies.value_or(0) < 0) {
-    throw InputError("an opening can't have fewer than 0 moves");
-  }
+  check_match_options(game, options);
   return Referee(game, player, opponent, options, execution).run();
 }
 

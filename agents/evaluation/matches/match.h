@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -25,9 +27,10 @@ struct PlayedGame {
 
 struct MatchOptions {
   std::optional<int> games;          // Rounded up to even: each opening is played from both seats.
-  std::optional<int> opening_plies;  // Fewer on a tiny board.
+  std::optional<int> opening_plies;  // It must leave each player a move.
   OpeningKind openings = OpeningKind::kRandom;
-  bool until_decided = false;  // Then `games` is the cap.
+  bool until_decided = false;    // Then `games` is the cap.
+  bool keeps_cut_short = false;  // Then Cancelled ends the match, and not the call.
   // Hears of each finished game, in order and on one thread at a time, also if the match fails.
   std::function<void(const PlayedGame&)> on_game;
 
@@ -52,18 +55,28 @@ struct Match {
   std::array<Record, 2> by_seat;  // When it moved first, and second.
   int distinct_games = 0;
   Pentanomial pairs{};
-  Pentanomial distinct_pairs{};
-  Tally margins;  // The mean of each pair.
+  std::map<int, int> margins;  // How many pairs had each sum of their two margins.
+  int largest_margin = 1;
+  // Nothing was drawn: no opening, no deal and no move. So all its pairs are one and the same.
+  bool is_one_pair = false;
   OpeningKind openings = OpeningKind::kRandom;
   int opening_plies = 0;
   std::optional<Decision> decision;  // With until_decided.
   std::string failure;               // Why an engine ended it early; else empty.
+  bool is_cut_short = false;         // By Cancelled. It has the games that were finished.
 
   Record total() const;
-  // Its share of the points, and its mean margin. A repeated pair doesn't narrow the intervals.
+  // Its share of the points, and its mean margin. Pairs are drawn independently, so all count, even
+  // those that come out alike.
   Estimate score() const;
   Estimate margin() const;
+  int independent_pairs() const {
+    return is_one_pair ? std::min(1, pairs_in(pairs)) : pairs_in(pairs);
+  }
 };
+
+// Throws InputError.
+void check_match_options(const Game& game, const MatchOptions& options);
 
 Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options = {}, const ExecutionOptions& execution = {});

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <tuple>
 #include <unordered_set>
 
 #include "agents/evaluation/play_out.h"
@@ -24,24 +27,26 @@ constexpr int kSearchedCandidates = 12;
 constexpr int kJudgeSimulations = 8;
 constexpr int kJudgeGames = 4;
 
-std::vector<Line> random_openings(const Game& game, int number, int plies,
-                                  const ExecutionOptions& execution) {
-  Random random(execution.seed);
-  std::vector<Line> openings(number);
+// Each is drawn on its own. One that has come up is drawn again, but only a few times, so that few
+// possible ones still come up in their usual proportions.
+std::vector<Line> varied_lines(const Game& game, int number, const std::function<Line(int)>& draw,
+                               const ExecutionOptions& execution) {
+  std::vector<Line> lines(number);
   std::unordered_set<std::uint64_t> seen;
-  for (Line& opening : openings) {
+  for (int i = 0; i < number; ++i) {
     execution.check_cancelled();
-    for (int draw = 0; draw < kDrawsPerOpening; ++draw) {
-      opening = random_line(game, plies, random);
-      if (seen.insert(line_key(game, opening)).second) break;
+    for (int attempt = 0; attempt < kDrawsPerOpening; ++attempt) {
+      lines[i] = draw(i);
+      if (seen.insert(line_key(game, lines[i])).second) break;
     }
   }
-  return openings;
+  return lines;
 }
 
 struct CandidateOpening {
   Line line;
   float margin = 0;  // The first player's.
+  int rank = 0;      // Among those with that margin.
 };
 
 // Random moves alone seldom make up for the better seat. So in two candidates of three, one seat
@@ -50,45 +55,38 @@ std::vector<CandidateOpening> candidate_openings(const Game& game, int number, i
                                                  const ExecutionOptions& execution) {
   const std::unique_ptr<Player> greedy = greedy_player(game)();
   Random random(execution.seed);
-  std::vector<CandidateOpening> candidates;
-  std::unordered_set<std::uint64_t> seen;
-  for (int i = 0; i < number; ++i) {
-    execution.check_cancelled();
+  const auto draw = [&](int i) {
     Line line = {.state = game.start(random)};
     while (line.state.ply < plies) {
       extend(game, line,
              line.state.seat() == i % 3 ? greedy->choose_one(line, random()).move
                                         : random_move(game, line.state, random));
     }
-    if (seen.insert(line_key(game, line)).second) candidates.push_back({std::move(line)});
-  }
+    return line;
+  };
+  std::vector<CandidateOpening> candidates;
+  for (Line& line : varied_lines(game, number, draw, execution))
+    candidates.push_back({std::move(line)});
   return candidates;
 }
 
 float imbalance(const CandidateOpening& candidate) { return std::abs(candidate.margin); }
 
-// Keeps those where one capture changes the result, or failing that the nearest. Where there is a
-// choice, the seats are favoured by turns.
-void keep_solved_close(const Game& game, std::vector<CandidateOpening>& candidates,
-                       const ExecutionOptions& execution) {
+// First those where one capture changes the result, then the nearest. Where there is a choice, the
+// seats are favoured by turns.
+void sort_by_solved_margin(const Game& game, std::vector<CandidateOpening>& candidates,
+                           const ExecutionOptions& execution) {
   PerThread<Solver> solvers = solvers_for(game, execution);
   run_tasks(execution, static_cast<int>(candidates.size()), [&](int task, int thread) {
     const State& state = candidates[task].line.state;
     candidates[task].margin =
         static_cast<float>(solvers[thread].margin(state) * (state.seat() == 0 ? 1 : -1));
   });
-  const float least = imbalance(std::ranges::min(candidates, {}, imbalance));
-  std::array<std::vector<CandidateOpening>, 2> by_seat;
-  for (CandidateOpening& candidate : candidates) {
-    if (imbalance(candidate) > least) continue;
-    by_seat[candidate.margin > 0 ? 0 : 1].push_back(std::move(candidate));
-  }
-  candidates.clear();
-  for (std::size_t i = 0; i < std::max(by_seat[0].size(), by_seat[1].size()); ++i) {
-    for (std::vector<CandidateOpening>& favouring : by_seat) {
-      if (i < favouring.size()) candidates.push_back(std::move(favouring[i]));
-    }
-  }
+  std::map<float, int> seen;
+  for (CandidateOpening& candidate : candidates) candidate.rank = seen[candidate.margin]++;
+  std::ranges::sort(candidates, {}, [](const CandidateOpening& candidate) {
+    return std::tuple(imbalance(candidate), candidate.rank, -candidate.margin);
+  });
 }
 
 // Keeps those whose margin is nearest to zero, as `judge` estimates it for the first player.
@@ -143,18 +141,22 @@ int usual_opening_plies(const Game& game, OpeningKind kind) {
 
 std::vector<Line> draw_openings(const Game& game, OpeningKind kind, int number, int plies,
                                 const ExecutionOptions& execution) {
-  if (kind == OpeningKind::kRandom) return random_openings(game, number, plies, execution);
+  if (kind == OpeningKind::kRandom) {
+    Random random(execution.seed);
+    return varied_lines(
+        game, number, [&](int) { return random_line(game, plies, random); }, execution);
+  }
   const bool is_solved = first_solvable_ply(game, kMostEffortForOpening) <= plies;
   std::vector<CandidateOpening> candidates = candidate_openings(
       game, std::max(number, 8) * (is_solved ? kSolvedCandidates : kSearchedCandidates), plies,
       execution);
   if (is_solved) {
-    keep_solved_close(game, candidates, execution);
+    sort_by_solved_margin(game, candidates, execution);
   } else {
     keep_searched_close(game, candidates, number, execution);
   }
   std::vector<Line> openings(number);
-  for (int i = 0; i < number; ++i) openings[i] = candidates[i % candidates.size()].line;
+  for (int i = 0; i < number; ++i) openings[i] = candidates[i].line;
   return openings;
 }
 

@@ -30,9 +30,18 @@ void invert(Square& matrix) {
   }
 }
 
-double expected_score(const std::vector<double>& logits, const Pairing& pairing) {
-  return 1 / (1 + std::exp(logits[pairing.opponent] - logits[pairing.player]));
-}
+double logistic(double logit) { return 1 / (1 + std::exp(-logit)); }
+
+double rated(double score) { return std::clamp(score, kLeastRatedScore, 1 - kLeastRatedScore); }
+
+// A match as the fit sees it.
+struct RatedMatch {
+  int player;
+  int opponent;
+  Estimate score;
+
+  double gap(const std::vector<double>& logits) const { return logits[player] - logits[opponent]; }
+};
 
 // Of the log likelihood, with the anchor held still.
 struct Derivatives {
@@ -40,16 +49,15 @@ struct Derivatives {
   Square curvature;
 };
 
-Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pairing> pairings,
+Derivatives derivatives_at(const std::vector<double>& logits, std::span<const RatedMatch> matches,
                            int anchor) {
   const std::vector<double> zeros(logits.size());
   Derivatives result = {zeros, Square(logits.size(), zeros)};
-  for (const Pairing& pairing : pairings) {
-    const Estimate score = pairing.match.score();
-    const double games = score.samples + 1;
-    const double points = score.value * score.samples + 0.5;
-    const double expected = expected_score(logits, pairing);
-    const auto sides = {std::pair(pairing.player, 1), std::pair(pairing.opponent, -1)};
+  for (const RatedMatch& match : matches) {
+    const double games = match.score.samples;
+    const double points = games * rated(match.score.value);
+    const double expected = logistic(match.gap(logits));
+    const auto sides = {std::pair(match.player, 1), std::pair(match.opponent, -1)};
     for (const auto& [row, row_sign] : sides) {
       if (row == anchor) continue;
       result.slope[row] += row_sign * (points - games * expected);
@@ -63,22 +71,58 @@ Derivatives derivatives_at(const std::vector<double>& logits, std::span<const Pa
   return result;
 }
 
-// Of a match's points, as its pairs show it. At most, both games of a pair always agree.
-double variance_of_points(const Match& match, double expected) {
-  const Estimate score = match.score();
-  const double games = score.samples + 1;
-  const double error = games * (score.high - score.low) / (2 * kConfidenceErrors);
-  return std::min(error * error, 2 * games * expected * (1 - expected));
+// How far a rating moves when each match's score goes to the end of its own interval that pulls it
+// in `direction`. The matches are independent, so their pulls add in squares. The ratings give way
+// along `covariance`, this player's row, until the scores that they expect make up for that. So
+// near a clean sweep a rating can be far higher but hardly lower, which the curvature alone would
+// miss.
+double reach_of(std::size_t player, int direction, const std::vector<double>& logits,
+                const std::vector<double>& covariance, std::span<const RatedMatch> matches) {
+  if (covariance[player] == 0) return 0;
+  // Of a match's gap, for each step of the rating in that direction.
+  const auto pace = [&](const RatedMatch& match) {
+    return direction * match.gap(covariance) / covariance[player];
+  };
+  double in_squares = 0;
+  double together = 0;
+  for (const RatedMatch& match : matches) {
+    const auto pull_to = [&](double end) {
+      return std::abs(pace(match) * match.score.samples * (rated(end) - rated(match.score.value)));
+    };
+    const double along = pull_to(pace(match) > 0 ? match.score.high : match.score.low);
+    const double against = pull_to(pace(match) > 0 ? match.score.low : match.score.high);
+    // A few lost games give a lopsided interval, but those of several matches add up to an even
+    // one.
+    in_squares = std::hypot(in_squares, std::max(along, std::sqrt(along * against)));
+    together += along;
+  }
+  const double pull = std::min(in_squares, together);
+  double least = 0;
+  double most = 20;
+  for (int step = 0; step < 40; ++step) {
+    const double reach = (least + most) / 2;
+    double resistance = 0;
+    for (const RatedMatch& match : matches) {
+      const double gap = match.gap(logits);
+      resistance +=
+          pace(match) * match.score.samples * (logistic(gap + reach * pace(match)) - logistic(gap));
+    }
+    (resistance < pull ? least : most) = reach;
+  }
+  return least;
 }
 
 }  // namespace
 
 std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor) {
   constexpr int kMostSteps = 200;
+  std::vector<RatedMatch> matches;
+  for (const auto& [player, opponent, match] : pairings)
+    matches.push_back({player, opponent, match.score()});
   std::vector<double> logits(players);
   Square inverse_curvature;
   for (int round = 0; round < kMostSteps; ++round) {
-    Derivatives at = derivatives_at(logits, pairings, anchor);
+    Derivatives at = derivatives_at(logits, matches, anchor);
     inverse_curvature = std::move(at.curvature);
     invert(inverse_curvature);
     std::vector<double> step;
@@ -92,24 +136,17 @@ std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, in
     for (int i = 0; i < players; ++i) logits[i] += step[i] / std::max(1.0, longest);
   }
 
-  // The fit takes games to be independent, so its errors come from the sandwich estimator.
   inverse_curvature[anchor][anchor] = 0;
   std::vector<Estimate> ratings;
-  for (int i = 0; i < players; ++i) {
-    const double elo = logits[i] * kEloPerLogit;
-    double variance = 0;
-    for (const Pairing& pairing : pairings) {
-      const double influence =
-          inverse_curvature[i][pairing.player] - inverse_curvature[i][pairing.opponent];
-      variance += influence * influence *
-                  variance_of_points(pairing.match, expected_score(logits, pairing));
-    }
-    const double error = std::sqrt(variance) * kEloPerLogit;
-    ratings.push_back({elo, elo - kConfidenceErrors * error, elo + kConfidenceErrors * error});
+  for (std::size_t i = 0; i < logits.size(); ++i) {
+    const auto end = [&](int direction) {
+      return kEloPerLogit * (logits[i] + direction * reach_of(i, direction, logits,
+                                                              inverse_curvature[i], matches));
+    };
+    ratings.push_back({kEloPerLogit * logits[i], end(-1), end(1)});
   }
-  for (const Pairing& pairing : pairings) {
-    ratings[pairing.player].samples += pairing.match.distinct_games;
-    ratings[pairing.opponent].samples += pairing.match.distinct_games;
+  for (const RatedMatch& match : matches) {
+    for (const int i : {match.player, match.opponent}) ratings[i].samples += match.score.samples;
   }
   return ratings;
 }
@@ -137,7 +174,12 @@ Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
       tournament.pairings.push_back({player, opponent,
                                      play_match(game, entrants[player].factory,
                                                 entrants[opponent].factory, heard, own_openings)});
-      if (!tournament.failure().empty()) return tournament;
+      const Match& match = tournament.pairings.back().match;
+      const bool is_last = player == players - 2;
+      if (!match.failure.empty() ||
+          (match.is_cut_short && (!is_last || pairs_in(match.pairs) == 0))) {
+        return tournament;
+      }
     }
   }
   tournament.elo = fit_elo(players, tournament.pairings, tournament.anchor);

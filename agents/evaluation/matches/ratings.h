@@ -22,9 +22,12 @@ struct Pairing {
   Match match;
 };
 
+// A score counts as at least this far from 0 and 1, which is 1,040 Elo. So a clean sweep has a
+// finite rating, and the same however many games it has.
+inline constexpr double kLeastRatedScore = 0.0025;
+
 // Elo ratings from one Bradley-Terry fit of all the matches, which must connect all the players.
-// The intervals are those of the difference from `anchor`, which is rated 0. Each match counts one
-// more game, a draw, so that a clean sweep has a finite rating.
+// The intervals are those of the difference from `anchor`, which is rated 0.
 std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor);
 
 struct Tournament {
@@ -33,8 +36,10 @@ struct Tournament {
   std::vector<Estimate> elo;
   int anchor = 0;  // The entrant named `random`, else the first.
 
-  // Of the match that an engine ended, which is the last. There are no ratings then.
+  // Of the match that an engine ended or that was cut short, which is the last. There are no
+  // ratings after a failure, or unless every match has a score.
   const std::string& failure() const { return pairings.back().match.failure; }
+  bool is_cut_short() const { return pairings.back().match.is_cut_short; }
 };
 
 // As MatchOptions::on_game, with the names of the player and the opponent.

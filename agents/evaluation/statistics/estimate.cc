@@ -12,19 +12,19 @@ double student_errors(int degrees) {
   return kConfidenceErrors + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.590)));
 }
 
-Estimate Tally::student(int samples, double added_variance) const {
+Estimate Tally::student(double added_variance) const {
   const double mean = sum_ / samples_;
   const double variance = std::max(0.0, squares_ - sum_ * mean) / std::max(1, samples_ - 1);
   const double half_width =
-      student_errors(samples - 1) * std::sqrt((variance + added_variance) / samples);
-  return {mean, mean - half_width, mean + half_width, samples};
+      student_errors(samples_ - 1) * std::sqrt((variance + added_variance) / samples_);
+  return {mean, mean - half_width, mean + half_width, samples_};
 }
 
-Estimate Tally::mean() const { return samples_ == 0 ? Estimate() : student(samples_, 0); }
+Estimate Tally::mean() const { return samples_ == 0 ? Estimate() : student(0); }
 
 // Without any spread this gives 3 steps / samples: the rule of three.
-Estimate Tally::stepped_mean(double step, int distinct) const {
-  return distinct == 0 ? Estimate() : student(distinct, 2.3 * step * step / distinct);
+Estimate Tally::stepped_mean(double step) const {
+  return samples_ == 0 ? Estimate() : student(2.3 * step * step / samples_);
 }
 
 Estimate Tally::share() const { return share_of(sum_, samples_); }

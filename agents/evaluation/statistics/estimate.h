@@ -29,15 +29,15 @@ class Tally {
 
   // With Student's interval.
   Estimate mean() const;
-  // For samples that move in steps of `step`, of which only `distinct` are independent. Where all
-  // agree, a rare step may just not have come up, so the interval keeps a width.
-  Estimate stepped_mean(double step, int distinct) const;
+  // For samples that move in steps of `step`. Where all agree, a rare step may just not have come
+  // up, so the interval keeps a width.
+  Estimate stepped_mean(double step) const;
   int samples() const { return samples_; }
   // For samples from 0 to 1.
   Estimate share() const;
 
  private:
-  Estimate student(int samples, double added_variance) const;
+  Estimate student(double added_variance) const;
 
   int samples_ = 0;
   double sum_ = 0;

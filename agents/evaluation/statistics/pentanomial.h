@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 
 #include "agents/evaluation/statistics/estimate.h"
 
@@ -13,9 +14,16 @@ using Pentanomial = std::array<int, 5>;
 
 int pairs_in(const Pentanomial& pairs);
 
-// The share of the points, with its empirical likelihood interval. Only `distinct` of
-// the pairs are independent. It stays within 0 and 1, and never has zero width.
-Estimate score_of(const Pentanomial& pairs, int distinct);
+// These have an empirical likelihood interval. It allows for results that have not come up, so it
+// never has zero width. The pairs count as `independent` ones. It is wider if the sequential test
+// chose when to stop, which flatters the winner.
+
+// The share of the points.
+Estimate score_of(const Pentanomial& pairs, int independent, bool is_sequential = false);
+// The mean margin of a game, from how many pairs had each sum of their two margins. It allows for a
+// pair in which one game has the largest margin that there is, for either player.
+Estimate margin_of(const std::map<int, int>& pairs, int largest_margin, int independent,
+                   bool is_sequential = false);
 
 // The sequential test. However often it is asked, it names a player that is not the stronger with
 // at most half of this probability each, and calls players that differ by more than kEqualElo

@@ -9,6 +9,7 @@
 #include "agents/players/analysis.h"
 #include "agents/players/shipped.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 
 namespace boxilies {
 // The exporter writes bot_data.cc, which defines this.
@@ -215,7 +216,15 @@ BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* f
 BOXILIES_API BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves) {
   return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
     require_pointer(moves);
-    game->line = parse_line(game->rules(), game->rules().start(game->line.state.deal), moves);
+    game->line = parse_position(game->rules(), moves, {.current = game->line.state.deal});
+  });
+}
+
+BOXILIES_API BoxiliesStatus boxilies_text(BoxiliesGame* game, char text[BOXILIES_TEXT_SIZE]) {
+  return guarded(game, BOXILIES_FAILED, [&] {
+    require_pointer(text);
+    std::snprintf(text, BOXILIES_TEXT_SIZE, "%s",
+                  format_position(game->rules(), game->line).c_str());
   });
 }
 
@@ -228,7 +237,7 @@ BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
   return guarded(game, BOXILIES_FAILED, [&] {
     Line& line = game->line;
     require(!line.moves.empty(), "no move has been made", BOXILIES_ILLEGAL_MOVE);
-    line = start_of_line(game->rules(), line, line.state.ply - 1);
+    line = start_of_line(game->rules(), line, static_cast<int>(line.moves.size()) - 1);
   });
 }
 
@@ -282,7 +291,7 @@ BOXILIES_API BoxiliesStatus boxilies_choose_at_level(BoxiliesGame* game, int lev
     require_pointer(move);
     require(level >= BOXILIES_EASY && level <= BOXILIES_HARD, "the level is no BoxiliesLevel");
     require_unfinished(*game);
-    *move = to_c(game->player.choose(game->line, kLevels[level], seed).move);
+    *move = to_c(game->player.choose(game->line, kLevels[level], shipped().options, seed).move);
   });
 }
 
@@ -291,7 +300,8 @@ BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hin
   return guarded(game, BOXILIES_FAILED, [&] {
     require_list(hints, capacity, total);
     require_unfinished(*game);
-    const Analysis analysis = analyse(game->rules(), game->line.state, shipped().weights);
+    const Analysis analysis =
+        analyse(game->rules(), game->line.state, shipped().weights, shipped().analysis_options());
     *total = static_cast<int>(analysis.moves.size());
     for (int i = 0; i < std::min(capacity, *total); ++i) {
       hints[i] = {to_c(analysis.moves[i].move), analysis.moves[i].margin, analysis.exact ? 1 : 0};

@@ -15,6 +15,9 @@
 #define BOXILIES_API
 #endif
 
+/* Of the Boxilies that exported it. */
+#define BOXILIES_BOT_VERSION "0.0.0"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -26,6 +29,7 @@ enum {
   BOXILIES_MAX_MOVES = BOXILIES_MAX_HAND * 4 * BOXILIES_MAX_CELLS,
   BOXILIES_MAX_SIMULATIONS = 1000000,
   BOXILIES_MOVE_TEXT_SIZE = 12, /* Holds "35@h8r270" and its end. */
+  BOXILIES_TEXT_SIZE = 1024,    /* Holds the text of any position. */
   BOXILIES_EMPTY = -1,
   BOXILIES_HOLE = -2
 };
@@ -112,7 +116,10 @@ BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const Boxilie
  * hand has now. A bot trained on dealt stones takes any official sets. */
 BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
                                                 const int* second_hand);
-/* Goes to the position after moves such as "4@b2 3@a1r90". "" is the start. */
+/* Writes the line that names this position completely: its deal, any set-up, and its moves. */
+BOXILIES_API BoxiliesStatus boxilies_text(BoxiliesGame* game, char text[BOXILIES_TEXT_SIZE]);
+/* Goes to the position of such a text: "4@b2 3@a1r90", or "deal=41 setup=(4@b2 1@a1*) 3@c1". A text
+ * without a deal keeps the game's. "" is the start. */
 BOXILIES_API BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves);
 BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move);
 BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game);

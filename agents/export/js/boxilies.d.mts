@@ -5,9 +5,15 @@ export type Seat = 0 | 1;
 /** Such as "3@b2r90": the third stone of the hand, on column b and row 2, turned 90° clockwise. */
 export type Move = string;
 
-export type StoneSpec = Arrows | { name?: string; arrows: Arrows };
+/** Of the Boxilies that exported this module. */
+export const version: string;
 
-/** The keys of a game file. One that is left out is as in the standard game. */
+export type Sides =
+  | { north: number; east: number; south: number; west: number }
+  | { top: number; right: number; bottom: number; left: number };
+export type StoneSpec = Arrows | ({ name?: string } & (Sides | { arrows: Arrows | Sides }));
+
+/** The keys of a game file. One that is left out is as in the exported game. */
 export interface Rules {
   /** Columns and rows, such as "5x4", or rows of "." with "x" for a hole. */
   board?: string | string[];
@@ -97,9 +103,17 @@ export interface Game {
   /** The first player's score minus the second's. */
   readonly margin: number;
   readonly isOver: boolean;
+  /** Since the start, or since a set-up. */
   readonly moves: Move[];
+  /** One line that names the position, with its deal and any set-up. Save this, and not `moves`. */
+  readonly text: string;
+  /** Of a game that deals its stones. */
+  readonly deal: number | undefined;
 
-  /** Goes to the position after moves such as "4@b2 3@a1r90". "" is the start. */
+  /**
+   * Goes to the position of a `text`, such as "4@b2 3@a1r90" or "deal=41 setup=(4@b2 1@a1*) 3@c1".
+   * "" is the start. Moves without a deal keep this game's, once it was named or played in.
+   */
   setMoves(moves: string | readonly Move[]): void;
   play(move: Move): Played;
   /** Returns the move that it takes back. */
@@ -119,7 +133,7 @@ export interface Game {
 }
 
 export interface GameOptions {
-  /** Picks the stones if the game deals them. */
+  /** Picks the stones of a game that deals them. Without it each game gets new ones. */
   deal?: number;
 }
 

@@ -4,6 +4,8 @@
 /** @import * as Types from "./boxilies.d.mts" */
 /** @typedef {(request: object) => any} Ask */
 
+export const version = "0.0.0";
+
 /** @type {Promise<Types.Engine> | undefined} */
 let usualEngine;
 
@@ -17,15 +19,32 @@ export async function newGame(rules, options) {
 }
 
 /** @type {typeof Types.load} */
-export async function load({
-  bot = new URL("./bot.safetensors", import.meta.url),
-  wasm = new URL("./boxilies.wasm", import.meta.url),
-} = {}) {
+export async function load(files) {
+  checkOptions("load", files, ["bot", "wasm"]);
+  const {
+    bot = new URL("./bot.safetensors", import.meta.url),
+    wasm = new URL("./boxilies.wasm", import.meta.url),
+  } = files ?? {};
   const [send, botFile] = await Promise.all([bytesOf(wasm).then(instantiate), bytesOf(bot)]);
   send(botFile);
   /** @type {Ask} */
   const ask = (request) => send(new TextEncoder().encode(toJson(request)));
-  return { newGame: (rules, { deal = 0 } = {}) => new Game(ask, rules, deal) };
+  return { newGame: (rules, options) => new Game(ask, rules, options) };
+}
+
+const randomNumber = () => Math.floor(Math.random() * 2 ** 32);
+
+/**
+ * @param {string} call
+ * @param {unknown} options
+ * @param {string[]} known
+ */
+function checkOptions(call, options, known = []) {
+  if (options === undefined || options === null) return;
+  const takes = `${call} takes ${known.length ? `{ ${known.join(", ")} }` : "no options"}`;
+  if (typeof options !== "object") throw new Error(takes);
+  const other = Object.keys(options).find((key) => !known.includes(key));
+  if (other !== undefined) throw new Error(`unknown option '${other}'; ${takes}`);
 }
 
 /**
@@ -99,41 +118,41 @@ async function instantiate(code) {
 class Game {
   #ask;
   #rules;
-  #deal;
-  #moves = "";
+  // Moves alone are taken once the caller has named the deal, or played in it. Before that they
+  // must be of another.
+  #isDealKnown;
   /** @type {any} */
   #position;
 
   /**
    * @param {Ask} ask
    * @param {Types.Rules | undefined} rules
-   * @param {number} deal
+   * @param {Types.GameOptions | undefined} options
    */
-  constructor(ask, rules, deal) {
+  constructor(ask, rules, options) {
+    checkOptions("newGame", options, ["deal"]);
     this.#ask = ask;
-    this.#rules = rules === undefined ? "" : toJson(rules);
-    this.#deal = deal;
-    this.setMoves("");
+    this.#rules = toJson(rules ?? {});
+    this.#isDealKnown = options?.deal !== undefined;
+    const deals = { asked: options?.deal, fresh: randomNumber() };
+    this.#position = this.#call("position", { text: "", ...deals });
   }
 
   /** @param {string} call */
   #call(call, more = {}) {
-    return this.#ask({ call, rules: this.#rules, deal: this.#deal, moves: this.#moves, ...more });
+    return this.#ask({ call, rules: this.#rules, text: this.#position?.text, ...more });
   }
 
   /** @param {string} move */
   #after(move) {
-    const position = this.#call("position", { moves: `${this.#moves} ${move}` });
-    if (position.moves.length !== this.moves.length + 1) {
+    const position = this.#call("position", { text: `${this.text} ${move}` });
+    if (
+      position.moves.length !== this.moves.length + 1 ||
+      position.setup !== this.#position.setup
+    ) {
       throw new Error("give one move, such as 3@b2r90");
     }
     return position;
-  }
-
-  /** @param {any} position */
-  #goTo(position) {
-    this.#position = position;
-    this.#moves = position.moves.join(" ");
   }
 
   get rules() {
@@ -164,27 +183,35 @@ class Game {
     return this.#position.over;
   }
   get moves() {
-    return this.#moves === "" ? [] : this.#moves.split(" ");
+    return [...this.#position.moves];
+  }
+  get text() {
+    return this.#position.text;
+  }
+  get deal() {
+    return this.#position.deals ? this.#position.deal : undefined;
   }
 
   /** @type {Types.Game["setMoves"]} */
   setMoves(moves) {
     const text = Array.isArray(moves) ? moves.join(" ") : String(moves);
-    this.#goTo(this.#call("position", { moves: text }));
+    const deals = { [this.#isDealKnown ? "current" : "fresh"]: this.deal };
+    this.#position = this.#call("position", { text, ...deals });
+    this.#isDealKnown ||= text.trim() !== "";
   }
 
   /** @type {Types.Game["play"]} */
   play(move) {
     const seat = this.seat;
-    this.#goTo(this.#after(move));
+    this.#position = this.#after(move);
+    this.#isDealKnown = true;
     return { move: this.#position.moves.at(-1), seat, ...this.#position.last };
   }
 
   undo() {
-    const moves = this.moves;
-    const last = moves.pop();
+    const last = this.moves.pop();
     if (last === undefined) throw new Error("no move has been made");
-    this.setMoves(moves);
+    this.setMoves(this.text.slice(0, -last.length));
     return last;
   }
 
@@ -207,15 +234,19 @@ class Game {
   /** @type {Types.Game["choose"]} */
   choose(options = {}) {
     if (typeof options !== "object") throw new Error('give options, such as { level: "easy" }');
-    const seed = options?.seed ?? Math.floor(Math.random() * 2 ** 32);
+    const seed = options?.seed ?? randomNumber();
     return this.#call("choose", { options: { ...options, seed } });
   }
 
-  hints() {
+  /** @param {never} [options] */
+  hints(options) {
+    checkOptions("hints", options);
     return this.#call("hints");
   }
 
-  predict() {
+  /** @param {never} [options] */
+  predict(options) {
+    checkOptions("predict", options);
     return this.#call("predict");
   }
 }

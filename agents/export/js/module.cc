@@ -1,5 +1,5 @@
 // What boxilies.wasm offers to boxilies.mjs: a request in JSON, and its answer. A request names its
-// game and its moves, so there is nothing for JavaScript to free.
+// game and its position, so there is nothing for JavaScript to free.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -11,6 +11,7 @@
 #include "agents/players/analysis.h"
 #include "agents/players/spec.h"
 #include "env/game/notation.h"
+#include "env/game/position_text.h"
 #include "env/io/document_builder.h"
 #include "env/io/game_file.h"
 #include "env/io/position_json.h"
@@ -30,6 +31,17 @@ Node node_of(const std::string& key, const Json& value) {
   return node;
 }
 
+DealOptions deal_options_of(const Game& game, const Json& request) {
+  const auto deal = [&](const char* key) -> std::optional<std::uint32_t> {
+    if (!request.contains(key) || request[key].is_null()) return std::nullopt;
+    return node_of("deal", request[key]).whole_number(0, UINT32_MAX);
+  };
+  if (deal("asked").value_or(0) != 0 && !game.deals_stones()) {
+    throw InputError("'deal' needs a game with `stones: random`");
+  }
+  return {deal("asked"), deal("current"), deal("fresh").value_or(0)};
+}
+
 class Module {
  public:
   explicit Module(std::string_view bot_file) : bot_(parse_shipped(bot_file)) {}
@@ -39,23 +51,24 @@ class Module {
     const Game& game = player_for(request.at("rules")).game();
     if (call == "rules") return game_to_json(game.spec());
 
-    const State start = game.start(node_of("deal", request.at("deal")).whole_number(0, UINT32_MAX));
-    const std::string moves = request.at("moves");
-    if (call == "position") return position_json(game, start, parse_line(game, start, moves).moves);
-    if (call == "legal") return legal_json(game, parse_line(game, start, moves).state);
+    const std::string text = request.at("text");
+    if (call == "position") {
+      return position_json(game, parse_position(game, text, deal_options_of(game, request)));
+    }
+    if (call == "legal") return legal_json(game, parse_position(game, text).state);
 
-    const Line line = parse_unfinished_line(game, start, moves);
+    const Line line = parse_unfinished_position(game, text);
     if (call == "hints") return hints_json(game, line.state);
     if (call == "predict") return prediction_json(game, line.state);
     return choice_json(game, choose(line, node_of("options", request.at("options"))));
   }
 
  private:
-  // `rules` is a game file, or empty for the bot's own game.
+  // `rules` has the keys of a game file that differ from the exported game.
   ShippedPlayer& player_for(const std::string& rules) {
     if (!player_ || rules != rules_) {
-      player_ = std::make_unique<ShippedPlayer>(
-          bot_.weights, rules.empty() ? Game(bot_.game) : parse_game(rules, ""));
+      player_ = std::make_unique<ShippedPlayer>(bot_.weights,
+                                                read_game(parse_document(rules, ""), bot_.game));
       rules_ = rules;
     }
     return *player_;
@@ -79,10 +92,11 @@ class Module {
     }
     if (level != nullptr) {
       if (!search.empty()) throw InputError("a level takes no option but a seed");
-      return player_->choose(line, *level, seed);
+      return player_->choose(line, *level, bot_.options, seed);
     }
     PlayerSpec spec = {.options = bot_.options};
     apply_options(spec, search);
+    check_options(spec, player_->game());
     return player_->choose(line, spec.options, seed);
   }
 
@@ -104,7 +118,7 @@ class Module {
   }
 
   Json hints_json(const Game& game, const State& state) const {
-    const Analysis analysis = analyse(game, state, bot_.weights);
+    const Analysis analysis = analyse(game, state, bot_.weights, bot_.analysis_options());
     Json hints;
     for (const auto& [move, margin] : analysis.moves) {
       hints.push_back(

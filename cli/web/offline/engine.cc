@@ -28,8 +28,7 @@ PageEngine& page_engine() {
 web::Catalogue catalogue_of(const nlohmann::json& offer, std::optional<Weights> bot) {
   PlayerSpec player = {.name = offer.at("player")};
   if (level_named(player.name) != nullptr) player.kind = PlayerKind::kLevel;
-  if (player.name == kMasterName) player.options.endgame = kAutoEndgame;
-  player.options.solver_bytes = AnalysisOptions().solver_bytes;
+  player.options.most_solver_bytes = AnalysisOptions().solver_bytes;
   apply_options(player, offer.at("options").get<std::string>());
   return {parse_game(offer.at("game").get<std::string>(), ""), player, std::move(bot)};
 }
@@ -37,7 +36,7 @@ web::Catalogue catalogue_of(const nlohmann::json& offer, std::optional<Weights> 
 }  // namespace
 
 PlayerFactory engine_player(const Game& /*game*/, const std::string& /*command*/,
-                            double /*seconds*/, const CancelCheck& /*check_cancelled*/) {
+                            EngineLimits /*limits*/, const CancelCheck& /*check_cancelled*/) {
   throw InputError("a page can't start another program");
 }
 

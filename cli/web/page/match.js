@@ -208,16 +208,22 @@ function newGame(changes = {}) {
   report(null);
   attempt(async () => {
     const next = { ...settings, setup: "", ...changes };
-    const { deals, opponents } = await ask("position", { game: next.game }, showing.start());
+    const { opponents } = await ask("position", { game: next.game }, showing.start());
     if (![FRIEND, ...opponents].includes(next.opponent)) next.opponent = "";
-    if (!next.setup) next.deal = deals ? randomNumber() : 0;
+    if (!next.setup) delete next.deal;
     (await check({ ...next, hints: hintsWanted }))();
   });
 }
 
 async function check({ game, deal, setup, opponent, seat, moves = "", ply, ...wishes }) {
-  const next = { game, deal, setup, opponent, seat: seat === "second" ? seat : "first" };
-  const last = await ask("position", question([moves], next));
+  const last = await ask("position", { game, deal, setup, moves, seed: randomNumber() });
+  const next = {
+    game,
+    deal: last.deals ? String(last.deal) : undefined,
+    setup: setup || last.setup,
+    opponent,
+    seat: seat === "second" ? seat : "first",
+  };
   if (ply !== undefined && !(/^\d+$/.test(ply) && ply <= last.moves.length)) {
     throw new Error(`this link shows move ${ply}, but its game has ${last.moves.length}`);
   }

@@ -28,6 +28,13 @@ export function drawSettings(settings, position) {
   byId("edit-game").onclick = () => {
     location.hash = addressOf({ view: "design", game: settings.game });
   };
+  byId("position").value = position.text;
+  // Another position of the same game, as any command takes it.
+  byId("position").onchange = ({ target }) => {
+    const { game, opponent, seat } = settings;
+    location.hash = addressOf({ game, opponent, seat, moves: target.value.trim() });
+    target.value = position.text;
+  };
   say("copy-link", "Copy the link");
 }
 

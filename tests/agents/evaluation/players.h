@@ -41,7 +41,7 @@ inline PlayerFactory historian(const Game& game) {
 
    private:
     Choice decide(const Line& line, Random& /*random*/) override {
-      EXPECT_TRUE(line.is_whole() &&
+      EXPECT_TRUE(line.first_ply() == 0 &&
                   start_of_line(game_, line, line.state.ply).state == line.state);
       std::uint64_t seed = 0;
       for (const Move move : line.moves) seed = derive_seed(seed, game_.action_of(move));

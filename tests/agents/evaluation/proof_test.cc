@@ -78,7 +78,7 @@ TEST(Proof, AnUntrainedBotGetsALosingLineThatTheRulesConfirm) {
     EXPECT_EQ(result.best_margin, seat == 0 ? 1 : -1);
     EXPECT_LT(result.worst_margin, 0);
     State state = game.start();
-    for (const Move move : result.line) {
+    for (const Move move : result.line.moves) {
       ASSERT_TRUE(is_legal(game, state, move));
       ASSERT_TRUE(state.seat() != seat || move == bot()->choose_one({.state = state}).move);
       play(game, state, move);

@@ -277,6 +277,25 @@ def test_a_bot_for_dealt_stones_takes_any_official_set(built):
     assert "other stones" in fixed.cause()
 
 
+def test_a_position_has_one_text_that_every_front_end_takes(cli, bots, built):
+    game = boxilies.Bot.load(bots["dealt"]).game
+    state = game.new_state("deal=4000000000 setup=(4@b2* 1@a1) 5@c3")
+    library, text = Library(built["dealt"], deal=7), ctypes.create_string_buffer(1024)
+    assert (library.text(text), text.value) == (OK, b"deal=7")
+    assert library.set_moves(state.text.encode()) == OK
+    assert (library.text(text), text.value.decode()) == (OK, state.text)
+    assert [tuple(stone.arrows) for stone in library.seen().hands[1][1:5]] == [
+        stone.arrows for stone in state.hands[1][1:5]
+    ]
+    assert [library.undo(), library.undo()] == [OK, ILLEGAL_MOVE]
+
+    lines = f"{state.text}\n\n1@a1\n"
+    answers = example(built["dealt"], lines.encode(), 0).stdout.decode().splitlines()
+    wanted = cli("move", bots["dealt"], "--simulations", 0, "--stdin", stdin=lines, status=2)
+    assert answers[:2] == wanted.stdout.splitlines()[:2]
+    assert "line 3: this game deals its stones" in answers[2]
+
+
 def test_a_failed_call_says_why_and_changes_nothing(built):
     library, choice, move = Library(built["standard"]), Choice(), Move()
     assert library.undo() == ILLEGAL_MOVE

@@ -39,6 +39,28 @@ def test_a_whole_game_by_mouse_and_hints_beats_the_perfect_player(site, visit, c
     assert solved["margins"][moves[8]] == 1
 
 
+def test_a_position_is_shown_and_taken_as_text(site, visit, cli):
+    page = visit(site + "#game=any-stones&opponent=nobody")
+    field = page.get_by_label("Position")
+    expect(field).to_have_value(re.compile(r"deal=\d+"))
+    assert field.input_value() == f"deal={address(page)['deal']}"
+
+    text = "deal=4000000000 setup=(4@b2* 1@a1 2@c2 2@a3) 5@c3"
+    field.fill(text)
+    field.press("Enter")
+    expect_moves(page, 1)
+    page.click("#hints")
+    solved = json.loads(cli("solve", "--game", "any-stones", "--moves", text, "--json").stdout)
+    expect(page.locator("#best-0")).to_contain_text(str(abs(solved["margin"])))
+    page.reload()
+    expect(field).to_have_value(text)
+
+    field.fill("1@a1")
+    field.press("Enter")
+    expect(page.locator("#problem")).to_contain_text("deals its stones")
+    expect(field).to_have_value(text)
+
+
 def test_keyboard_alone_picks_turns_places_and_undoes(site, visit):
     page = visit(site + "#game=ring&opponent=greedy")
     expect(page.locator("#headline")).to_have_text("Your move")
@@ -243,7 +265,7 @@ OUTSIDE = """() => [...document.querySelectorAll(
 )
 def test_board_hands_and_buttons_fit_the_screen(site, visit, game):
     text = game if isinstance(game, str) else quote(json.dumps(game))
-    page = visit(f"{site}#game={text}&opponent=nobody&moves=1@a1&review=on")
+    page = visit(f"{site}#game={text}&deal=0&opponent=nobody&moves=1@a1&review=on")
     expect(page.locator("#graph")).to_be_visible()
     for width, height in ((390, 664), (844, 340), (1366, 657), (1440, 900), (768, 1024)):
         page.set_viewport_size({"width": width, "height": height})

@@ -10,25 +10,6 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST(Disk, ReplacesAFileWholeAndLeavesNoDraft) {
-  const TemporaryFolder folder;
-  const std::string bytes = std::string(200'000, 'a') + '\0' + "b";
-  write_file(folder / "é.bin", "old");
-  write_file(folder / "é.bin", bytes);
-  EXPECT_EQ(read_file(folder / "é.bin", bytes.size()), bytes);
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / ""), {}), 1);
-}
-
-TEST(Disk, AFailedWriteChangesNothing) {
-  const TemporaryFolder folder;
-  std::filesystem::create_directory(folder / "taken");
-  write_file(folder / "taken/kept", "old");
-  EXPECT_THROW(write_file(folder / "taken", "new"), std::system_error);
-  EXPECT_THROW(write_file(folder / "missing/file", "new"), std::system_error);
-  EXPECT_EQ(read_file(folder / "taken/kept", 3), "old");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / ""), {}), 1);
-}
-
 TEST(Disk, NamesTheFileThatCannotBeRead) {
   const TemporaryFolder folder;
   write_file(folder / "big", "12345");

@@ -55,7 +55,7 @@ Opponent random_opponent(const Game& game) {
     std::vector<Move> moves;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       // After restarts, illegal actions and a restore too, an opponent sees the whole game.
-      EXPECT_TRUE(lines[i].is_whole() &&
+      EXPECT_TRUE(lines[i].first_ply() == 0 &&
                   start_of_line(game, lines[i], lines[i].state.ply).state == lines[i].state);
       moves.push_back(seeded_reply(game, lines[i].state, seeds[i]));
     }

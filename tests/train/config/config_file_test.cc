@@ -93,5 +93,14 @@ TEST(ConfigFile, AGameFileIsLookedForBesideTheConfig) {
   EXPECT_EQ(read_config({&document, 1}).game, parse_game("board: 2x2", "").spec());
 }
 
+TEST(ConfigFile, AutomaticPrecisionIsTheQuickerOneForTheNetwork) {
+  const NetworkShape mlp = {.architecture = 0};
+  const NetworkShape conv = {.architecture = general_architecture()};
+  EXPECT_EQ(precision_for(Precision::kAuto, mlp, true), Precision::kBfloat16);
+  EXPECT_EQ(precision_for(Precision::kAuto, mlp, false), Precision::kFloat32);
+  EXPECT_EQ(precision_for(Precision::kAuto, conv, true), Precision::kFloat32);
+  EXPECT_EQ(precision_for(Precision::kBfloat16, conv, false), Precision::kBfloat16);
+}
+
 }  // namespace
 }  // namespace boxilies

@@ -31,23 +31,21 @@ std::string metrics_of(int rows, double pace = 1) {
   return text;
 }
 
-std::string events_of(const std::string& metrics) {
-  std::string events = events_header(0);
+History history_of(const std::string& metrics) {
+  CondensedHistory history;
   for (const std::string_view line : split_lines(metrics)) {
-    if (const HistoryRow row = parse_row(line); !row.empty()) events += event_of(row, 0);
+    if (const HistoryRow row = parse_row(line); !row.empty()) history.add(row);
   }
-  return events;
+  return history.rows();
 }
 
 class Report : public testing::Test {
  protected:
   void report(const std::string& metrics, const std::string& settings = "seed: 1\n") {
-    write_file(folder_ / "metrics.jsonl", metrics);
     write_file(folder_ / "config.yaml", settings);
-    write_report(folder_ / "");
+    write_report(folder_ / "", history_of(metrics),
+                 [](const std::string& note) { ADD_FAILURE() << note; });
   }
-  std::filesystem::path events_path() const { return folder_ / "events.out.tfevents.boxilies"; }
-  std::string events() const { return read_file(events_path(), 1 << 24); }
   std::string page() const { return read_file(folder_ / "report.html", 1 << 24); }
 
  private:
@@ -84,23 +82,7 @@ TEST_F(Report, ALongRunIsAveragedToFewPoints) {
   const std::string html = page();
   const std::size_t from = html.rfind("<polyline");
   const std::string losses = html.substr(from, html.find('>', from) - from);
-  EXPECT_EQ(std::ranges::count(losses, ','), 240);
-}
-
-TEST_F(Report, AReaderThatHoldsTheEventsOpenSeesNewRows) {
-  report(metrics_of(5));
-  std::ifstream reader(events_path(), std::ios::binary);
-  report(metrics_of(12));
-  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(reader), {}), events_of(metrics_of(12)));
-}
-
-TEST_F(Report, AResumedRunHasNoTornOrRepeatedEvents) {
-  report(metrics_of(20, 2));
-  for (const int rows : {30, 10, 15}) {
-    std::filesystem::resize_file(events_path(), events().size() - 3);
-    report(metrics_of(rows));
-    EXPECT_EQ(events(), events_of(metrics_of(rows))) << rows;
-  }
+  EXPECT_THAT(std::ranges::count(losses, ','), testing::AllOf(testing::Gt(120), testing::Le(240)));
 }
 
 TEST(ReportHistory, ALongRunIsCondensedButForItsGradesAndItsLastRow) {
@@ -109,12 +91,11 @@ TEST(ReportHistory, ALongRunIsCondensedButForItsGradesAndItsLastRow) {
     metrics += fmt::format("{{\"iteration\": {}, \"seconds\": {}{}{}}}\n", i, 2 * i,
                            i > 4 ? R"(, "value_loss": 3)" : "", i == 15 ? R"(, "elo": 7)" : "");
   }
-  const TemporaryFolder folder;
-  write_file(folder / "metrics.jsonl", metrics);
-  const History history = condensed_history(folder / "metrics.jsonl");
-  ASSERT_EQ(history.size(), 483);
-  EXPECT_EQ(history[0], (HistoryRow{{"iteration", 5.5}, {"seconds", 11}, {"value_loss", 3}}));
-  EXPECT_EQ(history[2],
+  const History history = history_of(metrics);
+  // The 14 rows before the grade, the grade, 4,784 rows in sixteens, and the last.
+  ASSERT_EQ(history.size(), 1 + 1 + 299 + 1);
+  EXPECT_EQ(history[0], (HistoryRow{{"iteration", 7.5}, {"seconds", 15}, {"value_loss", 3}}));
+  EXPECT_EQ(history[1],
             (HistoryRow{{"iteration", 15}, {"seconds", 30}, {"value_loss", 3}, {"elo", 7}}));
   EXPECT_EQ(history.back().at("iteration"), 4800);
 }

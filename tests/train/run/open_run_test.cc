@@ -62,11 +62,11 @@ TEST_F(Opening, AFinishedRunCanBeExtended) {
   const TrainResult first = train(toy_run(run));
   EXPECT_THAT(refusal(toy_resume(run, "iterations: 11")), HasSubstr("has already done 12"));
   EXPECT_THAT(refusal(toy_resume(run, "reuse: 7")), HasSubstr("changing reuse"));
-  EXPECT_EQ(train(toy_resume(run, "threads: 1")).weights, first.weights);
+  EXPECT_EQ(train(toy_resume(run, "threads: 1")).learner.weights, first.learner.weights);
 
   const TrainResult second = train(toy_resume(run, "iterations: 16"));
   EXPECT_EQ(second.totals.games, 16 * 16);
-  EXPECT_NE(second.weights, first.weights);
+  EXPECT_NE(second.learner.weights, first.learner.weights);
   History rows = outcome_of(run).rows;
   EXPECT_EQ(rows.size(), 16);
   rows.resize(12);

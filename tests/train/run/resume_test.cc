@@ -94,7 +94,7 @@ TEST_F(Resume, AKillBeforeTheFirstCheckpointLeavesEnough) {
   struct Killed {};
   EXPECT_THROW(train(toy_run(run), {.progress = [](const MetricsRow&) { throw Killed(); }}),
                Killed);
-  EXPECT_THAT(names_in(run), ElementsAre("config.yaml", "metrics.jsonl"));
+  EXPECT_THAT(names_in(run), ElementsAre("config.yaml", kEventsFileName, "metrics.jsonl"));
   train(toy_resume(run));
   EXPECT_EQ(outcome_of(run), uninterrupted());
 }
@@ -114,28 +114,45 @@ TEST_F(Resume, TornRowsAndDraftsAreClearedAway) {
       << R"({"iteration": 11, "seconds": 1})" << '\n'
       << R"({"iteration": 12, "sec)";
   for (const char* const name : {"checkpoints/000007.safetensors", "bot.safetensors"}) {
-    std::ofstream(run / (name + std::string(kUnfinishedSuffix))) << "half";
+    std::ofstream(run / (name + std::string(".unfinished"))) << "half";
+  }
+  for (const std::filesystem::path& drafts :
+       {run / ".boxilies.unfinished", run / "checkpoints/.boxilies.unfinished"}) {
+    std::filesystem::create_directory(drafts);
+    write_file(drafts / "000007.safetensors", "half");
   }
   train(toy_resume(run));
   EXPECT_EQ(outcome_of(run), uninterrupted());
   EXPECT_EQ(std::ranges::count(bytes_of(run / "metrics.jsonl"), '\n'), 12);
-  EXPECT_THAT(names_in(run), testing::Not(Contains(HasSubstr(kUnfinishedSuffix))));
+  EXPECT_THAT(names_in(run), testing::Not(Contains(HasSubstr(".unfinished"))));
 }
 
 TEST_F(Resume, AFullDiskIsReportedWhicheverFileMeetsIt) {
-  for (const std::string name :
-       {"checkpoints/000006.safetensors", "bot.safetensors", "report.html"}) {
+  rlimit usual{};
+  ::getrlimit(RLIMIT_FSIZE, &usual);
+  const auto usual_handler = std::signal(SIGXFSZ, SIG_IGN);
+  // A resume writes the first two at once, and the checkpoint is the largest.
+  for (const std::string name : {"bot.safetensors", "report.html", "checkpoints/"}) {
     std::filesystem::remove_all(run);
-    const auto fill_disk = [&](const MetricsRow& row) {
-      if (row.totals.iterations != 4) return;
-      std::filesystem::create_symlink("/dev/full", run / (name + std::string(kUnfinishedSuffix)));
+    const int stopped = train_until(toy_run(run), 4).totals.iterations;
+    if (name == "report.html")
+      write_file(run / "config.yaml", bytes_of(run / "config.yaml") + std::string(100'000, '#'));
+    const auto size_of = [&](const std::filesystem::path& file) {
+      return std::filesystem::file_size(run / file);
     };
-    EXPECT_THAT([&] { train(toy_run(run), {.progress = fill_disk}); },
-                ThrowsMessage<std::system_error>(AllOf(HasSubstr(name), HasSubstr("No space"))));
+    const rlimit limit = {name == "checkpoints/"
+                              ? size_of(CheckpointSeries(run).path_of(stopped)) * 3 / 4
+                              : size_of("bot.safetensors") - (name == "bot.safetensors" ? 1 : 0),
+                          usual.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &limit);
+    EXPECT_THAT([&] { train(toy_resume(run)); },
+                ThrowsMessage<std::system_error>(AllOf(HasSubstr(name), HasSubstr("too large"))));
+    ::setrlimit(RLIMIT_FSIZE, &usual);
     EXPECT_NO_THROW(load_bot(run));
     train(toy_resume(run));
     EXPECT_EQ(outcome_of(run), uninterrupted()) << name;
   }
+  std::signal(SIGXFSZ, usual_handler);
 }
 
 TEST_F(Resume, ARowThatOnlyPartlyFitsOnTheDiskIsTakenBack) {
@@ -201,7 +218,8 @@ TEST_F(Resume, WhatTheRunDidNotWriteIsSetAside) {
 
 TEST_F(Resume, ItGoesBackToAnyWholeCheckpointWithItsSettings) {
   train(toy_run(run));
-  const Weights extended = train(toy_resume(run, "{iterations: 13, learning_rate: 0.5}")).weights;
+  const Weights extended =
+      train(toy_resume(run, "{iterations: 13, learning_rate: 0.5}")).learner.weights;
   TrainRequest request = toy_resume(run);
   request.from = 5;
   const auto before = files_in(run);
@@ -266,7 +284,7 @@ TEST_F(Resume, TheNewestTwoCheckpointsAndTheBestStayWholeAndOlderMilestonesKeepT
 }
 
 TEST_F(Resume, ARunThatDivergesStopsAndKeepsItsLastGoodCheckpoint) {
-  const Weights good = train_until(toy_run(run), 4).weights;
+  const Weights good = train_until(toy_run(run), 4).learner.weights;
   TrainRequest request = toy_resume(run);
   request.make_learner = [](const LearnerState& state, const LearnerOptions&) {
     return std::make_unique<ToyLearner>(state, NAN);

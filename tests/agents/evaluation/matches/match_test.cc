@@ -18,7 +18,7 @@ Pairing pairing_with(int player, int opponent, int wins, int losses) {
   const int games = wins + losses;
   const auto split = static_cast<int>(std::int64_t{wins} * losses / games);
   const Pentanomial pairs = {(losses - split) / 2, 0, split, 0, (wins - split) / 2};
-  return {player, opponent, {{Record{wins, 0, losses}, Record{}}, games, pairs, pairs}};
+  return {player, opponent, {{Record{wins, 0, losses}, Record{}}, games, pairs}};
 }
 
 TEST(Match, DeterministicPlayersPlayDifferentGames) {
@@ -29,7 +29,7 @@ TEST(Match, DeterministicPlayersPlayDifferentGames) {
   EXPECT_EQ(match.distinct_games, 40);
 }
 
-TEST(Match, RepeatedGamesAreCountedOnceAndWidenTheInterval) {
+TEST(Match, WhereNothingIsDrawnAllPairsAreOne) {
   const Game game;
   const Match match = play_match(game, untrained_bot(game, 0), first_move_player(game),
                                  {.games = 40, .opening_plies = 0});
@@ -134,7 +134,7 @@ TEST(Match, TheIntervalCoversTheTrueScoreAndIsAsWideAsScoresVary) {
   }
 }
 
-TEST(Match, ASequentialOneStopsAtADecisionAtItsCapOrWhenItsGamesRepeat) {
+TEST(Match, ASequentialOneStopsAtADecisionAtItsCapOrIfNothingIsDrawn) {
   const Game game;
   const auto play = [&](const PlayerFactory& player, const char* opponent, MatchOptions options) {
     options.until_decided = true;
@@ -146,7 +146,26 @@ TEST(Match, ASequentialOneStopsAtADecisionAtItsCapOrWhenItsGamesRepeat) {
             std::pair(Decision::kUndecided, 70));
   EXPECT_EQ(play(named_player("alphabeta:1", game), "alphabeta:1", {}).first, Decision::kEqual);
   EXPECT_EQ(play(first_move_player(game), "alphabeta:1", {.opening_plies = 0}),
-            std::pair(Decision::kUndecided, 64));
+            std::pair(Decision::kUndecided, 32));
+}
+
+TEST(Match, OneThatIsCutShortHasTheGamesThatWereFinished) {
+  const Game game;
+  int heard = 0;
+  MatchOptions options = {.games = 10'000, .on_game = [&](const PlayedGame&) { ++heard; }};
+  const auto play = [&] {
+    heard = 0;
+    return play_match(game, named_player("greedy", game), named_player("random", game), options,
+                      {.check_cancelled = [&] {
+                        if (heard > 1) throw Cancelled();
+                      }});
+  };
+  EXPECT_THROW(play(), Cancelled);
+  options.keeps_cut_short = true;
+  const Match match = play();
+  EXPECT_TRUE(match.is_cut_short);
+  EXPECT_EQ(match.total().games(), heard);
+  EXPECT_EQ(match.score().samples, 100);
 }
 
 TEST(Ratings, RecoverTheStrengthsBehindTheResults) {
@@ -161,15 +180,30 @@ TEST(Ratings, RecoverTheStrengthsBehindTheResults) {
 }
 
 TEST(Ratings, TheIntervalIsThatOfTheScore) {
-  const std::vector<Pairing> pairings = {pairing_with(1, 0, 200, 200)};
-  const Estimate elo = fit_elo(2, pairings, 0)[1];
-  EXPECT_NEAR(elo.high - elo.value, 34.26, 0.1);  // 1.972 * 400 / ln 10 / sqrt(400 / 4)
+  const auto elo_of = [](double score) { return 400 * std::log10(score / (1 - score)); };
+  for (const int losses : {200, 20, 8}) {
+    const std::vector<Pairing> pairings = {pairing_with(1, 0, 400 - losses, losses)};
+    const Estimate elo = fit_elo(2, pairings, 0)[1];
+    const Estimate score = pairings[0].match.score();
+    EXPECT_NEAR(elo.value, elo_of(score.value), 0.01);
+    EXPECT_NEAR(elo.low, elo_of(score.low), 0.01);
+    EXPECT_NEAR(elo.high, elo_of(score.high), 0.01);
+  }
+}
+
+TEST(Ratings, MoreGamesOfACleanSweepOnlyNarrowItsInterval) {
+  const auto sweep = [](int games) {
+    return fit_elo(2, std::array{pairing_with(1, 0, games, 0)}, 0)[1];
+  };
+  EXPECT_NEAR(sweep(40).value, 1040.4, 0.1);
+  EXPECT_NEAR(sweep(800).value, 1040.4, 0.1);
+  EXPECT_GT(sweep(800).low, sweep(40).low + 400);
 }
 
 TEST(Ratings, PairsThatTheSeatDecidesAddNoError) {
   const Pentanomial pairs = {2, 0, 196, 0, 2};
   const std::vector<Pairing> pairings = {
-      {1, 0, {{Record{198, 0, 2}, Record{2, 0, 198}}, 400, pairs, pairs}}};
+      {1, 0, {{Record{198, 0, 2}, Record{2, 0, 198}}, 400, pairs}}};
   EXPECT_NEAR(fit_elo(2, pairings, 0)[1].high, 7.8, 1);  // 1.96 * 0.005 * 1600 / ln 10 is 6.8
 }
 

@@ -39,6 +39,49 @@ test("a move is drawn, foretold and taken back", async () => {
   assert.deepEqual(seen(game), before);
 });
 
+test("each game has a deal of its own, and its text restores it", async () => {
+  const games = await Promise.all([1, 2, 3, 4, 5, 6].map(() => newGame({ stones: "random" })));
+  assert.equal(new Set(games.map((game) => JSON.stringify(game.hands))).size, 6);
+  const [game, other] = games;
+  assert.equal(game.text, `deal=${game.deal}`);
+  for (const move of ["1@a1", "5@b1"]) game.play(move);
+  assert.throws(() => other.setMoves(game.moves), /deals its stones/);
+  other.setMoves(game.text);
+  assert.deepEqual([seen(other), other.deal], [seen(game), game.deal]);
+  other.setMoves(game.moves.slice(0, 1));
+  assert.equal(other.text, `deal=${game.deal} 1@a1`);
+  const named = await newGame({ stones: "random" }, { deal: game.deal });
+  named.setMoves(game.moves);
+  assert.deepEqual(seen(named), seen(game));
+});
+
+test("a game starts from a real table", async () => {
+  const game = await newGame();
+  game.setMoves("setup=(4@b2* 1@a1)");
+  assert.deepEqual([game.score, game.moves, game.seat], [[0, 2], [], 0]);
+  game.play(game.choose({ level: "hard" }).move);
+  game.undo();
+  assert.equal(game.text, "setup=(4@b2* 1@a1)");
+  assert.throws(() => game.undo(), /no move has been made/);
+});
+
+test("an option that would have no effect is refused", async () => {
+  const game = await newGame();
+  assert.throws(() => game.hints({ seconds: 0.05 }), /'seconds'; hints takes no options/);
+  assert.throws(() => game.predict({ level: "easy" }), /takes no options/);
+  assert.throws(() => game.choose({ simulations: 0, seconds: 1 }), /no effect/);
+  await assert.rejects(newGame({}, { deal: 3 }), /stones: random/);
+  await assert.rejects(newGame({}, { seed: 3 }), /unknown option 'seed'/);
+  await assert.rejects(load({ path: "bot.safetensors" }), /unknown option 'path'/);
+});
+
+test("no simulations are the bare network", async () => {
+  const game = await newGame();
+  game.setMoves("4@b2 1@a1 2@c2 2@b1r90 3@c1r270 3@a2r90 1@c3r270 5@b3r90");
+  assert.equal(game.choose({ simulations: 0 }).proved, false);
+  assert.equal(game.choose({ simulations: 0, endgame: 1 }).proved, true);
+});
+
 test("a refused call says why and changes nothing", async () => {
   const game = await newGame();
   assert.throws(() => game.undo(), /no move has been made/);

@@ -54,6 +54,14 @@ def test_it_is_under_a_megabyte_gzipped(exported):
     assert sum(len(gzip.compress(path.read_bytes())) for path in files) < 1_000_000
 
 
+def test_keys_that_are_left_out_stay_the_exports(cli, tmp_path):
+    rules = "{rotation: none, stone_rule: free, stones: [" + "[9, 0, 1, 0], " * 8 + "]}"
+    cli("export", "master", "--game", rules, "--format", "js", "--out", tmp_path)
+    script = 'return [(await newGame()).rules, (await newGame({ board: "4x4" })).rules];'
+    own, larger = evaluate(tmp_path, script)
+    assert larger == own | {"board": ["...."] * 4}
+
+
 def test_its_interface(exported):
     environment = os.environ | {"EXPORTED": str(exported["master"])}
     run("node", "--test", HERE / "module.test.mjs", env=environment)

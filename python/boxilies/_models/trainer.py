@@ -1,0 +1,197 @@
+"""A caller's own module as the trainer's learner and evaluator."""
+
+from __future__ import annotations
+
+import copy
+import math
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from boxilies import _core
+from boxilies._evaluators import OUTPUTS, Floats, checked
+from boxilies._models import running, weights
+from boxilies._models.arrays import Stored, is_dense, to_arrays, to_state
+from boxilies._models.optimizer import ScheduledOptimizer
+
+# What the squared error of the margin, in stones, counts for beside the value's.
+MARGIN_WEIGHT = 0.02
+# A state_dict, by the model's own names.
+Version = dict[str, Any]
+
+
+class ModelTrainer:
+    """Self-play and grading use older weights than the learner does. They all take turns with the
+    one module, whose tensors are pointed at the weights of each, so it needn't be copied.
+    """
+
+    def __init__(self, model: nn.Module, optimizer: torch.optim.Optimizer | None) -> None:
+        self._model = model
+        self._like = running.input_like(model)
+        self.device: str = self._like.device.type
+        self._design = weights.Design.of(model)
+        names = {each: self._design.plain(name) for name, each in model.named_parameters()}
+        learned = [parameter for parameter in names if parameter.requires_grad]
+        if not learned:
+            raise ValueError("the model has no parameter to learn")
+        self._is_callers = optimizer is not None
+        is_real = not any(each.is_complex() for each in learned)
+        self.optimizer = ScheduledOptimizer(
+            optimizer or torch.optim.AdamW(learned, betas=(0.9, 0.99), fused=is_real), names
+        )
+        self._frozen = self._frozen_parts() or []
+        self._parameters: Version | None = None  # If they are all of its state.
+        self._turn = threading.RLock()
+        self._newest: Version = {}
+        self._held = self._newest
+        self._mode: bool | None = None
+
+    @contextmanager
+    def lent(self) -> Iterator[None]:
+        """Afterwards the caller's settings are as they were."""
+        callers_threads = torch.get_num_threads()
+        try:
+            with running.keeping_modes(self._model):
+                yield
+        finally:
+            self._hold(self._newest)
+            torch.set_num_threads(callers_threads)
+            self.optimizer.finish()
+
+    def use_threads(self, threads: int) -> None:
+        """0 is all cores. One of them searches."""
+        threads = threads or min(torch.get_num_threads(), _core.available_cores())
+        torch.set_num_threads(max(1, threads - 1))
+
+    @contextmanager
+    def newest(self) -> Iterator[None]:
+        """Meanwhile the module is as it learns, and self-play waits."""
+        with self._turn:
+            self._hold(self._newest)
+            self._set_mode(True)
+            yield
+            frozen = self._frozen_parts()
+            self._frozen = self._frozen if frozen is None else frozen
+            self._mode = None
+
+    def _frozen_parts(self) -> list[nn.Module] | None:
+        """Those in eval mode. None if all are, since then the model was only used to play."""
+        parts = [m for m in self._model.modules() if weights.kind_of(m) not in weights.WRAPPERS]
+        frozen = [part for part in parts if not part.training]
+        return None if len(frozen) == len(parts) else frozen
+
+    def _set_mode(self, is_learning: bool) -> None:
+        if self._mode != is_learning:
+            self._mode = is_learning
+            self._model.train(is_learning)
+            for part in self._frozen:
+                part.training = False
+
+    def _hold(self, version: Version) -> None:
+        if version is self._held:
+            return
+        # A module may replace a buffer where it would update a parameter.
+        for name, own in (self._parameters or self._model.state_dict(keep_vars=True)).items():
+            if weights.is_extra_state(name):
+                self._held[name] = copy.deepcopy(own)
+                self._model.get_submodule(name.rpartition(".")[0]).set_extra_state(version[name])
+            elif is_dense(own):
+                self._held[name], own.data = own.data, version[name]
+        self._held = version
+
+    def _forward(self, version: Version, observations: Any, masks: Any) -> list[Tensor]:
+        is_learning = version is self._newest
+        inputs = running.inputs_of(self._like, observations, masks)
+        with self._turn, torch.set_grad_enabled(is_learning):
+            self._hold(version)
+            self._set_mode(is_learning)
+            outputs = self._model(*inputs)
+        return running.checked_outputs(outputs, masks)
+
+    def prepare(self, observations: Any, masks: Any) -> str:
+        """Gives lazy layers their shapes, and returns the model's description."""
+        if None in self._design.shapes.values():
+            running.playing(self._model)(observations, masks)
+            self._design = weights.Design.of(self._model)
+        for name, shape in self._design.shapes.items():
+            if shape is None:
+                raise ValueError(f"the model's {name} is lazy, and playing doesn't give it a shape")
+        state = self._model.state_dict(keep_vars=True)
+        if all(isinstance(each, nn.Parameter) for each in state.values()):
+            self._parameters = state
+        return str(self._design)
+
+    def adopt(
+        self, description: str, version: int, arrays: Mapping[str, Stored]
+    ) -> dict[str, Stored]:
+        """A file's arrays as `weights` would give them."""
+        with self.newest():
+            return to_arrays(weights.state_for(self._model, description, version, arrays))
+
+    def evaluator(self, arrays: Mapping[str, Stored]) -> Callable[..., tuple[Floats, ...]]:
+        state, version = to_state(arrays), {}
+        with self._turn:
+            for name, own in self._model.state_dict().items():
+                value = version[name] = state[self._design.plain(name)]
+                if is_dense(own) and not weights.is_extra_state(name):
+                    # With the strides and the device of the model's own.
+                    like = own if own.shape == value.shape else value.to(own)
+                    version[name] = torch.empty_like(like).copy_(value)
+        return checked(lambda observations, masks: self._forward(version, observations, masks))
+
+    def weights(self) -> dict[str, Stored]:
+        with self.newest():
+            state = weights.state_of(self._model)
+            for name, value in state.items():
+                if is_dense(value) and value.requires_grad and not value.isfinite().all():
+                    raise ValueError(f"the model's {name} is not finite: it holds NaN or infinity")
+            return to_arrays(state)
+
+    def optimiser_state(self) -> dict[str, Stored]:
+        return self.optimizer.arrays()
+
+    def start(
+        self, arrays: Mapping[str, Stored], saved: Mapping[str, Stored], weight_decay: float
+    ) -> None:
+        if not self._is_callers:
+            self.optimizer.optimizer.param_groups[0]["weight_decay"] = weight_decay
+        with self.newest():
+            self.optimizer.start(saved)
+            weights.load_state(self._model, to_state(arrays))
+
+    def differentiate(
+        self, observations: Any, masks: Any, policy: Any, outcome: Any, margin: Any, seed: int
+    ) -> tuple[float, float, float]:
+        """Returns the losses of the policy and of the value, and the margin's error."""
+        masks, policy, outcome, margin = (
+            torch.as_tensor(each, device=self._like.device)
+            for each in (masks, policy, outcome, margin)
+        )
+        with self._turn, torch.random.fork_rng([]), torch.enable_grad():
+            self.optimizer.optimizer.zero_grad()
+            torch.default_generator.manual_seed(seed)
+            outputs = [each.float() for each in self._forward(self._newest, observations, masks)]
+            logits = torch.where(masks, outputs[0], -1e9)
+            policy_loss = -(logits.log_softmax(1) * policy).sum(1).mean()
+            value_loss = functional.mse_loss(outputs[1], outcome)
+            error = math.nan
+            if len(outputs) == 3:
+                value_loss = value_loss + MARGIN_WEIGHT * functional.mse_loss(outputs[2], margin)
+                error = functional.l1_loss(outputs[2].detach(), margin).item()
+            (policy_loss + value_loss).backward()
+        losses = policy_loss.item(), value_loss.item()
+        if not math.isfinite(sum(losses)):
+            parts = zip(OUTPUTS, [logits, *outputs[1:]], strict=False)
+            name = next((name for name, part in parts if not part.isfinite().all()), "losses")
+            raise ValueError(f"the model's {name} are not finite: they hold NaN or infinity")
+        return *losses, error
+
+    def apply(self, learning_rate: float) -> float:
+        with self._turn:
+            self._hold(self._newest)
+            return self.optimizer.step(learning_rate)

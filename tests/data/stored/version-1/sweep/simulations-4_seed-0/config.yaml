@@ -1,0 +1,41 @@
+format_version: 1
+seed: 0
+threads: 2
+device: auto
+precision: auto
+evaluator: kernel
+iterations: 3
+games_per_iteration: 16
+time_limit: 0
+checkpoints: 1
+random_openings: 2
+search: gumbel
+simulations: 4
+margin_weight: 1
+prior_temperature: 1.3
+candidates: 8
+c_scale: 0.4
+c_puct: 2
+noise_share: 0.25
+noise_concentration: 10
+temperature: 0.5
+width: 8
+layers: 0
+batch_size: 16
+learning_rate: 0.005
+weight_decay: 0.1
+reuse: 1.4
+replay_size: 32
+game:
+  board: |
+    ..
+    ..
+  stones:
+    - [1, 0, 0, 0]
+    - [1, 0, 1, 0]
+    - [2, 1, 0, 0]
+    - [1, 1, 1, 1]
+    - [2, 1, 1, 1]
+  rotation: any
+  score: board
+  stone_rule: official
