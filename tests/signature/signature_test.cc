@@ -16,6 +16,7 @@
 #include "agents/ops/int8_ops.h"
 #include "agents/players/names.h"
 #include "agents/search/search_batch.h"
+#include "env/io/game_file.h"
 #include "tests/agents/search/move_report.h"
 #include "tests/support/games.h"
 #include "tests/train/run/toy_run.h"
@@ -61,6 +62,22 @@ class Signature : public testing::Test {
       }
     }
   }
+  void add_searches(const Weights& weights, const Game& game,
+                    const std::vector<SearchSettings>& all_settings) {
+    const std::vector<State> states = positions(game);
+    std::vector<std::uint64_t> seeds(states.size());
+    std::iota(seeds.begin(), seeds.end(), 0);
+    const auto network = evaluators_of(weights, game)();
+    for (const SearchSettings& settings : all_settings) {
+      SearchBatch batch(game, settings);
+      for (Search& search : batch.run(states, seeds, *network)) {
+        add(game, search.choice());
+        for (const MoveReport& move : report_of(search)) {
+          add(fmt::format("{} {};", move.visits, move.probability));
+        }
+      }
+    }
+  }
   std::string hash() const { return fmt::format("{:08x}", hash_); }
 
   static std::vector<State> positions(const Game& game) {
@@ -79,24 +96,22 @@ class Signature : public testing::Test {
 TEST_F(Signature, OfTheStoredBotsSearches) {
   for (const std::string name : {"bot.safetensors", "run"}) {
     const Weights weights = load_bot(kStored + name);
-    const Game game(weights.game);
-    const std::vector<State> states = positions(game);
-    std::vector<std::uint64_t> seeds(states.size());
-    std::iota(seeds.begin(), seeds.end(), 0);
-    const auto network = evaluators_of(weights, game)();
-    for (const SearchSettings& settings :
-         {playing_settings(0), playing_settings(300), SelfPlaySettings().search,
-          SearchSettings{.selection = Selection::kPuct, .explores = true}}) {
-      SearchBatch batch(game, settings);
-      for (Search& search : batch.run(states, seeds, *network)) {
-        add(game, search.choice());
-        for (const MoveReport& move : report_of(search)) {
-          add(fmt::format("{} {};", move.visits, move.probability));
-        }
-      }
-    }
+    add_searches(weights, Game(weights.game),
+                 {playing_settings(0),
+                  playing_settings(300),
+                  SelfPlaySettings().search,
+                  {.selection = Selection::kPuct, .explores = true}});
   }
   EXPECT_EQ(hash(), "34e621b8");
+}
+
+TEST_F(Signature, OfMastersSearches) {
+  const Weights& master = master_bot();
+  const Architecture& conv = architecture_of(master.shape);
+  for (const char* const game : {"standard", "{board: 5x4, stones: random}"}) {
+    add_searches(master, load_game(game), {conv.playing_settings(0), conv.playing_settings(24)});
+  }
+  EXPECT_EQ(hash(), "6159739a");
 }
 
 TEST_F(Signature, OfTheBuiltInPlayers) {
@@ -129,6 +144,20 @@ TEST_F(Signature, OfTraining) {
        .out = folder / "stored",
        .resume = true});
   EXPECT_EQ(hash(), "46e3495b");
+}
+
+TEST_F(Signature, OfTrainingConv) {
+  if (!simd_int8_ops()) GTEST_SKIP() << "with this Highway, self-play is in float";
+  if (hash_of_libtorch() != 0x4fdebc83) GTEST_SKIP() << "this build of LibTorch rounds differently";
+  for (const std::string game : {"standard", "any"}) {
+    const std::string settings = fmt::format(
+        "{{game: {}, architecture: conv, iterations: 5, games_per_iteration: 16, checkpoints: 1, "
+        "width: 16, layers: 1, batch_size: 32, replay_size: 1000, precision: float32, device: cpu, "
+        "threads: 2}}",
+        game);
+    add_run({.overrides = {parse_document(settings, "settings")}, .out = folder / game});
+  }
+  EXPECT_EQ(hash(), "b2f7dabb");
 }
 
 }  // namespace

@@ -21,6 +21,14 @@ def test_the_other_search_and_the_other_evaluator_learn_too(cli, tmp_path, setti
     assert keeps_win(cli, tmp_path / "run")["low"] > 0.6
 
 
+@pytest.mark.parametrize("game", ["standard", "any"])
+def test_conv_learns_from_one_game_and_from_drawn_ones(cli, tmp_path, game):
+    small = ["architecture=conv", "width=16", "layers=1", "iterations=12"]
+    settings = [word for setting in small for word in ("--set", setting)]
+    cli("train", "smoke", "--game", game, "--out", tmp_path / "run", *settings)
+    assert keeps_win(cli, tmp_path / "run", "--game", "standard")["low"] > 0.75
+
+
 def test_a_run_starts_from_a_bot_and_knows_what_it_knew(cli, smoke_run, tmp_path):
     brief = ["--set", "iterations=2", "--set", "learning_rate=1e-6"]
     cli("train", "smoke", "--out", tmp_path / "new", *brief)
