@@ -6,6 +6,7 @@ set(BOXILIES_HEADERS "" CACHE PATH "With Core alone: where hwy/ is, for the vect
 option(BOXILIES_LEARNER "Build the LibTorch learner; without it all but training works" ON)
 option(BOXILIES_PYTHON "Build the Python module" ON)
 option(BOXILIES_TESTS "Build the tests" OFF)
+option(BOXILIES_UNITY "Compile each target as one unit: quicker from nothing" ON)
 option(BOXILIES_LARGE_UNITS "One unit for all the tests: quicker from nothing" OFF)
 option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch, as a wheel does" OFF)
 
@@ -27,7 +28,9 @@ add_custom_target(product)
 
 add_subdirectory(env)
 add_subdirectory(agents)
+add_subdirectory(evaluate)
 add_subdirectory(train)
+add_subdirectory(export)
 add_subdirectory(cli)
 if(BOXILIES_PYTHON)
   add_subdirectory(python)

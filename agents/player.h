@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -7,7 +8,6 @@
 #include <span>
 #include <vector>
 
-#include <climits>
 #include "agents/evaluator.h"
 #include "env/base/cancel.h"
 #include "env/game/line.h"

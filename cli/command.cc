@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "env/base/error.h"
-#include "env/base/text.h"
+#include "env/io/text.h"
 
 namespace boxilies::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include <cstdio>
 #include <iostream>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "env/base/error.h"
-#include "env/base/text.h"
-#include "env/base/thread_pool.h"
-#include "env/base/unicode.h"
+#include "env/io/text.h"
+#include "env/io/unicode.h"
+#include "env/system/thread_pool.h"
 
 namespace boxilies::cli {
 

@@ -8,11 +8,11 @@
 #include <span>
 #include <string>
 
-#include "agents/evaluation/execution.h"
-#include "agents/players/names.h"
+#include "agents/io/names.h"
 #include "cli/command.h"
 #include "env/game/game.h"
 #include "env/game/position_text.h"
+#include "evaluate/execution.h"
 
 // The options that several commands share, and how they print their results.
 namespace boxilies::cli {

@@ -1,7 +1,7 @@
 add_library(boxilies_env STATIC)
-boxilies_sources(boxilies_env)
+boxilies_target(boxilies_env FOLDERS env/io env/system env/vector USES boxilies_core)
 target_link_libraries(boxilies_env
-  PUBLIC boxilies_core Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Iconv::Iconv yaml-cpp::yaml-cpp hwy::hwy)
 target_compile_definitions(boxilies_env PUBLIC BOXILIES_VERSION="${PROJECT_VERSION}")
 

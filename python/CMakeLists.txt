@@ -1,8 +1,7 @@
 add_library(boxilies_python MODULE)
-boxilies_sources(boxilies_python)
+boxilies_target(boxilies_python FOLDERS python/bindings USES boxilies_export boxilies_train)
 # Headers only: pybind11's own targets add link-time optimisation, which triples the build time.
-target_link_libraries(boxilies_python PRIVATE
-  boxilies_export boxilies_train pybind11::headers Python::Module)
+target_link_libraries(boxilies_python PRIVATE pybind11::headers Python::Module)
 boxilies_unoptimised(boxilies_python)
 # The learner is looked for beside the module.
 set_target_properties(boxilies_python PROPERTIES

@@ -1,14 +1,28 @@
 add_library(boxilies_train STATIC)
-boxilies_sources(boxilies_train EXCLUDE "^learner/")
-# A loss that is written by hand needs no LibTorch. Here the sanitizers and the fuzzer reach it.
-file(GLOB losses CONFIGURE_DEPENDS learner/*/loss.cc)
-target_sources(boxilies_train PRIVATE ${losses})
-target_link_libraries(boxilies_train PUBLIC boxilies_agents PRIVATE ${CMAKE_DL_LIBS})
+boxilies_target(boxilies_train
+  FOLDERS train train/cluster train/config train/custom train/loss/* train/replay train/report
+          train/run train/self_play train/sweep
+  USES boxilies_evaluate)
+target_link_libraries(boxilies_train PRIVATE ${CMAKE_DL_LIBS})
 if(BOXILIES_SANITIZE)
   target_compile_options(boxilies_train PRIVATE -O0)
 endif()
-include(report/assets.cmake)
+set(report ${CMAKE_CURRENT_SOURCE_DIR}/report)
+boxilies_embed(boxilies_train report_assets ${report} ${report}/report.css)
 
-if(BOXILIES_LEARNER)
-  add_subdirectory(learner)
+if(NOT BOXILIES_LEARNER)
+  return()
 endif()
+add_library(boxilies_torch OBJECT)
+boxilies_target(boxilies_torch FOLDERS train/learner train/learner/* USES boxilies_train)
+target_link_libraries(boxilies_torch PUBLIC libtorch)
+# One header for each operator that is used, and not all of them.
+target_compile_definitions(boxilies_torch PUBLIC AT_PER_OPERATOR_HEADERS)
+# The time goes into LibTorch and the loss, which are compiled elsewhere.
+target_compile_options(boxilies_torch PRIVATE -O1)
+
+add_library(boxilies_learner MODULE)
+target_link_libraries(boxilies_learner PRIVATE boxilies_torch)
+set_target_properties(boxilies_learner PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_dependencies(product boxilies_learner)

@@ -5,7 +5,7 @@
 #include <ctime>
 #include <utility>
 
-#include "env/base/thread_pool.h"
+#include "env/system/thread_pool.h"
 
 namespace boxilies {
 

@@ -4,7 +4,6 @@
 #include "agents/ops/int8_ops.h"
 #include "agents/ops/row_ops.h"
 #include "env/base/bits.h"
-
 #include "env/base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "agents/network/architecture.h"
 #include "agents/solver/solver.h"
 #include "env/game/line.h"

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+
 #include "agents/search/settings.h"
 #include "agents/solver/solver.h"
 #include "env/base/run_threads.h"

@@ -6,9 +6,9 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include <span>
 #include "env/base/cancel.h"
 #include "env/base/error.h"
 #include "env/game/game.h"

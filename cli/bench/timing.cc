@@ -6,7 +6,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "env/base/text.h"
+#include "env/io/text.h"
 
 namespace boxilies {
 namespace {

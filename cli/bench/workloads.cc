@@ -1,17 +1,17 @@
 #include "cli/bench/workloads.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <deque>
-#include <system_error>
-
 #include <atomic>
 #include <cmath>
+#include <cstdlib>
+#include <deque>
 #include <map>
 #include <numeric>
+#include <system_error>
+
+#include "agents/io/bot_file.h"
+#include "agents/io/names.h"
 #include "agents/network/architecture.h"
-#include "agents/network/bot_file.h"
-#include "agents/players/names.h"
 #include "agents/solver/solver.h"
 #include "env/vector/vector_env.h"
 #include "train/config/config_file.h"

@@ -3,13 +3,13 @@
 
 #include <cstdio>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "agents/ops/row_ops.h"
 #include "cli/bench/benchmark.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
+#include "env/system/thread_pool.h"
 #include "train/config/config_file.h"
 
 namespace boxilies::cli {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "agents/design/text.h"
-#include "agents/evaluation/json.h"
-#include "agents/players/names.h"
+#include "agents/io/names.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "env/base/disk.h"
+#include "env/system/disk.h"
+#include "evaluate/design/text.h"
+#include "evaluate/report/json.h"
 
 namespace boxilies::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <cstdio>
 
-#include "agents/evaluation/json.h"
-#include "agents/evaluation/matches/records.h"
-#include "agents/evaluation/text.h"
-#include "agents/players/names.h"
+#include "agents/io/names.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/training.h"
+#include "evaluate/matches/records.h"
+#include "evaluate/report/json.h"
+#include "evaluate/report/text.h"
 #include "train/run/checkpoint_series.h"
 
 namespace boxilies::cli {

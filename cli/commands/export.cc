@@ -1,17 +1,16 @@
-#include "agents/export/export.h"
+#include "export/export.h"
 
 #include <fmt/format.h>
 
 #include <csignal>
 
-#include "agents/network/bot_file.h"
-#include "agents/players/spec.h"
+#include "agents/io/bot_file.h"
+#include "agents/io/spec.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/web/single_file.h"
 #include "env/base/error.h"
-
 #include "env/io/game_file.h"
+#include "export/web/single_file.h"
 
 namespace boxilies::cli {
 namespace {

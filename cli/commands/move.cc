@@ -1,6 +1,7 @@
 #include <cstdlib>
-#include "agents/players/engine.h"
-#include "agents/players/names.h"
+
+#include "agents/io/names.h"
+#include "agents/io/outside_program.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "env/game/notation.h"

@@ -6,17 +6,17 @@
 #include <iostream>
 #include <random>
 
-#include "agents/evaluation/text.h"
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
+#include "agents/io/names.h"
 #include "agents/players/analysis.h"
-#include "agents/players/names.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "env/base/text.h"
-#include "env/base/unicode.h"
-#include "env/game/drawing.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
+#include "env/io/drawing.h"
+#include "env/io/text.h"
+#include "env/io/unicode.h"
+#include "evaluate/report/text.h"
 
 namespace boxilies::cli {
 namespace {

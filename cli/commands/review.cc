@@ -2,11 +2,11 @@
 #include <cstdio>
 #include <functional>
 
-#include "agents/evaluation/json.h"
-#include "agents/evaluation/text.h"
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "evaluate/report/json.h"
+#include "evaluate/report/text.h"
 
 namespace boxilies::cli {
 namespace {

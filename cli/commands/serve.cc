@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/web/server.h"
+#include "cli/server.h"
 
 namespace boxilies::cli {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "agents/evaluation/text.h"
-#include "agents/players/names.h"
+#include "agents/io/names.h"
 #include "agents/solver/solver.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
+#include "evaluate/report/text.h"
 
 namespace boxilies::cli {
 namespace {

@@ -1,9 +1,7 @@
 #include "train/train.h"
 
 #include <climits>
-
 #include <cstdlib>
-
 #include <system_error>
 
 #include "cli/command.h"

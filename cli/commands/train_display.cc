@@ -5,11 +5,11 @@
 #include <cstdio>
 #include <functional>
 
-#include "agents/evaluation/json.h"
-#include "agents/evaluation/text.h"
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "evaluate/report/json.h"
+#include "evaluate/report/text.h"
 #include "train/run/files.h"
 #include "train/run/monitor.h"
 

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
-
 #include <type_traits>
+
 #include "env/base/random.h"
 #include "env/game/game.h"
 

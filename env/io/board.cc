@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "env/base/error.h"
-#include "env/base/text.h"
 #include "env/io/game_file.h"
+#include "env/io/text.h"
 
 namespace boxilies {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "env/base/error.h"
-#include "env/base/text.h"
+#include "env/io/text.h"
 
 namespace boxilies {
 namespace {

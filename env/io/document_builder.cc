@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "env/base/error.h"
-#include "env/base/text.h"
-#include "env/base/unicode.h"
+#include "env/io/text.h"
+#include "env/io/unicode.h"
 
 namespace boxilies {
 namespace {

@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 
 #include "env/base/error.h"
-#include "env/base/text.h"
 #include "env/io/presets.h"
+#include "env/io/text.h"
 
 namespace boxilies {
 namespace {

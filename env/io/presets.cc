@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <map>
 
-#include "env/base/disk.h"
-#include "env/base/embedded_file.h"
 #include "env/base/error.h"
-#include "env/base/text.h"
+#include "env/io/embedded_file.h"
+#include "env/io/text.h"
+#include "env/system/disk.h"
 
 namespace boxilies {
 

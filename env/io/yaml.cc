@@ -13,8 +13,8 @@
 #include <sstream>
 
 #include "env/base/error.h"
-#include "env/base/text.h"
 #include "env/io/document_builder.h"
+#include "env/io/text.h"
 
 namespace boxilies {
 namespace {

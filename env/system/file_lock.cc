@@ -11,8 +11,8 @@
 #include <system_error>
 #include <utility>
 
-#include "env/base/disk.h"
 #include "env/base/error.h"
+#include "env/system/disk.h"
 
 namespace boxilies {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "env/base/process.h"
+#include "env/system/process.h"
 
 namespace boxilies {
 

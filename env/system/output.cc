@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "env/base/cancel.h"
-#include "env/base/disk.h"
+#include "env/system/disk.h"
 #include "env/system/file_lock.h"
 
 namespace boxilies {

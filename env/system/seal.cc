@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "env/base/disk.h"
+#include "env/system/disk.h"
 
 namespace boxilies {
 namespace {

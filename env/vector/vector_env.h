@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "env/base/thread_pool.h"
 #include "env/game/line.h"
+#include "env/system/thread_pool.h"
 #include "env/vector/lanes.h"
 
 namespace boxilies {

@@ -3,10 +3,10 @@
 #include <climits>
 #include <cstring>
 
-#include "env/base/text.h"
 #include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
+#include "env/io/text.h"
 #include "env/vector/vector_env.h"
 
 // A saved environment is one line that names the game and the size, then a record for each game.

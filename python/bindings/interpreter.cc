@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "env/base/thread_pool.h"
+#include "env/system/thread_pool.h"
 
 namespace boxilies::python {
 namespace {

@@ -1,11 +1,11 @@
-#include <nlohmann/json.hpp>
-
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <sstream>
-#include "agents/evaluation/json.h"
-#include "agents/evaluation/matches/records.h"
-#include "agents/network/bot_file.h"
+
+#include "agents/io/bot_file.h"
 #include "agents/solver/solver.h"
+#include "evaluate/matches/records.h"
+#include "evaluate/report/json.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {

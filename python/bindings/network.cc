@@ -1,7 +1,7 @@
-#include "agents/export/export.h"
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "agents/network/custom.h"
-#include "agents/network/graph.h"
+#include "export/export.h"
+#include "export/onnx/graph.h"
 #include "python/bindings/bindings.h"
 #include "train/run/run_folder.h"
 

@@ -1,5 +1,5 @@
-#include "agents/network/bot_file.h"
-#include "agents/players/names.h"
+#include "agents/io/bot_file.h"
+#include "agents/io/names.h"
 #include "env/game/distribution.h"
 #include "python/bindings/model.h"
 

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "env/game/drawing.h"
 #include "env/game/notation.h"
 #include "env/game/position_text.h"
 #include "env/game/rules.h"
+#include "env/io/drawing.h"
 #include "env/io/position_json.h"
 #include "env/vector/observation.h"
 #include "python/bindings/bindings.h"

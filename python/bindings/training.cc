@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "env/base/thread_pool.h"
+#include "env/system/thread_pool.h"
 #include "python/bindings/model.h"
 #include "train/cluster/cluster_games.h"
 #include "train/report/progress.h"

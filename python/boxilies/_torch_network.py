@@ -1,4 +1,4 @@
-"""A bot's network in PyTorch. agents/network/graph.h says what the operations mean."""
+"""A bot's network in PyTorch. export/onnx/graph.h says what the operations mean."""
 
 from __future__ import annotations
 

@@ -1,27 +1,21 @@
 # Core: the rules, the players, the search, the solver and inference. It needs only the standard
-# library, and uses neither files nor threads. The program and every export build this list.
-file(GLOB_RECURSE core CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  env/base/*.h env/game/* agents/network/* agents/ops/* agents/players/*
-  agents/search/* agents/solver/*)
-list(APPEND core agents/evaluator.h agents/player.h)
-list(FILTER core INCLUDE REGEX "\\.(h|cc)$")
-list(FILTER core EXCLUDE REGEX
-  "/(bot_file|disk|drawing|embedded_file|engine|graph|names|process|spec|tensor_file)\\.")
-list(FILTER core EXCLUDE REGEX "/(cgroup|term|text|thread_pool|unicode)\\.")
-list(TRANSFORM core PREPEND ${PROJECT_SOURCE_DIR}/)
+# library, and uses neither files nor threads. The program and every export build it.
+set(core
+  env/base env/game
+  agents agents/network agents/network/* agents/ops agents/players agents/search agents/solver)
 
-set(BOXILIES_PORTABLE_CORE ${core})
-list(FILTER BOXILIES_PORTABLE_CORE EXCLUDE REGEX "(_simd\\.cc|-inl\\.h|simd_targets\\.h)$")
+# The C export takes the plain twin of each vector kernel.
+set(needs_highway "(_simd\\.cc|-inl\\.h|simd_targets\\.h)$")
+boxilies_files(BOXILIES_PORTABLE_CORE ${core})
+list(FILTER BOXILIES_PORTABLE_CORE EXCLUDE REGEX ${needs_highway})
 
 add_library(boxilies_core STATIC)
 if(BOXILIES_CORE_ONLY AND NOT BOXILIES_HEADERS)
-  boxilies_compile(boxilies_core ${BOXILIES_PORTABLE_CORE})
+  boxilies_target(boxilies_core FOLDERS ${core} WITHOUT ${needs_highway})
   return()
 endif()
 
-set(BOXILIES_CORE ${core})
-list(FILTER core EXCLUDE REGEX "/without_highway\\.cc$")
-boxilies_compile(boxilies_core ${core})
+boxilies_target(boxilies_core FOLDERS ${core} WITHOUT "/without_highway\\.cc$")
 if(BOXILIES_CORE_ONLY)
   # For one instruction set, Highway is only headers.
   target_compile_options(boxilies_core PUBLIC -idirafter${BOXILIES_HEADERS})

@@ -25,7 +25,7 @@ foreach(path IN LISTS FILES)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND entries "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"env/base/embedded_file.h\"
+file(WRITE ${OUTPUT} "#include \"env/io/embedded_file.h\"
 namespace boxilies {
 std::span<const EmbeddedFile> ${FUNCTION}() {
   static constexpr EmbeddedFile kFiles[] = {

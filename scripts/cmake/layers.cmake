@@ -1,30 +1,72 @@
-# boxilies_compile(TARGET path... [APART name...])
+# A target is a list of folders, so a file's place says what it may include.
+
+# boxilies_files(VARIABLE folder...)
+#
+# The C++ files that lie directly in these folders. `folder/*` stands for those in its subfolders.
+function(boxilies_files variable)
+  set(patterns)
+  foreach(folder IN LISTS ARGN)
+    list(APPEND patterns ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
+  endforeach()
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# boxilies_compile(TARGET path...)
 #
 # The files are compiled as one unit, which parses their headers once and so makes a first build
-# several times as quick. A private name must therefore be unique in its library. Files named APART
-# are compiled alone: those with a heavy header of their own, and Highway's, which include themselves.
+# several times as quick. A private name must therefore be unique in its target. Highway's files
+# include themselves, and are compiled alone.
 function(boxilies_compile target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "APART")
-  set(simd ${arg_UNPARSED_ARGUMENTS})
+  set(simd ${ARGN})
   list(FILTER simd INCLUDE REGEX "_simd\\.cc$")
-  set_property(SOURCE ${simd} ${arg_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-  target_sources(${target} PRIVATE ${arg_UNPARSED_ARGUMENTS})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_property(SOURCE ${simd} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${BOXILIES_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
 
-# boxilies_sources(TARGET [EXCLUDE regex] [APART name...])
+# boxilies_target(TARGET FOLDERS folder... [COLD folder...] [USES target...] [WITHOUT regex])
 #
-# The same for every .cc file in and below the current folder that is no part of Core.
-function(boxilies_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "APART")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
-  if(arg_EXCLUDE)
-    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+# Compiles the folders into TARGET, but for the files that match WITHOUT. The build fails if a file
+# includes from any folder but these and those of the targets that it USES. COLD folders only direct
+# the work or word its results, and are not optimised: that would slow a first build.
+function(boxilies_target target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "FOLDERS;COLD;USES")
+  boxilies_files(files ${arg_FOLDERS})
+  if(arg_WITHOUT)
+    list(FILTER files EXCLUDE REGEX ${arg_WITHOUT})
   endif()
-  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-  list(REMOVE_ITEM sources ${BOXILIES_CORE})
-  boxilies_compile(${target} ${sources} APART ${arg_APART})
+  boxilies_compile(${target} ${files})
+  target_link_libraries(${target} PUBLIC ${arg_USES})
+
+  if(arg_COLD)
+    boxilies_files(cold ${arg_COLD})
+    add_library(${target}_cold OBJECT)
+    boxilies_compile(${target}_cold ${cold})
+    target_compile_options(${target}_cold PRIVATE -O0)
+    target_link_libraries(${target}_cold PRIVATE ${arg_USES})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_cold>)
+  endif()
+
+  set(visible ${arg_FOLDERS} ${arg_COLD})
+  foreach(used IN LISTS arg_USES)
+    get_target_property(folders ${used} BOXILIES_VISIBLE_FOLDERS)
+    list(APPEND visible ${folders})
+  endforeach()
+  set_target_properties(${target} PROPERTIES BOXILIES_VISIBLE_FOLDERS "${visible}")
+  set(check ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_includes.cmake)
+  add_custom_command(
+    OUTPUT ${target}.includes
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files};${cold}"
+            "-DVISIBLE=${visible}" -P ${check}
+    COMMAND ${CMAKE_COMMAND} -E touch ${target}.includes
+    DEPENDS ${files} ${cold} ${check}
+    COMMENT "Checking what ${target} includes"
+    VERBATIM)
+  # A target of its own, or it would wait for all that TARGET links.
+  add_custom_target(${target}_includes DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${target}.includes)
+  add_dependencies(${target} ${target}_includes)
 endfunction()
 
 # boxilies_unoptimised(TARGET)

@@ -6,9 +6,9 @@ target_compile_options(boxilies_core PUBLIC
 
 add_library(readers OBJECT)
 boxilies_compile(readers
-  agents/export/js/entry.cc
-  agents/network/bot_file.cc agents/network/tensor_file.cc agents/players/spec.cc
-  env/base/disk.cc env/base/text.cc env/base/unicode.cc
+  export/js/entry.cc
+  agents/io/bot_file.cc agents/io/tensor_file.cc agents/io/spec.cc
+  env/system/disk.cc env/io/text.cc env/io/unicode.cc
   env/io/board.cc env/io/document.cc env/io/document_builder.cc env/io/game_file.cc
   env/io/position_json.cc)
 target_link_libraries(readers PUBLIC boxilies_core)
@@ -28,7 +28,7 @@ function(boxilies_wasm name)
 endfunction()
 
 # Of the JavaScript export.
-boxilies_wasm(boxilies agents/export/js/module.cc agents/export/shipped_file.cc)
+boxilies_wasm(boxilies export/js/module.cc export/shipped_file.cc)
 
 # Of the offline page, which also judges designs and loads game files in YAML.
 file(GLOB yaml_cpp ${BOXILIES_YAML_CPP}/src/*.cpp)
@@ -37,10 +37,10 @@ target_include_directories(yaml_cpp SYSTEM PUBLIC ${BOXILIES_YAML_CPP}/include)
 target_compile_definitions(yaml_cpp PUBLIC YAML_CPP_STATIC_DEFINE)
 target_compile_options(yaml_cpp PRIVATE -Os -w -fwasm-exceptions -ffile-prefix-map=${BOXILIES_YAML_CPP}/=)
 
-file(GLOB_RECURSE judging CONFIGURE_DEPENDS agents/design/*.cc agents/evaluation/*.cc)
+boxilies_files(judging evaluate evaluate/*)
 boxilies_wasm(engine ${judging}
-  cli/web/offline/engine.cc cli/web/calls.cc cli/web/catalogue.cc
-  agents/players/names.cc env/base/process.cc env/base/thread_pool.cc
+  export/web/offline/engine.cc export/web/calls.cc export/web/catalogue.cc
+  agents/io/names.cc env/system/process.cc env/system/thread_pool.cc
   env/io/presets.cc env/io/yaml.cc)
 target_link_libraries(engine PRIVATE yaml_cpp)
 file(GLOB presets CONFIGURE_DEPENDS configs/games/*.yaml)

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "env/base/disk.h"
+#include "env/system/disk.h"
 #include "tests/fuzz/targets.h"
 
 namespace boxilies {

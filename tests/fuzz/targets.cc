@@ -3,18 +3,18 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "agents/evaluation/matches/record_reader.h"
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "agents/players/bot.h"
-#include "cli/web/site.h"
-#include "env/base/unicode.h"
 #include "env/game/notation.h"
 #include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
+#include "env/io/unicode.h"
 #include "env/vector/vector_env.h"
+#include "evaluate/matches/record_reader.h"
+#include "export/web/site.h"
 #include "train/config/config_file.h"
-#include "train/learner/mlp/loss.h"
+#include "train/loss/mlp/loss.h"
 #include "train/run/checkpoint.h"
 #include "train/run/memory.h"
 #include "train/sweep/plan.h"

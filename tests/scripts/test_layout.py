@@ -2,11 +2,12 @@
 
 import collections
 import re
+import shutil
+import subprocess
 
 import pytest
 
-# Each may include those before it, but for the last two, which stand side by side.
-LAYERS = ["env", "agents", "train", "cli", "python"]
+LAYERS = ["env", "agents", "evaluate", "train", "export", "cli", "python"]
 
 
 @pytest.fixture(scope="module")
@@ -21,11 +22,44 @@ def sources(root):
     return found
 
 
-def test_imports_run_one_way(sources):
-    for path, text in sources.items():
-        own = path.split("/")[0]
-        allowed = {own, *LAYERS[: min(LAYERS.index(own), 3)]}
-        assert set(re.findall(r'#include "(\w+)/', text)) <= allowed, path
+@pytest.fixture(scope="module")
+def check_includes(root, tmp_path_factory):
+    """`check_includes(target, file, header)` takes that step of the build in a changed copy."""
+    copy = tmp_path_factory.mktemp("source")
+    for folder in [*LAYERS, "configs", "scripts"]:
+        shutil.copytree(root / folder, copy / folder)
+    shutil.copy(root / "CMakeLists.txt", copy)
+    options = ["-DBOXILIES_LEARNER=OFF", "-DBOXILIES_PYTHON=OFF"]
+    subprocess.run(["cmake", "-G", "Ninja", "-S", copy, "-B", copy / "build", *options], check=True)
+
+    def check(target, file, header):
+        (copy / file).write_text(f'#include "{header}"\n')
+        for stamp in (copy / "build").rglob("*.includes"):
+            stamp.unlink()
+        command = ["ninja", "-C", copy / "build", f"boxilies_{target}_includes"]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        shutil.copy(root / file, copy / file)
+        return done
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("target", "file", "header"),
+    [
+        ("core", "agents/search/search.cc", "env/system/disk.h"),
+        ("core", "env/game/rules.h", "agents/player.h"),
+        ("agents", "agents/io/names.cc", "evaluate/matches/match.h"),
+        ("evaluate", "evaluate/design/verdict.cc", "train/train.h"),
+        ("train", "train/train.cc", "export/export.h"),
+        ("export", "export/onnx/onnx.cc", "train/train.h"),
+    ],
+)
+def test_the_build_refuses_an_include_that_runs_the_wrong_way(check_includes, target, file, header):
+    assert check_includes(target, file, "env/base/error.h").returncode == 0
+    done = check_includes(target, file, header)
+    assert done.returncode != 0
+    assert f"{file} may not include {header}" in " ".join(done.stdout.split())
 
 
 def test_only_the_learner_includes_libtorch(sources):

@@ -11,10 +11,10 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "agents/io/bot_file.h"
+#include "agents/io/names.h"
 #include "agents/network/architecture.h"
-#include "agents/network/bot_file.h"
 #include "agents/ops/int8_ops.h"
-#include "agents/players/names.h"
 #include "agents/search/search_batch.h"
 #include "env/io/game_file.h"
 #include "tests/agents/search/move_report.h"

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "env/base/disk.h"
-#include "env/base/text.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"
+#include "env/io/text.h"
+#include "env/system/disk.h"
 
 namespace boxilies {
 namespace {

@@ -1,10 +1,10 @@
+#include "train/task_pool.h"
+
 #include <gmock/gmock.h>
 
 #include <atomic>
 #include <latch>
 #include <stdexcept>
-
-#include "train/task_pool.h"
 
 namespace boxilies {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "env/base/cancel.h"
-#include "env/base/process.h"
+#include "env/system/process.h"
 
 namespace boxilies {
 

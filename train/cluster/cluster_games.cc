@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "agents/io/bot_file.h"
 #include "agents/network/architecture.h"
-#include "agents/network/bot_file.h"
 #include "train/cluster/child_process.h"
 #include "train/config/config_file.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "env/base/thread_pool.h"
+#include "env/system/thread_pool.h"
 
 namespace boxilies {
 namespace {

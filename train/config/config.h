@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-
 #include <optional>
+
 #include "agents/network/architecture.h"
 #include "agents/search/settings.h"
 #include "env/game/distribution.h"

@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <filesystem>
+#include <functional>
 #include <ranges>
 #include <type_traits>
 
-#include <array>
-#include <functional>
-#include "agents/network/tensor_file.h"
+#include "agents/io/tensor_file.h"
 #include "env/base/error.h"
-#include "env/base/text.h"
-#include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
+#include "env/io/text.h"
+#include "env/system/thread_pool.h"
 
 namespace boxilies {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
-#include <cmath>
 #include "env/game/distribution.h"
 #include "env/game/rules.h"
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <memory>
-#include <optional>
-#include "agents/network/tensor_file.h"
+#include "agents/io/tensor_file.h"
 #include "agents/search/search.h"
 #include "env/game/game.h"
 

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <optional>
 
-#include "agents/export/protobuf.h"
-#include "env/base/disk.h"
+#include "env/io/protobuf.h"
+#include "env/system/disk.h"
 #include "env/system/output.h"
 #include "train/run/files.h"
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "agents/evaluation/statistics/estimate.h"
+#include "evaluate/statistics/estimate.h"
 
 namespace boxilies {
 

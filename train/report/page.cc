@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "env/base/embedded_file.h"
-#include "env/base/text.h"
+#include "env/io/embedded_file.h"
+#include "env/io/text.h"
 #include "env/system/seal.h"
 #include "train/report/chart.h"
 #include "train/report/report.h"

@@ -1,6 +1,6 @@
 #include "train/report/report.h"
 
-#include "env/base/disk.h"
+#include "env/system/disk.h"
 #include "env/system/seal.h"
 #include "train/report/history.h"
 #include "train/run/files.h"

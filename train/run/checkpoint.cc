@@ -6,10 +6,10 @@
 #include <climits>
 #include <cmath>
 
+#include "agents/io/bot_file.h"
 #include "agents/network/architecture.h"
-#include "agents/network/bot_file.h"
 #include "agents/network/prediction.h"
-#include "env/base/text.h"
+#include "env/io/text.h"
 #include "train/config/config_file.h"
 
 namespace boxilies {

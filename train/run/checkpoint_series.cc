@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "agents/network/bot_file.h"
-#include "agents/players/names.h"
-#include "env/base/text.h"
+#include "agents/io/bot_file.h"
+#include "agents/io/names.h"
+#include "env/io/text.h"
 #include "env/system/output.h"
 
 namespace boxilies {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "agents/evaluation/matches/ratings.h"
-#include "agents/players/spec.h"
+#include "agents/io/spec.h"
+#include "evaluate/matches/ratings.h"
 #include "train/run/checkpoint.h"
 #include "train/run/files.h"
 

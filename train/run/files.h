@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 
 namespace boxilies {
 

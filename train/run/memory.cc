@@ -8,7 +8,7 @@
 #include <array>
 
 #include "agents/network/architecture.h"
-#include "env/base/cgroup.h"
+#include "env/system/cgroup.h"
 #include "train/replay/samples.h"
 
 namespace boxilies {

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/evaluation/grade.h"
+#include "agents/io/names.h"
 #include "agents/players/baselines.h"
 #include "agents/players/bot.h"
 #include "agents/players/levels.h"
-#include "agents/players/names.h"
+#include "evaluate/grades/grade.h"
 
 namespace boxilies {
 namespace {

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
-#include "agents/evaluation/matches/match.h"
-#include "agents/evaluation/matches/ratings.h"
-#include "agents/evaluation/test_set.h"
 #include "agents/network/architecture.h"
+#include "evaluate/grades/test_set.h"
+#include "evaluate/matches/match.h"
+#include "evaluate/matches/ratings.h"
 #include "train/config/config.h"
 
 namespace boxilies {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "agents/io/bot_file.h"
 #include "agents/network/architecture.h"
-#include "agents/network/bot_file.h"
 #include "agents/network/custom.h"
 #include "agents/network/prediction.h"
-#include "env/base/disk.h"
 #include "env/io/presets.h"
+#include "env/system/disk.h"
 #include "env/system/output.h"
 #include "train/config/config_file.h"
 #include "train/run/memory.h"

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <array>
-
 #include <ctime>
 #include <ranges>
 #include <system_error>
 
-#include "agents/network/bot_file.h"
-#include "env/base/disk.h"
-#include "env/base/text.h"
+#include "agents/io/bot_file.h"
+#include "env/io/text.h"
+#include "env/system/disk.h"
 #include "train/config/config_file.h"
 #include "train/report/history.h"
 #include "train/report/report.h"

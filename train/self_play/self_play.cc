@@ -1,11 +1,11 @@
 #include "train/self_play/self_play.h"
 
 #include <algorithm>
-
 #include <cmath>
 #include <optional>
 #include <ranges>
 #include <utility>
+
 #include "env/vector/vector_env.h"
 
 namespace boxilies {

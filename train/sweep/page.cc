@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "env/base/text.h"
+#include "env/io/text.h"
 #include "train/report/report.h"
 #include "train/sweep/summary.h"
 

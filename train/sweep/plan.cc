@@ -9,8 +9,8 @@
 #include <map>
 #include <ranges>
 
-#include "env/base/disk.h"
-#include "env/base/text.h"
+#include "env/io/text.h"
+#include "env/system/disk.h"
 #include "train/config/config_file.h"
 #include "train/run/open_run.h"
 

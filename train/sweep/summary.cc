@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "agents/evaluation/statistics/seeds.h"
 #include "env/system/seal.h"
+#include "evaluate/statistics/seeds.h"
 
 namespace boxilies {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/evaluation/statistics/estimate.h"
+#include "evaluate/statistics/estimate.h"
 #include "train/report/chart.h"
 #include "train/sweep/plan.h"
 

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "env/base/disk.h"
-#include "env/base/thread_pool.h"
+#include "env/system/disk.h"
 #include "env/system/file_lock.h"
 #include "env/system/seal.h"
+#include "env/system/thread_pool.h"
 #include "train/config/config_file.h"
 #include "train/run/memory.h"
 

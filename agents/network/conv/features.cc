@@ -1,9 +1,9 @@
 #include "agents/network/conv/features.h"
 
-#include <bit>
-
 #include <algorithm>
+#include <bit>
 #include <span>
+
 #include "agents/network/conv/hand.h"
 #include "env/game/rules.h"
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
 
-#include <algorithm>
 #include "env/game/game.h"
 
 namespace boxilies::conv {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "agents/evaluation/matches/match.h"
 #include "agents/players/baselines.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"
+#include "evaluate/matches/match.h"
 #include "tests/support/games.h"
 
 namespace boxilies {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
 #include "tests/support/games.h"

@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "agents/evaluation/grade.h"
-#include "agents/players/names.h"
+#include "agents/io/names.h"
 #include "env/io/game_file.h"
-#include "tests/agents/evaluation/players.h"
+#include "evaluate/grades/grade.h"
+#include "tests/evaluate/players.h"
 #include "tests/support/games.h"
 #include "tests/support/refusal.h"
 

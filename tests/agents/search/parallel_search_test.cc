@@ -1,12 +1,13 @@
+#include "agents/search/parallel_search.h"
+
 #include <gtest/gtest.h>
 
 #include <atomic>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "agents/players/options.h"
-#include "agents/search/parallel_search.h"
-#include "env/base/thread_pool.h"
 #include "env/game/distribution.h"
+#include "env/system/thread_pool.h"
 #include "tests/agents/evaluators.h"
 
 namespace boxilies {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "env/game/distribution.h"
 #include "tests/agents/evaluators.h"
 #include "tests/agents/search/move_report.h"

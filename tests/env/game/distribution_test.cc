@@ -1,10 +1,10 @@
+#include "env/game/distribution.h"
+
 #include <gtest/gtest.h>
 
-#include <set>
-
 #include <algorithm>
+#include <set>
 #include <tuple>
-#include "env/game/distribution.h"
 
 namespace boxilies {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "env/base/disk.h"
 #include "env/io/presets.h"
+#include "env/system/disk.h"
 #include "tests/support/games.h"
 #include "tests/support/refusal.h"
 #include "tests/support/temporary_folder.h"

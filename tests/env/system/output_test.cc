@@ -5,7 +5,7 @@
 #include <array>
 #include <thread>
 
-#include "env/base/disk.h"
+#include "env/system/disk.h"
 #include "env/system/file_lock.h"
 #include "env/system/seal.h"
 #include "tests/support/refusal.h"

@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "env/base/disk.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
+#include "env/system/disk.h"
 #include "tests/support/refusal.h"
 #include "tests/support/temporary_folder.h"
 

@@ -8,11 +8,11 @@
 #include <barrier>
 #include <cmath>
 
+#include "agents/io/bot_file.h"
 #include "agents/network/architecture.h"
-#include "agents/network/bot_file.h"
 #include "agents/network/prediction.h"
-#include "env/base/thread_pool.h"
 #include "env/io/game_file.h"
+#include "env/system/thread_pool.h"
 #include "tests/agents/evaluators.h"
 #include "tests/train/run/toy_run.h"
 #include "train/self_play/self_play.h"

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "env/base/disk.h"
-#include "env/base/text.h"
+#include "env/io/text.h"
+#include "env/system/disk.h"
 #include "tests/support/temporary_folder.h"
 #include "train/report/chart.h"
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "tests/support/refusal.h"
 #include "tests/train/run/toy_run.h"
 #include "train/run/memory.h"

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <thread>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "tests/support/refusal.h"
 #include "tests/train/run/toy_run.h"
 #include "train/run/checkpoint_series.h"

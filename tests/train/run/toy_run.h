@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "env/base/disk.h"
+#include "env/system/disk.h"
 #include "tests/support/temporary_folder.h"
 #include "train/config/config_file.h"
 #include "train/report/history.h"

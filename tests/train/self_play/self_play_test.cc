@@ -6,7 +6,7 @@
 #include <set>
 
 #include "tests/agents/evaluators.h"
-#include "train/learner/mlp/loss.h"
+#include "train/loss/mlp/loss.h"
 #include "train/replay/replay.h"
 
 namespace boxilies {

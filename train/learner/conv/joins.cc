@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "agents/network/conv/network.h"
-#include "train/learner/conv/loss.h"
+#include "train/loss/conv/loss.h"
 
 namespace boxilies::conv {
 namespace {

@@ -1,3 +1,5 @@
+#include "train/learner/model.h"
+
 #include <ATen/ops/threshold_backward.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
@@ -6,8 +8,7 @@
 #include <map>
 
 #include "train/learner/conv/joins.h"
-#include "train/learner/conv/loss.h"
-#include "train/learner/model.h"
+#include "train/loss/conv/loss.h"
 
 namespace boxilies::conv {
 namespace {

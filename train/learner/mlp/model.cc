@@ -5,8 +5,8 @@
 #include <ATen/ops/threshold_backward.h>
 
 #include "agents/network/mlp/network.h"
-#include "train/learner/mlp/loss.h"
 #include "train/learner/mlp/sparse_embedding.h"
+#include "train/loss/mlp/loss.h"
 
 namespace boxilies::mlp {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "agents/network/conv/features.h"
 #include "agents/network/prediction.h"
 #include "agents/players/bot.h"

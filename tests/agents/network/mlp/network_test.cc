@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "agents/network/bot_file.h"
+#include "agents/io/bot_file.h"
 #include "agents/network/mlp/encoding.h"
 #include "agents/players/bot.h"
 #include "env/io/game_file.h"

@@ -1,0 +1,114 @@
+#include "agents/io/bot_file.h"
+
+#include <fmt/ranges.h>
+
+#include "agents/network/custom.h"
+#include "env/base/error.h"
+#include "env/io/embedded_file.h"
+#include "env/io/game_file.h"
+#include "env/system/disk.h"
+#include "env/system/output.h"
+#include <algorithm>
+
+namespace boxilies {
+
+// Made by CMakeLists.txt.
+std::span<const EmbeddedFile> built_in_bots();
+
+void add_array(TensorFile& file, const std::string& name, const Array& array) {
+  if (array.is_raw()) {
+    file.tensors[name] = {array.type, array.shape, array.bytes};
+  } else {
+    file.add(name, array.values, array.shape);
+  }
+}
+
+Array read_array(const TensorFile& file, const std::string& name, const NetworkShape& shape) {
+  const TensorFile::Tensor& tensor = file.tensors.at(name);
+  if (!shape.is_custom()) return {tensor.shape, file.values<float>(name)};
+  return {.shape = tensor.shape, .type = tensor.type, .bytes = std::string(tensor.bytes)};
+}
+
+TensorFile to_tensor_file(const Weights& weights) {
+  TensorFile file;
+  file.metadata = {{"game", game_to_json(weights.game)},
+                   {"width", std::to_string(weights.shape.width)},
+                   {"layers", std::to_string(weights.shape.layers)}};
+  if (const int architecture = weights.shape.architecture; architecture != 0) {
+    file.metadata["architecture"] = architecture_names()[architecture];
+  }
+  if (const auto& model = weights.shape.custom) {
+    file.metadata["model"] = model->description();
+    file.metadata["format_version"] = std::to_string(model->format_version());
+  }
+  for (const auto& [name, array] : weights.arrays) add_array(file, name, array);
+  return file;
+}
+
+Weights read_weights(const TensorFile& file) {
+  const std::vector<std::string> names = architecture_names();
+  const auto named = std::ranges::find(
+      names, file.metadata.contains("architecture") ? file.text("architecture") : names[0]);
+  if (named == names.end()) {
+    throw NewerFormatError(fmt::format(
+        "its architecture is {}, and Boxilies {} has only {}; a newer release may open it",
+        in_quotes(file.text("architecture")), BOXILIES_VERSION, fmt::join(names, ", ")));
+  }
+  Weights weights{parse_game(file.text("game"), "its game").spec(),
+                  {static_cast<int>(file.whole_number("width", 1, kMaxWidth)),
+                   static_cast<int>(file.whole_number("layers", 0, kMaxLayers)),
+                   static_cast<int>(named - names.begin())}};
+  for (const auto& [name, tensor] : file.tensors) {
+    if (name.starts_with(kTrainingPrefix)) continue;
+    weights.arrays[name] = read_array(file, name, weights.shape);
+  }
+  if (weights.shape.is_custom()) {
+    weights.shape.custom = std::make_shared<CustomArchitecture>(
+        file.text("model"), weights.arrays, file.whole_number("format_version", 1, kFormatVersion));
+  }
+  check_weights(weights);
+  return weights;
+}
+
+const Weights& master_bot() {
+  static const Weights master = read_weights(parse_tensor_file(built_in_bots().front().content));
+  return master;
+}
+
+bool names_master(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return path == kMasterName && !std::filesystem::exists(path, unreadable);
+}
+
+Weights load_bot(const std::filesystem::path& path) {
+  if (names_master(path)) return master_bot();
+  std::error_code unreadable;
+  const bool is_run = std::filesystem::is_directory(path, unreadable);
+  const std::filesystem::path file = is_run ? path / kBotFileName : path;
+  if (is_run && !std::filesystem::exists(file, unreadable)) {
+    throw InputError(std::string("this folder has no ") + kBotFileName, {path});
+  }
+  const std::string bytes = read_tensor_bytes(file);
+  try {
+    return read_weights(parse_tensor_file(bytes));
+  } catch (const InputError& error) {
+    throw InputError(std::string("can't be used as a bot: ") + error.what(), {file});
+  }
+}
+
+void save_bot(const std::filesystem::path& path, const Weights& weights) {
+  const auto is_plain_bot = [](const std::filesystem::path& found) {
+    try {
+      const std::string bytes = read_tensor_bytes(found);
+      return std::ranges::none_of(parse_tensor_file(bytes).metadata, [](const auto& entry) {
+        return entry.first == kExportGameKey || entry.first.starts_with(kTrainingPrefix);
+      });
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  put_file(path, serialize(to_tensor_file(weights)), is_plain_bot,
+           InTheWay::refuse("exists and is no plain bot file"));
+}
+
+}  // namespace boxilies

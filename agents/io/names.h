@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "agents/io/spec.h"
+#include "agents/network/architecture.h"
+#include "agents/player.h"
+#include "env/game/game.h"
+
+// From the names that users give to players. Everything here throws InputError.
+namespace boxilies {
+
+// `master` has exact endings, under any name and from any file. Another bot shows what it learned.
+int usual_endgame_of(const Weights& bot);
+
+// The player's own network, or the one that it may consult.
+Weights bot_of(const PlayerSpec& spec);
+// `bot` is as bot_of() gives it.
+PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot);
+// The same for a player of this one game: it reads the files, and checks the options.
+PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
+
+PlayerFactory named_player(const std::string& text, const Game& game,
+                           const PlayerOptions& options = {});
+
+// `game` if it is given, else the first bot's own game, else the standard game. A bot that plays
+// any game yields to one that doesn't.
+Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
+              const PlayerOptions& options = {});
+
+}  // namespace boxilies

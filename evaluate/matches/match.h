@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "agents/player.h"
+#include "evaluate/execution.h"
+#include "evaluate/matches/openings.h"
+#include "evaluate/statistics/estimate.h"
+#include "evaluate/statistics/pentanomial.h"
+
+namespace boxilies {
+
+inline constexpr int kUsualGames = 200;
+inline constexpr int kUsualGamesUntilDecided = 10'000;
+
+struct PlayedGame {
+  Line line;
+  int pair = 0;  // From 0. Its two games share their opening.
+  int seat = 0;  // The player's.
+  int opening_plies = 0;
+};
+
+struct MatchOptions {
+  std::optional<int> games;          // Rounded up to even: each opening is played from both seats.
+  std::optional<int> opening_plies;  // It must leave each player a move.
+  OpeningKind openings = OpeningKind::kRandom;
+  bool until_decided = false;    // Then `games` is the cap.
+  bool keeps_cut_short = false;  // Then Cancelled ends the match, and not the call.
+  // Hears of each finished game, in order and on one thread at a time, also if the match fails.
+  std::function<void(const PlayedGame&)> on_game;
+
+  int most_games() const {
+    return games.value_or(until_decided ? kUsualGamesUntilDecided : kUsualGames);
+  }
+};
+
+struct Record {
+  int wins = 0;
+  int draws = 0;
+  int losses = 0;
+
+  void add(int margin) { ++(margin > 0 ? wins : (margin == 0 ? draws : losses)); }
+  int games() const { return wins + draws + losses; }
+  double points() const { return wins + draws / 2.0; }
+  bool operator==(const Record&) const = default;
+};
+
+// From the view of the player, not the opponent.
+struct Match {
+  std::array<Record, 2> by_seat;  // When it moved first, and second.
+  int distinct_games = 0;
+  Pentanomial pairs{};
+  std::map<int, int> margins;  // How many pairs had each sum of their two margins.
+  int largest_margin = 1;
+  // Nothing was drawn: no opening, no deal and no move. So all its pairs are one and the same.
+  bool is_one_pair = false;
+  OpeningKind openings = OpeningKind::kRandom;
+  int opening_plies = 0;
+  std::optional<Decision> decision;  // With until_decided.
+  std::string failure;               // Why an engine ended it early; else empty.
+  bool is_cut_short = false;         // By Cancelled. It has the games that were finished.
+
+  Record total() const;
+  // Its share of the points, and its mean margin. Pairs are drawn independently, so all count, even
+  // those that come out alike.
+  Estimate score() const;
+  Estimate margin() const;
+  int independent_pairs() const {
+    return is_one_pair ? std::min(1, pairs_in(pairs)) : pairs_in(pairs);
+  }
+};
+
+// Throws InputError.
+void check_match_options(const Game& game, const MatchOptions& options);
+
+Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+                 const MatchOptions& options = {}, const ExecutionOptions& execution = {});
+
+}  // namespace boxilies

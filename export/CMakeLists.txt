@@ -1,0 +1,24 @@
+add_library(boxilies_export STATIC)
+boxilies_target(boxilies_export
+  FOLDERS export export/onnx export/onnx/* export/web
+  USES boxilies_evaluate)
+# It runs once a command, and optimising it would slow a first build.
+target_compile_options(boxilies_export PRIVATE -O0)
+
+# The exported library is Core and its interface in C.
+file(GLOB interface CONFIGURE_DEPENDS c/*)
+boxilies_embed(boxilies_export c_library_files ${PROJECT_SOURCE_DIR} ${BOXILIES_PORTABLE_CORE} ${interface})
+
+# The WebAssembly is compiled already, so an export needs no toolchain.
+file(GLOB module CONFIGURE_DEPENDS js/*)
+list(FILTER module EXCLUDE REGEX "\\.(cc|h)$")
+boxilies_embed(boxilies_export js_module_files ${CMAKE_CURRENT_SOURCE_DIR}/js ${module})
+file(GLOB page CONFIGURE_DEPENDS web/page/*.html web/page/*.css web/page/*.js web/page/*.svg)
+boxilies_embed(boxilies_export page_files ${CMAKE_CURRENT_SOURCE_DIR}/web/page ${page})
+file(GLOB offline CONFIGURE_DEPENDS web/offline/*.js web/offline/*.gz)
+boxilies_embed(boxilies_export offline_files ${CMAKE_CURRENT_SOURCE_DIR}/web/offline ${offline})
+
+# Never built here, but so known to the linter and to editors.
+add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL
+  c/boxilies_bot.cc js/entry.cc js/module.cc web/offline/engine.cc)
+target_link_libraries(boxilies_interfaces PRIVATE boxilies_export)

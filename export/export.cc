@@ -1,0 +1,100 @@
+#include "export/export.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "agents/io/names.h"
+#include "agents/network/prediction.h"
+#include "env/game/notation.h"
+#include "env/game/position_text.h"
+#include "env/io/game_file.h"
+#include "env/io/text.h"
+#include "env/system/seal.h"
+#include "env/vector/observation.h"
+
+namespace boxilies {
+namespace {
+
+// Positions of random games with the kernel's answers, as JSON.
+std::string test_vectors(const Weights& weights, const Game& game) {
+  constexpr int kPositions = 32;
+  const auto evaluator = evaluators_of(weights, game, Arithmetic::kPlainFloat)();
+  std::vector<std::int8_t> observation(ObservationLayout(game).size);
+  std::vector<std::uint8_t> mask(game.action_count());
+  std::vector<std::string> positions;
+  Random random;
+  for (int i = 0; i < kPositions; ++i) {
+    Line line{.state = game.start(i)};
+    while (line.state.ply < i * game.length() / kPositions) {
+      extend(game, line, random_move(game, line.state, random));
+    }
+    write_observation(game, line.state, observation);
+    write_action_mask(game, line.state, mask);
+    const Prediction answer = predict(game, *evaluator, {&line.state, 1}).front();
+    positions.push_back(fmt::format(
+        R"({{"text": "{}", "moves": "{}", "deal": {}, "observation": {}, "action_mask": {}, )"
+        R"("policy": {}, "value": {}, "margin": {}}})",
+        format_position(game, line), format_moves(game, line.moves), line.state.deal, observation,
+        mask, answer.policy, answer.value.outcome, answer.value.margin));
+  }
+  return fmt::format(
+      R"({{"format": "boxilies-test-vectors", "version": 1, "boxilies": "{}", "seal": "{}",)"
+      "\n\"game\": {},\n\"positions\": [\n{}\n]}}\n",
+      BOXILIES_VERSION, kBlankSeal, game_to_json(game.spec()), fmt::join(positions, ",\n"));
+}
+
+void check_options(const PlayerOptions& options, ExportFormat format) {
+  const PlayerOptions usual;
+  if (options.simulations != usual.simulations || options.seconds ||
+      options.temperature != usual.temperature || options.threads != usual.threads) {
+    throw InputError(
+        "an export takes only the options endgame and memory; each call says how long it thinks");
+  }
+  if (is_onnx(format) &&
+      (options.endgame.value_or(0) != 0 || options.memory_bytes != usual.memory_bytes)) {
+    throw InputError("an ONNX model has no search, so it takes no options");
+  }
+}
+
+void export_onnx(const Weights& weights, const Game& game, bool float_inputs,
+                 const std::filesystem::path& path) {
+  if (!path.has_filename())
+    throw InputError(path.string() + " is a folder; name the file to write");
+  // bot.onnx and bot.bin have their vectors in one place.
+  const std::string of_model = "vectors of " + path.extension().string();
+  const std::string model = sealed(onnx_model(weights, game, float_inputs), "onnx");
+  const std::string vectors = sealed(test_vectors(weights, game), of_model);
+  const std::array<OutputFile, 2> files = {
+      {{path.filename(), model, is_sealed_for("onnx")},
+       {test_vectors_beside(path).filename(), vectors, is_sealed_for(of_model)}}};
+  put_files(path.parent_path(), files,
+            InTheWay::refuse("is no earlier export to ONNX, or was changed since"));
+}
+
+}  // namespace
+
+void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path& path) {
+  if (path.empty()) throw InputError("the path to export to is empty");
+  const Game game(bot.game);
+  check_weights(bot.weights);
+  check_can_play(bot.weights, game);
+  check_options(bot.options, format);
+  bot.options.usual_endgame = bot.options.endgame.value_or(usual_endgame_of(bot.weights));
+  if (is_onnx(format)) {
+    export_onnx(bot.weights, game, format == ExportFormat::kOnnxFloat, path);
+  } else if (format == ExportFormat::kC) {
+    put_export_folder(path, c_library(bot), "boxilies_bot.h");
+  } else {
+    put_export_folder(path, js_module(bot), "boxilies.mjs");
+  }
+}
+
+void stamp_version(std::string& text) {
+  text = replaced(text, {{"\"0.0.0\"", "\"" BOXILIES_VERSION "\""}});
+}
+
+std::filesystem::path test_vectors_beside(const std::filesystem::path& model) {
+  return std::filesystem::path(model).replace_extension(".vectors.json");
+}
+
+}  // namespace boxilies

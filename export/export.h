@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "agents/players/shipped.h"
+#include "export/export_folder.h"
+
+// A bot for use outside this project.
+namespace boxilies {
+
+enum class ExportFormat : std::uint8_t {
+  kOnnx,       // The network as one file, with test vectors beside it.
+  kC,          // A folder that CMake builds into a library with a C header.
+  kJs,         // A folder with an ES module.
+  kOnnxFloat,  // As kOnnx, for runtimes that take only float inputs.
+};
+// In that order.
+inline Words export_formats() { return {"onnx", "c", "js", "onnx-float"}; }
+inline bool is_onnx(ExportFormat format) {
+  return format == ExportFormat::kOnnx || format == ExportFormat::kOnnxFloat;
+}
+
+// Of the bot's options it takes `endgame` and `memory`. Bad input throws InputError, and no failure
+// leaves a part of an export or harms what an export didn't write.
+void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path& path);
+std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
+
+// c/, Core, and the bot as source code.
+Files c_library(const ShippedBot& bot);
+// js/, and the bot as a file.
+Files js_module(const ShippedBot& bot);
+
+// Puts this release's version in the place of the source's "0.0.0".
+void stamp_version(std::string& text);
+
+// A model that computes from observations and masks of `game` what predict() does. Its seal is
+// blank.
+std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs);
+
+}  // namespace boxilies

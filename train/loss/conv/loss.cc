@@ -1,0 +1,89 @@
+#include "train/loss/conv/loss.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace boxilies::conv {
+
+void add_scaled(const float* from, float scale, int size, float* to) {
+  for (int first = 0; first < size; first += kRowAlignment) {
+    std::array<float, kRowAlignment> sums;
+#pragma GCC unroll 16
+    for (int i = 0; i < kRowAlignment; ++i) sums[i] = to[first + i] + scale * from[first + i];
+    std::ranges::copy(sums, to + first);
+  }
+}
+
+void PolicyTarget::read(const Game& game, const Sample& sample) {
+  moves.clear();
+  append_distinct_placements(game, sample.state, moves);
+  shares.assign(moves.size(), 0);
+  const auto total =
+      static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
+  for (std::size_t i = 0; i < sample.actions.size(); ++i) {
+    const int place = place_of(moves, game.move_of(sample.actions[i]));
+    if (place < std::ssize(moves)) shares[place] += static_cast<float>(sample.weights[i]) / total;
+  }
+}
+
+Losses Loss::differentiate_value(const Batch::Position& position, const Sample& sample,
+                                 const float* outputs, float scale, float* gradient) {
+  const Chances chances(position, outputs);
+  const float truth = (1 + sample.target.outcome) / 2;
+  const float score = (chances.win + chances.no_loss) / 2;
+  const float error = (chances.margin - sample.target.margin) / 2;
+  const float weight = margin_weight(count(position.empty));
+
+  const float by_score = (1 - truth) / (1 - score + kLeastChance) - truth / (score + kLeastChance);
+  const float by_win = by_score / 2 * chances.win * (1 - chances.win) * chances.sharpness;
+  const float by_no_loss =
+      by_score / 2 * chances.no_loss * (1 - chances.no_loss) * chances.sharpness;
+  gradient[0] = scale * kValueWeight * 2 * (weight * error + by_win + by_no_loss);
+  gradient[1] = std::abs(outputs[1]) > kMostLogSharpness
+                    ? 0
+                    : scale * kValueWeight *
+                          (by_win * (chances.margin - chances.draw_width) +
+                           by_no_loss * (chances.margin + chances.draw_width));
+  return {.value = weight * error * error - truth * std::log(score + kLeastChance) -
+                   (1 - truth) * std::log(1 - score + kLeastChance),
+          .margin_error = std::abs(chances.margin - static_cast<float>(sample.final_margin))};
+}
+
+double Loss::differentiate_policy(const Batch::Position& position, const Sample& sample,
+                                  const float* outputs, const float* stones, float scale,
+                                  float* outputs_gradient, float* stones_gradient) {
+  target_.read(*position.game, sample);
+  const std::vector<Placement>& moves = target_.moves;
+  const int size = static_cast<int>(moves.size());
+  logits_.resize(padded(size));
+  probabilities_.resize(padded(size));
+  write_logits(position, outputs, stones, moves, logits_.data());
+  ops_.softmax(logits_.data(), size, 1, probabilities_.data());
+
+  float loss = 0;
+  float excess_of_stone = 0;  // Over its turns on one cell.
+  for (int i = 0; i < size; ++i) {
+    loss -= target_.shares[i] * logits_[i];
+    const float excess = scale * (probabilities_[i] - target_.shares[i]);
+    const Move move = moves[i].move;
+    const std::ptrdiff_t own = std::ptrdiff_t{position.node_of_cell[move.cell]} * kPolicyOutputs;
+    for_each_side_term(position, moves[i], [&](int neighbour, int term) {
+      outputs_gradient[own + kOwnTerms + term] += excess;
+      outputs_gradient[neighbour * kPolicyOutputs + kNeighbourTerms + term] += excess;
+    });
+    excess_of_stone += excess;
+    if (i + 1 < size && moves[i + 1].move.cell == move.cell &&
+        moves[i + 1].move.slot == move.slot) {
+      continue;
+    }
+    const std::ptrdiff_t stone = std::ptrdiff_t{position.stone_of_slot[move.slot]} * kStoneWidth;
+    add_scaled(stones + stone, excess_of_stone, kStoneWidth, outputs_gradient + own);
+    add_scaled(outputs + own, excess_of_stone, kStoneWidth, stones_gradient + stone);
+    excess_of_stone = 0;
+  }
+  return loss;
+}
+
+}  // namespace boxilies::conv
