@@ -7,6 +7,8 @@ from urllib.parse import parse_qs, quote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+import boxilies
+
 expect.set_options(timeout=30_000)
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
@@ -53,6 +55,8 @@ def test_a_position_is_shown_and_taken_as_text(site, visit, cli):
     solved = json.loads(cli("solve", "--game", "any-stones", "--moves", text, "--json").stdout)
     expect(page.locator("#best-0")).to_contain_text(str(abs(solved["margin"])))
     page.reload()
+    # Every front end writes a set-up in one order.
+    text = boxilies.Game.load("any-stones").new_state(text).text
     expect(field).to_have_value(text)
 
     field.fill("1@a1")

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 const { newGame } = await import(pathToFileURL(`${process.argv[2]}/boxilies.mjs`));
 const answers = [];
 for (const { rules, deal, moves, move } of JSON.parse(readFileSync(0, "utf8"))) {
-  const game = await newGame(rules, { deal });
+  const game = await newGame(rules, rules.stones === "random" ? { deal } : {});
   game.setMoves(moves);
   const legal = game.legalMoves();
   const { policy, ...values } = game.predict();

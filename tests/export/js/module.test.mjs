@@ -127,7 +127,8 @@ test("games side by side keep their own rules and moves", async () => {
 });
 
 test("a level repeats its game by a seed, and else varies", async () => {
-  const gameOf = async (seed) => finish(await newGame(twenty), { level: "medium", seed });
+  const gameOf = async (seed) =>
+    finish(await newGame(twenty, { deal: 0 }), { level: "medium", seed });
   assert.equal(await gameOf(0), await gameOf(0));
   assert.notEqual(await gameOf(0), await gameOf(1));
   assert.notEqual(await gameOf(), await gameOf());
