@@ -11,6 +11,7 @@
 #include "env/io/text.h"
 #include "env/system/seal.h"
 #include "env/vector/observation.h"
+#include "export/web/single_file.h"
 
 namespace boxilies {
 namespace {
@@ -82,6 +83,8 @@ void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path
   bot.options.usual_endgame = bot.options.endgame.value_or(usual_endgame_of(bot.weights));
   if (is_onnx(format)) {
     export_onnx(bot.weights, game, format == ExportFormat::kOnnxFloat, path);
+  } else if (format == ExportFormat::kWeb) {
+    web::export_page(bot.weights, game, path);
   } else if (format == ExportFormat::kC) {
     put_export_folder(path, c_library(bot), "boxilies_bot.h");
   } else {

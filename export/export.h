@@ -15,9 +15,10 @@ enum class ExportFormat : std::uint8_t {
   kC,          // A folder that CMake builds into a library with a C header.
   kJs,         // A folder with an ES module.
   kOnnxFloat,  // As kOnnx, for runtimes that take only float inputs.
+  kWeb,        // The page as one file.
 };
 // In that order.
-inline Words export_formats() { return {"onnx", "c", "js", "onnx-float"}; }
+inline Words export_formats() { return {"onnx", "c", "js", "onnx-float", "web"}; }
 inline bool is_onnx(ExportFormat format) {
   return format == ExportFormat::kOnnx || format == ExportFormat::kOnnxFloat;
 }

@@ -45,16 +45,7 @@ bool is_path(const std::string& text) {
 // The kind, and the length of the text before the options.
 std::pair<std::optional<PlayerKind>, std::size_t> find_name(const std::string& text) {
   const std::size_t comma = std::min(text.find(','), text.size());
-  const std::optional<PlayerKind> built_in = built_in_kind(text.substr(0, comma));
-  // A path wins over a name, but for the names that have always won over a path.
-  const bool name_wins =
-      built_in && built_in != PlayerKind::kAlphaBeta && built_in != PlayerKind::kBot;
-  for (std::size_t end = text.size(); end != std::string::npos && end > 0;
-       end = text.rfind(',', end - 1)) {
-    if (end == comma && name_wins) break;
-    if (is_path(text.substr(0, end))) return {PlayerKind::kBot, end};
-  }
-  if (!text.starts_with(kEnginePrefix)) return {built_in, comma};
+  if (!text.starts_with(kEnginePrefix)) return {built_in_kind(text.substr(0, comma)), comma};
   // A command may hold commas of its own.
   const std::size_t last = text.rfind(",seconds=");
   const bool is_option =
@@ -161,6 +152,18 @@ void apply_options(PlayerSpec& spec, std::string_view options) {
 }
 
 PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared) {
+  // A path may hold commas.
+  for (std::size_t end = text.size(); end != std::string::npos && end > 0;
+       end = text.rfind(',', end - 1)) {
+    if (!is_path(text.substr(0, end))) continue;
+    PlayerSpec spec = {.name = text.substr(0, end), .options = shared};
+    apply_options(spec, std::string_view(text).substr(end));
+    return spec;
+  }
+  return parse_built_in(text, shared);
+}
+
+PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared) {
   const auto [kind, length] = find_name(text);
   if (!kind) refuse_name(text.substr(0, length));
   PlayerSpec spec = {.kind = *kind, .name = text.substr(0, length), .options = shared};
@@ -196,7 +199,5 @@ void check_options(const PlayerSpec& spec, const Game& game) {
     refuse_if(options.threads > 1, "threads", cause);
   }
 }
-
-bool names_bot(const std::string& text) { return find_name(text).first == PlayerKind::kBot; }
 
 }  // namespace boxilies

@@ -32,8 +32,11 @@ struct PlayerSpec {
   bool has_simulations = false;  // Among its own options, and not only the command's.
 };
 
-// The player's own options win over `shared`. Throws InputError.
+// A path that exists wins over a name, and the player's own options over `shared`. Throws
+// InputError.
 PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {});
+// For a name that no user typed just now: whatever files lie about, it is no path.
+PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared = {});
 // Applies `key=value,...`. Throws InputError.
 void apply_options(PlayerSpec& spec, std::string_view options);
 
@@ -41,8 +44,5 @@ void apply_options(PlayerSpec& spec, std::string_view options);
 bool searches_with_bot(const PlayerSpec& spec, const Game& game);
 // Throws InputError for an option that would have no effect in this game.
 void check_options(const PlayerSpec& spec, const Game& game);
-
-// Whether `text` stands for a bot file, a run folder or `master`.
-bool names_bot(const std::string& text);
 
 }  // namespace boxilies

@@ -119,7 +119,6 @@ PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerO
                         options);
   }
   settings.leaves = kKernelLeaves;
-  settings.answers_early = options.answers_early;
   return with_endgame(
       game, factory_of<ParallelSearchPlayer>(game, evaluators, settings, ops, options), options);
 }

@@ -18,7 +18,6 @@ inline constexpr int kEndlessSimulations = 1 << 30;
 struct PlayerOptions {
   int simulations = kDefaultSimulations;  // Of a bot; 0 is its bare network.
   std::optional<double> seconds;          // For each move.
-  bool answers_early = true;              // Once no move can overtake the best in those seconds.
   // It solves exactly with at most so many empty cells: as the user asked, or else as is usual for
   // this bot. See endgame_cells().
   std::optional<int> endgame;

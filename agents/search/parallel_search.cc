@@ -111,7 +111,7 @@ bool ParallelSearch::is_time_to_answer() {
   next_look_ = search_.simulations() + kSimulationsBetweenLooks;
   const double visits_per_second = (search_.root().node.visits - kept_visits_) / spent;
   // The first simulations say little about the pace.
-  const bool counts_visits = settings_.answers_early && spent >= *seconds_ / 4;
+  const bool counts_visits = spent >= *seconds_ / 4;
   return search_.is_decided(counts_visits ? (*seconds_ - spent) * visits_per_second : INFINITY);
 }
 

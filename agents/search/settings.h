@@ -46,8 +46,6 @@ struct SearchSettings {
   // The most simulations that one thread has under way, for an evaluator that is quicker in
   // batches.
   int leaves = 1;
-  // Against a clock: whether to end once no move can overtake the best.
-  bool answers_early = true;
   // The solver takes positions with at most so many empty cells.
   int endgame = 0;
   // For the graph, and for the solver. A search ends when its graph is full.

@@ -34,7 +34,7 @@ void print_verdict(const Arguments& arguments, const Game& game) {
   options.seconds = time_limit_of(arguments, options.seconds);
   options.games = games_of(arguments, options.games);
   if (arguments.has("--bot")) {
-    const PlayerSpec hard = parse_player("hard", player_options_of(arguments));
+    const PlayerSpec hard = parse_built_in("hard", player_options_of(arguments));
     const Weights bot = bot_of(hard);
     make_player(hard, game, bot);  // Refuses a bot that can't play the game, before the work.
     options.expert = [=](const CancelCheck& check_cancelled) {

@@ -33,11 +33,7 @@ class SignalsHeld {
 };
 
 ShippedBot bot_to_export(const Arguments& arguments) {
-  // Here a folder that is called `easy` is a run, as only a bot makes sense.
-  const std::string name = *arguments.text("BOT");
-  std::error_code unreadable;
-  const PlayerSpec spec =
-      std::filesystem::exists(name, unreadable) ? PlayerSpec{.name = name} : parse_player(name);
+  const PlayerSpec spec = parse_player(*arguments.text("BOT"));
   if (spec.kind != PlayerKind::kBot) {
     throw InputError(
         fmt::format("{} is not a bot; export master, a bot file or a run folder. Every export to c "
@@ -62,6 +58,8 @@ std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
           "  cmake -S {0} -B {1} && cmake --build {1}\n  echo | {2} {3}\n",
           shell_word(out), shell_word(out / "build"), shell_word(out / "build" / "example"),
           kDefaultSimulations);
+    case ExportFormat::kWeb:
+      return ". Open it in a browser, or send it to somebody: it needs no server.\n";
     case ExportFormat::kJs:
       break;
   }
@@ -69,23 +67,20 @@ std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
 }
 
 int run_export(const Arguments& arguments) {
-  Words formats = export_formats();
-  formats.emplace_back("web");
   const Node word = {
       .kind = Node::Kind::kText, .key = "--format", .scalar = *arguments.text("--format")};
-  const int chosen = word.one_of(formats);
+  const int chosen = word.one_of(export_formats());
+  const auto format = static_cast<ExportFormat>(chosen);
   const std::string out = *arguments.text("--out");
-  Json result = {{"format", formats[chosen]}, {"out", out}};
-  std::string advice = ". Open it in a browser, or send it to somebody: it needs no server.\n";
-  if (const SignalsHeld held; formats[chosen] == "web") {
+  // The page also takes a level.
+  if (const SignalsHeld held; format == ExportFormat::kWeb) {
     web::export_page(*arguments.text("BOT"), arguments.text("--game"), out);
   } else {
-    const auto format = static_cast<ExportFormat>(chosen);
     export_bot(bot_to_export(arguments), format, out);
-    if (is_onnx(format)) result["test_vectors"] = test_vectors_beside(out).string();
-    advice = next_steps(format, out);
   }
-  print_result(arguments, result, "Wrote " + out + advice);
+  Json result = {{"format", export_formats()[chosen]}, {"out", out}};
+  if (is_onnx(format)) result["test_vectors"] = test_vectors_beside(out).string();
+  print_result(arguments, result, "Wrote " + out + next_steps(format, out));
   return kSuccess;
 }
 

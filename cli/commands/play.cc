@@ -178,7 +178,8 @@ int run_play(const Arguments& arguments) {
   const PlayerOptions options = player_options_of(arguments);
   const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
   const std::string name = arguments.text("PLAYER").value_or("medium");
-  const PlayerSpec opponent = parse_player(name, options);
+  const PlayerSpec opponent =
+      arguments.has("PLAYER") ? parse_player(name, options) : parse_built_in(name, options);
   check_options(opponent, game);
   if (!searches_with_bot(opponent, game) && options.simulations != kDefaultSimulations) {
     throw InputError(

@@ -16,10 +16,10 @@
 namespace boxilies::cli {
 namespace {
 
-// A folder that is called `easy` or `-a` must not be taken for a level or an option.
+// A folder that is called `-a` must not be taken for an option.
 std::string folder_word(const std::filesystem::path& folder) {
   const std::string name = folder.string();
-  return shell_word(names_bot(name) && !name.starts_with('-') ? name : "./" + name);
+  return shell_word(name.starts_with('-') ? "./" + name : name);
 }
 
 std::string resume_command(const std::filesystem::path& folder) {

@@ -144,8 +144,6 @@ BoxiliesChoice search(BoxiliesGame& game, int simulations, std::optional<double>
   PlayerOptions options = shipped().options;
   options.simulations = simulations;
   options.seconds = seconds;
-  // Programs may pace a game by the call that takes seconds.
-  options.answers_early = false;
   const Choice choice = game.player.choose(game.line, options);
   const Value value = choice.value.value_or(Value());
   return {to_c(choice.move), value.outcome, value.margin, choice.simulations};

@@ -133,8 +133,8 @@ BOXILIES_API BoxiliesStatus boxilies_captures(BoxiliesGame* game, BoxiliesMove m
                                               uint64_t* cells);
 
 /* These choose a move and don't play it. 0 simulations is the bare network. A search takes at most
- * 256 MB, or the export's `memory`. One by time goes on from the last, and ends early only if its
- * move is proved. */
+ * 256 MB, or the export's `memory`. One by time goes on from the last, and ends early once no
+ * other move can overtake its best. */
 BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
                                             BoxiliesChoice* choice);
 BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds,

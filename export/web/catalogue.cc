@@ -135,7 +135,7 @@ std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game&
   const Weights& bot = name == kMasterName ? master_bot() : bot_for(game);
   if (name == player_) return make_player(spec_, game, bot)();
   PlayerSpec spec = {.options = limits_};
-  if (name != kMasterName && name != kServedBot) spec = parse_player(name, limits_);
+  if (name != kMasterName && name != kServedBot) spec = parse_built_in(name, limits_);
   return make_player(spec, game, bot)();
 }
 

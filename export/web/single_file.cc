@@ -73,7 +73,25 @@ std::string page_with(Files packed) {
                          {"</body>", data + "</body>"}});
 }
 
+// `player` is as the page calls it, and `bot` is null unless that is kServedBot.
+void put_page(const Game& game, const std::string& player, const std::string& options,
+              const Weights* bot, const std::filesystem::path& path) {
+  // Whoever opens the page for the first time should meet a level, and not `master` at its best.
+  const nlohmann::json offer = {{"game", game_to_json(game.spec())},
+                                {"player", player + options == kMasterName ? "" : player},
+                                {"options", options}};
+  Files packed = {{"master", serialize(to_tensor_file(master_bot()))}, {"offer", offer.dump()}};
+  if (bot != nullptr) packed["bot"] = serialize(to_tensor_file(*bot));
+  put_file(path, sealed(page_with(packed), "web"), is_sealed_for("web"),
+           InTheWay::refuse("is no earlier export of the page, or was changed since"));
+}
+
 }  // namespace
+
+void export_page(const Weights& bot, const Game& game, const std::filesystem::path& path) {
+  const bool is_master = bot == master_bot();
+  put_page(game, is_master ? kMasterName : kServedBot, "", is_master ? nullptr : &bot, path);
+}
 
 void export_page(const std::string& player, const std::optional<std::string>& game,
                  const std::filesystem::path& path) {
@@ -87,19 +105,9 @@ void export_page(const std::string& player, const std::optional<std::string>& ga
     throw InputError("the page searches on one thread, so it takes no `threads`");
   }
   const Catalogue catalogue({.player = player, .game = game});
-
-  // Whoever opens the page for the first time should meet a level, and not `master` at its best.
-  const nlohmann::json offer = {
-      {"game", game_to_json(catalogue.game(catalogue.game_names().front()).spec())},
-      {"player",
-       player == kMasterName && catalogue.player() != kServedBot ? "" : catalogue.player()},
-      {"options", player.substr(spec.name.size())}};
-  Files packed = {{"master", serialize(to_tensor_file(master_bot()))}, {"offer", offer.dump()}};
-  if (catalogue.player() == kServedBot) {
-    packed["bot"] = serialize(to_tensor_file(load_bot(spec.name)));
-  }
-  put_file(path, sealed(page_with(packed), "web"), is_sealed_for("web"),
-           InTheWay::refuse("is no earlier export of the page, or was changed since"));
+  const Game& first = catalogue.game(catalogue.game_names().front());
+  put_page(first, catalogue.player(), player.substr(spec.name.size()),
+           catalogue.player() == kServedBot ? &catalogue.bot_for(first) : nullptr, path);
 }
 
 }  // namespace boxilies::web

@@ -58,10 +58,10 @@ PlayerSpec with_keywords(PlayerSpec spec, const std::string& keywords) {
 std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
                                              const Weights* bot, const std::string& keywords,
                                              const Game* checked) {
-  PlayerSpec spec = parse_player(name);
+  PlayerSpec spec = parse_built_in(name);
   spec.options = {.bot = bot != nullptr ? std::optional("bot") : std::nullopt};
   const PlayerSpec by_keywords = with_keywords(spec, keywords);
-  spec = parse_player(name, by_keywords.options);
+  spec = parse_built_in(name, by_keywords.options);
   spec.has_simulations = spec.has_simulations || by_keywords.has_simulations;
   if (checked != nullptr) check_options(spec, *checked);
   if (checked != nullptr && bot != nullptr && !searches_with_bot(spec, *checked)) {

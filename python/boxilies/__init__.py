@@ -13,7 +13,7 @@ from boxilies._gymnasium_env import BoxiliesEnv
 from boxilies._judging import Solution, compare, evaluate, load_records, prove, review, solve
 from boxilies._matches import MatchError, play_match, play_tournament
 from boxilies._opponents import OpponentsLike
-from boxilies._players import BatchPolicy, Bot, Player, Prediction, observe
+from boxilies._players import RANDOM, BatchPolicy, Bot, Player, Prediction, observe
 from boxilies._rearranging import Symmetry
 from boxilies._search import Samples, SearchResult, search, self_play
 from boxilies._table import Cell, HeldStone
@@ -73,7 +73,7 @@ def sb3_vec_env(
     game: GameLike | None = None,
     num_envs: int = 1,
     *,
-    opponent: OpponentsLike | None = "random",
+    opponent: OpponentsLike | None = RANDOM,
     **options: Any,
 ) -> Sb3VecEnv:
     """A VecEnv of Stable-Baselines3, with masks for MaskablePPO. `options` are VectorEnv's."""
@@ -90,5 +90,5 @@ gymnasium.register(
     "Boxilies-v0",
     entry_point="boxilies:BoxiliesEnv",
     vector_entry_point="boxilies:VectorEnv",
-    kwargs={"opponent": "random"},
+    kwargs={"opponent": RANDOM},
 )

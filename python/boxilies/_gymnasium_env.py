@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 from boxilies._arguments import GameLike, Settled, check_reset_options, to_seed
 from boxilies._core import Game, State
 from boxilies._opponents import OpponentsLike
-from boxilies._players import Player
+from boxilies._players import RANDOM, Player
 from boxilies._vector_env import RENDER_FPS, RENDER_MODES, Flags, Info, Observations, VectorEnv
 
 
@@ -61,7 +61,7 @@ class BoxiliesEnv(OnBatch, gymnasium.Env[Observations, Any]):
     def __init__(
         self,
         game: GameLike | None = None,
-        opponent: OpponentsLike | None = "random",
+        opponent: OpponentsLike | None = RANDOM,
         *,
         numpy_info: bool = False,
         **options: Any,

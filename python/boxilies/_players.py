@@ -137,6 +137,13 @@ class Player(Settled):
         return f"Player({self._source.given!r})"
 
 
+class BuiltIn(str):
+    """A default's name of a player. No user typed it, so no path of that name wins over it."""
+
+
+RANDOM = BuiltIn("random")
+
+
 @dataclass(frozen=True)
 class _Source:
     """A player as it was given, with what its files held."""
@@ -185,6 +192,8 @@ class _Source:
 
 
 def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
+    if isinstance(player, BuiltIn) and bot is None:
+        return _Source(str(player))
     if isinstance(player, str | os.PathLike):
         # A Path is always a file, even if it is spelt like a player's name.
         text = os.fsencode(player if isinstance(player, str) else os.path.join(os.curdir, player))
@@ -298,11 +307,11 @@ class Bot(Settled):
     def export(
         self,
         path: PathLike,
-        format: Literal["onnx", "c", "js", "onnx-float"],
+        format: Literal["onnx", "c", "js", "onnx-float", "web"],
         game: GameLike | None = None,
     ) -> None:
         """Writes what `boxilies export` writes."""
-        chosen = to_choice("format", format, ("onnx", "c", "js", "onnx-float"))
+        chosen = to_choice("format", format, ("onnx", "c", "js", "onnx-float", "web"))
         played = self.game if game is None else Game.load(game)
         self._weights.export(played, chosen, os.fsencode(path))
 

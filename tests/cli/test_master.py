@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import pickle
 
+import gymnasium
 import pytest
 
 import boxilies
@@ -25,9 +27,23 @@ def test_its_endgame_is_exact_unless_that_is_turned_off(cli):
     assert "the solver" not in cli("eval", "master,endgame=0", "--positions", 9).stdout
 
 
-def test_a_path_of_that_name_wins(cli, tmp_path):
-    (tmp_path / "master").mkdir()
-    assert "has no bot" in cli("move", "master", cwd=tmp_path, status=2).stderr
+@pytest.mark.parametrize("name", ["master", "random", "easy", "alphabeta", "rollout:9"])
+def test_a_path_wins_over_a_name(cli, tmp_path, name):
+    (tmp_path / name).mkdir()
+    assert "has no bot" in cli("move", name, cwd=tmp_path, status=2).stderr
+
+
+def test_a_path_never_stands_in_for_a_player_that_nobody_named(cli, tmp_path, monkeypatch):
+    saved = pickle.dumps(boxilies.Player("greedy"))
+    for name in ("random", "greedy", "medium", "hard"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert "against greedy" in cli("train", "smoke", "--set", "iterations=2").stdout
+    assert "medium" in cli("play", stdin="quit\n").stdout
+    for env in (gymnasium.make("Boxilies-v0"), gymnasium.make_vec("Boxilies-v0", 2)):
+        assert env.reset(seed=0)[0].any()
+    player = pickle.loads(saved)
+    assert len({player.move(player.game.new_state(), seed=seed) for seed in range(9)}) > 1
 
 
 def test_it_plays_the_game_of_its_opponent(cli, root):
@@ -74,8 +90,8 @@ def test_a_run_that_cannot_be_is_refused(cli, tmp_path, settings, cause):
     [
         (["--game", "ring"], "mlp"),
         (["--game", "five-by-five"], "conv"),
-        (["--game", "five-by-five", "--set", "width=20"], "mlp"),
-        (["--game", "five-by-five", "--set", "width=20", "--set", "architecture=auto"], "conv"),
+        (["--game", "five-by-five", "--set", "width=20"], "conv"),
+        (["--game", "five-by-five", "--set", "architecture=mlp"], "mlp"),
     ],
 )
 def test_the_architecture_suits_the_game_and_settings_survive_a_resume(

@@ -86,7 +86,8 @@ def test_the_torch_module_gives_the_bots_outputs_singly_and_batched(bot):
 )
 def test_the_torch_module_serves_any_game(game, tmp_path):
     few = {"iterations": 3, "games_per_iteration": 64, "batch_size": 64, "checkpoints": 1}
-    bot = Bot.load(boxilies.train(out=tmp_path, game=game, width=16, layers=1, **few))
+    network = {"architecture": "mlp", "width": 16, "layers": 1}
+    bot = Bot.load(boxilies.train(out=tmp_path, game=game, **network, **few))
     assert_same_outputs(bot, positions(game, 8, range(9)))
 
 

@@ -5,6 +5,7 @@ import pickle
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import safetensors.torch
 import torch
@@ -137,3 +138,13 @@ def test_pickled_players_open_with_options_that_have_no_effect():
     assert player.move(state, seed=0) == move
     assert envs.step(envs.sample_actions())[0].shape == (2, state.game.observation_size)
     assert envs.seat == "second"
+
+
+def test_the_first_releases_pickles_go_on_as_they_did():
+    saved = pickle.loads((STORED / "objects.pickle").read_bytes())
+    assert [saved[name].move(saved["state"]) for name in ("bot", "player")] == saved["moves"]
+    assert list(saved["bot"].to_torch().state_dict()) == saved["parameters"]
+    for name, observations in saved["observations"].items():
+        envs = saved[name]
+        for wanted in observations:
+            np.testing.assert_array_equal(envs.step(envs.sample_actions())[0], wanted)

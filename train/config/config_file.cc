@@ -163,14 +163,6 @@ TrainConfig default_config_for(std::span<const Node> documents,
   // In format version 1, a run's config leaves out the first architecture.
   if (named == nullptr && std::ranges::any_of(documents, is_run_config)) architecture = 0;
   if (draws_games(documents)) return any_game_config(architecture.value_or(general_architecture()));
-  // A shape that comes without an architecture was chosen for the first.
-  const auto is_given = [&](const char* key) {
-    const Node* const entry = last_entry(documents, key);
-    return entry != nullptr && !entry->is("auto");
-  };
-  if (named == nullptr && !architecture && (is_given("width") || is_given("layers"))) {
-    architecture = 0;
-  }
 
   const GameDistribution any;
   for_each_games_setting(any, [&](const char* key, auto&&...) {

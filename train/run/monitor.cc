@@ -124,8 +124,8 @@ std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads) {
   const MatchOptions options{.games = game.length() <= 16 ? 100 : 20, .opening_plies = 0};
   std::vector<BaselineMatch> matches;
   for (const char* const opponent : {"random", "greedy", "rollout:400"}) {
-    matches.push_back({opponent, play_match(game, bot, named_player(opponent, game), options,
-                                            {.threads = threads})});
+    const PlayerFactory other = load_player(parse_built_in(opponent), game);
+    matches.push_back({opponent, play_match(game, bot, other, options, {.threads = threads})});
   }
   return matches;
 }

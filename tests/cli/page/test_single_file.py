@@ -5,6 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+import boxilies
+
 expect.set_options(timeout=30_000)
 
 
@@ -24,6 +26,13 @@ def test_it_holds_a_trained_bot_and_master_for_the_other_games(cli, visit, smoke
     expect(page.locator("#far .who")).to_have_text("Trained bot")
     page.get_by_label("Game", exact=True).select_option("five-by-five")
     expect(page.locator("#detail")).to_contain_text("Medium played")
+
+
+def test_python_exports_the_same_page(cli, smoke_run, tmp_path):
+    for bot in ("master", smoke_run):
+        cli("export", bot, "--game", "fixed", "--format", "web", "--out", tmp_path / "a.html")
+        boxilies.Bot.load(bot).export(tmp_path / "b.html", "web", "fixed")
+        assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
 
 
 def test_the_names_of_its_game_stay_text(cli, visit, tmp_path):
