@@ -59,8 +59,9 @@ void check_options(const PlayerOptions& options, ExportFormat format) {
 
 void export_onnx(const Weights& weights, const Game& game, bool float_inputs,
                  const std::filesystem::path& path) {
-  if (!path.has_filename())
+  if (!path.has_filename()) {
     throw InputError(path.string() + " is a folder; name the file to write");
+  }
   // bot.onnx and bot.bin have their vectors in one place.
   const std::string of_model = "vectors of " + path.extension().string();
   const std::string model = sealed(onnx_model(weights, game, float_inputs), "onnx");

@@ -60,8 +60,9 @@ void check_parts_use_options(const Arguments& arguments, const Words& parts,
   Words on_one_thread = {"env", "network", "self-play", "scaling", "solve", "move", "growth"};
   if (config.device != Device::kCuda) on_one_thread.emplace_back("learner");
   if (all_are_among(on_one_thread)) refuse_options(arguments, mode, {"--threads"});
-  if (all_are_among({"scaling"}))
+  if (all_are_among({"scaling"})) {
     refuse_options(arguments, mode + ", which takes five iterations", {"--seconds"});
+  }
   for (const std::string& assignment : arguments.texts("--set")) {
     if (all_are_among({"env", "solve"}) && parse_override(assignment).items[0].key != "game") {
       refuse_options(arguments, mode + ", which needs only a game", {"--set"});

@@ -67,8 +67,9 @@ void print_census(const Arguments& arguments, const Game& game) {
   refuse_options(
       arguments, "--all-sets",
       {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
-  if (arguments.seed() != 0)
+  if (arguments.seed() != 0) {
     refuse_options(arguments, "--all-sets, which draws nothing", {"--seed"});
+  }
   CensusOptions options;
   options.notice = print_note;
   options.seconds = time_limit_of(arguments, options.seconds);

@@ -49,8 +49,9 @@ class Evaluation {
     };
 
     const std::vector<Entrant> players = entrants();
-    for (std::size_t i = 0; i < players.size(); ++i)
+    for (std::size_t i = 0; i < players.size(); ++i) {
       prove_one(i, players[i].factory, start, options);
+    }
   }
 
   void compare_run() const {

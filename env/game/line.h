@@ -36,10 +36,11 @@ inline Line extended(const Game& game, Line line, Move move) {
 inline State origin_of(const Line& line) {
   if (line.moves.empty()) return line.state;
   State state = line.state;
-  for (auto move = line.moves.rbegin(); move != line.moves.rend(); ++move) {
-    state.stones[move->cell] = Stone();
-    state.empty |= bit(move->cell);
-    state.their_hand = std::exchange(state.my_hand, state.their_hand | bit(move->slot));
+  for (std::size_t left = line.moves.size(); left > 0; --left) {
+    const Move move = line.moves[left - 1];
+    state.stones[move.cell] = Stone();
+    state.empty |= bit(move.cell);
+    state.their_hand = std::exchange(state.my_hand, state.their_hand | bit(move.slot));
     --state.ply;
   }
   const Bits filled = (state.mine | state.theirs) & ~state.empty;

@@ -35,8 +35,9 @@ Stone read_named_sides(const Node& node) {
   std::array<const Node*, kSides> sides{};
   for (const Node& entry : node.entries(words)) {
     const Node*& side = sides[(std::ranges::find(words, entry.key) - words.begin()) % kSides];
-    if (side != nullptr)
+    if (side != nullptr) {
       entry.refuse(fmt::format("'{}' and '{}' are one side", side->key, entry.key));
+    }
     side = &entry;
   }
   std::array<int, kSides> arrows{};

@@ -65,8 +65,9 @@ std::vector<CandidateOpening> candidate_openings(const Game& game, int number, i
     return line;
   };
   std::vector<CandidateOpening> candidates;
-  for (Line& line : varied_lines(game, number, draw, execution))
+  for (Line& line : varied_lines(game, number, draw, execution)) {
     candidates.push_back({std::move(line)});
+  }
   return candidates;
 }
 

@@ -117,8 +117,9 @@ double reach_of(std::size_t player, int direction, const std::vector<double>& lo
 std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, int anchor) {
   constexpr int kMostSteps = 200;
   std::vector<RatedMatch> matches;
-  for (const auto& [player, opponent, match] : pairings)
+  for (const auto& [player, opponent, match] : pairings) {
     matches.push_back({player, opponent, match.score()});
+  }
   std::vector<double> logits(players);
   Square inverse_curvature;
   for (int round = 0; round < kMostSteps; ++round) {

@@ -85,8 +85,9 @@ Estimate mean_of(const Results& pairs, int independent, Stopped stopped) {
                                : std::min(exact, std::pow(student_errors(independent - 1), 2) / 2);
   const auto is_plausible = [&](double score) {
     if (score <= 0 || score >= 1) return false;
-    if (stopped == Stopped::kByTheseResults)
+    if (stopped == Stopped::kByTheseResults) {
       return !lies_beyond(pairs, score, score < mean ? 1 : -1, kDecisionError / 2);
+    }
     return log_likelihood_ratio(pairs, score) * independent / total < threshold;
   };
   return {mean, boundary(mean, 0, is_plausible), boundary(mean, 1, is_plausible), independent};

@@ -34,6 +34,6 @@ inline constexpr double kEqualElo = 10;
 enum class Decision : std::uint8_t { kUndecided, kStronger, kWeaker, kEqual };
 
 // For independent pairs.
-Decision decide(const Pentanomial& pairs);
+Decision decide(const Pentanomial& counted);
 
 }  // namespace boxilies

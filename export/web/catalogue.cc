@@ -59,8 +59,9 @@ Catalogue::Catalogue(const CatalogueOptions& options)
   spec_ = parse_player(*options.player, limits_);
   player_ = served_name(spec_);
   if (player_ == kServedBot) {
-    if (bot_)
+    if (bot_) {
       throw InputError("--bot would have no effect, as the levels consult the bot that is served");
+    }
     bot_ = bot_of(spec_);
   }
   // Refuses a bot for another game, in the words of every other command.

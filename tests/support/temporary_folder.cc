@@ -19,8 +19,9 @@ TemporaryFolder::~TemporaryFolder() {
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  if (!(std::ofstream(path, std::ios::binary) << bytes))
+  if (!(std::ofstream(path, std::ios::binary) << bytes)) {
     throw std::runtime_error("can't write " + path.string());
+  }
 }
 
 }  // namespace boxilies

@@ -167,8 +167,9 @@ std::vector<IdleSetting> idle_settings(const TrainConfig& config) {
   const auto add_if = [&](bool holds, std::initializer_list<const char*> keys,
                           const std::string& cause) {
     for (const char* const key : keys) {
-      if (holds && std::ranges::count(idle, key, &IdleSetting::key) == 0)
+      if (holds && std::ranges::count(idle, key, &IdleSetting::key) == 0) {
         idle.push_back({key, cause});
+      }
     }
   };
   const auto& [search, random_openings, short_openings, td_lambda, games] = config.self_play;

@@ -80,8 +80,9 @@ std::optional<int> last_iteration_in(const std::filesystem::path& path) {
   for (std::string head(12, 0), event; file.read(head.data(), std::ssize(head));) {
     std::uint64_t size = 0;
     std::memcpy(&size, head.data(), sizeof size);
-    if (head != with_masked_checksum(head.substr(0, sizeof size)) || size > kMostUnwrittenBytes)
+    if (head != with_masked_checksum(head.substr(0, sizeof size)) || size > kMostUnwrittenBytes) {
       break;
+    }
     event.resize(size + 4);
     if (!file.read(event.data(), std::ssize(event))) break;
     if (size <= kStepStart || event[kStepStart - 1] != kEventStep << 3) continue;

@@ -92,8 +92,9 @@ void for_each_graded_row(const std::filesystem::path& metrics,
 void CondensedHistory::add(const HistoryRow& row) {
   if (!last_.empty()) {
     Mean held = {.rows = 1, .is_graded = is_graded(last_)};
-    for (const auto& [key, value] : last_)
+    for (const auto& [key, value] : last_) {
       held.sums.emplace_hint(held.sums.end(), key, std::pair(value, 1));
+    }
     take(held);
     if (!held.is_graded && ++averaged_rows_ > kCondensedRows * rows_in_mean_) {
       rows_in_mean_ *= 2;

@@ -54,8 +54,9 @@ void check_effects_on_model(std::span<const Node> documents, const TrainConfig& 
                             const OwnModel& model, const Notice& notice) {
   const Game game(config.game);
   std::vector usual(2, default_config(game, best_architecture(game)));
-  if (model.device == "cpu" || model.device == "cuda")
+  if (model.device == "cpu" || model.device == "cuda") {
     usual[1].device = model.device == "cpu" ? Device::kCpu : Device::kCuda;
+  }
   usual.push_back(config);
   std::vector<IdleSetting> idle = {
       {"device",
@@ -69,8 +70,9 @@ void check_effects_on_model(std::span<const Node> documents, const TrainConfig& 
 // Those of the config, and those that the rest of the request makes idle.
 std::vector<IdleSetting> idle_settings_in(const TrainConfig& config, const TrainRequest& request) {
   std::vector<IdleSetting> idle = idle_settings(config);
-  if (request.make_game_source)
+  if (request.make_game_source) {
     idle.push_back({"evaluator", "a cluster's workers load no LibTorch"});
+  }
   if (!request.model || !request.model->has_optimizer) return idle;
   idle.push_back({"weight_decay", "it is the optimizer's own; give it there"});
   if (request.model->learning_rate.value_or(config.learning_rate) != config.learning_rate) {
@@ -201,8 +203,9 @@ CheckpointSeries::Newest checkpoint_to_resume(const RunFolder& folder, std::opti
 void renew_config(const RunFolder& folder, const Node& file, const TrainConfig& saved,
                   bool taken_over, const TrainConfig& config, const Notice& notice) {
   if (config == saved && is_run_config(file) &&
-      std::filesystem::exists(folder.path() / kConfigFileName))
+      std::filesystem::exists(folder.path() / kConfigFileName)) {
     return;
+  }
   const auto is_own = [&](const std::filesystem::path& path) {
     const std::string text = read_file(path, kMaxDocumentBytes);
     if (taken_over && config_to_yaml(saved).starts_with(text)) return true;

@@ -38,8 +38,9 @@ bool make_folder(const std::filesystem::path& path) {
 void remove_old_drafts(const std::filesystem::path& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::filesystem::path whole = folder / entry.path().stem();
-    if (entry.path().extension() == ".unfinished" && RunFolder::is_file_of_run(whole))
+    if (entry.path().extension() == ".unfinished" && RunFolder::is_file_of_run(whole)) {
       std::filesystem::remove(entry);
+    }
   }
 }
 

@@ -23,8 +23,9 @@ void check_variations(const SweepRequest& request) {
     const Place place = {"--vary " + in_quotes(key)};
     if (key == "seed") throw InputError("--seeds says how many seeds each setting gets", place);
     if (key == "threads") throw InputError("a run's bot doesn't depend on its threads", place);
-    if (key == "checkpoints")
+    if (key == "checkpoints") {
       throw InputError("a run's bot doesn't depend on its checkpoints", place);
+    }
     if (values.empty()) throw InputError("it has no values", place);
     if (std::ranges::count(request.variations, key, &Variation::key) > 1) {
       throw InputError("it is given twice; list all its values in one", place);

@@ -44,8 +44,9 @@ bool covers_earlier_summary(const std::filesystem::path& folder,
   if (!std::filesystem::exists(path) ||
       read_start(path, 100).find(kSummaryFormat) == std::string::npos) {
     for (const char* const name : {kSummaryFileName, kReportFileName}) {
-      if (!std::filesystem::exists(folder / name) || is_sealed_for(kSweepReport)(folder / name))
+      if (!std::filesystem::exists(folder / name) || is_sealed_for(kSweepReport)(folder / name)) {
         continue;
+      }
       throw InputError("no sweep wrote this, and it would be replaced; choose another --out",
                        {folder / name});
     }

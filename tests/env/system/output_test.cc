@@ -80,8 +80,9 @@ TEST_F(Output, OfManyThreadsJustOneGetsEachNewName) {
     std::vector<std::jthread> threads;
     for (int& count : written) {
       threads.emplace_back([&] {
-        for (int i = 0; i < 10; ++i)
+        for (int i = 0; i < 10; ++i) {
           count += put_new_file(folder / "new" / std::to_string(i), "x") ? 1 : 0;
+        }
       });
     }
   }

@@ -26,8 +26,9 @@ double most_by_luck(double chance, int tries) {
 }
 
 void expect_rate(const std::string& name, int times, int tries, double stated) {
-  if (std::getenv("BOXILIES_SOUNDNESS") != nullptr)
+  if (std::getenv("BOXILIES_SOUNDNESS") != nullptr) {
     std::printf("%s: %.1f%%\n", name.c_str(), 100.0 * times / tries);
+  }
   EXPECT_LE(1.0 * times / tries, most_by_luck(stated, tries)) << name;
 }
 
@@ -48,8 +49,9 @@ class Moody final : public OneByOnePlayer {
  private:
   Choice decide(const Line& line, Random& random) override {
     constexpr std::array kChances = {0.0F, 1.0F, 0.2F, 0.01F};
-    if (random.uniform() < kChances[static_cast<int>(varies_)])
+    if (random.uniform() < kChances[static_cast<int>(varies_)]) {
       return {random_move(game_, line.state, random)};
+    }
     const int slot = 63 - std::countl_zero(line.state.my_hand);
     return {{slot, 0, std::countr_zero(line.state.empty)}};
   }

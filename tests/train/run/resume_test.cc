@@ -135,8 +135,9 @@ TEST_F(Resume, AFullDiskIsReportedWhicheverFileMeetsIt) {
   for (const std::string name : {"bot.safetensors", "report.html", "checkpoints/"}) {
     std::filesystem::remove_all(run);
     const int stopped = train_until(toy_run(run), 4).totals.iterations;
-    if (name == "report.html")
+    if (name == "report.html") {
       write_file(run / "config.yaml", bytes_of(run / "config.yaml") + std::string(100'000, '#'));
+    }
     const auto size_of = [&](const std::filesystem::path& file) {
       return std::filesystem::file_size(run / file);
     };
