@@ -32,7 +32,7 @@ def test_an_example_learns_to_beat_random(command, root, monkeypatch, capsys):
     ("command", "said"),
     [
         ("transformer.py --iterations 4 --games 64", "of the points against greedy"),
-        ("sweep.py --iterations 3 --seeds 2", "width=128 simulations=32: lead"),
+        ("sweep.py --iterations 3 --seeds 2", "width=128 simulations=32: margin"),
     ],
 )
 def test_an_example_runs_at_a_small_size(command, said, root, tmp_path, monkeypatch, capsys):
@@ -50,16 +50,18 @@ def test_an_example_says_what_to_install(name, root, monkeypatch):
         runpy.run_path(str(root / "python/examples" / name))
 
 
-@pytest.mark.parametrize("name", ["python.md", "models.md"])
-def test_the_snippets_run_one_after_another(name, root, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "least"), [("README.md", 1), ("docs/python.md", 5), ("docs/models.md", 5)]
+)
+def test_the_snippets_run_one_after_another(name, least, root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (root / "docs" / name).read_text()
+    page = (root / name).read_text()
     snippets = list(re.finditer(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
-    assert len(snippets) > 4
+    assert len(snippets) >= least
     names = {}
     for snippet in snippets:
         lines_before = "\n" * page.count("\n", 0, snippet.start(1))
-        exec(compile(lines_before + snippet[1], root / "docs" / name, "exec"), names)
+        exec(compile(lines_before + snippet[1], root / name, "exec"), names)
 
 
 def test_the_stubs_name_all_that_the_module_has():
