@@ -32,6 +32,8 @@ std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
 Files c_library(const ShippedBot& bot);
 // js/, and the bot as a file.
 Files js_module(const ShippedBot& bot);
+// The licences of the libraries in the WebAssembly.
+std::string_view wasm_notices();
 
 // Puts this release's version in the place of the source's "0.0.0".
 void stamp_version(std::string& text);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "agents/io/bot_file.h"
 #include "env/io/embedded_file.h"
 #include "export/export.h"
@@ -6,6 +8,10 @@
 namespace boxilies {
 
 std::span<const EmbeddedFile> js_module_files();
+
+std::string_view wasm_notices() {
+  return std::ranges::find(js_module_files(), "NOTICES.txt", &EmbeddedFile::name)->content;
+}
 
 // The code is the same for every bot, so nothing of the user's goes into it.
 Files js_module(const ShippedBot& bot) {

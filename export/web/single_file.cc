@@ -9,6 +9,7 @@
 #include "env/io/game_file.h"
 #include "env/io/text.h"
 #include "env/system/seal.h"
+#include "export/export.h"
 #include "export/export_folder.h"
 #include "export/web/catalogue.h"
 #include "export/web/page_files.h"
@@ -61,7 +62,8 @@ std::string page_with(Files packed) {
   const std::string head = fmt::format(
       R"(<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{}"><script type="importmap">{}</script>)",
       kOfflinePolicy, nlohmann::json{{"imports", imports}}.dump());
-  std::string data;
+  std::string data =
+      fmt::format("<script type=\"text/plain\" id=\"notices\">\n{}</script>\n", wasm_notices());
   for (const auto& [name, bytes] : packed) {
     data += fmt::format("<script type=\"text/plain\" id=\"packed-{}\">{}</script>\n", name,
                         base64(bytes));

@@ -28,10 +28,16 @@ def test_it_holds_a_trained_bot_and_master_for_the_other_games(cli, visit, smoke
     expect(page.locator("#detail")).to_contain_text("Medium played")
 
 
+def test_it_carries_the_notices_of_its_libraries(cli, visit, root, tmp_path):
+    cli("export", "master", "--format", "web", "--out", tmp_path / "page.html")
+    notices = visit((tmp_path / "page.html").as_uri()).locator("#notices").text_content()
+    assert notices.strip() == (root / "export/js/NOTICES.txt").read_text().strip()
+
+
 def test_python_exports_the_same_page(cli, smoke_run, tmp_path):
-    for bot in ("master", smoke_run):
-        cli("export", bot, "--game", "fixed", "--format", "web", "--out", tmp_path / "a.html")
-        boxilies.Bot.load(bot).export(tmp_path / "b.html", "web", "fixed")
+    for bot, game in (("master", "ring"), (smoke_run, "standard")):
+        cli("export", bot, "--game", game, "--format", "web", "--out", tmp_path / "a.html")
+        boxilies.Bot.load(bot).export(tmp_path / "b.html", "web", game)
         assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
 
 
