@@ -80,7 +80,7 @@ class OneByOnePlayer : public Player {
 };
 
 // The part of a batch that one player passes on to another.
-class Referrals {
+class SubBatch {
  public:
   void add(std::size_t place, const Line& line, std::uint64_t seed) {
     places_.push_back(place);

@@ -2,13 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "agents/network/custom.h"
 #include "env/base/error.h"
 #include "env/io/embedded_file.h"
 #include "env/io/game_file.h"
 #include "env/system/disk.h"
 #include "env/system/output.h"
-#include <algorithm>
 
 namespace boxilies {
 

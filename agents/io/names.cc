@@ -74,9 +74,9 @@ PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weight
           game,
           {seconds.value_or(options.solver_limits.seconds), options.solver_limits.check_cancelled},
           options.solver_bytes());
-    case PlayerKind::kEngine:
-      return engine_player(game, spec.name, {seconds.value_or(EngineLimits().move_seconds)},
-                           options.solver_limits.check_cancelled);
+    case PlayerKind::kProgram:
+      return program_player(game, spec.name, {seconds.value_or(ProgramLimits().move_seconds)},
+                            options.solver_limits.check_cancelled);
     case PlayerKind::kLevel:
       return named_level(spec, game, bot);
     case PlayerKind::kBot:

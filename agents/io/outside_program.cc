@@ -28,11 +28,11 @@ constexpr std::size_t kKeptErrorBytes = 2000;
 constexpr double kSecondsToExit = 0.5;
 
 // One run of an engine's program. Its methods throw InputError with the cause.
-class EngineProcess {
+class ProgramProcess {
  public:
   // The guard leads the engine's process group, and kills all of it when its input closes. That
   // also happens if this program is killed, when no destructor would run.
-  EngineProcess(const std::vector<std::string>& command, const Game& game)
+  ProgramProcess(const std::vector<std::string>& command, const Game& game)
       : guard_({{"/bin/sh", "-c", "read -r _; kill -9 0"},
                 {lifeline_.reading.number(), STDERR_FILENO, STDERR_FILENO}}),
         engine_({command,
@@ -46,7 +46,7 @@ class EngineProcess {
       ::fcntl(end->number(), F_SETFL, O_NONBLOCK);
     }
   }
-  ~EngineProcess() {
+  ~ProgramProcess() {
     if (is_inherited()) return;
     input_.writing.reset();
     engine_.wait(kSecondsToExit);
@@ -56,7 +56,7 @@ class EngineProcess {
   // After a fork it stays the parent's.
   bool is_inherited() const { return ::getpid() != parent_; }
 
-  std::string ask(const std::string& line, EngineLimits limits,
+  std::string ask(const std::string& line, ProgramLimits limits,
                   const CancelCheck& check_cancelled) {
     take_output();
     refuse_extra_output();
@@ -108,7 +108,7 @@ class EngineProcess {
   }
 
   // It has started once it reads its first position, and only then does that move's time begin.
-  void check_time(Stopwatch& stopwatch, EngineLimits limits) {
+  void check_time(Stopwatch& stopwatch, ProgramLimits limits) {
     if (!has_started_ && !has_unread_input()) {
       has_started_ = true;
       stopwatch = {};
@@ -122,7 +122,7 @@ class EngineProcess {
         has_started_ ? "no answer" : "its first position still unread", seconds));
   }
 
-  void await_line(EngineLimits limits, const CancelCheck& check_cancelled) {
+  void await_line(ProgramLimits limits, const CancelCheck& check_cancelled) {
     for (Stopwatch stopwatch;;) {
       check_cancelled();
       std::array<pollfd, 2> ends = {pollfd{output_.reading.number(), POLLIN},
@@ -176,10 +176,10 @@ Choice read_answer(const Game& game, const State& state, const std::string& answ
   return choice;
 }
 
-class EnginePlayer final : public OneByOnePlayer {
+class ProgramPlayer final : public OneByOnePlayer {
  public:
-  EnginePlayer(Game game, std::string command, std::vector<std::string> words, EngineLimits limits,
-               CancelCheck check_cancelled)
+  ProgramPlayer(Game game, std::string command, std::vector<std::string> words,
+                ProgramLimits limits, CancelCheck check_cancelled)
       : game_(std::move(game)),
         command_(std::move(command)),
         words_(std::move(words)),
@@ -190,12 +190,12 @@ class EnginePlayer final : public OneByOnePlayer {
  private:
   Choice decide(const Line& line, Random& /*random*/) override {
     // A run that any exception interrupts may still answer, so it is not asked again.
-    std::unique_ptr<EngineProcess> process = std::move(process_);
+    std::unique_ptr<ProgramProcess> process = std::move(process_);
     if (std::exchange(deal_, line.state.deal) != line.state.deal) process.reset();
     if (process && process->is_inherited()) process.reset();
     try {
       const Game dealt = game_.dealt(deal_);
-      if (!process) process = std::make_unique<EngineProcess>(words_, dealt);
+      if (!process) process = std::make_unique<ProgramProcess>(words_, dealt);
       const Choice choice =
           read_answer(game_, line.state,
                       process->ask(format_position(dealt, line) + "\n", limits_, check_cancelled_));
@@ -210,7 +210,7 @@ class EnginePlayer final : public OneByOnePlayer {
 
   [[noreturn]] void fail(const Line& line, const std::string& cause, std::string complaint) const {
     complaint = printable(complaint);
-    throw EngineError(
+    throw ProgramError(
         fmt::format("at {}--moves \"{}\": {}{}", line.state.ply == 0 ? "the start, " : "",
                     format_position(game_, line), cause,
                     complaint.empty() ? "" : ". Its last error output: " + complaint),
@@ -220,22 +220,22 @@ class EnginePlayer final : public OneByOnePlayer {
   Game game_;
   std::string command_;
   std::vector<std::string> words_;
-  EngineLimits limits_;
+  ProgramLimits limits_;
   CancelCheck check_cancelled_;
-  std::unique_ptr<EngineProcess> process_;
+  std::unique_ptr<ProgramProcess> process_;
   std::uint32_t deal_ = 0;
 };
 
 }  // namespace
 
-PlayerFactory engine_player(const Game& game, const std::string& command, EngineLimits limits,
-                            const CancelCheck& check_cancelled) {
+PlayerFactory program_player(const Game& game, const std::string& command, ProgramLimits limits,
+                             const CancelCheck& check_cancelled) {
   std::error_code unreadable;
   try {
     const std::vector<std::string> words = std::filesystem::is_regular_file(command, unreadable)
                                                ? std::vector{command}
                                                : split_command(command);
-    return factory_of<EnginePlayer>(game, command, words, limits, check_cancelled);
+    return factory_of<ProgramPlayer>(game, command, words, limits, check_cancelled);
   } catch (const InputError& error) {
     throw InputError(error.cause, {"engine:" + command});
   }

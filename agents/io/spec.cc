@@ -50,7 +50,7 @@ std::pair<std::optional<PlayerKind>, std::size_t> find_name(const std::string& t
   const std::size_t last = text.rfind(",seconds=");
   const bool is_option =
       last != std::string::npos && text.find_first_of(" ,'\"", last + 1) == std::string::npos;
-  return {PlayerKind::kEngine, is_option ? last : text.size()};
+  return {PlayerKind::kProgram, is_option ? last : text.size()};
 }
 
 [[noreturn]] void refuse_name(const std::string& name) {
@@ -78,7 +78,7 @@ Words options_of(const PlayerSpec& spec) {
     case PlayerKind::kRandom:
     case PlayerKind::kGreedy:
       return {"endgame"};
-    case PlayerKind::kEngine:
+    case PlayerKind::kProgram:
       return {"seconds"};
     case PlayerKind::kPerfect:
       return {"seconds", "memory"};
@@ -170,7 +170,7 @@ PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared) 
   if (kind == PlayerKind::kRollout) spec.budget = budget_of(spec.name, kMaxSimulations);
   if (kind == PlayerKind::kAlphaBeta) spec.budget = budget_of(spec.name, kMaxNodes);
   apply_options(spec, std::string_view(text).substr(length));
-  if (kind == PlayerKind::kEngine) spec.name.erase(0, kEnginePrefix.size());
+  if (kind == PlayerKind::kProgram) spec.name.erase(0, kEnginePrefix.size());
   return spec;
 }
 

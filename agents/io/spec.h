@@ -19,7 +19,7 @@ enum class PlayerKind : std::uint8_t {
   kLevel,
   kRollout,
   kAlphaBeta,
-  kEngine,
+  kProgram,
   kBot,
 };
 

@@ -80,11 +80,12 @@ void check_weights(const Weights& weights) {
 }
 
 bool can_play(const Weights& weights, const Game& game) {
-  return architecture_of(weights.shape).obstacle(weights.game, game.spec()).empty();
+  return architecture_of(weights.shape).incompatibility(weights.game, game.spec()).empty();
 }
 
 void check_can_play(const Weights& weights, const Game& game) {
-  const std::string cause = architecture_of(weights.shape).obstacle(weights.game, game.spec());
+  const std::string cause =
+      architecture_of(weights.shape).incompatibility(weights.game, game.spec());
   if (!cause.empty()) throw InputError("the bot can't play this game: " + cause);
 }
 

@@ -90,7 +90,7 @@ class Architecture {
   // The numbers that a learner keeps for each sample of a batch.
   virtual int activations(const Game& game, const NetworkShape& shape) const = 0;
   // Why a network made for `trained` can't play `game`; empty if it can.
-  virtual std::string obstacle(const GameSpec& trained, const GameSpec& game) const = 0;
+  virtual std::string incompatibility(const GameSpec& trained, const GameSpec& game) const = 0;
   // On the CPU, without LibTorch. A position's result never depends on the rest of its batch.
   virtual EvaluatorFactory evaluators(const Weights& weights, const Game& game,
                                       Arithmetic arithmetic) const = 0;

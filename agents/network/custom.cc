@@ -35,8 +35,8 @@ int CustomArchitecture::activations(const Game& game, const NetworkShape& /*shap
   return game.action_count();
 }
 
-std::string CustomArchitecture::obstacle(const GameSpec& /*trained*/,
-                                         const GameSpec& /*game*/) const {
+std::string CustomArchitecture::incompatibility(const GameSpec& /*trained*/,
+                                                const GameSpec& /*game*/) const {
   return kNeedsItsCode;
 }
 

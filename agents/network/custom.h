@@ -25,7 +25,7 @@ class CustomArchitecture : public Architecture {
   NetworkShape usual_shape(const Game& game) const override;
   Layout layout(const Game& game, const NetworkShape& shape) const override;
   int activations(const Game& game, const NetworkShape& shape) const override;
-  std::string obstacle(const GameSpec& trained, const GameSpec& game) const override;
+  std::string incompatibility(const GameSpec& trained, const GameSpec& game) const override;
   EvaluatorFactory evaluators(const Weights& weights, const Game& game,
                               Arithmetic arithmetic) const override;
   std::uint64_t cache_key(const Game& game, const State& state) const override;

@@ -19,7 +19,7 @@ class EndgamePlayer final : public Player {
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
     std::vector<Choice> choices(lines.size());
-    Referrals unsolved;
+    SubBatch unsolved;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const Stopwatch stopwatch;
       if (const std::optional<Choice> exact = solved(lines[i].state)) {

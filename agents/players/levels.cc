@@ -28,7 +28,7 @@ class LevelPlayer final : public Player {
   std::vector<Choice> choose(std::span<const Line> lines,
                              std::span<const std::uint64_t> seeds) override {
     std::vector<Choice> choices(lines.size());
-    Referrals for_bot;
+    SubBatch for_bot;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const State& state = lines[i].state;
       Random random(seeds[i]);

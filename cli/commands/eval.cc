@@ -141,7 +141,7 @@ class Evaluation {
                  ProofOptions options) const {
     const bool by_seat = !options.seat && !arguments_.has("--json") && start.state.ply == 0;
     if (by_seat) options.seat = 0;
-    options.ignores_covered_sides = specs_[index].kind != PlayerKind::kEngine;
+    options.ignores_covered_sides = specs_[index].kind != PlayerKind::kProgram;
     const Proof proof = prove_player(game_, player, start, options, execution_);
     print(index, json_of(game_, proof), text_of(game_, proof));
     flush_output();

@@ -91,13 +91,13 @@ void starting_threads(int threads, const std::function<void()>& start) {
   }
 }
 
-class ThreadPool::Crew {
+class ThreadPool::Workers {
  public:
-  explicit Crew(int threads) : fits_cores_(threads > 1 && threads <= available_cores()) {
+  explicit Workers(int threads) : fits_cores_(threads > 1 && threads <= available_cores()) {
     try {
       starting_threads(threads, [&] {
         for (int thread = 1; thread < threads; ++thread) {
-          workers_.emplace_back([this, thread] { serve(thread); });
+          threads_.emplace_back([this, thread] { serve(thread); });
         }
       });
     } catch (...) {
@@ -105,9 +105,9 @@ class ThreadPool::Crew {
       throw;
     }
   }
-  ~Crew() { shut_down(); }
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
+  ~Workers() { shut_down(); }
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
 
   bool is_inherited() const { return forks_ != forks_so_far(); }
 
@@ -120,7 +120,7 @@ class ThreadPool::Crew {
       next_ = 1;
       has_failed_ = false;
       callers_core_ = current_core();
-      busy_ = static_cast<int>(workers_.size());
+      busy_ = static_cast<int>(threads_.size());
       ++round_;
     }
     started_.notify_all();
@@ -173,12 +173,12 @@ class ThreadPool::Crew {
       closing_ = true;
     }
     started_.notify_all();
-    for (std::thread& worker : workers_) worker.join();
+    for (std::thread& worker : threads_) worker.join();
   }
 
   int forks_ = forks_so_far();
   bool fits_cores_;  // Whether each thread can have a core of its own.
-  std::vector<std::thread> workers_;
+  std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable started_;
   std::condition_variable finished_;
@@ -194,19 +194,19 @@ class ThreadPool::Crew {
 };
 
 ThreadPool::ThreadPool(int threads)
-    : threads_(std::max(threads, 1)), crew_(std::make_unique<Crew>(threads)) {}
+    : threads_(std::max(threads, 1)), workers_(std::make_unique<Workers>(threads)) {}
 
-ThreadPool::~ThreadPool() { drop_inherited_crew(); }
+ThreadPool::~ThreadPool() { drop_inherited_workers(); }
 
 // Its threads stayed in the parent and may have held its lock, so it can't even be destroyed.
-void ThreadPool::drop_inherited_crew() {
-  if (crew_ && crew_->is_inherited()) std::ignore = crew_.release();
+void ThreadPool::drop_inherited_workers() {
+  if (workers_ && workers_->is_inherited()) std::ignore = workers_.release();
 }
 
 void ThreadPool::run_checked(int tasks, const Task& task, const CancelCheck& check_cancelled) {
-  drop_inherited_crew();
-  if (!crew_) crew_ = std::make_unique<Crew>(threads_);
-  crew_->run(tasks, task, check_cancelled);
+  drop_inherited_workers();
+  if (!workers_) workers_ = std::make_unique<Workers>(threads_);
+  workers_->run(tasks, task, check_cancelled);
 }
 
 void ThreadPool::check_siblings() {

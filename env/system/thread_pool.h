@@ -40,12 +40,12 @@ class ThreadPool {
   static void check_siblings();
 
  private:
-  class Crew;
+  class Workers;
 
-  void drop_inherited_crew();
+  void drop_inherited_workers();
 
   int threads_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<Workers> workers_;
 };
 
 }  // namespace boxilies

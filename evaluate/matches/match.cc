@@ -42,7 +42,7 @@ class Referee {
     const int pairs = (options_.most_games() - 1) / 2 + 1;
     try {
       options_.until_decided ? play_until_decided(pairs) : play_round(pairs, execution_.seed);
-    } catch (const EngineError& error) {
+    } catch (const ProgramError& error) {
       match_.failure = error.what();
     } catch (const Cancelled&) {
       if (!options_.keeps_cut_short) throw;

@@ -35,7 +35,7 @@ void check_budget(const PlayerSpec& spec) {
 
 // The page is told no path and no command.
 std::string served_name(const PlayerSpec& spec) {
-  if (spec.kind == PlayerKind::kEngine) return "engine";
+  if (spec.kind == PlayerKind::kProgram) return "engine";
   return spec.kind == PlayerKind::kBot && !names_master(spec.name) ? kServedBot : spec.name;
 }
 
@@ -117,7 +117,7 @@ std::vector<std::string> Catalogue::opponents(const Game& game) const {
   if (solvable) names.emplace_back("perfect");
   if (has_bot) names.emplace_back(kServedBot);
   if (!solvable || player_ == kMasterName) names.emplace_back(kMasterName);
-  if (spec_.budget > 0 || spec_.kind == PlayerKind::kEngine) names.push_back(player_);
+  if (spec_.budget > 0 || spec_.kind == PlayerKind::kProgram) names.push_back(player_);
   names.insert(names.end(), {"greedy", "random"});
   return names;
 }

@@ -64,7 +64,7 @@ class PythonArchitecture final : public CustomArchitecture {
     to.arrays = adopter_(custom_architecture_of(from), from.arrays);
   }
 
-  std::string obstacle(const GameSpec& trained, const GameSpec& game) const override {
+  std::string incompatibility(const GameSpec& trained, const GameSpec& game) const override {
     return trained == game ? "" : "the model was made for another";
   }
   EvaluatorFactory evaluators(const Weights& weights, const Game& game,

@@ -70,7 +70,7 @@ std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const Shar
   }
   return std::make_unique<PlayerHandle>(
       game, make_player(spec, *game, bot != nullptr ? *bot : master_bot()),
-      spec.kind != PlayerKind::kEngine);
+      spec.kind != PlayerKind::kProgram);
 }
 
 std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const SharedGame& game,

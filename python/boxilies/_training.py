@@ -76,7 +76,7 @@ def train(
         # The keyword overrides the optimizer's rates, as it does a config's.
         rate = None if optimizer is None or "learning_rate" in given else trainer.optimizer.peak
         own = trainer, trainer.device, optimizer is not None, rate, progress is not None
-    with nullcontext() if trainer is None else trainer.lent():
+    with nullcontext() if trainer is None else trainer.training_session():
         folder = _core.train(
             run, resume, from_iteration, *ray, own, on_row, log_notice, write, terminal
         )

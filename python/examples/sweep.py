@@ -21,8 +21,10 @@ def main() -> None:
         progress=print,
     )
     for setting in summary["settings"]:
-        lead, seconds = setting["lead"]["value"], setting["cpu_seconds"]["value"]
-        print(f"{setting['name']}: lead {lead:+.2f} in {seconds:.1f} CPU s, {setting['verdict']}")
+        margin, seconds = setting["lead"]["value"], setting["cpu_seconds"]["value"]
+        print(
+            f"{setting['name']}: margin {margin:+.2f} in {seconds:.1f} CPU s, {setting['verdict']}"
+        )
     print(f"The curves are in {arguments.out}/report.html")
 
 

@@ -38,7 +38,7 @@ def test_a_path_never_stands_in_for_a_player_that_nobody_named(cli, tmp_path, mo
     for name in ("random", "greedy", "medium", "hard"):
         (tmp_path / name).mkdir()
     monkeypatch.chdir(tmp_path)
-    assert "against greedy" in cli("train", "smoke", "--set", "iterations=2").stdout
+    assert "rollout:400" in cli("train", "smoke", "--set", "iterations=2").stdout
     assert "medium" in cli("play", stdin="quit\n").stdout
     for env in (gymnasium.make("Boxilies-v0"), gymnasium.make_vec("Boxilies-v0", 2)):
         assert env.reset(seed=0)[0].any()
@@ -65,7 +65,11 @@ def test_a_run_starts_from_it_and_its_bot_still_plays_any_game(cli, tmp_path):
 def test_the_report_grades_several_sizes(cli, tmp_path):
     cli("train", "any-board", "--set", "max_side=5", "--out", tmp_path, *SHORT)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert [side for side in range(1, 9) if f"Lead on {side}\u00d7{side}" in page] == [3, 4, 5]
+    assert [side for side in range(1, 9) if f"Mean margin on {side}\u00d7{side}" in page] == [
+        3,
+        4,
+        5,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,9 @@ def test_a_run_is_the_one_that_train_makes(cli, swept, tmp_path):
 
 def test_the_report_has_the_curves_and_the_verdicts_at_phone_width(swept, visit):
     page = visit((swept[0] / "report.html").as_uri(), viewport={"width": 360, "height": 700})
-    expect(page.get_by_role("img", name="Lead over time").locator("polygon")).to_have_count(3)
+    expect(page.get_by_role("img", name="Mean margin over time").locator("polygon")).to_have_count(
+        3
+    )
     expect(page.get_by_role("row", name="learning_rate=1e-9 weaker")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 

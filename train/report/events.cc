@@ -32,7 +32,7 @@ constexpr int kValueTag = 1;
 constexpr int kValueScalar = 2;
 
 // Its steps are games, and those of all other scalars iterations.
-constexpr const char* kLeadByGames = "strength_by_games/lead";
+constexpr const char* kMarginByGames = "strength_by_games/lead";
 constexpr std::size_t kMostUnwrittenBytes = 1 << 16;
 
 std::string with_masked_checksum(const std::string& bytes) {
@@ -90,7 +90,7 @@ std::optional<int> last_iteration_in(const std::filesystem::path& path) {
     const auto step = static_cast<int>(protobuf::take_varint(rest));
     if (rest.starts_with(kEventSessionLog << 3 | 2)) {
       last = std::max(0, step - 1);
-    } else if (rest.find(kLeadByGames) == std::string_view::npos) {
+    } else if (rest.find(kMarginByGames) == std::string_view::npos) {
       last = step;
     }
   }
@@ -128,7 +128,7 @@ void EventLog::add(const HistoryRow& row) {
     // Taking steps back takes those of this scalar too, however early their iteration.
     const double games = is_untrained(row) ? 0 : row.at("games");
     if (is_new || games >= first_step_) {
-      unwritten_ += step_event(time, games, kEventSummary, scalar(kLeadByGames, row.at("lead")));
+      unwritten_ += step_event(time, games, kEventSummary, scalar(kMarginByGames, row.at("lead")));
     }
   }
   if (unwritten_.size() > kMostUnwrittenBytes) flush();

@@ -24,7 +24,7 @@ struct Headline {
 };
 
 constexpr std::array<Headline, 6> kHeadlines = {{
-    {"lead", "Lead over a careful player, bare", Unit::kPlain},
+    {"lead", "Mean margin over a careful player, bare", Unit::kPlain},
     {"keeps_win_search", "Keeps the win, with search", Unit::kShare},
     {"keeps_win_bare", "Keeps the win, bare network", Unit::kShare},
     {"elo", "Elo above random play, bare", Unit::kPlain},
@@ -85,33 +85,35 @@ std::string strength_section(const History& history) {
                         Unit::kPlain,
                         {{"elo", "Elo"}},
                         true};
-  const Chart lead = {"Lead over a careful player",
-                      "The bare network's mean margin in stones, from the untrained network on. "
-                      "Bands are 95% confidence intervals.",
-                      Unit::kPlain,
-                      {{"lead", "lead"}}};
-  const Chart lead_by_games = {
-      .title = "Lead by games",
+  const Chart mean_margin = {
+      "Mean margin over a careful player",
+      "The bare network's mean margin in stones, from the untrained network on. "
+      "Bands are 95% confidence intervals.",
+      Unit::kPlain,
+      {{"lead", "margin"}}};
+  const Chart margin_by_games = {
+      .title = "Mean margin by games",
       .caption = "The same against the games of self-play, which don't depend on the machine.",
-      .series = lead.series,
+      .series = mean_margin.series,
       .by_games = true};
-  const Chart later_lead = {.title = "Lead, enlarged",
-                            .caption = "Without the untrained network.",
-                            .series = lead.series,
-                            .skips_untrained = true};
+  const Chart later_margin = {.title = "Mean margin, enlarged",
+                              .caption = "Without the untrained network.",
+                              .series = mean_margin.series,
+                              .skips_untrained = true};
   std::vector<Chart> boards;
   for (int side = 1; side <= kMaxBoardSide; ++side) {
-    boards.push_back({fmt::format("Lead on {0}×{0}", side),
+    boards.push_back({fmt::format("Mean margin on {0}×{0}", side),
                       "With standard sets of stones.",
                       Unit::kPlain,
-                      {{fmt::format("lead_{0}x{0}", side), "lead"}}});
+                      {{fmt::format("lead_{0}x{0}", side), "margin"}}});
     boards.back().skips_untrained = true;
   }
   const std::string by_board = chart_section("By board", boards, history);
-  return chart_section("Strength", {lead, later_lead, lead_by_games, keeps_win, rating}, history) +
+  return chart_section("Strength", {mean_margin, later_margin, margin_by_games, keeps_win, rating},
+                       history) +
          grades_table(history) + by_board +
          (by_board.empty() ? ""
-                           : "<p>Under Strength, the lead is the mean of these, and the other "
+                           : "<p>Under Strength, the margin is the mean of these, and the other "
                              "figures are for the smallest board.</p>\n");
 }
 

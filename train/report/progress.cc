@@ -23,15 +23,15 @@ std::string status_text(const MetricsRow& row) {
   std::string text;
   if (row.losses) text += fmt::format("  loss {:.3f}", row.losses->policy + row.losses->value);
   if (!row.strength) return text;
-  const auto& [lead, elo, bare, search, leads] = *row.strength;
+  const auto& [mean_margin, elo, bare, search, board_margins] = *row.strength;
   if (bare.samples > 0) {
     text += fmt::format("  keeps the win {:.1f}% bare, {:.1f}% with search, of {} positions",
                         100 * bare.value, 100 * search.value, bare.samples);
   }
   if (elo.samples > 0) text += fmt::format("  Elo {:.0f}", elo.value);
-  if (leads.empty()) return text + fmt::format("  lead {:+.1f}", lead.value);
-  text += "  lead";
-  for (const auto& [side, on_board] : leads) {
+  if (board_margins.empty()) return text + fmt::format("  margin {:+.1f}", mean_margin.value);
+  text += "  margin";
+  for (const auto& [side, on_board] : board_margins) {
     text += fmt::format(" {0}x{0} {1:+.1f}", side, on_board.value);
   }
   return text;

@@ -20,13 +20,14 @@ std::string estimate_json(const std::string& key, const Estimate& estimate) {
 }  // namespace
 
 std::string strength_json(const Strength& strength) {
-  std::string leads;
-  for (const auto& [side, lead] : strength.leads) {
-    leads += estimate_json(fmt::format("lead_{0}x{0}", side), lead);
+  std::string board_margins;
+  for (const auto& [side, mean_margin] : strength.board_margins) {
+    board_margins += estimate_json(fmt::format("lead_{0}x{0}", side), mean_margin);
   }
   return estimate_json("keeps_win_bare", strength.keeps_win_bare) +
          estimate_json("keeps_win_search", strength.keeps_win_search) +
-         estimate_json("elo", strength.elo) + estimate_json("lead", strength.lead) + leads;
+         estimate_json("elo", strength.elo) + estimate_json("lead", strength.mean_margin) +
+         board_margins;
 }
 
 std::string to_json(const MetricsRow& row) {

@@ -21,7 +21,7 @@ struct MetricsRow {
   // Over the whole iteration, in which playing and learning share the threads.
   double simulations_per_second = 0;
   double samples_per_second = 0;
-  std::optional<Strength> strength;  // At milestones. The first row has at least the lead.
+  std::optional<Strength> strength;  // At milestones. The first row has at least the mean margin.
 };
 
 // Without a line end.

@@ -16,7 +16,7 @@ namespace {
 // At an effort of 1.
 constexpr double kMonitorPositions = 1500;
 constexpr double kMonitorGames = 160;    // Against each opponent, on nine cells.
-constexpr double kLeadGames = 480;       // Against the strongest.
+constexpr double kMarginGames = 480;     // Against the strongest.
 constexpr double kMonitorSolving = 2e5;  // Of one position: from the third move on 3×3.
 
 int scaled(double amount, double effort, int least) {
@@ -54,12 +54,12 @@ void Monitor::prepare() {
 Match Monitor::match_against_top(const Weights& weights) const {
   return play_match(
       game_, bot_player(weights, game_, {0}), ladder_.back(),
-      {scaled(kLeadGames, effort_ * std::pow(std::min(1.0, 9.0 / game_.length()), 1.5), 12)},
+      {scaled(kMarginGames, effort_ * std::pow(std::min(1.0, 9.0 / game_.length()), 1.5), 12)},
       execution_);
 }
 
-Strength Monitor::measure_lead(const Weights& weights) const {
-  return {.lead = match_against_top(weights).margin()};
+Strength Monitor::measure_margin(const Weights& weights) const {
+  return {.mean_margin = match_against_top(weights).margin()};
 }
 
 Strength Monitor::measure(const Weights& weights) {
@@ -97,23 +97,24 @@ RunMonitor::RunMonitor(const TrainConfig& config, double effort,
   }
 }
 
-Strength RunMonitor::measure(const Weights& weights, bool only_lead) {
+Strength RunMonitor::measure(const Weights& weights, bool only_margin) {
   Strength strength =
-      only_lead ? monitors_[0].measure_lead(weights) : monitors_[0].measure(weights);
+      only_margin ? monitors_[0].measure_margin(weights) : monitors_[0].measure(weights);
   if (sides_.empty()) return strength;
   Estimate mean;
   double below = 0;
   double above = 0;
   for (std::size_t i = 0; i < sides_.size(); ++i) {
-    const Estimate lead = i == 0 ? strength.lead : monitors_[i].measure_lead(weights).lead;
-    strength.leads[sides_[i]] = lead;
+    const Estimate mean_margin =
+        i == 0 ? strength.mean_margin : monitors_[i].measure_margin(weights).mean_margin;
+    strength.board_margins[sides_[i]] = mean_margin;
     const auto boards = static_cast<double>(sides_.size());
-    mean.value += lead.value / boards;
-    mean.samples += lead.samples;
-    below = std::hypot(below, (lead.value - lead.low) / boards);
-    above = std::hypot(above, (lead.high - lead.value) / boards);
+    mean.value += mean_margin.value / boards;
+    mean.samples += mean_margin.samples;
+    below = std::hypot(below, (mean_margin.value - mean_margin.low) / boards);
+    above = std::hypot(above, (mean_margin.high - mean_margin.value) / boards);
   }
-  strength.lead = {mean.value, mean.value - below, mean.value + above, mean.samples};
+  strength.mean_margin = {mean.value, mean.value - below, mean.value + above, mean.samples};
   return strength;
 }
 

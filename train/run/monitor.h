@@ -19,14 +19,14 @@ inline constexpr int kMonitorSimulations = 32;
 struct Strength {
   // The bare network's mean margin against a careful player. Unlike a share of wins it has no
   // ceiling short of perfect play, so it is the learning curve.
-  Estimate lead;
+  Estimate mean_margin;
   Estimate elo;  // Of the bare network. Random play is 0.
   // Absent if no position that the solver can reach has a win to throw away.
   Estimate keeps_win_bare;
   Estimate keeps_win_search;  // With kMonitorSimulations.
-  // Of a run that draws its games: the lead on square boards, by their side. `lead` is then their
-  // mean, and the other figures are for the first.
-  std::map<int, Estimate> leads;
+  // Of a run that draws its games: the mean margin on square boards, by their side. `mean_margin`
+  // is then their mean, and the other figures are for the first.
+  std::map<int, Estimate> board_margins;
 
   bool operator==(const Strength&) const = default;
 };
@@ -41,8 +41,8 @@ class Monitor {
                    CancelCheck check_cancelled = never_cancelled);
 
   Strength measure(const Weights& weights);
-  // Only the lead, which is quicker.
-  Strength measure_lead(const Weights& weights) const;
+  // Only the mean margin, which is quicker.
+  Strength measure_margin(const Weights& weights) const;
 
  private:
   Match match_against_top(const Weights& weights) const;
@@ -64,7 +64,7 @@ std::vector<GameSpec> graded_games(const TrainConfig& config);
 class RunMonitor {
  public:
   RunMonitor(const TrainConfig& config, double effort, const CancelCheck& check_cancelled);
-  Strength measure(const Weights& weights, bool only_lead);
+  Strength measure(const Weights& weights, bool only_margin);
 
  private:
   std::vector<int> sides_;

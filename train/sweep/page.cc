@@ -61,7 +61,7 @@ std::string table_of(const SweepSummary& summary, bool of_differences) {
     }
     rows += "\n";
   }
-  std::string head = of_differences ? "<tr><th>Setting" : "<tr><th>Setting<th>By its lead";
+  std::string head = of_differences ? "<tr><th>Setting" : "<tr><th>Setting<th>By its mean margin";
   for (const SweepFigure& figure : kSweepFigures) head.append("<th>").append(figure.label);
   return rows.empty()
              ? ""
@@ -102,7 +102,7 @@ std::string sweep_page(const std::string& name, const SweepSummary& summary) {
       "<h2>At the end</h2>\n" + table_of(summary, false) +
           "<p>Means over the seeds, with 95% intervals. All bots met the same positions and "
           "openings. "
-          "The lead is the bare network's mean margin in stones over a careful player.</p>\n" +
+          "The mean margin is the bare network's, in stones, over a careful player.</p>\n" +
           differences_section(summary) + curves_section(summary) + runs_section(summary));
 }
 

@@ -82,13 +82,13 @@ void compare(SettingSummary& setting, const SettingSummary& baseline) {
     const auto difference = spread_of(own, figure.key).minus(spread_of(others, figure.key));
     if (difference) setting.differences[figure.key] = *difference;
   }
-  const auto lead = setting.differences.find(kSweepFigures[0].key);
-  if (lead == setting.differences.end()) {
+  const auto mean_margin = setting.differences.find(kSweepFigures[0].key);
+  if (mean_margin == setting.differences.end()) {
     setting.verdict = "too few seeds to tell";
-  } else if (is_noise(lead->second)) {
+  } else if (is_noise(mean_margin->second)) {
     setting.verdict = "within noise";
   } else {
-    setting.verdict = lead->second.value > 0 ? "stronger" : "weaker";
+    setting.verdict = mean_margin->second.value > 0 ? "stronger" : "weaker";
   }
 }
 

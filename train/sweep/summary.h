@@ -28,7 +28,7 @@ struct SweepFigure {
 };
 // The first decides a setting's verdict.
 inline constexpr std::array<SweepFigure, 5> kSweepFigures = {{
-    {"lead", "Lead", Unit::kPlain},
+    {"lead", "Mean margin", Unit::kPlain},
     {"keeps_win_bare", "Keeps the win, bare", Unit::kShare},
     {"keeps_win_search", "Keeps the win, with search", Unit::kShare},
     {"elo", "Elo", Unit::kPlain},

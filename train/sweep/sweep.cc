@@ -1,6 +1,7 @@
 #include "train/sweep/sweep.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <mutex>
@@ -129,7 +130,7 @@ class Sweep {
     const std::string name = run.request.out->filename();
     std::string ending;
     try {
-      ending = fmt::format("lead {:+.2f}", grade(train_whole(run, threads)).lead.value);
+      ending = fmt::format("margin {:+.2f}", grade(train_whole(run, threads)).mean_margin.value);
     } catch (const std::runtime_error& error) {
       const std::scoped_lock lock(mutex_);
       ending = "failed: " + (errors_[name] = error.what());

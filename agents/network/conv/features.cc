@@ -65,7 +65,7 @@ class Encoder {
   }
 
  private:
-  using Moves = std::array<std::int32_t, node_row::kCautions>;
+  using Moves = std::array<std::int32_t, node_row::kSafetyGrades>;
 
   int owner_of(int cell) const { return static_cast<int>(contains(state_.theirs, cell)); }
   bool faces_empty(int cell, int side) const {
@@ -142,7 +142,7 @@ class Encoder {
   void add_empty_cell(int cell, int region_size) {
     std::int32_t* const rows =
         features_ + std::ptrdiff_t{position_.node_of_cell[cell]} * kNodeFeatures;
-    std::array<std::array<HandTable::BySide<int>, node_row::kCautions>, 2> needs;
+    std::array<std::array<HandTable::BySide<int>, node_row::kSafetyGrades>, 2> needs;
     int neighbours = 0;
     int open_sides = 0;
 #pragma GCC unroll 4
@@ -183,7 +183,8 @@ class Encoder {
         hands_[player].write_moves(player, needs[player], moves.data());
       }
       if (is_quiet) quiet = moves;
-      std::ranges::copy(moves, rows + kSides + 2 + std::ptrdiff_t{player} * node_row::kCautions);
+      std::ranges::copy(moves,
+                        rows + kSides + 2 + std::ptrdiff_t{player} * node_row::kSafetyGrades);
     }
   }
 

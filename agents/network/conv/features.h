@@ -53,14 +53,14 @@ constexpr int region(int size) {
 // (1), and with one that shows none that most stones beat (2). `level` is 0 without such a move,
 // else 1 more than the most that one captures, up to 4. `share` is of the stones that have one, or
 // for any move, of those that capture.
-inline constexpr int kCautions = 3;
+inline constexpr int kSafetyGrades = 3;
 inline constexpr int kLevels = 5;
-constexpr int moves(int player, int caution, int level, int share) {
-  return region(1) + 10 + ((player * kCautions + caution) * kLevels + level) * kShares + share;
+constexpr int moves(int player, int safety, int level, int share) {
+  return region(1) + 10 + ((player * kSafetyGrades + safety) * kLevels + level) * kShares + share;
 }
 inline constexpr int kCount = moves(2, 0, 0, 0);
 }  // namespace node_row
-inline constexpr int kNodeFeatures = kSides + 2 + 2 * node_row::kCautions;
+inline constexpr int kNodeFeatures = kSides + 2 + 2 * node_row::kSafetyGrades;
 
 // Of a kind of stone in a hand, against the other hand.
 namespace stone_row {

@@ -56,10 +56,10 @@ namespace boxilies::conv {
 }
 
 [[gnu::flatten]] void HandTable::write_moves(
-    int player, const std::array<BySide<int>, node_row::kCautions>& needs,
+    int player, const std::array<BySide<int>, node_row::kSafetyGrades>& needs,
     std::int32_t* out) const {
-  // For each caution, the stones with such a move that captures at least 0, 1, 2 and 3.
-  std::array<std::array<Bits, node_row::kLevels - 1>, node_row::kCautions> able{};
+  // For each grade of safety, the stones with such a move that captures at least 0, 1, 2 and 3.
+  std::array<std::array<Bits, node_row::kLevels - 1>, node_row::kSafetyGrades> able{};
   for (const int turns : Members(turns_)) {
     const auto meeting = [&](int need, int side) {
       return at_least_[(side - turns) & (kSides - 1)][needs[need][side]];
@@ -72,23 +72,23 @@ namespace boxilies::conv {
     const Bits two = (north & east) | (south & west) | ((north | east) & (south | west));
     const Bits three = (north & east & (south | west)) | (south & west & (north | east));
 #pragma GCC unroll 3
-    for (int caution = 0; caution < node_row::kCautions; ++caution) {
-      const Bits careful = caution == 0 ? ~Bits{0}
-                                        : meeting(caution, kNorth) & meeting(caution, kEast) &
-                                              meeting(caution, kSouth) & meeting(caution, kWest);
-      able[caution][0] |= careful;
-      able[caution][1] |= careful & one;
-      able[caution][2] |= careful & two;
-      able[caution][3] |= careful & three;
+    for (int safety = 0; safety < node_row::kSafetyGrades; ++safety) {
+      const Bits careful = safety == 0 ? ~Bits{0}
+                                       : meeting(safety, kNorth) & meeting(safety, kEast) &
+                                             meeting(safety, kSouth) & meeting(safety, kWest);
+      able[safety][0] |= careful;
+      able[safety][1] |= careful & one;
+      able[safety][2] |= careful & two;
+      able[safety][3] |= careful & three;
     }
   }
 #pragma GCC unroll 3
-  for (int caution = 0; caution < node_row::kCautions; ++caution) {
+  for (int safety = 0; safety < node_row::kSafetyGrades; ++safety) {
     int level = 0;
 #pragma GCC unroll 4
-    for (const Bits slots : able[caution]) level += static_cast<int>(slots != 0);
-    out[caution] = node_row::moves(player, caution, level,
-                                   share_of(count(able[caution][caution == 0 ? 1 : 0]), size_));
+    for (const Bits slots : able[safety]) level += static_cast<int>(slots != 0);
+    out[safety] = node_row::moves(player, safety, level,
+                                  share_of(count(able[safety][safety == 0 ? 1 : 0]), size_));
   }
 }
 

@@ -36,7 +36,7 @@ class HandTable {
 
   // The node_row::moves() of an empty cell, from the arrows that each side needs in order to
   // capture, to be safe and to be sound.
-  void write_moves(int player, const std::array<BySide<int>, node_row::kCautions>& needs,
+  void write_moves(int player, const std::array<BySide<int>, node_row::kSafetyGrades>& needs,
                    std::int32_t* out) const;
 
  private:

@@ -185,7 +185,7 @@ class Kernel final : public Evaluator {
       Query& query = *queries_[i];
       std::array<float, padded(kValueOutputs)> value{};
       add(net_->value, u_.row(0) + i * width_, value.data(), 1);
-      query.value = Chances(batch_.positions[i], value.data()).value();
+      query.value = OutcomeProbabilities(batch_.positions[i], value.data()).value();
       if (query.moves.empty()) continue;
       float* const stones = e_.row(batch_.stone_starts[2 * i]);
       std::transform(stones, e_.row(batch_.stone_starts[2 * i + 1]), stones,

@@ -50,7 +50,8 @@ class Conv final : public Architecture {
     return game.length() * padded(shape.width) * (4 * shape.layers + 2);
   }
 
-  std::string obstacle(const GameSpec& /*trained*/, const GameSpec& /*game*/) const override {
+  std::string incompatibility(const GameSpec& /*trained*/,
+                              const GameSpec& /*game*/) const override {
     return "";
   }
 
@@ -90,7 +91,8 @@ std::string block_name(int block, const char* part) {
   return "blocks." + std::to_string(block) + "." + part;
 }
 
-Chances::Chances(const Batch::Position& position, const float* value_outputs)
+OutcomeProbabilities::OutcomeProbabilities(const Batch::Position& position,
+                                           const float* value_outputs)
     : margin(static_cast<float>(position.lead) + 2 * value_outputs[0]),
       sharpness(std::exp(std::clamp(value_outputs[1], -kMostLogSharpness, kMostLogSharpness))),
       draw_width(position.lead % 2 == 0 ? 1 : 0),

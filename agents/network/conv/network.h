@@ -50,8 +50,8 @@ inline constexpr int kValueOutputs = 2;
 inline constexpr float kMostLogSharpness = 4;
 
 // The probabilities of winning, and of not losing. They differ only where a draw is possible.
-struct Chances {
-  Chances(const Batch::Position& position, const float* value_outputs);
+struct OutcomeProbabilities {
+  OutcomeProbabilities(const Batch::Position& position, const float* value_outputs);
   Value value() const { return {win + no_loss - 1, margin}; }
 
   float margin;

@@ -82,7 +82,7 @@ class Mlp final : public Architecture {
   }
 
   // The order of the stones, their names and how they are turned make no difference.
-  std::string obstacle(const GameSpec& trained, const GameSpec& spec) const override {
+  std::string incompatibility(const GameSpec& trained, const GameSpec& spec) const override {
     if (board_text(trained) != board_text(spec)) {
       return "its board is " + board_text(trained) + ", and the game's is " + board_text(spec);
     }

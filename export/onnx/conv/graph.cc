@@ -124,17 +124,17 @@ class NetworkGraph {
     const Term targets = beside(owned_[1 - player]).as({n_, kSides}) * has_neighbour_;
     const Term captures =
         ((turned - wide(across(arrows_))).positive() * wide(targets)).sum(4).at_most(3);
-    const auto row = [&](int caution, const Term& level, const Term& able) {
+    const auto row = [&](int safety, const Term& level, const Term& able) {
       const Term stones = share(able.largest(3).sum(2).as({n_, 1}), hand.size);
-      return lookup<2>([&](int a, int b) { return node_row::moves(player, caution, a, b); },
+      return lookup<2>([&](int a, int b) { return node_row::moves(player, safety, a, b); },
                        {level.largest(3).largest(2).as({n_, 1}), stones},
                        {node_row::kLevels, kShares});
     };
-    const auto careful_row = [&](int caution, const Term& needed) {
+    const auto careful_row = [&](int safety, const Term& needed) {
       const Term careful =
           ((needed.as({1, 1, 1, kSides}) - turned).relu() * wide(open_)).sum(4).is_zero() *
           hand.held.as({1, s_, 1});
-      return row(caution, careful * (captures + 1), careful);
+      return row(safety, careful * (captures + 1), careful);
     };
     return row(0, captures + 1, captures.positive())
         .with("Concat", careful_row(1, safe_arrows(1 - player)))
@@ -313,7 +313,7 @@ class NetworkGraph {
             .name;
   }
 
-  // As Chances.
+  // As OutcomeProbabilities.
   void add_value(const Term& outputs) {
     const auto most = static_cast<int>(kMostLogSharpness);
     const Term margin = lead_ + outputs.slice(0, 1) * 2;

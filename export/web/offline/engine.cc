@@ -35,8 +35,8 @@ web::Catalogue catalogue_of(const nlohmann::json& offer, std::optional<Weights> 
 
 }  // namespace
 
-PlayerFactory engine_player(const Game& /*game*/, const std::string& /*command*/,
-                            EngineLimits /*limits*/, const CancelCheck& /*check_cancelled*/) {
+PlayerFactory program_player(const Game& /*game*/, const std::string& /*command*/,
+                             ProgramLimits /*limits*/, const CancelCheck& /*check_cancelled*/) {
   throw InputError("a page can't start another program");
 }
 

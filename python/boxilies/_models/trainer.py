@@ -52,7 +52,7 @@ class ModelTrainer:
         self._mode: bool | None = None
 
     @contextmanager
-    def lent(self) -> Iterator[None]:
+    def training_session(self) -> Iterator[None]:
         """Afterwards the caller's settings are as they were."""
         callers_threads = torch.get_num_threads()
         try:

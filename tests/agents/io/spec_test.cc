@@ -43,7 +43,7 @@ TEST(PlayerSpec, APathThatExistsIsAPath) {
 TEST(PlayerSpec, AnEngineKeepsItsCommas) {
   EXPECT_EQ(parse_player("engine:run a,seconds=2 b,c").name, "run a,seconds=2 b,c");
   EXPECT_EQ(parse_player("engine:run a,b,seconds=2").name, "run a,b");
-  EXPECT_EQ(parse_player("engine:run " + std::string(5000, 'x')).kind, PlayerKind::kEngine);
+  EXPECT_EQ(parse_player("engine:run " + std::string(5000, 'x')).kind, PlayerKind::kProgram);
   EXPECT_THAT(split_command(R"(a  "b c"'$d' e\ f "\"\n" '')"),
               testing::ElementsAre("a", "b c$d", "e f", "\"\\n", ""));
 }

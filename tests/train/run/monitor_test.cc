@@ -21,8 +21,9 @@ TEST(Monitor, SearchKeepsMoreWinsThanAnUntrainedNetwork) {
   EXPECT_LT(strength.keeps_win_bare.value, 0.7);
   EXPECT_GT(strength.keeps_win_search.value, strength.keeps_win_bare.value + 0.1);
   EXPECT_NEAR(strength.elo.value, 0, 250);
-  EXPECT_LT(strength.lead.high, -2);
-  EXPECT_EQ(Monitor(game, 0.3).measure_lead(untrained_weights(game, 1)).lead, strength.lead);
+  EXPECT_LT(strength.mean_margin.high, -2);
+  EXPECT_EQ(Monitor(game, 0.3).measure_margin(untrained_weights(game, 1)).mean_margin,
+            strength.mean_margin);
 }
 
 // A resumed run has a new monitor, and must get the figures of an uninterrupted one.

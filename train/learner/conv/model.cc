@@ -46,7 +46,7 @@ class ConvModel final : public Model {
   void decode(const Game& /*game*/, std::span<Query> queries) override {
     for (int i = 0; i < std::ssize(queries); ++i) {
       const auto [policy, stones, value] = rows_of(inferred_, i);
-      queries[i].value = Chances(batch_.positions[i], value).value();
+      queries[i].value = OutcomeProbabilities(batch_.positions[i], value).value();
       write_logits(batch_.positions[i], policy, stones, queries[i].moves, queries[i].logits.data());
     }
   }
@@ -208,7 +208,7 @@ class ConvModel final : public Model {
     return zeros.index_add(0, owner, shifted.exp()).log().sum().sub(shifted.dot(list(shares)));
   }
 
-  // As Chances and Loss. The second is the error of the expected margin.
+  // As OutcomeProbabilities and Loss. The second is the error of the expected margin.
   std::pair<at::Tensor, at::Tensor> value_loss(const at::Tensor& outputs,
                                                std::span<const Sample> samples) const {
     const auto column = [&](const auto& entry) {

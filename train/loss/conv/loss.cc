@@ -30,25 +30,25 @@ void PolicyTarget::read(const Game& game, const Sample& sample) {
 
 Losses Loss::differentiate_value(const Batch::Position& position, const Sample& sample,
                                  const float* outputs, float scale, float* gradient) {
-  const Chances chances(position, outputs);
+  const OutcomeProbabilities outcome(position, outputs);
   const float truth = (1 + sample.target.outcome) / 2;
-  const float score = (chances.win + chances.no_loss) / 2;
-  const float error = (chances.margin - sample.target.margin) / 2;
+  const float score = (outcome.win + outcome.no_loss) / 2;
+  const float error = (outcome.margin - sample.target.margin) / 2;
   const float weight = margin_weight(count(position.empty));
 
   const float by_score = (1 - truth) / (1 - score + kLeastChance) - truth / (score + kLeastChance);
-  const float by_win = by_score / 2 * chances.win * (1 - chances.win) * chances.sharpness;
+  const float by_win = by_score / 2 * outcome.win * (1 - outcome.win) * outcome.sharpness;
   const float by_no_loss =
-      by_score / 2 * chances.no_loss * (1 - chances.no_loss) * chances.sharpness;
+      by_score / 2 * outcome.no_loss * (1 - outcome.no_loss) * outcome.sharpness;
   gradient[0] = scale * kValueWeight * 2 * (weight * error + by_win + by_no_loss);
   gradient[1] = std::abs(outputs[1]) > kMostLogSharpness
                     ? 0
                     : scale * kValueWeight *
-                          (by_win * (chances.margin - chances.draw_width) +
-                           by_no_loss * (chances.margin + chances.draw_width));
+                          (by_win * (outcome.margin - outcome.draw_width) +
+                           by_no_loss * (outcome.margin + outcome.draw_width));
   return {.value = weight * error * error - truth * std::log(score + kLeastChance) -
                    (1 - truth) * std::log(1 - score + kLeastChance),
-          .margin_error = std::abs(chances.margin - static_cast<float>(sample.final_margin))};
+          .margin_error = std::abs(outcome.margin - static_cast<float>(sample.final_margin))};
 }
 
 double Loss::differentiate_policy(const Batch::Position& position, const Sample& sample,
