@@ -46,6 +46,26 @@ def test_a_path_never_stands_in_for_a_player_that_nobody_named(cli, tmp_path, mo
     assert len({player.move(player.game.new_state(), seed=seed) for seed in range(9)}) > 1
 
 
+@pytest.mark.parametrize(
+    ("arguments", "architecture"),
+    [
+        (["--game", "five-by-five"], "mlp"),
+        (["--game", "any"], "conv"),
+        (["--init", "master", "--set", "width=auto"], "conv"),
+    ],
+)
+def test_a_presets_architecture_gives_way_only_where_it_must(
+    cli, tmp_path, arguments, architecture
+):
+    cli("train", "smoke", *arguments, "--set", "time_limit=0.001", "--out", tmp_path)
+    assert f"architecture: {architecture}" in (tmp_path / "config.yaml").read_text()
+
+
+def test_a_start_from_another_architecture_names_that_cause(cli, tmp_path):
+    done = cli("train", "--init", "master", "--set", "architecture=mlp", cwd=tmp_path, status=2)
+    assert "the bot to start from has architecture conv" in done.stderr
+
+
 def test_it_plays_the_game_of_its_opponent(cli, root):
     stored = root / "tests/data/stored/version-1/bot.safetensors"
     match = boxilies.play_match("master", stored, games=2)

@@ -53,7 +53,7 @@ def test_a_terminal_gets_a_bar_with_the_time_left(program, quick, tmp_path):
     assert trainer.returncode == 0
     assert re.search(rb"\r\[#{12} {12}\]  50%  \d+ s left", shown)
     assert b"\r\x1b[K\r\nTrained on 128 games" in shown
-    assert b"boxilies move ./easy" in shown
+    assert b"boxilies move easy\r\n" in shown
 
 
 def test_with_json_standard_output_is_one_object(cli, smoke_run, tmp_path):

@@ -21,6 +21,7 @@ namespace boxilies {
 namespace {
 
 constexpr const char* kGameKey = "game";
+constexpr const char* kArchitectureKey = "architecture";
 constexpr const char* kVersionKey = "format_version";
 
 template <typename Games, typename Visit>
@@ -156,10 +157,15 @@ bool is_as_in(const Node& entry, TrainConfig config) {
 
 TrainConfig default_config_for(std::span<const Node> documents,
                                const std::optional<NetworkShape>& initial_shape) {
-  const Node* const named = last_entry(documents, "architecture");
+  const Node* const named = last_entry(documents, kArchitectureKey);
   std::optional<int> architecture;
   if (initial_shape) architecture = initial_shape->architecture;
-  if (named != nullptr && !named->is("auto")) architecture = named->one_of(architecture_names());
+  // A preset's choice gives way to a bot to start from, and to drawn games.
+  const bool gives_way =
+      named != nullptr && is_preset(*named) && (initial_shape || draws_games(documents));
+  if (named != nullptr && !named->is("auto") && !gives_way) {
+    architecture = named->one_of(architecture_names());
+  }
   // In format version 1, a run's config leaves out the first architecture.
   if (named == nullptr && std::ranges::any_of(documents, is_run_config)) architecture = 0;
   if (draws_games(documents)) return any_game_config(architecture.value_or(general_architecture()));
@@ -173,7 +179,8 @@ TrainConfig default_config_for(std::span<const Node> documents,
   });
   const Node* const entry = last_entry(documents, kGameKey);
   const Game game = entry != nullptr ? game_of(*entry) : Game();
-  if (initial_shape && architecture_of(*initial_shape).plays_any_game()) {
+  if (initial_shape && architecture == initial_shape->architecture &&
+      architecture_of(*initial_shape).plays_any_game()) {
     return fine_tuning_config(game, initial_shape->architecture);
   }
   return default_config(game, architecture.value_or(best_architecture(game)));
@@ -187,7 +194,8 @@ TrainConfig with_settings(TrainConfig config, std::span<const Node> documents,
     // An overridden value is read too, so that a fault in it doesn't pass unseen.
     for (const Node& document : documents) {
       const Node* const entry = last_entry({&document, 1}, key);
-      if (entry == nullptr) continue;
+      // The fitting config has a preset's architecture already, where that holds.
+      if (entry == nullptr || (is_preset(document) && entry->key == kArchitectureKey)) continue;
       field = fitting;
       if (!entry->is("auto")) read_setting(*entry, field, allowed);
     }
