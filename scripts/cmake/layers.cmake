@@ -47,6 +47,7 @@ function(boxilies_target target)
     target_compile_options(${target}_cold PRIVATE -O0)
     target_link_libraries(${target}_cold PRIVATE ${arg_USES})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_cold>)
+    list(APPEND files ${cold})
   endif()
 
   set(visible ${arg_FOLDERS} ${arg_COLD})
@@ -58,10 +59,10 @@ function(boxilies_target target)
   set(check ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_includes.cmake)
   add_custom_command(
     OUTPUT ${target}.includes
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files};${cold}"
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}"
             "-DVISIBLE=${visible}" -P ${check}
     COMMAND ${CMAKE_COMMAND} -E touch ${target}.includes
-    DEPENDS ${files} ${cold} ${check}
+    DEPENDS ${files} ${check}
     COMMENT "Checking what ${target} includes"
     VERBATIM)
   # A target of its own, or it would wait for all that TARGET links.

@@ -59,7 +59,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("short_openings", config.self_play.short_openings, Range{0, 1});
   visit("td_lambda", config.self_play.td_lambda, Range{0, 1});
   for_each_search_setting(config.self_play.search, visit);
-  visit("architecture", config.network.architecture, architecture_names());
+  visit(kArchitectureKey, config.network.architecture, architecture_names());
   if (is_built_in) {
     visit("width", config.network.width, Range{1, kMaxWidth});
     visit("layers", config.network.layers, Range{0, kMaxLayers});
@@ -281,7 +281,7 @@ SelfPlaySettings read_self_play_settings(const Node& document, bool explores) {
   for_each_search_setting(any, [&](const char* key, auto&&...) { keys.emplace_back(key); });
   document.entries(keys);
   const std::array documents = {document,
-                                single_setting("architecture", architecture_names()[0], "")};
+                                single_setting(kArchitectureKey, architecture_names()[0], "")};
   TrainConfig config = read_config(documents);
   config.self_play.search.explores = explores;
   check_effects(documents, idle_settings(config), std::array{fitting_config(documents)}, nullptr);
@@ -325,7 +325,7 @@ std::vector<SettingChange> changes_between(const TrainConfig& before, const Trai
   if (before.network.architecture != after.network.architecture) {
     const Words names = architecture_names();
     return {
-        {"architecture", names[before.network.architecture], names[after.network.architecture]}};
+        {kArchitectureKey, names[before.network.architecture], names[after.network.architecture]}};
   }
   const auto old_settings = settings_as_text(before);
   const auto new_settings = settings_as_text(after);
