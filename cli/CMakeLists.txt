@@ -5,8 +5,8 @@ boxilies_target(boxilies_bench FOLDERS cli/bench USES boxilies_train)
 add_executable(boxilies)
 boxilies_target(boxilies FOLDERS cli cli/commands USES boxilies_bench boxilies_export)
 target_link_libraries(boxilies PRIVATE CLI11::CLI11)
-# Each has a heavy header of its own.
-set_property(SOURCE main.cc server.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+# It has a heavy header of its own.
+set_property(SOURCE server.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 boxilies_unoptimised(boxilies)
 # The interpreter that runs Ray's driver, unless the variable of the same name gives another.
 target_compile_definitions(boxilies PRIVATE

@@ -1,64 +1,115 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <initializer_list>
+#include <memory>
 #include <string>
 #include <vector>
 
-// How a command describes itself. Only main.cc includes CLI11, which is slow to compile.
+#include "cli/console.h"
+#include "env/base/error.h"
+#include "env/io/text.h"
+
 namespace boxilies::cli {
 
 inline constexpr int kSuccess = 0;
 inline constexpr int kFailure = 1;
 inline constexpr int kBadInput = 2;
 
-struct Option {
-  std::string name;   // "--game", or "PLAYER" for a positional one.
-  std::string value;  // What stands for the value in the help; empty for a flag or a positional.
-  std::string help;
-  bool required = false;
-  bool repeats = false;
-};
-
-// What the user gave, by option name. The readers throw InputError.
-class Arguments {
+// A command's constructor binds options to its fields, and CLI11 fills them before run().
+class Command {
  public:
-  explicit Arguments(std::map<std::string, std::vector<std::string>> values)
-      : values_(std::move(values)) {}
+  explicit Command(CLI::App& parser) : parser_(parser) {}
+  virtual ~Command() = default;
 
-  bool has(const std::string& name) const { return !texts(name).empty(); }
-  const std::vector<std::string>& texts(const std::string& name) const { return values_.at(name); }
-  std::optional<std::string> text(const std::string& name) const;
-  std::optional<int> whole_number(const std::string& name, int least, int most) const;
-  std::optional<std::int64_t> large_number(const std::string& name, std::int64_t most) const;
-  std::optional<double> number(const std::string& name, double least, double most) const;
-  // --seed, or 0.
-  std::uint64_t seed() const;
+  // Returns the exit status.
+  virtual int run() = 0;
+
+ protected:
+  // By a function, since CLI11 takes an empty text for none where the field is optional.
+  template <typename Field>
+  CLI::Option* add_text(const std::string& name, const char* value, Field& field,
+                        const std::string& help) {
+    const auto set = [&field](const std::string& text) { field = text; };
+    return parser_.add_option_function<std::string>(name, set, help)->type_name(value);
+  }
+
+  // The help shows the field's value as the default, unless it is optional or `help` names one.
+  template <typename Field, typename Number>
+  void add_number(const std::string& name, const char* value, Field& field, Number least,
+                  Number most, std::string help) {
+    if constexpr (std::is_arithmetic_v<Field>) {
+      if (help.find("(default") == std::string::npos) help += fmt::format(" (default: {})", field);
+    }
+    parser_.add_option(name, field, help)->type_name(value)->transform(within(name, least, most));
+  }
+
+  void add_list(const std::string& name, const char* value, std::vector<std::string>& field,
+                const std::string& help) {
+    parser_.add_option(name, field, help)->type_name(value)->allow_extra_args(name[0] != '-');
+  }
+
+  void add_json() { parser_.add_flag("--json", json_, "Print one JSON object for each result"); }
+
+  bool has(const std::string& option) const { return parser_.count(option) > 0; }
+
+  // Throws InputError if one of `options` is given, since `mode` would ignore it.
+  void refuse(const std::string& mode, std::initializer_list<const char*> options) const {
+    for (const char* const option : options) {
+      if (has(option)) throw InputError(fmt::format("{} doesn't go with {}", option, mode));
+    }
+  }
+
+  // The one or the other, by --json.
+  void print_result(const Json& json, const std::string& text) const {
+    json_ ? print_json(json) : fmt::print("{}", text);
+    flush_output();
+  }
+
+  CLI::App& parser_;
+  bool json_ = false;
 
  private:
-  std::map<std::string, std::vector<std::string>> values_;
+  // Numbers are read as in a config: CLI11 alone would take 010 for eight.
+  template <typename Number>
+  static CLI::Validator within(const std::string& name, Number least, Number most) {
+    const auto check = [=](std::string& text) {
+      constexpr bool kIsWhole = std::is_integral_v<Number>;
+      const auto value = [&] {
+        if constexpr (kIsWhole) return parse_whole_number(text);
+        if constexpr (!kIsWhole) return parse_number(text);
+      }();
+      if (!value || *value < least || *value > most) {
+        throw InputError(fmt::format("{} must be a {}number from {} to {}, not '{}'", name,
+                                     kIsWhole ? "whole " : "", least, most, text));
+      }
+      text = fmt::to_string(*value);
+      return std::string();
+    };
+    return {check, ""};
+  }
 };
 
-struct Command {
+struct CommandEntry {
   std::string name;
   std::string summary;
-  std::vector<Option> options;
-  int (*run)(const Arguments&);  // Returns the exit status.
+  std::function<std::unique_ptr<Command>(CLI::App&)> make;
 };
 
-std::vector<Command>& commands();
+inline std::vector<CommandEntry>& commands() {
+  static std::vector<CommandEntry> all;
+  return all;
+}
 
-// Each command's file adds it with `const bool kMoveAdded = add_command({...});`.
-bool add_command(Command command);
-
-// Throws std::runtime_error if anything could not be written to standard output.
-void flush_output();
-
-// How the user started the program, for suggesting commands.
-std::string program_name();
-
-// `text` as one word of a shell command.
-std::string shell_word(const std::string& text);
+// Each command's file adds it with `const bool kMoveAdded = add_command<MoveCommand>(...);`.
+template <typename Derived>
+bool add_command(const char* name, const char* summary) {
+  commands().push_back(
+      {name, summary, [](CLI::App& app) { return std::make_unique<Derived>(app); }});
+  return true;
+}
 
 }  // namespace boxilies::cli

@@ -1,7 +1,7 @@
-#include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
 #include <exception>
+#include <map>
 #include <new>
 
 #include "cli/command.h"
@@ -11,20 +11,9 @@
 namespace boxilies::cli {
 namespace {
 
-void declare(CLI::App& app, const Option& option) {
-  const bool is_flag = option.name.starts_with('-') && option.value.empty();
-  CLI::Option* const declared = is_flag ? app.add_flag(option.name) : app.add_option(option.name);
-  declared->description(option.help)->required(option.required);
-  if (is_flag) return;
-  declared->type_name(option.value);
-  if (!option.repeats) return;
-  declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (!option.name.starts_with('-')) declared->expected(1, -1)->allow_extra_args();
-}
-
 void check_command_name(const std::string& name) {
   std::vector<std::string> names;
-  for (const Command& command : commands()) names.push_back(command.name);
+  for (const CommandEntry& command : commands()) names.push_back(command.name);
   if (name.starts_with('-') || std::ranges::count(names, name) > 0) return;
   const std::optional<std::string> nearest = nearest_word(name, names);
   throw InputError("'" + name + "' is not a command; " +
@@ -35,10 +24,9 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Train, judge and ship a bot for Boxilies.", "boxilies");
   app.set_version_flag("--version", BOXILIES_VERSION);
   app.require_subcommand(0, 1);
-  for (const Command& command : commands()) {
-    CLI::App* const parser = app.add_subcommand(command.name, command.summary);
-    for (const Option& option : command.options) declare(*parser, option);
-  }
+  std::map<std::string, std::unique_ptr<Command>> made;
+  for (const auto& [name, summary, make] : commands())
+    made[name] = make(*app.add_subcommand(name, summary));
   if (argc > 1) check_command_name(argv[1]);
   try {
     app.parse(argc, argv);
@@ -48,15 +36,7 @@ int dispatch(int argc, char** argv) {
     throw InputError(std::string(error.what()) + " (see --help)");
   }
 
-  for (const Command& command : commands()) {
-    const CLI::App* const parser = app.get_subcommand(command.name);
-    if (!parser->parsed()) continue;
-    std::map<std::string, std::vector<std::string>> values;
-    for (const Option& option : command.options) {
-      values[option.name] = parser->get_option(option.name)->results();
-    }
-    return command.run(Arguments(std::move(values)));
-  }
+  for (const CLI::App* const chosen : app.get_subcommands()) return made[chosen->get_name()]->run();
   std::fputs(app.help().c_str(), stderr);
   return kBadInput;
 }

@@ -1,54 +1,55 @@
 #include "cli/options.h"
 
-#include <fmt/format.h>
-
-#include <atomic>
 #include <climits>
-#include <cstdio>
 #include <iostream>
 
 #include "agents/io/bot_file.h"
-#include "env/base/error.h"
-#include "env/io/text.h"
 #include "env/io/unicode.h"
-#include "env/system/thread_pool.h"
 
 namespace boxilies::cli {
 
-namespace {
+void GameCommand::add_game(const char* help) { add_text("--game", "GAME", game_name_, help); }
 
-const Stopwatch kSinceStart;
-std::atomic<double> last_report = 0;
-std::atomic<double> stage_done = 1;
+void GameCommand::add_moves(const char* help) { add_text("--moves", "\"...\"", moves_, help); }
 
-template <typename Text>
-void report_after(double quiet_seconds, const Text& text) {
-  const double now = kSinceStart.seconds();
-  if (double last = last_report;
-      now > last + quiet_seconds && last_report.compare_exchange_strong(last, now)) {
-    std::fputs((printable(text()) + "\n").c_str(), stderr);
-  }
+void GameCommand::add_deal(const char* help) {
+  add_number<decltype(deal_), std::int64_t>("--deal", "N", deal_, 0, UINT32_MAX, help);
 }
 
-}  // namespace
-
-std::optional<int> seat_of(const Arguments& arguments) {
-  const std::optional<std::string> seat = arguments.text("--seat");
-  if (!seat) return std::nullopt;
-  if (lower_case(*seat) == "first") return 0;
-  if (lower_case(*seat) == "second") return 1;
-  throw InputError("--seat must be first or second, not " + in_quotes(*seat));
+void GameCommand::add_positions() {
+  add_moves();
+  parser_.add_flag("--stdin", stdin_,
+                   "Answer each line of standard input; an empty line is the start");
+  add_deal();
 }
 
-PlayerOptions player_options_of(const Arguments& arguments) {
-  return {
-      .simulations =
-          arguments.whole_number("--simulations", 0, kMaxSimulations).value_or(kDefaultSimulations),
-      .bot = arguments.text("--bot")};
+void GameCommand::add_player_options(int most_simulations, const char* bot_help) {
+  add_number("--simulations", "N", players_.simulations, 0, most_simulations,
+             "A bot's simulations for each move; 0 is its bare network");
+  add_text("--bot", "BOT", players_.bot, bot_help);
 }
 
-void check_player_options(const Arguments& arguments, std::span<const PlayerSpec> players,
-                          const Game& game) {
+void GameCommand::add_seat(const char* help) {
+  const auto set = [this](const std::string& seat) {
+    if (lower_case(seat) != "first" && lower_case(seat) != "second") {
+      throw InputError("--seat must be first or second, not " + in_quotes(seat));
+    }
+    seat_ = lower_case(seat) == "first" ? 0 : 1;
+  };
+  parser_.add_option_function<std::string>("--seat", set, help)->type_name("first|second");
+}
+
+void GameCommand::add_seed(const char* help) {
+  add_number("--seed", "N", execution_.seed, std::int64_t{0}, INT64_MAX, help);
+}
+
+void GameCommand::add_threads() {
+  add_number("--threads", "N", execution_.threads, 1, kMaxThreads,
+             "Threads to use (default: all cores)");
+}
+
+void GameCommand::check_player_options(std::span<const PlayerSpec> players,
+                                       const Game& game) const {
   bool is_searched = false;
   bool is_consulted = false;
   for (const PlayerSpec& player : players) {
@@ -56,48 +57,39 @@ void check_player_options(const Arguments& arguments, std::span<const PlayerSpec
     is_searched = is_searched || searches;
     is_consulted = is_consulted || (searches && player.kind == PlayerKind::kLevel);
   }
-  if (!is_searched && player_options_of(arguments).simulations != kDefaultSimulations) {
+  if (!is_searched && players_.simulations != kDefaultSimulations) {
     throw InputError(
         "--simulations would have no effect, as no player here is a bot or consults one");
   }
-  if (!is_consulted && arguments.text("--bot").value_or(kMasterName) != kMasterName) {
+  if (!is_consulted && players_.bot.value_or(kMasterName) != kMasterName) {
     throw InputError(
         "--bot would have no effect: only medium and hard consult one, on a board beyond the "
         "solver");
   }
 }
 
-DealOptions deal_of(const Arguments& arguments, const Game& game) {
-  if (arguments.has("--deal") && !game.deals_stones()) {
+DealOptions GameCommand::deal_for(const Game& game) const {
+  if (deal_ && !game.deals_stones()) {
     throw InputError("--deal needs a game with `stones: random`");
   }
-  return {.asked = arguments.large_number("--deal", UINT32_MAX)};
+  return {.asked = deal_};
 }
 
-void print_json(const Json& value) {
-  fmt::print("{}\n", value.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
-int answer_positions(const Arguments& arguments, const Game& game,
-                     const std::function<Answer(const Line&)>& answer) {
-  const DealOptions deal = deal_of(arguments, game);
-  const auto print = [&](const Answer& result) {
-    print_result(arguments, result.json, result.text + "\n");
-    // The caller may be waiting for this answer before it sends the next line.
-    flush_output();
-  };
+int GameCommand::answer_positions(const Game& game,
+                                  const std::function<Answer(const Line&)>& answer) const {
+  const DealOptions deal = deal_for(game);
   const auto answer_line = [&](const std::string& moves) {
     const Line line = parse_unfinished_position(game, moves, deal);
     Answer result = answer(line);
     if (game.deals_stones()) result.json["text"] = format_position(game, line);
-    print(result);
+    print_result(result.json, result.text + "\n");
   };
 
-  if (!arguments.has("--stdin")) {
-    answer_line(arguments.text("--moves").value_or(""));
+  if (!stdin_) {
+    answer_line(moves_);
     return kSuccess;
   }
-  if (arguments.has("--moves")) throw InputError("give --moves or --stdin, not both");
+  if (has("--moves")) throw InputError("give --moves or --stdin, not both");
   int status = kSuccess;
   LineReader lines(std::cin);
   for (std::int64_t number = 1;; ++number) {
@@ -107,46 +99,10 @@ int answer_positions(const Arguments& arguments, const Game& game,
       answer_line(*line);
     } catch (const InputError& error) {
       const std::string message = fmt::format("line {}: {}", number, error.what());
-      print({{{"error", message}}, "error: " + message});
+      print_result({{"error", message}}, "error: " + message + "\n");
       status = kBadInput;
     }
   }
-}
-
-int threads_of(const Arguments& arguments) {
-  return arguments.whole_number("--threads", 1, kMaxThreads).value_or(available_cores());
-}
-
-ExecutionOptions execution_of(const Arguments& arguments) {
-  return {arguments.seed(), threads_of(arguments), show_life,
-          [](double share) { stage_done = share; }};
-}
-
-void refuse_options(const Arguments& arguments, const std::string& mode,
-                    std::initializer_list<const char*> options) {
-  for (const char* const option : options) {
-    if (arguments.has(option)) throw InputError(fmt::format("{} doesn't go with {}", option, mode));
-  }
-}
-
-void print_note(const std::string& text) {
-  std::fputs(("note: " + printable(text) + "\n").c_str(), stderr);
-}
-
-void report_progress(const std::string& text) {
-  report_after(5, [&] { return text; });
-}
-
-void show_life() {
-  report_after(7, [] {
-    const std::string stage =
-        stage_done < 1 ? fmt::format("; {:.0f}% of this stage is done", 100 * stage_done) : "";
-    return fmt::format("Working for {:.0f} s{}", kSinceStart.seconds(), stage);
-  });
-}
-
-void print_result(const Arguments& arguments, const Json& json, const std::string& text) {
-  arguments.has("--json") ? print_json(json) : fmt::print("{}", text);
 }
 
 }  // namespace boxilies::cli

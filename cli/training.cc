@@ -37,17 +37,21 @@ void set_handler(void (*handler)(int)) {
 
 }  // namespace
 
-TrainRequest train_request_of(const Arguments& arguments) {
-  TrainRequest request{.config = arguments.text("CONFIG"),
-                       .out = arguments.text("--out"),
-                       .init = arguments.text("--init")};
-  for (const std::string& assignment : arguments.texts("--set")) {
-    request.overrides.push_back(parse_override(assignment));
-  }
-  for (const std::string key : {"game", "seed", "threads"}) {
-    if (const auto value = arguments.text("--" + key)) {
-      request.overrides.push_back(single_setting(key, *value, "--" + key));
-    }
+void TrainingCommand::add_settings(const char* seed_help) {
+  add_text("CONFIG", "", request_.config,
+           "standard (the default), any-board, any-stones, four-by-four, smoke, or a file");
+  add_text("--game", "GAME", settings_["game"], "A preset or a game file (default: the config's)");
+  add_text("--seed", "N", settings_["seed"], seed_help);
+  add_text("--threads", "N", settings_["threads"], "How many cores to use (default: all)");
+  add_list("--set", "KEY=VALUE", assignments_, "Change a setting of the config; may be repeated");
+  add_text("--init", "BOT", request_.init, "Start from this bot's weights");
+}
+
+TrainRequest TrainingCommand::train_request() const {
+  TrainRequest request = request_;
+  for (const std::string& text : assignments_) request.overrides.push_back(parse_override(text));
+  for (const auto& [key, value] : settings_) {
+    if (value) request.overrides.push_back(single_setting(key, *value, "--" + key));
   }
   return request;
 }

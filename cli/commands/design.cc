@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "agents/io/names.h"
-#include "cli/command.h"
 #include "cli/options.h"
 #include "env/system/disk.h"
 #include "evaluate/design/text.h"
@@ -13,115 +12,115 @@ namespace {
 constexpr const char* kSuggestionsFolder = "designs";
 constexpr const char* kCensusFile = "all-sets.csv";
 
-double time_limit_of(const Arguments& arguments, double usual) {
-  return arguments.number("--time-limit", 0.01, 1e9).value_or(usual);
-}
+class DesignCommand : public GameCommand {
+ public:
+  explicit DesignCommand(CLI::App& parser) : GameCommand(parser) {
+    add_game();
+    parser.add_flag("--suggest", "Search for layouts of the stones that make the game more even");
+    parser.add_flag("--holes", suggesting_.holes, "Let --suggest also make, move and fill holes");
+    parser.add_flag("--unequal", suggesting_.unequal,
+                    "Let --suggest give the players different stones");
+    add_number("--tries", "N", suggesting_.tries, 1, 1'000'000, "Designs that --suggest looks at");
+    parser.add_flag("--all-sets", "Solve every official set on this board; run it again to resume");
+    add_text("--out", "PATH", out_,
+             fmt::format("The folder of --suggest (default: {}) or the file of --all-sets ({})",
+                         kSuggestionsFolder, kCensusFile));
+    add_time_limit(
+        seconds_,
+        fmt::format("For all of it (default: {}; with --suggest {}; with --all-sets none)",
+                    DesignOptions().seconds, suggesting_.seconds));
+    add_number("--games", "N", games_, 2, kMostDesignGames,
+               fmt::format("Behind each estimate, time allowing (default: {}; with --suggest {})",
+                           DesignOptions().games, suggesting_.games));
+    add_player_options(kMaxSimulations,
+                       "The bot that plays a board beyond the solver (default: master)");
+    add_deal("Judge one deal of a game with `stones: random` (default: many)");
+    add_seed();
+    add_threads();
+    add_json();
+  }
 
-int games_of(const Arguments& arguments, int usual) {
-  return arguments.whole_number("--games", 2, kMostDesignGames).value_or(usual);
-}
+  int run() override {
+    Game game = game_for(game_name_, {}, players_);
+    if (const auto deal = deal_for(game).asked) game = game.dealt(*deal);
+    if (has("--suggest")) {
+      print_suggestions(game);
+    } else if (has("--all-sets")) {
+      print_census(game);
+    } else {
+      print_verdict(game);
+    }
+    return kSuccess;
+  }
 
-std::filesystem::path out_of(const Arguments& arguments, const char* usual) {
-  const std::filesystem::path path = arguments.text("--out").value_or(usual);
-  if (path.empty()) throw InputError("--out needs a path");
-  return path;
-}
+ private:
+  std::filesystem::path out_of(const char* usual) const {
+    const std::filesystem::path path = out_.value_or(usual);
+    if (path.empty()) throw InputError("--out needs a path");
+    return path;
+  }
 
-void print_verdict(const Arguments& arguments, const Game& game) {
-  refuse_options(arguments, "a verdict; it needs --suggest", {"--holes", "--unequal", "--tries"});
-  refuse_options(arguments, "a verdict; it needs --suggest or --all-sets", {"--out"});
-  DesignOptions options;
-  options.seconds = time_limit_of(arguments, options.seconds);
-  options.games = games_of(arguments, options.games);
-  if (arguments.has("--bot")) {
-    const PlayerSpec hard = parse_built_in("hard", player_options_of(arguments));
-    const Weights bot = bot_of(hard);
-    make_player(hard, game, bot);  // Refuses a bot that can't play the game, before the work.
-    options.expert = [=](const CancelCheck& check_cancelled) {
-      PlayerSpec limited = hard;
-      limited.options.solver_limits.check_cancelled = check_cancelled;
-      return make_player(limited, game, bot);
+  void print_verdict(const Game& game) const {
+    refuse("a verdict; it needs --suggest", {"--holes", "--unequal", "--tries"});
+    refuse("a verdict; it needs --suggest or --all-sets", {"--out"});
+    DesignOptions options;
+    options.seconds = seconds_.value_or(options.seconds);
+    options.games = games_.value_or(options.games);
+    if (players_.bot) {
+      const PlayerSpec hard = parse_built_in("hard", players_);
+      const Weights bot = bot_of(hard);
+      make_player(hard, game, bot);  // Refuses a bot that can't play the game, before the work.
+      options.expert = [=](const CancelCheck& check_cancelled) {
+        PlayerSpec limited = hard;
+        limited.options.solver_limits.check_cancelled = check_cancelled;
+        return make_player(limited, game, bot);
+      };
+    } else {
+      refuse("a verdict without --bot", {"--simulations"});
+    }
+    const Verdict verdict = judge_design(game, options, execution_);
+    print_result(json_of(game, verdict), text_of(game, verdict));
+  }
+
+  void print_suggestions(const Game& game) const {
+    refuse("--suggest", {"--all-sets", "--bot", "--simulations"});
+    SuggestOptions options = suggesting_;
+    options.seconds = seconds_.value_or(options.seconds);
+    options.games = games_.value_or(options.games);
+    const std::filesystem::path folder = out_of(kSuggestionsFolder);
+    check_writable_folder(folder);
+    Suggestions suggestions = suggest_designs(game, options, execution_);
+    save_suggestions(suggestions, folder);
+    print_result(json_of(suggestions), text_of(suggestions));
+  }
+
+  void print_census(const Game& game) const {
+    refuse("--all-sets",
+           {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
+    if (execution_.seed != 0) {
+      refuse("--all-sets, which draws nothing", {"--seed"});
+    }
+    CensusOptions options;
+    options.notice = print_note;
+    options.seconds = seconds_.value_or(options.seconds);
+    options.progress = [](int solved, int sets) {
+      report_progress(fmt::format("{} of {} sets", solved, sets));
     };
-  } else {
-    refuse_options(arguments, "a verdict without --bot", {"--simulations"});
+    const std::filesystem::path path = out_of(kCensusFile);
+    const Census census = take_census(game, path, options, execution_);
+    Json json = {{"file", path.string()}};
+    json.update(json_of(census));
+    print_result(json, text_of(census) + "The rows are in " + path.string() + "\n");
   }
-  const Verdict verdict = judge_design(game, options, execution_of(arguments));
-  print_result(arguments, json_of(game, verdict), text_of(game, verdict));
-}
 
-void print_suggestions(const Arguments& arguments, const Game& game) {
-  refuse_options(arguments, "--suggest", {"--all-sets", "--bot", "--simulations"});
-  SuggestOptions options = {.holes = arguments.has("--holes"),
-                            .unequal = arguments.has("--unequal")};
-  options.seconds = time_limit_of(arguments, options.seconds);
-  options.games = games_of(arguments, options.games);
-  options.tries = arguments.whole_number("--tries", 1, 1'000'000).value_or(options.tries);
-  const std::filesystem::path folder = out_of(arguments, kSuggestionsFolder);
-  check_writable_folder(folder);
-  Suggestions suggestions = suggest_designs(game, options, execution_of(arguments));
-  save_suggestions(suggestions, folder);
-  print_result(arguments, json_of(suggestions), text_of(suggestions));
-}
+  SuggestOptions suggesting_;
+  std::optional<std::filesystem::path> out_;
+  std::optional<double> seconds_;
+  std::optional<int> games_;
+};
 
-void print_census(const Arguments& arguments, const Game& game) {
-  refuse_options(
-      arguments, "--all-sets",
-      {"--holes", "--unequal", "--tries", "--games", "--bot", "--simulations", "--deal"});
-  if (arguments.seed() != 0) {
-    refuse_options(arguments, "--all-sets, which draws nothing", {"--seed"});
-  }
-  CensusOptions options;
-  options.notice = print_note;
-  options.seconds = time_limit_of(arguments, options.seconds);
-  options.progress = [](int solved, int sets) {
-    report_progress(fmt::format("{} of {} sets", solved, sets));
-  };
-  const std::filesystem::path path = out_of(arguments, kCensusFile);
-  const Census census = take_census(game, path, options, execution_of(arguments));
-  Json json = {{"file", path.string()}};
-  json.update(json_of(census));
-  print_result(arguments, json, text_of(census) + "The rows are in " + path.string() + "\n");
-}
-
-int run_design(const Arguments& arguments) {
-  Game game = game_for(arguments.text("--game"), {}, player_options_of(arguments));
-  if (const auto deal = deal_of(arguments, game).asked) game = game.dealt(*deal);
-  if (arguments.has("--suggest")) {
-    print_suggestions(arguments, game);
-  } else if (arguments.has("--all-sets")) {
-    print_census(arguments, game);
-  } else {
-    print_verdict(arguments, game);
-  }
-  return kSuccess;
-}
-
-const bool kDesignAdded = add_command(
-    {"design",
-     "Say whether a board and its stones are fair, or look for fairer ones",
-     {kGameOption,
-      {"--suggest", "", "Search for layouts of the stones that make the game more even"},
-      {"--holes", "", "Let --suggest also make, move and fill holes"},
-      {"--unequal", "", "Let --suggest give the players different stones"},
-      {"--tries", "N",
-       fmt::format("Designs that --suggest looks at (default: {})", SuggestOptions().tries)},
-      {"--all-sets", "", "Solve every official set on this board; run it again to resume"},
-      {"--out", "PATH",
-       fmt::format("The folder of --suggest (default: {}) or the file of --all-sets ({})",
-                   kSuggestionsFolder, kCensusFile)},
-      {"--time-limit", "SECONDS",
-       fmt::format("For all of it (default: {}; with --suggest {}; with --all-sets none)",
-                   DesignOptions().seconds, SuggestOptions().seconds)},
-      {"--games", "N",
-       fmt::format("Behind each estimate, time allowing (default: {}; with --suggest {})",
-                   DesignOptions().games, SuggestOptions().games)},
-      {"--bot", "BOT", "The bot that plays a board beyond the solver (default: master)"},
-      kSimulationsOption,
-      {"--deal", "N", "Judge one deal of a game with `stones: random` (default: many)"},
-      kSeedOption,
-      kThreadsOption,
-      kJsonOption},
-     run_design});
+const bool kDesignAdded = add_command<DesignCommand>(
+    "design", "Say whether a board and its stones are fair, or look for fairer ones");
 
 }  // namespace
 }  // namespace boxilies::cli

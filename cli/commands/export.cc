@@ -7,7 +7,6 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/spec.h"
 #include "cli/command.h"
-#include "cli/options.h"
 #include "env/base/error.h"
 #include "env/io/game_file.h"
 #include "export/web/single_file.h"
@@ -32,21 +31,6 @@ class SignalsHeld {
   sigset_t before_{};
 };
 
-ShippedBot bot_to_export(const Arguments& arguments) {
-  const PlayerSpec spec = parse_player(*arguments.text("BOT"));
-  if (spec.kind != PlayerKind::kBot) {
-    throw InputError(
-        fmt::format("{} is not a bot; export master, a bot file or a run folder. Every export to c "
-                    "or js plays the levels easy, medium and hard",
-                    in_quotes(spec.name)));
-  }
-
-  ShippedBot bot = {.weights = load_bot(spec.name), .options = spec.options};
-  bot.game =
-      arguments.has("--game") ? load_game(*arguments.text("--game")).spec() : bot.weights.game;
-  return bot;
-}
-
 std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
   switch (format) {
     case ExportFormat::kOnnx:
@@ -66,36 +50,59 @@ std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
   return fmt::format(". To see it play:\n  node {}\n", shell_word(out / "example.mjs"));
 }
 
-int run_export(const Arguments& arguments) {
-  const Node word = {
-      .kind = Node::Kind::kText, .key = "--format", .scalar = *arguments.text("--format")};
-  const int chosen = word.one_of(export_formats());
-  const auto format = static_cast<ExportFormat>(chosen);
-  const std::string out = *arguments.text("--out");
-  // The page also takes a level.
-  if (const SignalsHeld held; format == ExportFormat::kWeb) {
-    web::export_page(*arguments.text("BOT"), arguments.text("--game"), out);
-  } else {
-    export_bot(bot_to_export(arguments), format, out);
+class ExportCommand : public Command {
+ public:
+  explicit ExportCommand(CLI::App& parser) : Command(parser) {
+    add_text("BOT", "", bot_, "master, a bot file or a run folder")->required();
+    add_text("--format", "web|js|c|onnx|onnx-float", format_,
+             "web: the game in one offline page. js, c: the whole bot, with rules, search and "
+             "levels. onnx: the network, with int8 and bool inputs, or with float ones")
+        ->required();
+    add_text("--out", "PATH", out_, "The folder (js, c) or the file (web, onnx) to write")
+        ->required();
+    add_text("--game", "GAME", game_name_, "Another game that the bot can play (default: its own)");
+    add_json();
   }
-  Json result = {{"format", export_formats()[chosen]}, {"out", out}};
-  if (is_onnx(format)) result["test_vectors"] = test_vectors_beside(out).string();
-  print_result(arguments, result, "Wrote " + out + next_steps(format, out));
-  return kSuccess;
-}
 
-const bool kExportAdded =
-    add_command({"export",
-                 "Write a bot as a web page, a JavaScript module, a C library or an ONNX model",
-                 {{"BOT", "", "master, a bot file or a run folder", true},
-                  {"--format", "web|js|c|onnx|onnx-float",
-                   "web: the game in one offline page. js, c: the whole bot, with rules, search "
-                   "and levels. onnx: the network, with int8 and bool inputs, or with float ones",
-                   true},
-                  {"--out", "PATH", "The folder (js, c) or the file (web, onnx) to write", true},
-                  {"--game", "GAME", "Another game that the bot can play (default: its own)"},
-                  kJsonOption},
-                 run_export});
+  int run() override {
+    const Node word = {.kind = Node::Kind::kText, .key = "--format", .scalar = format_};
+    const int chosen = word.one_of(export_formats());
+    const auto format = static_cast<ExportFormat>(chosen);
+    // The page also takes a level.
+    if (const SignalsHeld held; format == ExportFormat::kWeb) {
+      web::export_page(bot_, game_name_, out_);
+    } else {
+      export_bot(bot_to_export(), format, out_);
+    }
+    Json result = {{"format", export_formats()[chosen]}, {"out", out_}};
+    if (is_onnx(format)) result["test_vectors"] = test_vectors_beside(out_).string();
+    print_result(result, "Wrote " + out_ + next_steps(format, out_));
+    return kSuccess;
+  }
+
+ private:
+  ShippedBot bot_to_export() const {
+    const PlayerSpec spec = parse_player(bot_);
+    if (spec.kind != PlayerKind::kBot) {
+      throw InputError(fmt::format(
+          "{} is not a bot; export master, a bot file or a run folder. Every export to c "
+          "or js plays the levels easy, medium and hard",
+          in_quotes(spec.name)));
+    }
+
+    ShippedBot bot = {.weights = load_bot(spec.name), .options = spec.options};
+    bot.game = game_name_ ? load_game(*game_name_).spec() : bot.weights.game;
+    return bot;
+  }
+
+  std::string bot_;
+  std::string format_;
+  std::string out_;
+  std::optional<std::string> game_name_;
+};
+
+const bool kExportAdded = add_command<ExportCommand>(
+    "export", "Write a bot as a web page, a JavaScript module, a C library or an ONNX model");
 
 }  // namespace
 }  // namespace boxilies::cli

@@ -9,7 +9,6 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
 #include "agents/players/analysis.h"
-#include "cli/command.h"
 #include "cli/options.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
@@ -174,54 +173,58 @@ bool terminal_takes_colour() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-int run_play(const Arguments& arguments) {
-  const PlayerOptions options = player_options_of(arguments);
-  const Game game = game_for(arguments.text("--game"), arguments.texts("PLAYER"), options);
-  const std::string name = arguments.text("PLAYER").value_or("medium");
-  const PlayerSpec opponent =
-      arguments.has("PLAYER") ? parse_player(name, options) : parse_built_in(name, options);
-  check_options(opponent, game);
-  if (!searches_with_bot(opponent, game) && options.simulations != kDefaultSimulations) {
-    throw InputError(
-        "--simulations would have no effect, as this opponent is no bot and consults none");
+class PlayCommand : public GameCommand {
+ public:
+  explicit PlayCommand(CLI::App& parser) : GameCommand(parser) {
+    add_text(
+        "PLAYER", "", player_,
+        "Your opponent: a level, another player, a bot file or a run folder (default: medium)");
+    add_game();
+    add_seat("Whether you start (default: first)");
+    add_moves();
+    add_player_options();
+    add_time_limit(hint_seconds_, "What the solver may spend on a hint");
+    add_deal("Which stones a game with `stones: random` deals (default: any)");
+    execution_.seed = std::random_device()();
+    add_seed("Repeats the deal and the opponent's choices (default: any)");
   }
-  // Hints have a use for --bot, whoever the opponent is.
-  const Weights bot = bot_of(opponent);
-  const Weights adviser = options.bot ? load_bot(*options.bot) : bot;
-  check_can_play(adviser, game);
-  const std::uint64_t seed = arguments.has("--seed") ? arguments.seed() : std::random_device()();
-  DealOptions deal = deal_of(arguments, game);
-  deal.fresh = scramble(seed) >> 33;
-  Line line = parse_position(game, arguments.text("--moves").value_or(""), deal);
-  TerminalGame match({game, name, make_player(opponent, game, bot)(), adviser,
-                      arguments.number("--time-limit", 0.01, 1e9).value_or(kHintSeconds),
-                      seat_of(arguments).value_or(0), seed, terminal_takes_colour()},
-                     std::move(line));
-  try {
-    match.run();
-  } catch (const InputError&) {
-    match.print_moves();
-    throw;
-  }
-  match.print_moves();
-  return kSuccess;
-}
 
-const bool kPlayAdded = add_command(
-    {"play",
-     "Play in the terminal",
-     {{"PLAYER", "",
-       "Your opponent: a level, another player, a bot file or a run folder (default: medium)"},
-      kGameOption,
-      {"--seat", "first|second", "Whether you start (default: first)"},
-      kMovesOption,
-      kSimulationsOption,
-      kBotOption,
-      {"--time-limit", "SECONDS",
-       fmt::format("What the solver may spend on a hint (default: {})", kHintSeconds)},
-      {"--deal", "N", "Which stones a game with `stones: random` deals (default: any)"},
-      {"--seed", "N", "Repeats the deal and the opponent's choices (default: any)"}},
-     run_play});
+  int run() override {
+    const Game game = game_for(game_name_, {&player_, has("PLAYER") ? 1U : 0U}, players_);
+    const PlayerSpec opponent =
+        has("PLAYER") ? parse_player(player_, players_) : parse_built_in(player_, players_);
+    check_options(opponent, game);
+    if (!searches_with_bot(opponent, game) && players_.simulations != kDefaultSimulations) {
+      throw InputError(
+          "--simulations would have no effect, as this opponent is no bot and consults none");
+    }
+    // Hints have a use for --bot, whoever the opponent is.
+    const Weights bot = bot_of(opponent);
+    const Weights adviser = players_.bot ? load_bot(*players_.bot) : bot;
+    check_can_play(adviser, game);
+    const std::uint64_t seed = execution_.seed;
+    DealOptions deal = deal_for(game);
+    deal.fresh = scramble(seed) >> 33;
+    Line line = parse_position(game, moves_, deal);
+    TerminalGame match({game, player_, make_player(opponent, game, bot)(), adviser, hint_seconds_,
+                        seat_.value_or(0), seed, terminal_takes_colour()},
+                       std::move(line));
+    try {
+      match.run();
+    } catch (const InputError&) {
+      match.print_moves();
+      throw;
+    }
+    match.print_moves();
+    return kSuccess;
+  }
+
+ private:
+  std::string player_ = "medium";
+  double hint_seconds_ = kHintSeconds;
+};
+
+const bool kPlayAdded = add_command<PlayCommand>("play", "Play in the terminal");
 
 }  // namespace
 }  // namespace boxilies::cli

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "cli/command.h"
 #include "cli/options.h"
 #include "cli/server.h"
 
@@ -18,41 +17,47 @@ std::string page_address(const std::string& host, int port) {
   return fmt::format("http://{}:{}/", is_ipv6 ? "[" + name + "]" : name, port);
 }
 
-int run_serve(const Arguments& arguments) {
-  const std::string host = arguments.text("--host").value_or("127.0.0.1");
-  // An empty name would mean every address.
-  if (host.empty()) throw InputError("--host needs a name or an address");
-  const std::optional<int> port = arguments.whole_number("--port", 0, kHighestPort);
-  const int simulations = arguments.whole_number("--simulations", 0, web::kMaxServedSimulations)
-                              .value_or(kDefaultSimulations);
-  const double seconds = arguments.number("--time-limit", 0.01, 600).value_or(kHintSeconds);
-  const web::Catalogue catalogue({arguments.text("PLAYER"), arguments.text("--game"),
-                                  arguments.text("--bot"), simulations, seconds});
-  const web::Site site(catalogue, host);
-  web::serve(site, host, port, [&](int bound) {
-    fmt::print("Play at {} (Ctrl-C stops the server)\n", page_address(host, bound));
-    flush_output();
-    if (!web::is_loopback(host)) {
-      fmt::print(stderr, "Anyone who can reach this machine's port {} can use the page.\n", bound);
-    }
-  });
-  return kSuccess;
-}
+class ServeCommand : public GameCommand {
+ public:
+  explicit ServeCommand(CLI::App& parser) : GameCommand(parser) {
+    add_text("PLAYER", "", player_,
+             "The first opponent: a level, another player, a bot file or a run folder (default: "
+             "medium)");
+    add_game();
+    add_text("--host", "HOST", host_,
+             "Where to listen; 0.0.0.0 lets other machines in (default: 127.0.0.1)");
+    add_number("--port", "N", port_, 0, kHighestPort,
+               fmt::format("0 takes any free port (default: {} if it is free)", web::kUsualPort));
+    add_player_options(web::kMaxServedSimulations);
+    add_number("--time-limit", "SECONDS", seconds_, 0.01, 600.0,
+               "What the solver may spend on one request");
+  }
 
-const bool kServeAdded = add_command(
-    {"serve",
-     "Play and design games in a browser",
-     {{"PLAYER", "",
-       "The first opponent: a level, another player, a bot file or a run folder (default: medium)"},
-      kGameOption,
-      {"--host", "HOST", "Where to listen; 0.0.0.0 lets other machines in (default: 127.0.0.1)"},
-      {"--port", "N",
-       fmt::format("0 takes any free port (default: {} if it is free)", web::kUsualPort)},
-      kSimulationsOption,
-      kBotOption,
-      {"--time-limit", "SECONDS",
-       fmt::format("What the solver may spend on one request (default: {})", kHintSeconds)}},
-     run_serve});
+  int run() override {
+    // An empty name would mean every address.
+    if (host_.empty()) throw InputError("--host needs a name or an address");
+    const web::Catalogue catalogue(
+        {player_, game_name_, players_.bot, players_.simulations, seconds_});
+    const web::Site site(catalogue, host_);
+    web::serve(site, host_, port_, [&](int bound) {
+      fmt::print("Play at {} (Ctrl-C stops the server)\n", page_address(host_, bound));
+      flush_output();
+      if (!web::is_loopback(host_)) {
+        fmt::print(stderr, "Anyone who can reach this machine's port {} can use the page.\n",
+                   bound);
+      }
+    });
+    return kSuccess;
+  }
+
+ private:
+  std::optional<std::string> player_;
+  std::string host_ = "127.0.0.1";
+  std::optional<int> port_;
+  double seconds_ = kHintSeconds;
+};
+
+const bool kServeAdded = add_command<ServeCommand>("serve", "Play and design games in a browser");
 
 }  // namespace
 }  // namespace boxilies::cli

@@ -5,7 +5,6 @@
 
 #include "agents/io/names.h"
 #include "agents/solver/solver.h"
-#include "cli/command.h"
 #include "cli/options.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
@@ -14,7 +13,6 @@
 namespace boxilies::cli {
 namespace {
 
-constexpr double kDefaultSolveSeconds = 60;
 constexpr double kSecondsPerReport = 2;
 
 std::string margin_text(Bounds margin) {
@@ -85,50 +83,51 @@ std::string best_line_text(Solver& solver, const State& state, Move best) {
   }
 }
 
-Answer solve_position(Solver& solver, const State& state, const Arguments& arguments) {
-  const Game& game = solver.game();
-  const Solution solution = arguments.has("--all") ? solver.solve_all(state) : solver.solve(state);
-  Answer answer = {solution_json(game, solution), verdict_text(state, solution.margin)};
-  const char* const gap = arguments.has("--stdin") ? " " : "\n";
-  if (solution.best && solution.margin.is_exact()) {
-    const std::string line = best_line_text(solver, state, *solution.best);
-    if (!line.empty()) answer.json["line"] = line;
-    answer.text += gap + (line.empty() ? "Best move: " + format_move(game, *solution.best)
-                                       : "Best line: " + line);
-  } else if (solution.best) {
-    answer.text += fmt::format("{}{} makes sure of {:+}.", gap, format_move(game, *solution.best),
-                               solution.margin.lower);
+class SolveCommand : public GameCommand {
+ public:
+  explicit SolveCommand(CLI::App& parser) : GameCommand(parser) {
+    add_game();
+    add_positions();
+    parser.add_flag("--all", all_, "Also give the margin of every legal move");
+    add_time_limit(seconds_, "For each position; then the answer is what was proved");
+    add_number("--memory", "MB", megabytes_, 1, 1 << 20, "The most that the table may take");
+    add_json();
   }
-  for (const std::string& group : grouped_moves(game, solution.moves)) answer.text += gap + group;
-  return answer;
-}
 
-int run_solve(const Arguments& arguments) {
-  const Game game = game_for(arguments.text("--game"), {});
-  const double seconds = arguments.number("--time-limit", 0.01, 1e9).value_or(kDefaultSolveSeconds);
-  const std::optional<int> megabytes = arguments.whole_number("--memory", 1, 1 << 20);
-  Solver solver(game, megabytes ? static_cast<std::size_t>(*megabytes) << 20 : kDefaultSolverBytes);
-  return answer_positions(arguments, game, [&](const Line& line) {
-    solver.limit(reporting_limits(seconds));
-    return solve_position(solver, line.state, arguments);
-  });
-}
+  int run() override {
+    const Game game = game_for(game_name_, {});
+    Solver solver(game, megabytes_ << 20);
+    return answer_positions(game, [&](const Line& line) {
+      solver.limit(reporting_limits(seconds_));
+      return solve_position(solver, line.state);
+    });
+  }
 
-const bool kSolveAdded = add_command(
-    {"solve",
-     "Find the exact result of a position",
-     {kGameOption,
-      kMovesOption,
-      kStdinOption,
-      {"--all", "", "Also give the margin of every legal move"},
-      {"--time-limit", "SECONDS",
-       fmt::format("For each position; then the answer is what was proved (default: {})",
-                   kDefaultSolveSeconds)},
-      {"--memory", "MB",
-       fmt::format("The most that the table may take (default: {})", kDefaultSolverBytes >> 20)},
-      kDealOption,
-      kJsonOption},
-     run_solve});
+ private:
+  Answer solve_position(Solver& solver, const State& state) const {
+    const Game& game = solver.game();
+    const Solution solution = all_ ? solver.solve_all(state) : solver.solve(state);
+    Answer answer = {solution_json(game, solution), verdict_text(state, solution.margin)};
+    const char* const gap = stdin_ ? " " : "\n";
+    if (solution.best && solution.margin.is_exact()) {
+      const std::string line = best_line_text(solver, state, *solution.best);
+      if (!line.empty()) answer.json["line"] = line;
+      answer.text += gap + (line.empty() ? "Best move: " + format_move(game, *solution.best)
+                                         : "Best line: " + line);
+    } else if (solution.best) {
+      answer.text += fmt::format("{}{} makes sure of {:+}.", gap, format_move(game, *solution.best),
+                                 solution.margin.lower);
+    }
+    for (const std::string& group : grouped_moves(game, solution.moves)) answer.text += gap + group;
+    return answer;
+  }
+
+  bool all_ = false;
+  double seconds_ = 60;
+  std::size_t megabytes_ = kDefaultSolverBytes >> 20;
+};
+
+const bool kSolveAdded = add_command<SolveCommand>("solve", "Find the exact result of a position");
 
 }  // namespace
 }  // namespace boxilies::cli

@@ -4,7 +4,6 @@
 
 #include <cstdio>
 
-#include "cli/options.h"
 #include "cli/training.h"
 
 namespace boxilies::cli {
@@ -17,41 +16,43 @@ Notice printer_to(std::FILE* stream) {
   };
 }
 
-int run_sweep_command(const Arguments& arguments) {
-  SweepRequest request = {train_request_of(arguments)};
-  request.seeds = arguments.whole_number("--seeds", 1, kMostSweepRuns).value_or(request.seeds);
-  for (const std::string& text : arguments.texts("--vary")) {
-    request.variations.push_back(parse_variation(text));
+class SweepCommand : public TrainingCommand {
+ public:
+  explicit SweepCommand(CLI::App& parser) : TrainingCommand(parser) {
+    add_list("--vary", "KEY=A,B", variations_,
+             "The values to try; may be repeated. The first are the baseline");
+    add_number("--seeds", "N", seeds_, 1, kMostSweepRuns, "Runs of each setting");
+    add_text("--out", "DIR", request_.out, "The sweep's folder. It goes on from what is there")
+        ->required();
+    add_settings("The first seed (default: 0)");
+    parser.add_flag("--resume", "Accepted as for train; a sweep always resumes");
+    add_json();
   }
-  catch_stop_signals();
-  const SweepSummary summary = run_sweep(
-      request,
-      {print_note, printer_to(arguments.has("--json") ? stderr : stdout), check_stop_signals});
-  release_stop_signals();
-  print_result(
-      arguments, json_of(summary),
-      fmt::format("\n{}\nReport  {}\n{}", text_of(summary),
-                  (*request.shared.out / kReportFileName).string(),
-                  is_asked_to_stop() ? "Stopped and saved. The same command goes on.\n" : ""));
-  return is_finished(summary) ? kSuccess : kFailure;
-}
 
-const bool kSweepAdded = add_command(
-    {"sweep",
-     "Train several settings with several seeds, and compare them",
-     {kConfigOption,
-      {"--vary", "KEY=A,B", "The values to try; may be repeated. The first are the baseline", false,
-       true},
-      {"--seeds", "N", fmt::format("Runs of each setting (default: {})", kDefaultSeeds)},
-      {"--out", "DIR", "The sweep's folder. It goes on from what is there", true},
-      kConfigGameOption,
-      {"--seed", "N", "The first seed (default: 0)"},
-      kCoresOption,
-      kSetOption,
-      kInitOption,
-      {"--resume", "", "Accepted as for train; a sweep always resumes"},
-      kJsonOption},
-     run_sweep_command});
+  int run() override {
+    SweepRequest request = {.shared = train_request(), .seeds = seeds_};
+    for (const std::string& text : variations_) {
+      request.variations.push_back(parse_variation(text));
+    }
+    catch_stop_signals();
+    const SweepSummary summary =
+        run_sweep(request, {print_note, printer_to(json_ ? stderr : stdout), check_stop_signals});
+    release_stop_signals();
+    print_result(
+        json_of(summary),
+        fmt::format("\n{}\nReport  {}\n{}", text_of(summary),
+                    (*request.shared.out / kReportFileName).string(),
+                    is_asked_to_stop() ? "Stopped and saved. The same command goes on.\n" : ""));
+    return is_finished(summary) ? kSuccess : kFailure;
+  }
+
+ private:
+  std::vector<std::string> variations_;
+  int seeds_ = kDefaultSeeds;
+};
+
+const bool kSweepAdded = add_command<SweepCommand>(
+    "sweep", "Train several settings with several seeds, and compare them");
 
 }  // namespace
 }  // namespace boxilies::cli

@@ -6,8 +6,7 @@
 #include <functional>
 
 #include "agents/io/bot_file.h"
-#include "cli/command.h"
-#include "cli/options.h"
+#include "cli/console.h"
 #include "evaluate/report/json.h"
 #include "evaluate/report/text.h"
 #include "train/run/files.h"
