@@ -48,7 +48,8 @@ std::string bot_data_code(const ShippedBot& bot) {
   std::string code = fmt::format(
       "// Written by `boxilies export`.\n#include \"agents/players/shipped.h\"\n\n"
       "namespace boxilies {{\n\nstatic GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
-      "static Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, {}}}, {{}}}};\n",
+      "static Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, \"{}\"}}, "
+      "{{}}}};\n",
       spec_code(bot.game), spec_code(weights.game), weights.shape.width, weights.shape.layers,
       weights.shape.architecture);
   for (const auto& [name, array] : weights.arrays) code += array_code(name, array);

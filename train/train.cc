@@ -32,14 +32,15 @@ class Trainer {
         state_(std::move(run.state)),
         config_(state_.config),
         observer_(observer),
-        make_learner_(request.make_learner ? request.make_learner : make_learner),
+        backend_(std::move(run.backend)),
         seconds_before_(state_.totals.seconds),
         seconds_at_save_(seconds_before_),
         is_finished_(state_.is_finished()),
-        recorder_(*folder_, state_, check_),
-        source_(request.make_game_source ? request.make_game_source(config_)
-                                         : make_local_games(config_, thread_count(config_))),
-        pool_(thread_count(config_)) {}
+        recorder_(*folder_, state_, *backend_, check_),
+        source_(request.make_game_source
+                    ? request.make_game_source(config_)
+                    : make_local_games(config_, backend_, backend_->threads(config_))),
+        pool_(backend_->threads(config_)) {}
   ~Trainer() { end_tasks(); }
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
@@ -90,10 +91,10 @@ class Trainer {
     check_cancelled();
     // Loading LibTorch overlaps the first games, and is no part of the run's CPU time.
     if (!learner_) {
-      learner_ = make_learner_(state_.learner, {config_.device, config_.precision, pool_.threads(),
-                                                config_.weight_decay});
-      // A user's optimizer has a state before its first step.
-      if (config_.network.is_custom()) state_.learner = learner_->state();
+      learner_ = backend_->learner(state_.learner, {config_.device, config_.precision,
+                                                    pool_.threads(), config_.weight_decay});
+      // An optimiser may have a state before its first step.
+      state_.learner = learner_->state();
     }
     const double began = stopwatch_.seconds();
     const auto serial_seconds = [this, before = thread_seconds() - pool_.owners_seconds()] {
@@ -121,8 +122,7 @@ class Trainer {
 
   Games order(const Weights& weights, std::int64_t first) {
     const std::shared_ptr<GameOrder> games = source_->order(
-        weights, config_.self_play,
-        {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration});
+        weights, {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration});
     return {games,
             pool_.start(Priority::kBulk, games->tasks(), [this, games](int task, int thread) {
               games->work(task, thread, [&] {
@@ -288,10 +288,8 @@ class Trainer {
       is_ending_ = true;
     }
     end_tasks();
-    const auto [sound, damaged] = folder_->checkpoints().load_newest([&](RunState saved) {
-      give_code(saved.learner.weights, config_.network);
-      return !has_blown_up(saved);
-    });
+    const auto [sound, damaged] = folder_->checkpoints().load_newest(
+        [&](const RunState& saved) { return !has_blown_up(saved, *backend_); });
     const int iteration = sound ? sound->totals.iterations : 0;
     if (iteration != recorder_.saved_iteration()) {
       folder_->rewind_to(iteration, damaged, observer_.notice);
@@ -311,7 +309,7 @@ class Trainer {
   RunState state_;
   const TrainConfig config_;
   const TrainObserver& observer_;
-  decltype(TrainRequest::make_learner) make_learner_;
+  std::shared_ptr<const Backend> backend_;
   double seconds_before_;
   double seconds_at_save_;
   std::atomic<bool> is_finished_;

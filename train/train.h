@@ -8,21 +8,12 @@
 #include <vector>
 
 #include "env/io/document.h"
-#include "train/learner.h"
+#include "train/backend.h"
 #include "train/run/run_folder.h"
 #include "train/self_play/game_source.h"
 #include "train/trace.h"
 
 namespace boxilies {
-
-// A user's own model, in place of the config's network.
-struct OwnModel {
-  // With a shape that can run it.
-  std::function<Weights(const Game&)> first_weights;
-  std::string device;
-  bool has_optimizer = false;          // The user's, which has its own weight decay.
-  std::optional<float> learning_rate;  // That optimizer's, in place of the config's.
-};
 
 struct TrainRequest {
   // A preset or a file. Without one: the run's own when resuming, else `standard`.
@@ -40,12 +31,10 @@ struct TrainRequest {
   std::optional<std::filesystem::path> init;
   // Of a new run's grades, in place of monitor_effort().
   std::optional<double> grading_effort;
-  // It needs make_learner.
-  std::optional<OwnModel> model;
+  // In place of the one that the config names.
+  std::shared_ptr<const Backend> backend;
   // Called once the run's folder can be resumed. Without it the run's own threads play.
   std::function<std::unique_ptr<GameSource>(const TrainConfig&)> make_game_source;
-  // Without it LibTorch learns.
-  std::function<std::unique_ptr<Learner>(const LearnerState&, const LearnerOptions&)> make_learner;
 };
 
 // All but check_cancelled are called on the caller's thread.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "agents/network/custom.h"
 #include "env/base/error.h"
 #include "env/io/embedded_file.h"
 #include "env/io/game_file.h"
@@ -24,9 +23,9 @@ void add_array(TensorFile& file, const std::string& name, const Array& array) {
   }
 }
 
-Array read_array(const TensorFile& file, const std::string& name, const NetworkShape& shape) {
+Array read_array(const TensorFile& file, const std::string& name, const Weights& owner) {
   const TensorFile::Tensor& tensor = file.tensors.at(name);
-  if (!shape.is_custom()) return {tensor.shape, file.values<float>(name)};
+  if (!owner.model) return {tensor.shape, file.values<float>(name)};
   return {.shape = tensor.shape, .type = tensor.type, .bytes = std::string(tensor.bytes)};
 }
 
@@ -35,39 +34,39 @@ TensorFile to_tensor_file(const Weights& weights) {
   file.metadata = {{"game", game_to_json(weights.game)},
                    {"width", std::to_string(weights.shape.width)},
                    {"layers", std::to_string(weights.shape.layers)}};
-  if (const int architecture = weights.shape.architecture; architecture != 0) {
-    file.metadata["architecture"] = architecture_names()[architecture];
+  if (weights.shape.architecture != architecture_names().front()) {
+    file.metadata["architecture"] = weights.shape.architecture;
   }
-  if (const auto& model = weights.shape.custom) {
-    file.metadata["model"] = model->description();
-    file.metadata["format_version"] = std::to_string(model->format_version());
+  if (weights.model) {
+    file.metadata["model"] = weights.model->description;
+    file.metadata["format_version"] = std::to_string(weights.model->format_version);
   }
   for (const auto& [name, array] : weights.arrays) add_array(file, name, array);
   return file;
 }
 
 Weights read_weights(const TensorFile& file) {
-  const std::vector<std::string> names = architecture_names();
-  const auto named = std::ranges::find(
-      names, file.metadata.contains("architecture") ? file.text("architecture") : names[0]);
-  if (named == names.end()) {
+  const Words& names = architecture_names();
+  const std::string architecture =
+      file.metadata.contains("architecture") ? file.text("architecture") : names.front();
+  std::optional<ModelDesign> model;
+  if (architecture == kModelArchitecture) {
+    model = {file.text("model"),
+             static_cast<int>(file.whole_number("format_version", 1, kFormatVersion))};
+  } else if (find_architecture(architecture) == nullptr) {
     throw NewerFormatError(fmt::format(
         "its architecture is {}, and Boxilies {} has only {}; a newer release may open it",
-        in_quotes(file.text("architecture")), BOXILIES_VERSION, fmt::join(names, ", ")));
+        in_quotes(architecture), BOXILIES_VERSION, fmt::join(names, ", ")));
   }
-  Weights weights{parse_game(file.text("game"), "its game").spec(),
-                  {static_cast<int>(file.whole_number("width", 1, kMaxWidth)),
-                   static_cast<int>(file.whole_number("layers", 0, kMaxLayers)),
-                   static_cast<int>(named - names.begin())}};
+  Weights weights{
+      .game = parse_game(file.text("game"), "its game").spec(),
+      .shape = {static_cast<int>(file.whole_number("width", 1, kMaxWidth)),
+                static_cast<int>(file.whole_number("layers", 0, kMaxLayers)), architecture},
+      .model = model};
   for (const auto& [name, tensor] : file.tensors) {
-    if (name.starts_with(kTrainingPrefix)) continue;
-    weights.arrays[name] = read_array(file, name, weights.shape);
+    if (!name.starts_with(kTrainingPrefix)) weights.arrays[name] = read_array(file, name, weights);
   }
-  if (weights.shape.is_custom()) {
-    weights.shape.custom = std::make_shared<CustomArchitecture>(
-        file.text("model"), weights.arrays, file.whole_number("format_version", 1, kFormatVersion));
-  }
-  check_weights(weights);
+  if (!model) check_weights(weights);
   return weights;
 }
 

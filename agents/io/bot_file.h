@@ -32,7 +32,7 @@ inline constexpr const char* kExportGameKey = "export_game";
 TensorFile to_tensor_file(const Weights& weights);
 void add_array(TensorFile& file, const std::string& name, const Array& array);
 // These throw InputError. The arrays of a user's model are raw.
-Array read_array(const TensorFile& file, const std::string& name, const NetworkShape& shape);
+Array read_array(const TensorFile& file, const std::string& name, const Weights& owner);
 Weights read_weights(const TensorFile& file);
 
 }  // namespace boxilies

@@ -17,10 +17,7 @@ namespace {
 
 PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
                         PlayerOptions options) {
-  // They last for one move, so a player holds no threads that a fork would lose.
-  options.run_threads = [](int threads, const std::function<void(int)>& work) {
-    ThreadPool(threads).run(threads, [&](int task, int /*thread*/) { work(task); });
-  };
+  options.run_threads = run_on_new_threads;
   options.usual_endgame = usual_endgame_of(weights);
   try {
     return bot_player(weights, game, options);
@@ -96,6 +93,10 @@ PlayerFactory named_player(const std::string& text, const Game& game,
   return load_player(parse_player(text, options), game);
 }
 
+void run_on_new_threads(int threads, const std::function<void(int)>& work) {
+  ThreadPool(threads).run(threads, [&](int task, int /*thread*/) { work(task); });
+}
+
 Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,
               const PlayerOptions& options) {
   if (game) return load_game(*game);
@@ -108,7 +109,7 @@ Game game_for(const std::optional<std::string>& game, std::span<const std::strin
   GameSpec preferred;
   for (const std::string& name : bots) {
     const Weights bot = load_bot(name);
-    if (!architecture_of(bot.shape).plays_any_game()) return Game(bot.game);
+    if (!plays_any_game(bot.shape.architecture)) return Game(bot.game);
     if (preferred == GameSpec()) preferred = bot.game;
   }
   return Game(preferred);

@@ -25,6 +25,9 @@ PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
 PlayerFactory named_player(const std::string& text, const Game& game,
                            const PlayerOptions& options = {});
 
+// A RunThreads whose threads last for one move, so a player holds none that a fork would lose.
+void run_on_new_threads(int threads, const std::function<void(int)>& work);
+
 // `game` if it is given, else the first bot's own game, else the standard game. A bot that plays
 // any game yields to one that doesn't.
 Game game_for(const std::optional<std::string>& game, std::span<const std::string> players,

@@ -1,11 +1,8 @@
 #include "agents/network/architecture.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
-
-#include "agents/network/custom.h"
 
 namespace boxilies {
 
@@ -16,24 +13,35 @@ namespace boxilies {
 BOXILIES_ARCHITECTURES(BOXILIES_DECLARE)
 #undef BOXILIES_DECLARE
 
-std::vector<std::string> architecture_names() {
+const Words& architecture_names() {
 #define BOXILIES_NAME(name) #name,
-  return {BOXILIES_ARCHITECTURES(BOXILIES_NAME) kCustomName};
+  static const Words names = {BOXILIES_ARCHITECTURES(BOXILIES_NAME)};
+  return names;
 }
 
-bool NetworkShape::is_custom() const { return architecture == custom_shape().architecture; }
+const Architecture* find_architecture(const std::string& name) {
+#define BOXILIES_FIND(each) \
+  if (name == #each) return &each::architecture();
+  BOXILIES_ARCHITECTURES(BOXILIES_FIND)
+  return nullptr;
+}
+
+bool plays_any_game(const std::string& architecture) {
+  const Architecture* const found = find_architecture(architecture);
+  return found != nullptr && found->plays_any_game();
+}
 
 const Architecture& architecture_of(const NetworkShape& shape) {
-  static const CustomArchitecture unknown("", {});
-  if (shape.is_custom()) return shape.custom ? *shape.custom : unknown;
-#define BOXILIES_ARCHITECTURE(name) name::architecture,
-  return std::array{BOXILIES_ARCHITECTURES(BOXILIES_ARCHITECTURE)}[shape.architecture]();
+  if (const Architecture* const found = find_architecture(shape.architecture)) return *found;
+  throw InputError(
+      "this bot is a model that was written in Python, and plays only there: "
+      "boxilies.Player(boxilies.load_weights(model, path), game)");
 }
 
-int general_architecture() {
-  int architecture = 0;
-  while (!architecture_of({.architecture = architecture}).plays_any_game()) ++architecture;
-  return architecture;
+const ModelDesign& design_of(const Weights& weights) {
+  if (weights.model) return *weights.model;
+  throw InputError("these are the weights of a bot of architecture " + weights.shape.architecture +
+                   ", and not of this model");
 }
 
 std::int64_t ArraySpec::size() const {
@@ -71,8 +79,7 @@ void check_weights(const Weights& weights) {
     const auto found = weights.arrays.find(name);
     if (found == weights.arrays.end()) throw InputError("the array '" + name + "' is missing");
     const Array& array = found->second;
-    if (array.shape != wanted.shape ||
-        (!array.is_raw() && std::ssize(array.values) != wanted.size())) {
+    if (array.shape != wanted.shape || std::ssize(array.values) != wanted.size()) {
       throw InputError("the array '" + name + "' has the wrong shape for this network and game");
     }
   }
@@ -80,7 +87,8 @@ void check_weights(const Weights& weights) {
 }
 
 bool can_play(const Weights& weights, const Game& game) {
-  return architecture_of(weights.shape).incompatibility(weights.game, game.spec()).empty();
+  return !weights.model &&
+         architecture_of(weights.shape).incompatibility(weights.game, game.spec()).empty();
 }
 
 void check_can_play(const Weights& weights, const Game& game) {
@@ -95,10 +103,9 @@ EvaluatorFactory evaluators_of(const Weights& weights, const Game& game, Arithme
 }
 
 void transfer_weights(const Weights& from, Weights& to) {
-  if (to.shape.is_custom()) return architecture_of(to.shape).transfer(from, to);
   const auto text_of = [&](const NetworkShape& shape) {
     if (from.shape.architecture != to.shape.architecture) {
-      return "architecture " + architecture_names()[shape.architecture];
+      return "architecture " + shape.architecture;
     }
     return "width " + std::to_string(shape.width) + " and layers " + std::to_string(shape.layers);
   };

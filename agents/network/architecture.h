@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,18 +18,30 @@ inline constexpr int kMaxLayers = 16;
 // The kernels gain nothing from more, which only crowd a core's cache.
 inline constexpr int kGamesPerBatch = 32;
 
-class CustomArchitecture;
+// Every architecture, by the name of its folders and its namespace. A bot file that names none
+// means the first.
+#define BOXILIES_ARCHITECTURES(X) X(mlp) X(conv)
+const Words& architecture_names();
 
 struct NetworkShape {
   int width = 128;
   int layers = 2;
-  int architecture = 0;                              // Its place in architecture_names().
-  std::shared_ptr<const CustomArchitecture> custom;  // Of a user's own model.
+  std::string architecture = architecture_names().front();
 
-  bool is_custom() const;
-  bool operator==(const NetworkShape& other) const {
-    return width == other.width && layers == other.layers && architecture == other.architecture;
-  }
+  bool operator==(const NetworkShape&) const = default;
+};
+
+// What files have in place of an architecture and a shape for a user's own model, which has
+// neither.
+inline constexpr const char* kModelArchitecture = "custom";
+inline NetworkShape model_shape() { return {1, 0, kModelArchitecture}; }
+
+// What a file tells of such a model: enough to know it again, but not to run it.
+struct ModelDesign {
+  std::string description;  // The same for models of one design.
+  int format_version = 2;   // In version 1 all its tensors were float32.
+
+  bool operator==(const ModelDesign&) const = default;
 };
 
 // Row-major.
@@ -47,18 +60,15 @@ struct Array {
 
 using Arrays = std::map<std::string, Array>;
 
-// A network. Only its Architecture knows what the arrays mean.
+// A network. Only its Architecture, or the model's own code, knows what the arrays mean.
 struct Weights {
   GameSpec game;
   NetworkShape shape;
   Arrays arrays;
+  std::optional<ModelDesign> model;
 
   bool operator==(const Weights&) const = default;
 };
-
-// Every built-in architecture, by the name of its folders and its namespace. A bot file or a config
-// that names none means the first.
-#define BOXILIES_ARCHITECTURES(X) X(mlp) X(conv)
 
 struct ArraySpec {
   std::vector<std::int64_t> shape;
@@ -77,15 +87,14 @@ enum class Arithmetic : std::uint8_t {
   kFastest,     // For self-play. It may be quantised, and off by about a hundredth.
 };
 
-// One kind of network: all that the rest of the program knows about it.
+// One kind of network: its features, its arrays and its forward pass. Who runs it in training is a
+// Backend's matter.
 class Architecture {
  public:
   virtual ~Architecture() = default;
 
   // Whether one network plays all games, also mixed in a batch.
   virtual bool plays_any_game() const { return false; }
-  // The width and the layers that suit the game.
-  virtual NetworkShape usual_shape(const Game& game) const = 0;
   virtual Layout layout(const Game& game, const NetworkShape& shape) const = 0;
   // The numbers that a learner keeps for each sample of a batch.
   virtual int activations(const Game& game, const NetworkShape& shape) const = 0;
@@ -102,19 +111,15 @@ class Architecture {
   virtual SearchSettings playing_settings(int simulations) const {
     return boxilies::playing_settings(simulations);
   }
-  // How many games self-play does best to play side by side.
-  virtual int games_per_batch() const { return kGamesPerBatch; }
   // On a CPU that has instructions for it.
   virtual bool learns_faster_in_bfloat16() const { return false; }
   // What is strongest against a clock, where moves needn't repeat.
   virtual Arithmetic timed_arithmetic() const { return Arithmetic::kFloat; }
 };
 
-// The built-in ones, and then that of users' own models.
-std::vector<std::string> architecture_names();
-const Architecture& architecture_of(const NetworkShape& shape);
-// The first that plays any game.
-int general_architecture();
+// Null if there is none of this name.
+const Architecture* find_architecture(const std::string& name);
+bool plays_any_game(const std::string& architecture);
 Layout layout_of(const Weights& weights);
 
 // An untrained network.
@@ -124,6 +129,8 @@ bool can_play(const Weights& weights, const Game& game);
 
 // The rest throw InputError, which names the cause.
 
+const Architecture& architecture_of(const NetworkShape& shape);
+const ModelDesign& design_of(const Weights& weights);
 // That the arrays are those of the layout, and all their values finite.
 void check_weights(const Weights& weights);
 void check_can_play(const Weights& weights, const Game& game);

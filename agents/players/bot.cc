@@ -108,9 +108,12 @@ PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerO
   if (options.seconds && arithmetic == Arithmetic::kFloat) {
     arithmetic = architecture.timed_arithmetic();
   }
-  const EvaluatorFactory evaluators = evaluators_of(weights, game, arithmetic);
+  return bot_player(evaluators_of(weights, game, arithmetic),
+                    architecture.playing_settings(options.simulations), game, options, ops);
+}
 
-  SearchSettings settings = architecture.playing_settings(options.simulations);
+PlayerFactory bot_player(const EvaluatorFactory& evaluators, SearchSettings settings,
+                         const Game& game, const PlayerOptions& options, LogitOps ops) {
   settings.endgame = options.endgame_cells();
   settings.solver_bytes = options.ending_bytes();
   settings.memory_bytes = graph_bytes(game, options);

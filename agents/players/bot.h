@@ -15,5 +15,9 @@ PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators
 // play `game`.
 PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options,
                          Arithmetic arithmetic = Arithmetic::kFloat);
+// The same for a network that something else than the kernel runs.
+PlayerFactory bot_player(const EvaluatorFactory& evaluators, SearchSettings settings,
+                         const Game& game, const PlayerOptions& options,
+                         LogitOps ops = simd_logit_ops());
 
 }  // namespace boxilies

@@ -32,7 +32,7 @@ class PartRun {
         settings_(settings),
         config_(settings.config),
         weights_(settings.weights),
-        game_(settings.config.game),
+        game_(settings.config.games.home()),
         print_(print) {}
 
   void env() {
@@ -286,7 +286,7 @@ void run_benchmark(std::span<const std::string> parts, const BenchmarkSettings& 
     throw InputError(fmt::format("{} is no part of the benchmark; they are {}", in_quotes(part),
                                  fmt::join(known, ", ")));
   }
-  check_can_play(settings.weights, Game(settings.config.game));
+  check_can_play(settings.weights, settings.config.games.home());
   for (const auto& [name, measure] : kParts) {
     if (parts.empty() ? measure != &PartRun::growth : std::ranges::count(parts, name) > 0) {
       (PartRun(name, settings, print).*measure)();

@@ -69,15 +69,14 @@ class QueryRecorder final : public Evaluator {
 };
 
 std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Weights& weights) {
-  return evaluators_of(weights, Game(config.game), Arithmetic::kFastest)();
+  return evaluators_of(weights, config.games.home(), Arithmetic::kFastest)();
 }
 
 // Self-play, batch by batch, of at most `games` games and for little more than `seconds`.
 PlayedGames play_briefly(const TrainConfig& config, Evaluator& evaluator, int games,
                          double seconds) {
-  const Game game(config.game);
-  SelfPlay self_play(game, config.self_play);
-  PlayedGames played{empty_samples(game, config.self_play)};
+  SelfPlay self_play(config.games, config.self_play);
+  PlayedGames played{Samples(config.games)};
   const Stopwatch stopwatch;
   for (int first = 0; first == 0 || (first < games && stopwatch.seconds() < seconds);
        first += kGamesPerBatch) {
@@ -160,7 +159,7 @@ Workload buffer_writes(const Game& game, int games) {
 
 Questions::Questions(const TrainConfig& config, const Weights& weights, double seconds) {
   const auto recorder = std::make_shared<QueryRecorder>(kernel_evaluator(config, weights));
-  play_briefly(config, *recorder, (config.self_play.games ? 16 : 1) * kGamesPerBatch, seconds);
+  play_briefly(config, *recorder, (config.games.is_one() ? 1 : 16) * kGamesPerBatch, seconds);
   for (std::span<Query> rest = recorder->queries(); !rest.empty();) {
     batches_.push_back(rest.first(std::min<std::size_t>(kGamesPerBatch, rest.size())));
     rest = rest.subspan(batches_.back().size());
@@ -186,10 +185,10 @@ int games_within(const TrainConfig& config, const Weights& weights, double secon
 }
 
 Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads) {
-  return [source = std::shared_ptr(make_local_games(config, threads)),
-          pool = std::make_shared<ThreadPool>(threads), weights, settings = config.self_play,
+  return [source = std::shared_ptr(make_local_games(config, backend_of(config), threads)),
+          pool = std::make_shared<ThreadPool>(threads), weights,
           games = GameRange{.count = config.games_per_iteration}]() mutable {
-    const std::unique_ptr<GameOrder> order = source->order(weights, settings, games);
+    const std::unique_ptr<GameOrder> order = source->order(weights, games);
     pool->run(order->tasks(),
               [&](int task, int thread) { order->work(task, thread, never_cancelled); });
     games.first += games.count;
@@ -205,7 +204,7 @@ Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory&
       const GameRange games = {.first = first + std::int64_t{task} * kGamesPerBatch,
                                .count = kGamesPerBatch};
       simulations +=
-          SelfPlay(Game(config.game), config.self_play).play(games, *evaluators()).simulations;
+          SelfPlay(config.games, config.self_play).play(games, *evaluators()).simulations;
     });
     first += std::int64_t{threads} * kGamesPerBatch;
     return simulations.load();
@@ -222,7 +221,7 @@ Workload timed_searches(const Game& game, const Weights& weights, int threads, d
 }
 
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games) {
-  return [self_play = std::make_shared<SelfPlay>(Game(config.game), config.self_play),
+  return [self_play = std::make_shared<SelfPlay>(config.games, config.self_play),
           evaluator = std::shared_ptr(kernel_evaluator(config, weights)),
           range = GameRange{.count = games}]() mutable {
     range.first += range.count;

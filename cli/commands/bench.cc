@@ -108,7 +108,8 @@ class BenchCommand : public Command {
     }
     check_effects(documents, idle, std::array{fitting_config(documents, shape)}, print_note);
     if (!shape) {
-      settings_.weights = initial_weights(Game(settings_.config.game), settings_.config.network, 0);
+      settings_.weights =
+          initial_weights(settings_.config.games.home(), settings_.config.network, 0);
     }
   }
 

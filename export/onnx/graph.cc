@@ -1,7 +1,5 @@
 #include "export/onnx/graph.h"
 
-#include <array>
-
 namespace boxilies {
 
 #define BOXILIES_DECLARE(name)                           \
@@ -12,9 +10,10 @@ BOXILIES_ARCHITECTURES(BOXILIES_DECLARE)
 #undef BOXILIES_DECLARE
 
 Graph graph_of(const Weights& weights, const Game& game) {
-#define BOXILIES_GRAPH(name) name::graph,
-  return std::array{BOXILIES_ARCHITECTURES(BOXILIES_GRAPH)}[weights.shape.architecture](weights,
-                                                                                        game);
+#define BOXILIES_GRAPH(name) {#name, name::graph},
+  static const std::map<std::string, decltype(&graph_of)> graphs = {
+      BOXILIES_ARCHITECTURES(BOXILIES_GRAPH)};
+  return graphs.at(weights.shape.architecture)(weights, game);
 }
 
 Graph::Name Graph::apply(std::string operation, std::vector<Name> inputs,

@@ -44,54 +44,13 @@ EvaluatorFactory guarded_evaluators(const Game& game, const py::object& function
   };
 }
 
-class PythonArchitecture final : public CustomArchitecture {
- public:
-  // Gives the evaluators of some weights. It is called with the GIL.
-  using Runner = std::function<EvaluatorFactory(const Weights&, const Game&)>;
-
-  // The same for the arrays of a file.
-  using Adopter = std::function<Arrays(const CustomArchitecture&, const Arrays&)>;
-
-  PythonArchitecture(std::string description, const Arrays& arrays, bool has_margins, Runner runner,
-                     Adopter adopter = nullptr)
-      : CustomArchitecture(std::move(description), arrays),
-        has_margins_(has_margins),
-        runner_(std::move(runner)),
-        adopter_(std::move(adopter)) {}
-
-  void transfer(const Weights& from, Weights& to) const override {
-    const WithGil gil;
-    to.arrays = adopter_(custom_architecture_of(from), from.arrays);
-  }
-
-  std::string incompatibility(const GameSpec& trained, const GameSpec& game) const override {
-    return trained == game ? "" : "the model was made for another";
-  }
-  EvaluatorFactory evaluators(const Weights& weights, const Game& game,
-                              Arithmetic /*arithmetic*/) const override {
-    const WithGil gil;
-    return runner_(weights, game);
-  }
-  SearchSettings playing_settings(int simulations) const override {
-    SearchSettings settings = CustomArchitecture::playing_settings(simulations);
-    // Only the ends of games would have one.
-    if (!has_margins_) settings.margin_weight = 0;
-    return settings;
-  }
-
- private:
-  bool has_margins_;
-  Runner runner_;
-  Adopter adopter_;
-};
-
 class PythonLearner final : public ArrayLearner {
  public:
   PythonLearner(const py::object& trainer, const LearnerState& state, CallGuard guard)
       : ArrayLearner(Game(state.weights.game)),
         trainer_(share(trainer)),
         guard_(std::move(guard)),
-        shape_(state.weights.shape),
+        design_(design_of(state.weights)),
         steps_(state.steps) {}
 
   void apply(float learning_rate, const ForEachTask& /*for_each*/) override {
@@ -103,7 +62,7 @@ class PythonLearner final : public ArrayLearner {
 
   LearnerState state() const override {
     const WithGil gil;
-    return {{game().spec(), shape_, arrays_of(ask("weights"))},
+    return {{game().spec(), model_shape(), arrays_of(ask("weights")), design_},
             arrays_of(ask("optimiser_state")),
             steps_};
   }
@@ -129,9 +88,52 @@ class PythonLearner final : public ArrayLearner {
 
   std::shared_ptr<py::object> trainer_;
   CallGuard guard_;
-  NetworkShape shape_;
+  ModelDesign design_;
   std::int64_t steps_;
   float rate_ = 0;
+};
+
+class PythonBackend final : public ModelBackend {
+ public:
+  PythonBackend(const py::object& trainer, const ModelSettings& settings, CallGuard guard)
+      : ModelBackend(settings), trainer_(share(trainer)), guard_(std::move(guard)) {}
+
+  EvaluatorFactory evaluators(const Weights& weights, const Game& game) const override {
+    const WithGil gil;
+    py::object function;
+    guard_([&] { function = call(trainer_->attr("evaluator"), dict_of(weights.arrays)); });
+    return guarded_evaluators(game, function, guard_);
+  }
+
+  std::unique_ptr<Learner> learner(const LearnerState& state,
+                                   const LearnerOptions& options) const override {
+    const WithGil gil;
+    guard_([&] {
+      call(trainer_->attr("start"), dict_of(state.weights.arrays), dict_of(state.optimiser),
+           options.weight_decay);
+    });
+    return std::make_unique<PythonLearner>(*trainer_, state, guard_);
+  }
+
+ private:
+  Weights own_weights(const Game& game) const override {
+    const WithGil gil;
+    if (!design_) {
+      design_ = {call_with(trainer_->attr("prepare"), observe(game, std::vector(3, game.start())))
+                     .cast<std::string>()};
+    }
+    return {game.spec(), model_shape(), arrays_of(call(trainer_->attr("weights"))), design_};
+  }
+
+  Arrays adopted(const ModelDesign& design, const Arrays& stored) const override {
+    const WithGil gil;
+    return arrays_of(
+        call(trainer_->attr("adopt"), design.description, design.format_version, dict_of(stored)));
+  }
+
+  std::shared_ptr<py::object> trainer_;
+  CallGuard guard_;
+  mutable std::optional<ModelDesign> design_;  // A lazy module has one only after its first call.
 };
 
 }  // namespace
@@ -140,44 +142,9 @@ EvaluatorFactory function_evaluators(const Game& game, const py::object& functio
   return guarded_evaluators(game, function, unguarded);
 }
 
-Weights function_weights(const Game& game, const py::object& function, bool has_margins) {
-  return {game.spec(), custom_shape(std::make_shared<PythonArchitecture>(
-                           "", Arrays(), has_margins,
-                           [made = function_evaluators(game, function)](
-                               const Weights&, const Game&) { return made; }))};
-}
-
-Weights trainer_weights(const py::object& trainer, const Game& game, const CallGuard& guard) {
-  const WithGil gil;
-  const auto description =
-      call_with(trainer.attr("prepare"), observe(game, std::vector(3, game.start())))
-          .cast<std::string>();
-  const Arrays arrays = arrays_of(call(trainer.attr("weights")));
-  const auto adopter = [shared = share(trainer)](const CustomArchitecture& stored,
-                                                 const Arrays& given) {
-    return arrays_of(
-        call(shared->attr("adopt"), stored.description(), stored.format_version(), dict_of(given)));
-  };
-  const auto runner = [guard, shared = share(trainer)](const Weights& weights, const Game& played) {
-    py::object function;
-    guard([&] { function = call(shared->attr("evaluator"), dict_of(weights.arrays)); });
-    return guarded_evaluators(played, function, guard);
-  };
-  // Grades leave the margin out, so that they compare models with and without one alike.
-  return {game.spec(),
-          custom_shape(
-              std::make_shared<PythonArchitecture>(description, arrays, false, runner, adopter)),
-          arrays};
-}
-
-std::unique_ptr<Learner> trainer_learner(const py::object& trainer, const LearnerState& state,
-                                         const LearnerOptions& options, const CallGuard& guard) {
-  const WithGil gil;
-  guard([&] {
-    call(trainer.attr("start"), dict_of(state.weights.arrays), dict_of(state.optimiser),
-         options.weight_decay);
-  });
-  return std::make_unique<PythonLearner>(trainer, state, guard);
+std::shared_ptr<Backend> trainer_backend(const py::object& trainer, const ModelSettings& settings,
+                                         const CallGuard& guard) {
+  return std::make_shared<PythonBackend>(trainer, settings, guard);
 }
 
 }  // namespace boxilies::python

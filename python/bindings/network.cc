@@ -1,5 +1,4 @@
 #include "agents/io/bot_file.h"
-#include "agents/network/custom.h"
 #include "export/export.h"
 #include "export/onnx/graph.h"
 #include "python/bindings/bindings.h"
@@ -28,8 +27,8 @@ Weights with_arrays(const Weights& weights, const Game& game, const py::dict& ar
 
 // (description, format version, arrays), for _models/weights.py.
 py::tuple model_parts(const Weights& weights) {
-  const CustomArchitecture& model = custom_architecture_of(weights);
-  return py::make_tuple(model.description(), model.format_version(), dict_of(weights.arrays));
+  const ModelDesign& design = design_of(weights);
+  return py::make_tuple(design.description, design.format_version, dict_of(weights.arrays));
 }
 
 void save_weights(const Weights& weights, const std::string& path) {

@@ -1,5 +1,6 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
+#include "agents/players/bot.h"
 #include "env/game/distribution.h"
 #include "python/bindings/model.h"
 
@@ -79,8 +80,18 @@ std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const Shared
   PlayerSpec spec = with_keywords({.name = name}, keywords);
   apply_options(spec, own_options);
   if (checked != nullptr) check_options(spec, *checked);
-  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights),
-                                        !weights.shape.is_custom());
+  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights), true);
+}
+
+std::unique_ptr<PlayerHandle> player_of_model(const py::object& function, bool has_margins,
+                                              const SharedGame& game, const std::string& keywords,
+                                              const Game* checked) {
+  PlayerSpec spec = with_keywords({}, keywords);
+  if (checked != nullptr) check_options(spec, *checked);
+  spec.options.run_threads = run_on_new_threads;
+  const SearchSettings settings = model_playing_settings(spec.options.simulations, has_margins);
+  return std::make_unique<PlayerHandle>(
+      game, bot_player(function_evaluators(*game, function), settings, *game, spec.options), false);
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
@@ -116,7 +127,7 @@ void bind_players(py::module_& module) {
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
   module.def("largest_game", [] { return std::make_shared<Game>(square_game(kMaxBoardSide)); });
   module.def("read_player", read_player);
-  module.def("function_weights", function_weights);
+  module.def("model_player", player_of_model);
   module.def("named_player", player_by_name);
   module.def("bot_player", player_of_bot);
   module.def("function_player", [](const py::object& function, const SharedGame& game) {

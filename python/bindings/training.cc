@@ -112,15 +112,10 @@ py::bytes run_training(const RunArguments& arguments, bool resume, std::optional
   }
   py::object trainer;
   if (model) {
-    OwnModel& own = request.model.emplace();
+    ModelSettings own;
     std::tie(trainer, own.device, own.has_optimizer, own.learning_rate, observer.is_in_step) =
         *model;
-    own.first_weights = [&](const Game& game) {
-      return trainer_weights(trainer, game, interruption.model_guard());
-    };
-    request.make_learner = [&](const LearnerState& state, const LearnerOptions& options) {
-      return trainer_learner(trainer, state, options, interruption.model_guard());
-    };
+    request.backend = trainer_backend(trainer, own, interruption.model_guard());
     observer.started = [&](const auto& folder, const TrainConfig& config, const Totals& totals) {
       progress.start(folder, config, totals);
       const WithGil gil;
@@ -132,7 +127,8 @@ py::bytes run_training(const RunArguments& arguments, bool resume, std::optional
     const std::unique_ptr<Progress, decltype(clear)> cleared(&progress);
     const TrainResult result = train(request, observer);
     // The model and its optimizer may be ahead of what was saved.
-    if (model) request.make_learner(result.learner, {.weight_decay = result.config.weight_decay});
+    if (model)
+      request.backend->learner(result.learner, {.weight_decay = result.config.weight_decay});
     return result.folder.string();
   });
 }

@@ -179,7 +179,7 @@ class _Source:
         if self.is_built_in():
             return _core.named_player(os.fsencode(given), game, weights, keywords, checked_in)
         if weights is None and is_model(given):
-            weights = _weights_of_model(given, game)
+            return _core.model_player(*_tried_model(given, game), game, keywords, checked_in)
         if weights is not None:
             return _core.bot_player(
                 weights, game, keywords, self.bot_name, self.bot_options, checked_in
@@ -206,7 +206,8 @@ def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
     return _Source(player, player if isinstance(player, Bot) else None)
 
 
-def _weights_of_model(model: Any, game: Game) -> _core.Weights:
+def _tried_model(model: Any, game: Game) -> tuple[Any, bool]:
+    """As a function of arrays, and whether it gives margins."""
     if is_module(model):
         from boxilies._models.running import playing
 
@@ -214,7 +215,7 @@ def _weights_of_model(model: Any, game: Game) -> _core.Weights:
     observations, masks = observe([game.new_state(seed=0)] * 3)
     outputs = shaped(model(observations, masks), masks.shape)
     check_logits(outputs[0], masks)
-    return _core.function_weights(game, checked(model), len(outputs) == 3)
+    return checked(model), len(outputs) == 3
 
 
 def common_game(players: Iterable[PlayerLike]) -> Game:

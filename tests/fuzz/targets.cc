@@ -120,7 +120,7 @@ void fuzz_config(std::string_view input) {
     return read_config({&copy, 1}) == config;
   });
   check_config(config);
-  check_memory(config, 8e9);
+  check_memory(config, KernelBackend(), 8e9);
 }
 
 void fuzz_bot(std::string_view input) {
@@ -138,8 +138,8 @@ void fuzz_checkpoint(std::string_view input) {
   require("a checkpoint reads back", [&] {
     return read_checkpoint(parse_tensor_file(checkpoint_bytes(state))).replay == state.replay;
   });
-  if (state.config.network.architecture != 0) return;
-  mlp::Loss loss{Game(state.config.game)};
+  if (state.config.network.architecture != "mlp" || !state.config.games.is_one()) return;
+  mlp::Loss loss{state.config.games.home()};
   std::vector<std::int32_t> features(mlp::kMaxActiveFeatures);
   const std::vector<float> outputs(loss.encoding().output_count());
   std::vector<float> gradient = outputs;

@@ -21,7 +21,6 @@ class ClusterGames final : public GameSource {
  public:
   ClusterGames(const TrainConfig& config, Cluster cluster)
       : config_(config),
-        game_(config.game),
         cluster_(std::move(cluster)),
         driver_({cluster_.python, "-P", "-m", "boxilies._ray_driver", cluster_.address,
                  BOXILIES_VERSION, std::to_string(kGamesPerBatch)}) {
@@ -30,9 +29,7 @@ class ClusterGames final : public GameSource {
     }
   }
 
-  std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
-                                   GameRange games) override {
-    config_.self_play = settings;
+  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games) override {
     TensorFile file = to_tensor_file(weights);
     file.metadata["config"] = config_to_yaml(config_);
     file.metadata["seed"] = std::to_string(games.seed);
@@ -59,14 +56,15 @@ class ClusterGames final : public GameSource {
   };
 
   PlayedGames collect(GameRange games, const CancelCheck& check_cancelled) const {
-    PlayedGames all{empty_samples(game_, config_.self_play)};
+    PlayedGames all{Samples(config_.games)};
     const std::int64_t end = games.first + games.count;
     for (std::int64_t next = games.first; next < end;) {
       const std::string answer = next_answer(check_cancelled);
       const TensorFile file = parse_tensor_file(answer);
       // Each answer must begin where the last one ended, so no game is lost or counted twice.
       next = file.whole_number("first", next, next) + file.whole_number("count", 1, end - next);
-      all.append({Samples::read(file, "", game_), file.whole_number("simulations", 0, INT64_MAX)});
+      all.append(
+          {Samples::read(file, "", config_.games), file.whole_number("simulations", 0, INT64_MAX)});
     }
     return all;
   }
@@ -91,7 +89,6 @@ class ClusterGames final : public GameSource {
   }
 
   TrainConfig config_;
-  Game game_;
   Cluster cluster_;
   ChildProcess driver_;
 };
@@ -111,12 +108,12 @@ void ClusterWorker::take(std::string_view order) {
   if (file.text("config") != config_text_) {
     const Node document = parse_document(file.text("config"), "the run's config");
     const TrainConfig config = read_config({&document, 1});
-    game_.emplace(config.game);
-    self_play_.emplace(*game_, config.self_play);
+    self_play_.emplace(config.games, config.self_play);
     config_text_ = file.text("config");
   }
   seed_ = std::stoull(file.text("seed"));
-  evaluator_ = cached_evaluators(read_weights(file), *game_)();
+  const Weights weights = read_weights(file);
+  evaluator_ = cached_evaluators(weights, Game(weights.game))();
   order_ = order;
 }
 

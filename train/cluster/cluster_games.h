@@ -34,7 +34,6 @@ class ClusterWorker {
 
   std::string order_;
   std::string config_text_;
-  std::optional<Game> game_;
   std::optional<SelfPlay> self_play_;
   std::uint64_t seed_ = 0;
   std::unique_ptr<Evaluator> evaluator_;

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "agents/network/architecture.h"
 #include "agents/search/settings.h"
-#include "env/game/distribution.h"
-#include "env/game/game.h"
+#include "env/game/games.h"
 
 namespace boxilies {
 
@@ -38,33 +36,32 @@ struct SelfPlaySettings {
   float short_openings = 0;  // The share of games with at most kShortOpening of them.
   // A position's target is the next one's times this, and its own search's value for the rest.
   float td_lambda = 1;
-  std::optional<GameDistribution> games;  // If each game of self-play draws its own.
 
   bool operator==(const SelfPlaySettings&) const = default;
 };
 
-// Every setting of a run. docs/training.md explains them.
+// Every setting of a run. configs/train/standard.yaml explains them, and recipe_for() sets them.
 struct TrainConfig {
-  GameSpec game;  // The standard one if self-play draws its games.
+  Games games;
   std::int64_t seed = 0;
   int threads = 0;  // 0: all cores.
   Device device = Device::kAuto;
   Precision precision = Precision::kAuto;  // Of the learner's products.
   EvaluatorKind evaluator = EvaluatorKind::kKernel;
 
-  int iterations = 400;
-  int games_per_iteration = 640;
+  int iterations = 0;
+  int games_per_iteration = 0;
   float time_limit = 0;  // Seconds; 0: none.
   int checkpoints = 10;
 
   SelfPlaySettings self_play;
   NetworkShape network;
 
-  int batch_size = 512;
-  float learning_rate = 5e-3F;
-  float weight_decay = 0.1F;
-  float reuse = 1.4F;
-  int replay_size = 20'000;
+  int batch_size = 0;
+  float learning_rate = 0;
+  float weight_decay = 0;
+  float reuse = 0;
+  int replay_size = 0;
 
   bool operator==(const TrainConfig&) const = default;
 };
@@ -78,15 +75,6 @@ class SettingError : public InputError {
   Words keys;
 };
 
-// Settings that suit the board and the stones.
-TrainConfig default_config(const Game& game, int architecture = 0);
-// Those for a network that plays any game, and starts out knowing this one.
-TrainConfig fine_tuning_config(const Game& game, int architecture);
-// Those for a run that draws its games.
-TrainConfig any_game_config(int architecture);
-// The one that learns the game best from nothing, in a default run.
-int best_architecture(const Game& game);
-
 // Throws SettingError.
 void check_config(const TrainConfig& config);
 
@@ -97,15 +85,15 @@ struct IdleSetting {
 };
 std::vector<IdleSetting> idle_settings(const TrainConfig& config);
 
-// More than these make no opening longer.
-int most_random_openings(const TrainConfig& config);
+// The most random moves that `game` of the set starts with, whatever the setting.
+int most_random_openings(const Games& games, const Game& game);
 
 // Of this processor.
 bool has_quick_bfloat16();
 // `auto` as the quicker one for this network, on a processor with or without quick bfloat16.
 Precision precision_for(Precision asked, const NetworkShape& shape, bool is_bfloat16_quick);
 
-// Of the run's own pool.
+// That the run may use.
 int thread_count(const TrainConfig& config);
 
 // For Monitor, so that grading stays a small share of a run of any length.

@@ -16,6 +16,7 @@
 #include "env/io/presets.h"
 #include "env/io/text.h"
 #include "env/system/thread_pool.h"
+#include "train/config/recipe.h"
 
 namespace boxilies {
 namespace {
@@ -24,8 +25,14 @@ constexpr const char* kGameKey = "game";
 constexpr const char* kArchitectureKey = "architecture";
 constexpr const char* kVersionKey = "format_version";
 
-template <typename Games, typename Visit>
-void for_each_games_setting(Games& games, const Visit& visit) {
+Words architecture_words() {
+  Words words = architecture_names();
+  words.emplace_back(kModelArchitecture);
+  return words;
+}
+
+template <typename Distribution, typename Visit>
+void for_each_games_setting(Distribution& games, const Visit& visit) {
   visit("min_side", games.min_side, Range{1, kMaxBoardSide});
   visit("max_side", games.max_side, Range{1, kMaxBoardSide});
   visit("square_share", games.square_share, Range{0, 1});
@@ -43,7 +50,7 @@ template <typename Config, typename Visit>
 void for_each_setting(Config& config, const Visit& visit) {
   visit("seed", config.seed, Range{0, 0x1p63 - 1024});
   // A user's model has its own shape, device and arithmetic.
-  const bool is_built_in = !config.network.is_custom();
+  const bool is_built_in = find_architecture(config.network.architecture) != nullptr;
   visit("threads", config.threads, Range{1, kMaxThreads});
   if (is_built_in) {
     visit("device", config.device, Words{"auto", "cpu", "cuda"});
@@ -59,7 +66,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("short_openings", config.self_play.short_openings, Range{0, 1});
   visit("td_lambda", config.self_play.td_lambda, Range{0, 1});
   for_each_search_setting(config.self_play.search, visit);
-  visit(kArchitectureKey, config.network.architecture, architecture_names());
+  visit(kArchitectureKey, config.network.architecture, architecture_words());
   if (is_built_in) {
     visit("width", config.network.width, Range{1, kMaxWidth});
     visit("layers", config.network.layers, Range{0, kMaxLayers});
@@ -69,7 +76,11 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("weight_decay", config.weight_decay, Range{0, 10});
   visit("reuse", config.reuse, Range{0.01, 1000});
   visit("replay_size", config.replay_size, Range{1, 1e8});
-  if (config.self_play.games) for_each_games_setting(*config.self_play.games, visit);
+  if (config.games.distribution) for_each_games_setting(*config.games.distribution, visit);
+}
+
+void read_setting(const Node& node, std::string& field, const Words& words) {
+  field = words[node.one_of(words)];
 }
 
 template <typename Field>
@@ -86,6 +97,8 @@ void read_setting(const Node& node, Field& field, Range range) {
     field = static_cast<Field>(node.number(range.least, range.most));
   }
 }
+
+std::string setting_text(const std::string& field, const Words& /*words*/) { return field; }
 
 template <typename Field>
 std::string setting_text(Field field, const Words& words) {
@@ -155,22 +168,9 @@ bool is_as_in(const Node& entry, TrainConfig config) {
   return is_same;
 }
 
-TrainConfig default_config_for(std::span<const Node> documents,
-                               const std::optional<NetworkShape>& initial_shape) {
-  const Node* const named = last_entry(documents, kArchitectureKey);
-  std::optional<int> architecture;
-  if (initial_shape) architecture = initial_shape->architecture;
-  // A preset's choice gives way to a bot to start from, and to drawn games.
-  const bool gives_way =
-      named != nullptr && is_preset(*named) && (initial_shape || draws_games(documents));
-  if (named != nullptr && !named->is("auto") && !gives_way) {
-    architecture = named->one_of(architecture_names());
-  }
-  // In format version 1, a run's config leaves out the first architecture.
-  if (named == nullptr && std::ranges::any_of(documents, is_run_config)) architecture = 0;
-  if (draws_games(documents)) return any_game_config(architecture.value_or(general_architecture()));
-
+Games games_of(std::span<const Node> documents) {
   const GameDistribution any;
+  if (draws_games(documents)) return Games(any);
   for_each_games_setting(any, [&](const char* key, auto&&...) {
     if (const Node* const entry = last_entry(documents, key)) {
       entry->refuse(
@@ -178,12 +178,22 @@ TrainConfig default_config_for(std::span<const Node> documents,
     }
   });
   const Node* const entry = last_entry(documents, kGameKey);
-  const Game game = entry != nullptr ? game_of(*entry) : Game();
-  if (initial_shape && architecture == initial_shape->architecture &&
-      architecture_of(*initial_shape).plays_any_game()) {
-    return fine_tuning_config(game, initial_shape->architecture);
+  return entry != nullptr ? game_of(*entry) : Game();
+}
+
+// None if the recipe is to choose.
+std::optional<std::string> architecture_in(std::span<const Node> documents, const Games& games,
+                                           const std::optional<NetworkShape>& initial_shape) {
+  const Node* const named = last_entry(documents, kArchitectureKey);
+  // In format version 1, a run's config leaves out the first architecture.
+  if (named == nullptr && std::ranges::any_of(documents, is_run_config)) {
+    return architecture_names().front();
   }
-  return default_config(game, architecture.value_or(best_architecture(game)));
+  // A preset knows neither of a bot to start from, nor of drawn games.
+  const bool gives_way = named == nullptr || named->is("auto") ||
+                         (is_preset(*named) && (initial_shape || !games.is_one()));
+  if (!gives_way) return architecture_words()[named->one_of(architecture_words())];
+  return initial_shape ? std::optional(initial_shape->architecture) : std::nullopt;
 }
 
 TrainConfig with_settings(TrainConfig config, std::span<const Node> documents,
@@ -211,7 +221,7 @@ void check_keys(const Node& document) {
     }
   }
   Words keys = {kVersionKey, kGameKey};
-  for (const auto& [key, text] : settings_as_text({.self_play = {.games = GameDistribution()}})) {
+  for (const auto& [key, text] : settings_as_text({.games = Games(GameDistribution())})) {
     keys.push_back(key);
   }
   for (const char* const key : {"board", "stones"}) {
@@ -241,13 +251,23 @@ Node parse_override(const std::string& assignment) {
                         "--set " + in_quotes(assignment));
 }
 
+void apply_settings(const Node& document, TrainConfig& config) {
+  for_each_setting(config, [&](const char* key, auto& field, const auto& allowed) {
+    const Node* const entry = last_entry({&document, 1}, key);
+    if (entry != nullptr && !entry->is("auto")) read_setting(*entry, field, allowed);
+  });
+}
+
 TrainConfig fitting_config(std::span<const Node> documents,
                            const std::optional<NetworkShape>& initial_shape) {
   for (const Node& document : documents) check_keys(document);
-  TrainConfig config = default_config_for(documents, initial_shape);
+  const Games games = games_of(documents);
+  const auto architecture = architecture_in(documents, games, initial_shape);
+  TrainConfig config =
+      recipe_for(games, architecture, initial_shape && architecture == initial_shape->architecture);
   config.network = initial_shape.value_or(config.network);
   if (const Node* const device = last_entry(documents, "device");
-      device != nullptr && device->is("cuda") && !config.network.is_custom()) {
+      device != nullptr && device->is("cuda")) {
     config.evaluator = EvaluatorKind::kLibTorch;
   }
   return config;
@@ -281,7 +301,7 @@ SelfPlaySettings read_self_play_settings(const Node& document, bool explores) {
   for_each_search_setting(any, [&](const char* key, auto&&...) { keys.emplace_back(key); });
   document.entries(keys);
   const std::array documents = {document,
-                                single_setting(kArchitectureKey, architecture_names()[0], "")};
+                                single_setting(kArchitectureKey, architecture_names().front(), "")};
   TrainConfig config = read_config(documents);
   config.self_play.search.explores = explores;
   check_effects(documents, idle_settings(config), std::array{fitting_config(documents)}, nullptr);
@@ -307,9 +327,9 @@ std::string config_to_yaml(const TrainConfig& config) {
     yaml += fmt::format("{}: {}\n", key,
                         std::ranges::count(idle, key, &IdleSetting::key) > 0 ? "auto" : text);
   }
-  if (config.self_play.games) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
+  if (!config.games.is_one()) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
   yaml += fmt::format("{}:\n", kGameKey);
-  const std::string game = game_to_yaml(config.game);
+  const std::string game = game_to_yaml(config.games.home().spec());
   for (const std::string_view line : split_lines(game)) {
     if (!line.empty()) yaml += fmt::format("  {}\n", line);
   }
@@ -318,14 +338,12 @@ std::string config_to_yaml(const TrainConfig& config) {
 
 std::vector<SettingChange> changes_between(const TrainConfig& before, const TrainConfig& after) {
   std::vector<SettingChange> changes;
-  if (before.game != after.game ||
-      before.self_play.games.has_value() != after.self_play.games.has_value()) {
+  if (before.games.home().spec() != after.games.home().spec() ||
+      before.games.is_one() != after.games.is_one()) {
     return {{kGameKey, "the run's own", "another"}};
   }
   if (before.network.architecture != after.network.architecture) {
-    const Words names = architecture_names();
-    return {
-        {kArchitectureKey, names[before.network.architecture], names[after.network.architecture]}};
+    return {{kArchitectureKey, before.network.architecture, after.network.architecture}};
   }
   const auto old_settings = settings_as_text(before);
   const auto new_settings = settings_as_text(after);

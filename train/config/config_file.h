@@ -22,9 +22,12 @@ Node single_setting(const std::string& key, const std::string& value, const std:
 // The same from `key=value`.
 Node parse_override(const std::string& assignment);
 
-// Later documents override earlier ones. A setting that none gives, or that is `auto`, follows the
-// game; the network's shape follows `initial_shape` instead, if there is one. One that is idle
-// keeps that default: see check_effects().
+// Sets what the document gives, but for the game and for what is `auto`.
+void apply_settings(const Node& document, TrainConfig& config);
+
+// Later documents override earlier ones. A setting that none gives, or that is `auto`, follows
+// recipe_for(); the network's shape follows `initial_shape` instead, if there is one. One that is
+// idle keeps that default: see check_effects().
 TrainConfig read_config(std::span<const Node> documents,
                         const std::optional<NetworkShape>& initial_shape = std::nullopt);
 

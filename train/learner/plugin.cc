@@ -1,6 +1,6 @@
 // What train/learner.h promises, on this side of the plug-in's border.
 
-#include <array>
+#include <map>
 
 #include "train/learner/model.h"
 #include "train/learner/shared_network.h"
@@ -17,8 +17,10 @@ BOXILIES_ARCHITECTURES(BOXILIES_DECLARE)
 
 std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape,
                                   at::ScalarType type) {
-#define BOXILIES_MODEL(name) name::model,
-  return std::array{BOXILIES_ARCHITECTURES(BOXILIES_MODEL)}[shape.architecture](game, shape, type);
+#define BOXILIES_MODEL(name) {#name, name::model},
+  static const std::map<std::string, decltype(&make_model)> models = {
+      BOXILIES_ARCHITECTURES(BOXILIES_MODEL)};
+  return models.at(shape.architecture)(game, shape, type);
 }
 
 extern "C" [[gnu::visibility("default")]] const LearnerPlugin boxilies_learner_plugin = {

@@ -70,17 +70,13 @@ void Replay::add_to(TensorFile& file, const std::string& prefix) const {
   }
 }
 
-Replay Replay::read(const TensorFile& file, const std::string& prefix, const Game& game,
-                    bool keeps_games) {
+Replay Replay::read(const TensorFile& file, const std::string& prefix, const Games& games) {
   Replay replay;
   const std::int64_t parts = file.whole_number(prefix + "parts", 0, INT_MAX);
   int stored = 0;
   for (int part = 0; part < parts; ++part) {
     replay.parts_.push_back(std::make_shared<const Samples>(
-        Samples::read(file, prefix + std::to_string(part) + "/", game)));
-    if (replay.parts_.back()->keeps_games() != keeps_games) {
-      throw InputError("its samples are not positions of this game");
-    }
+        Samples::read(file, prefix + std::to_string(part) + "/", games)));
     replay.ends_.push_back(stored += replay.parts_.back()->size());
   }
   replay.size_ = static_cast<int>(file.whole_number(prefix + "size", 0, stored));

@@ -24,8 +24,7 @@ class Replay {
 
   void add_to(TensorFile& file, const std::string& prefix) const;
   // Throws InputError.
-  static Replay read(const TensorFile& file, const std::string& prefix, const Game& game,
-                     bool keeps_games = false);
+  static Replay read(const TensorFile& file, const std::string& prefix, const Games& games);
 
   bool operator==(const Replay& other) const;
 

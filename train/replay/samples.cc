@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "env/game/distribution.h"
 #include "env/game/rules.h"
 
 namespace boxilies {
@@ -27,7 +26,10 @@ Sample Samples::operator[](int index) const {
   sample.target = targets_.empty()
                       ? Value::exact(sample.final_margin)
                       : Value{targets_[std::size_t{2} * index], targets_[2 * index + 1]};
-  if (keeps_games_) {
+  if (game_bytes() == 0) {
+    // It owns nothing, so threads that draw samples share no counter.
+    sample.game = {std::shared_ptr<const Game>(), &set_.home()};
+  } else {
     PackedGame packed;
     std::memcpy(static_cast<void*>(&packed), &games_[index * sizeof packed], sizeof packed);
     sample.game = std::make_shared<const Game>(packed.unpack());
@@ -62,7 +64,7 @@ Value Samples::add(const Game& game, const State& state, Search& search) {
   policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
   extend(states_, std::span(reinterpret_cast<const std::uint8_t*>(&state), state_bytes_));
   margins_.push_back(0);
-  if (keeps_games_) {
+  if (game_bytes() > 0) {
     const PackedGame packed(game);
     extend(games_, std::span(reinterpret_cast<const std::uint8_t*>(&packed), sizeof packed));
   }
@@ -79,9 +81,7 @@ void Samples::add(const Samples& other, int index, int final_margin, std::option
   surprises_.push_back(other.surprises_[index]);
   margins_.push_back(static_cast<std::int8_t>(final_margin));
   if (target) extend(targets_, std::array{target->outcome, target->margin});
-  if (keeps_games_) {
-    extend(games_, std::span(other.games_).subspan(index * sizeof(PackedGame), sizeof(PackedGame)));
-  }
+  extend(games_, std::span(other.games_).subspan(index * game_bytes(), game_bytes()));
 }
 
 void Samples::append(const Samples& other) {
@@ -118,12 +118,13 @@ void Samples::add_to(TensorFile& file, const std::string& prefix) const {
   file.add(prefix + "actions", actions_);
   file.add(prefix + "weights", weights_);
   if (!targets_.empty()) file.add(prefix + "targets", targets_, {size(), 2});
-  if (keeps_games_) file.add(prefix + "games", games_, {size(), sizeof(PackedGame)});
+  if (game_bytes() > 0) file.add(prefix + "games", games_, {size(), sizeof(PackedGame)});
 }
 
-Samples Samples::read(const TensorFile& file, const std::string& prefix, const Game& game) {
-  Samples samples = file.tensors.contains(prefix + "games") ? Samples() : Samples(game);
-  if (samples.keeps_games_) samples.games_ = file.values<std::uint8_t>(prefix + "games");
+Samples Samples::read(const TensorFile& file, const std::string& prefix, const Games& games) {
+  Samples samples(games);
+  if (file.tensors.contains(prefix + "games"))
+    samples.games_ = file.values<std::uint8_t>(prefix + "games");
   if (file.tensors.contains(prefix + "targets")) {
     samples.targets_ = file.values<float>(prefix + "targets");
   }
@@ -143,12 +144,12 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
       std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
       samples.weights_.size() == samples.actions_.size() &&
       std::ranges::count(samples.weights_, 0) == 0 &&
-      samples.games_.size() == (samples.keeps_games_ ? size * sizeof(PackedGame) : 0) &&
+      samples.games_.size() == size * samples.game_bytes() &&
       std::ranges::all_of(samples.targets_, [](float target) { return std::isfinite(target); }) &&
       (samples.targets_.empty() || samples.targets_.size() == 2 * size);
   for (int index = 0; sound && index < samples.size(); ++index) {
     const Sample sample = samples[index];
-    const Game& played = sample.game ? *sample.game : game;
+    const Game& played = *sample.game;
     sound =
         is_consistent(played, sample.state) && std::ranges::all_of(sample.actions, [&](int action) {
           return action < played.action_count() &&

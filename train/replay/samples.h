@@ -9,7 +9,7 @@
 
 #include "agents/io/tensor_file.h"
 #include "agents/search/search.h"
-#include "env/game/game.h"
+#include "env/game/games.h"
 
 namespace boxilies {
 
@@ -27,19 +27,17 @@ struct Sample {
   std::span<const std::uint16_t> weights;
   // The λ-return of the searches from here on. With td_lambda 1 it is the game's result.
   Value target;
-  std::shared_ptr<const Game> game;  // Null unless the run draws its games.
+  std::shared_ptr<const Game> game;
 };
 
 // Samples, stored compactly.
 class Samples {
  public:
-  explicit Samples(const Game& game) : keeps_games_(false), state_bytes_(game.state_bytes()) {}
-  // Each with its own game.
-  Samples() = default;
-  bool keeps_games() const { return keeps_games_; }
+  explicit Samples(const Games& games)
+      : set_(games), state_bytes_(games.is_one() ? games.home().state_bytes() : sizeof(State)) {}
 
   int size() const { return static_cast<int>(margins_.size()); }
-  // Its spans are valid until this changes.
+  // Its spans and its game are valid until this changes.
   Sample operator[](int index) const;
 
   // How much there was to learn from it when it was played, from 0 to kMostSurprise.
@@ -53,15 +51,18 @@ class Samples {
 
   // As tensors whose names start with `prefix`. Reading throws InputError unless all is sound.
   void add_to(TensorFile& file, const std::string& prefix) const;
-  static Samples read(const TensorFile& file, const std::string& prefix, const Game& game);
+  static Samples read(const TensorFile& file, const std::string& prefix, const Games& games);
 
   bool operator==(const Samples&) const = default;
 
  private:
   std::vector<float> all_targets() const;
 
-  bool keeps_games_ = true;
-  std::size_t state_bytes_ = sizeof(State);
+  // A set of one needn't store its game with each sample.
+  std::size_t game_bytes() const { return set_.is_one() ? 0 : sizeof(PackedGame); }
+
+  Games set_;
+  std::size_t state_bytes_;
   std::vector<std::uint8_t> states_;
   std::vector<std::int8_t> margins_;
   std::vector<std::uint8_t> surprises_;

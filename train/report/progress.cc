@@ -65,9 +65,7 @@ void Progress::start(const std::filesystem::path& folder, const TrainConfig& con
   if (totals.iterations >= config.iterations) return;
   const int threads = thread_count(config);
   const std::string where =
-      config.network.is_custom()
-          ? folder.string()
-          : fmt::format("{} on {} thread{}", folder.string(), threads, threads == 1 ? "" : "s");
+      fmt::format("{} on {} thread{}", folder.string(), threads, threads == 1 ? "" : "s");
   print_line(totals.iterations == 0
                  ? fmt::format("Training in {}: {} iterations of {} games", where,
                                config.iterations, config.games_per_iteration)

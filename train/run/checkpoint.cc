@@ -47,15 +47,15 @@ bool RunState::is_milestone() const {
   return totals.iterations > 0 && reached(totals.iterations) > reached(totals.iterations - 1);
 }
 
-bool has_blown_up(const RunState& state) {
-  const Game own_game(state.config.game);
-  const auto network = evaluators_of(state.learner.weights, own_game)();
+bool has_blown_up(const RunState& state, const Backend& backend) {
+  const auto network =
+      backend.evaluators(backend.adopt(state.learner.weights), state.config.games.home())();
   const int samples = std::min(state.replay.size(), 200);
   double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
   Random random;
   for (const Sample& sample : state.replay.draw(samples, random)) {
     const auto best = std::ranges::max_element(sample.weights) - sample.weights.begin();
-    const Game& game = sample.game ? *sample.game : own_game;
+    const Game& game = *sample.game;
     const float prior = predict(game, *network, {&sample.state, 1})[0].policy[sample.actions[best]];
     excess -= std::log(prior * static_cast<float>(legal_moves(game, sample.state).size()));
   }
@@ -107,7 +107,7 @@ RunState read_checkpoint(const TensorFile& file) {
     throw InputError("its config does not spell out the game");
   }
   RunState state{.config = read_config({&config, 1}), .learner = {read_weights(file)}};
-  if (state.config.game != state.learner.weights.game ||
+  if (state.config.games.home().spec() != state.learner.weights.game ||
       state.config.network != state.learner.weights.shape) {
     throw InputError("its config is for another network than the one it holds");
   }
@@ -125,10 +125,9 @@ RunState read_checkpoint(const TensorFile& file) {
   for (const auto& [name, tensor] : file.tensors) {
     if (!name.starts_with(optimiser)) continue;
     state.learner.optimiser[name.substr(optimiser.size())] =
-        read_array(file, name, state.config.network);
+        read_array(file, name, state.learner.weights);
   }
-  state.replay = Replay::read(file, training_name("replay/"), Game(state.config.game),
-                              state.config.self_play.games.has_value());
+  state.replay = Replay::read(file, training_name("replay/"), state.config.games);
   return state;
 }
 

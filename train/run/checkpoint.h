@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "train/config/config.h"
-#include "train/learner.h"
+#include "train/backend.h"
 #include "train/replay/replay.h"
 
 namespace boxilies {
@@ -43,7 +42,7 @@ struct RunState {
 
 // Whether the network predicts its own replay far worse than one that knows nothing. Its numbers
 // are then on their way to overflow, and no learning rate brings them back.
-bool has_blown_up(const RunState& state);
+bool has_blown_up(const RunState& state, const Backend& backend);
 
 // A checkpoint is a bot file that also holds the rest of the state.
 std::string checkpoint_bytes(const RunState& state);

@@ -51,64 +51,52 @@ void Monitor::prepare() {
   test_set_.emplace(game_, monitor_positions(game_, effort_, execution_));
 }
 
-Match Monitor::match_against_top(const Weights& weights) const {
+Match Monitor::match_against_top(const PlayerFactory& player) const {
   return play_match(
-      game_, bot_player(weights, game_, {0}), ladder_.back(),
+      game_, player, ladder_.back(),
       {scaled(kMarginGames, effort_ * std::pow(std::min(1.0, 9.0 / game_.length()), 1.5), 12)},
       execution_);
 }
 
-Strength Monitor::measure_margin(const Weights& weights) const {
-  return {.mean_margin = match_against_top(weights).margin()};
+Strength Monitor::measure_margin(const Weights& weights, const Backend& backend) const {
+  return {.mean_margin = match_against_top(backend.player(weights, game_, 0)).margin()};
 }
 
-Strength Monitor::measure(const Weights& weights) {
+Strength Monitor::measure(const Weights& weights, const Backend& backend) {
   prepare();
-  const PlayerFactory bare = bot_player(weights, game_, {0});
+  const PlayerFactory bare = backend.player(weights, game_, 0);
   const int bot = static_cast<int>(ladder_.size());
   std::vector<Pairing> pairings = ladder_matches_;
   for (int rung = 0; rung < bot - 1; ++rung) {
     pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], {games_}, execution_)});
   }
-  pairings.push_back({bot, bot - 1, match_against_top(weights)});
+  pairings.push_back({bot, bot - 1, match_against_top(bare)});
   const auto keeps_win = [&](const PlayerFactory& player) {
     return test_set_->grade(player, 0, execution_).overall.keeps_win;
   };
   return {pairings.back().match.margin(), fit_elo(bot + 1, pairings, 0)[bot], keeps_win(bare),
-          keeps_win(bot_player(weights, game_, {kMonitorSimulations}))};
+          keeps_win(backend.player(weights, game_, kMonitorSimulations))};
 }
 
-std::vector<GameSpec> graded_games(const TrainConfig& config) {
-  const std::optional<GameDistribution>& drawn = config.self_play.games;
-  if (!drawn) return {config.game};
-  std::vector<GameSpec> games;
-  for (const int usual : {3, 4, 6, 8}) {
-    const int side = std::clamp(usual, drawn->min_side, drawn->max_side);
-    if (games.empty() || games.back().columns != side) games.push_back(square_game(side).spec());
-  }
-  return games;
-}
-
-RunMonitor::RunMonitor(const TrainConfig& config, double effort,
-                       const CancelCheck& check_cancelled) {
-  for (const GameSpec& game : graded_games(config)) {
-    if (config.self_play.games) sides_.push_back(game.columns);
+RunMonitor::RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled)
+    : games_(games) {
+  for (const GameSpec& game : games.examples())
     monitors_.emplace_back(Game(game), effort, check_cancelled);
-  }
 }
 
-Strength RunMonitor::measure(const Weights& weights, bool only_margin) {
-  Strength strength =
-      only_margin ? monitors_[0].measure_margin(weights) : monitors_[0].measure(weights);
-  if (sides_.empty()) return strength;
+Strength RunMonitor::measure(const Weights& weights, const Backend& backend, bool only_margin) {
+  Strength strength = only_margin ? monitors_[0].measure_margin(weights, backend)
+                                  : monitors_[0].measure(weights, backend);
+  if (games_.is_one()) return strength;  // There is nothing to break down.
+  const std::vector<GameSpec> examples = games_.examples();
+  const auto boards = static_cast<double>(examples.size());
   Estimate mean;
   double below = 0;
   double above = 0;
-  for (std::size_t i = 0; i < sides_.size(); ++i) {
+  for (std::size_t i = 0; i < examples.size(); ++i) {
     const Estimate mean_margin =
-        i == 0 ? strength.mean_margin : monitors_[i].measure_margin(weights).mean_margin;
-    strength.board_margins[sides_[i]] = mean_margin;
-    const auto boards = static_cast<double>(sides_.size());
+        i == 0 ? strength.mean_margin : monitors_[i].measure_margin(weights, backend).mean_margin;
+    strength.board_margins[examples[i].columns] = mean_margin;
     mean.value += mean_margin.value / boards;
     mean.samples += mean_margin.samples;
     below = std::hypot(below, (mean_margin.value - mean_margin.low) / boards);

@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "agents/network/architecture.h"
 #include "evaluate/grades/test_set.h"
 #include "evaluate/matches/match.h"
 #include "evaluate/matches/ratings.h"
-#include "train/config/config.h"
+#include "train/backend.h"
 
 namespace boxilies {
 
@@ -40,12 +39,12 @@ class Monitor {
   explicit Monitor(const Game& game, double effort = 1,
                    CancelCheck check_cancelled = never_cancelled);
 
-  Strength measure(const Weights& weights);
+  Strength measure(const Weights& weights, const Backend& backend = KernelBackend());
   // Only the mean margin, which is quicker.
-  Strength measure_margin(const Weights& weights) const;
+  Strength measure_margin(const Weights& weights, const Backend& backend = KernelBackend()) const;
 
  private:
-  Match match_against_top(const Weights& weights) const;
+  Match match_against_top(const PlayerFactory& player) const;
   void prepare();
 
   Game game_;
@@ -57,17 +56,14 @@ class Monitor {
   std::optional<TestSet> test_set_;
 };
 
-// A run's own game, or several sizes of the games that it draws.
-std::vector<GameSpec> graded_games(const TrainConfig& config);
-
-// Grades a run on those.
+// Grades a run on the examples of its games.
 class RunMonitor {
  public:
-  RunMonitor(const TrainConfig& config, double effort, const CancelCheck& check_cancelled);
-  Strength measure(const Weights& weights, bool only_margin);
+  RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled);
+  Strength measure(const Weights& weights, const Backend& backend, bool only_margin);
 
  private:
-  std::vector<int> sides_;
+  Games games_;
   std::vector<Monitor> monitors_;
 };
 

@@ -6,13 +6,10 @@
 #include <array>
 
 #include "agents/io/bot_file.h"
-#include "agents/network/architecture.h"
-#include "agents/network/custom.h"
-#include "agents/network/prediction.h"
-#include "env/io/presets.h"
 #include "env/system/disk.h"
 #include "env/system/output.h"
 #include "train/config/config_file.h"
+#include "train/config/recipe.h"
 #include "train/run/memory.h"
 
 namespace boxilies {
@@ -26,20 +23,10 @@ constexpr std::array<std::string_view, 5> kFixedSettings = {"game", "seed", "arc
 constexpr std::array<std::string_view, 4> kPacingSettings = {"iterations", "time_limit", "threads",
                                                              "device"};
 
-Node config_document(const std::string& name) {
-  std::error_code unreadable;
-  if (std::ranges::count(preset_names(PresetKind::kGame), name) > 0 &&
-      std::ranges::count(preset_names(PresetKind::kTraining), name) == 0 &&
-      !std::filesystem::is_regular_file(name, unreadable)) {
-    throw InputError(fmt::format("'{0}' is a game, not a training config; use --game {0}", name));
-  }
-  return load_document(PresetKind::kTraining, name);
-}
-
 // The request's config and overrides on top of `documents`.
 std::vector<Node> with_request(std::vector<Node> documents, const TrainRequest& request) {
   if (request.config || documents.empty()) {
-    documents.push_back(config_document(request.config.value_or(kDefaultPreset)));
+    documents.push_back(load_config(request.config.value_or(kDefaultPreset)));
   }
   documents.insert(documents.end(), request.overrides.begin(), request.overrides.end());
   return documents;
@@ -49,89 +36,44 @@ std::optional<NetworkShape> shape_of(const std::optional<Weights>& bot) {
   return bot ? std::optional(bot->shape) : std::nullopt;
 }
 
-// Refuses the settings of the built-in networks, for which a model has its own.
-void check_effects_on_model(std::span<const Node> documents, const TrainConfig& config,
-                            const OwnModel& model, const Notice& notice) {
-  const Game game(config.game);
-  std::vector usual(2, default_config(game, best_architecture(game)));
-  if (model.device == "cpu" || model.device == "cuda") {
-    usual[1].device = model.device == "cpu" ? Device::kCpu : Device::kCuda;
-  }
-  usual.push_back(config);
-  std::vector<IdleSetting> idle = {
-      {"device",
-       fmt::format("a model learns on its own device, {}; move it with model.to()", model.device)}};
-  for (const char* const key : {"architecture", "width", "layers", "precision", "evaluator"}) {
-    idle.push_back({key, "it is for the built-in networks, and a model has its own"});
-  }
-  check_effects(documents, idle, usual, notice);
-}
-
-// Those of the config, and those that the rest of the request makes idle.
-std::vector<IdleSetting> idle_settings_in(const TrainConfig& config, const TrainRequest& request) {
-  std::vector<IdleSetting> idle = idle_settings(config);
-  if (request.make_game_source) {
-    idle.push_back({"evaluator", "a cluster's workers load no LibTorch"});
-  }
-  if (!request.model || !request.model->has_optimizer) return idle;
-  idle.push_back({"weight_decay", "it is the optimizer's own; give it there"});
-  if (request.model->learning_rate.value_or(config.learning_rate) != config.learning_rate) {
-    idle.push_back({"learning_rate", "the optimizer has another; give it there"});
-  }
-  return idle;
+std::shared_ptr<const Backend> backend_for(const TrainRequest& request, const TrainConfig& config) {
+  return request.backend ? request.backend : backend_of(config);
 }
 
 // `resumed` has the settings of the checkpoint to go on from, which ask for nothing new.
-TrainConfig runnable_config(std::vector<Node> documents, const std::optional<Weights>& initial,
+TrainConfig runnable_config(const std::vector<Node>& asked, const std::optional<Weights>& initial,
                             const TrainRequest& request, const Notice& notice,
                             const std::optional<TrainConfig>& resumed = std::nullopt) {
-  if (request.model && initial) custom_architecture_of(*initial);
-  if (request.model) documents.push_back(single_setting("architecture", kCustomName, "model"));
+  std::vector<Node> documents = asked;
+  if (request.backend)
+    std::ranges::copy(request.backend->own_settings(), std::back_inserter(documents));
   TrainConfig config = read_config(documents, shape_of(initial));
   const TrainConfig fitting = fitting_config(documents, shape_of(initial));
   std::vector usual = {fitting, resumed.value_or(fitting), fitting};
   // Nor do these ask for anything, whatever the defaults are.
   usual.back().evaluator = EvaluatorKind::kKernel;
   usual.back().self_play.short_openings = 0;
-  check_effects(documents, idle_settings_in(config, request), usual, notice);
-  if (request.model) {
-    documents.pop_back();
-    check_effects_on_model(documents, config, *request.model, notice);
-    config.learning_rate = request.model->learning_rate.value_or(config.learning_rate);
-  }
+  std::vector<IdleSetting> idle = idle_settings(config);
+  if (request.make_game_source)
+    idle.push_back({"evaluator", "a cluster's workers load no LibTorch"});
+  check_effects(asked, idle, usual, notice);
   try {
-    if (config.network.is_custom() && !request.model) {
-      throw SettingError(
-          "this is for a model that is written in Python, so only boxilies.train(model=...) can "
-          "run it",
-          {"architecture"});
-    }
+    const std::shared_ptr<const Backend> backend = backend_for(request, config);
+    backend->fit(config, asked, usual, notice);
     check_config(config);
-    if (request.model) config.network = request.model->first_weights(Game(config.game)).shape;
-    check_memory(config);
-    if (!request.make_learner) check_learner(config.device);
+    check_memory(config, *backend);
+    if (!request.backend) check_learner(config.device);
   } catch (const SettingError& error) {
-    refuse_at_setting(documents, error);
+    refuse_at_setting(asked, error);
     throw;
   }
   return config;
 }
 
-// So that a model which doesn't fit the game fails before anything is written.
-void try_model(const Weights& weights) {
-  const Game game(weights.game);
-  predict(game, *evaluators_of(weights, game)(), std::vector(3, game.start()));
-}
-
 RunState first_state(const TrainConfig& config, const std::optional<Weights>& initial,
                      const TrainRequest& request) {
-  const Game game(config.game);
-  Weights weights = request.model ? request.model->first_weights(game)
-                                  : initial_weights(game, config.network,
-                                                    derive_seed(config.seed, kWeightStream));
-  if (initial) transfer_weights(*initial, weights);
   return {.config = config,
-          .learner = {std::move(weights)},
+          .learner = {backend_for(request, config)->first_weights(config, initial)},
           .grading_effort = request.grading_effort.value_or(monitor_effort(config))};
 }
 
@@ -144,7 +86,6 @@ OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
   const TrainConfig config =
       runnable_config(with_request({}, request), initial, request, observer.notice);
   RunState state = first_state(config, initial, request);
-  if (request.model) try_model(state.learner.weights);
 
   const std::filesystem::path name = request.config.value_or(kDefaultPreset);
   auto folder = std::make_unique<RunFolder>(
@@ -153,7 +94,7 @@ OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
   if (initial) save_bot(folder->path() / kInitialBotFileName, *initial);
   folder->write_config(config, never_own, observer.notice);
   folder->rewind_to(0, {}, observer.notice);
-  return {std::move(folder), std::move(state)};
+  return {std::move(folder), std::move(state), backend_for(request, config)};
 }
 
 // The settings that the run has. Its config.yaml may have been edited, cut short or deleted, so
@@ -255,10 +196,9 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
   RunState state =
       newest.state ? std::move(*newest.state) : first_state(saved_config, initial, request);
   check_changes(state, config);
-  if (request.model) {
-    give_code(state.learner.weights, config.network);
-    try_model(state.learner.weights);
-    request.make_learner(state.learner, {});  // It refuses the state of another optimiser.
+  if (request.backend) {
+    state.learner.weights = request.backend->adopt(state.learner.weights);
+    request.backend->learner(state.learner, {});  // It refuses the state of another optimiser.
   }
 
   renew_config(*folder, saved.back(), saved_config, !request.from, config, observer.notice);
@@ -270,7 +210,7 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
     observer.notice("this run is finished; a larger --set iterations=N extends it");
   }
   folder->rewind_to(state.totals.iterations, newest.damaged, observer.notice);
-  return {std::move(folder), std::move(state)};
+  return {std::move(folder), std::move(state), backend_for(request, config)};
 }
 
 }  // namespace
@@ -282,13 +222,6 @@ TrainConfig config_of_new_run(const TrainRequest& request) {
 
 std::vector<IdleSetting> idle_settings_of_new_run(const TrainRequest& request) {
   return idle_settings(read_config(with_request({}, request), shape_of(initial_bot_of(request))));
-}
-
-void give_code(Weights& weights, const NetworkShape& shape) {
-  if (!shape.is_custom()) return;
-  Weights runnable = {weights.game, shape};
-  transfer_weights(weights, runnable);
-  weights = std::move(runnable);
 }
 
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {

@@ -10,6 +10,7 @@ namespace boxilies {
 struct OpenRun {
   std::unique_ptr<RunFolder> folder;
   RunState state;
+  std::shared_ptr<const Backend> backend;
 };
 
 // Starts or resumes the run that is asked for. All is checked before anything is written.
@@ -20,9 +21,5 @@ TrainConfig config_of_new_run(const TrainRequest& request);
 
 // The settings that would have no effect in it, whether it asks for them or not.
 std::vector<IdleSetting> idle_settings_of_new_run(const TrainRequest& request);
-
-// A file lacks the code of a user's model. This gives its weights that of `shape`, and throws if
-// they are of another design. It leaves any other weights as they are.
-void give_code(Weights& weights, const NetworkShape& shape);
 
 }  // namespace boxilies

@@ -6,8 +6,10 @@
 
 namespace boxilies {
 
-Recorder::Recorder(RunFolder& folder, const RunState& state, CancelCheck check_cancelled)
+Recorder::Recorder(RunFolder& folder, const RunState& state, const Backend& backend,
+                   CancelCheck check_cancelled)
     : folder_(folder),
+      backend_(backend),
       check_cancelled_(std::move(check_cancelled)),
       saved_iteration_(state.totals.iterations) {}
 
@@ -47,8 +49,8 @@ std::vector<std::string> Recorder::take_notes() {
 }
 
 Strength Recorder::grade(const RunState& state) {
-  if (!monitor_) monitor_.emplace(state.config, state.grading_effort, check_cancelled_);
-  Strength strength = monitor_->measure(state.learner.weights, !state.is_milestone());
+  if (!monitor_) monitor_.emplace(state.config.games, state.grading_effort, check_cancelled_);
+  Strength strength = monitor_->measure(state.learner.weights, backend_, !state.is_milestone());
   compare_with_best(strength, state.is_finished());
   return strength;
 }

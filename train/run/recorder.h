@@ -21,7 +21,8 @@ class Recorder {
   };
 
   // `state` is the run's as it starts, and counts as saved.
-  Recorder(RunFolder& folder, const RunState& state, CancelCheck check_cancelled);
+  Recorder(RunFolder& folder, const RunState& state, const Backend& backend,
+           CancelCheck check_cancelled);
 
   // Gives a resumed run's last row the grade that it was stopped without.
   void catch_up(const RunState& state);
@@ -46,6 +47,7 @@ class Recorder {
   void append(const MetricsRow& row);
 
   RunFolder& folder_;
+  const Backend& backend_;
   CancelCheck check_cancelled_;
   std::optional<RunMonitor> monitor_;
   std::deque<Entry> entries_;

@@ -4,37 +4,29 @@
 #include <optional>
 #include <utility>
 
-#include "agents/network/architecture.h"
-#include "train/learner.h"
-
 namespace boxilies {
 namespace {
-
-// The kernel loses little speed down to this.
-constexpr int kFewestGamesPerTask = 4;
 
 // One for each thread. It outlasts an order, for the sake of its buffers.
 using SelfPlayers = std::vector<std::optional<SelfPlay>>;
 
 class LocalOrder final : public GameOrder {
  public:
-  LocalOrder(const Game& game, const SelfPlaySettings& settings, GameRange games,
-             int games_per_task, EvaluatorFactory evaluators, SelfPlayers& players)
-      : game_(game),
-        settings_(settings),
+  LocalOrder(const TrainConfig& config, GameRange games, int games_per_task,
+             EvaluatorFactory evaluators, SelfPlayers& players)
+      : config_(config),
         games_(games),
         games_per_task_(games_per_task),
         make_evaluator_(std::move(evaluators)),
         evaluators_(players.size()),
         players_(players),
-        played_((games.count + games_per_task - 1) / games_per_task,
-                {empty_samples(game, settings)}) {}
+        played_((games.count + games_per_task - 1) / games_per_task, {Samples(config.games)}) {}
 
   int tasks() const override { return static_cast<int>(played_.size()); }
 
   void work(int task, int thread, const CancelCheck& check_cancelled) override {
     std::optional<SelfPlay>& player = players_[thread];
-    if (!player) player.emplace(game_, settings_);
+    if (!player) player.emplace(config_.games, config_.self_play);
     if (!evaluators_[thread]) evaluators_[thread] = make_evaluator_();
     const int skipped = task * games_per_task_;
     played_[task] = player->play(
@@ -43,14 +35,13 @@ class LocalOrder final : public GameOrder {
   }
 
   PlayedGames collect(const CancelCheck& /*check_cancelled*/) override {
-    PlayedGames all{empty_samples(game_, settings_)};
+    PlayedGames all{Samples(config_.games)};
     for (const PlayedGames& part : played_) all.append(part);
     return all;
   }
 
  private:
-  const Game& game_;
-  SelfPlaySettings settings_;
+  const TrainConfig& config_;
   GameRange games_;
   int games_per_task_;
   EvaluatorFactory make_evaluator_;
@@ -61,37 +52,26 @@ class LocalOrder final : public GameOrder {
 
 class LocalGames final : public GameSource {
  public:
-  LocalGames(const TrainConfig& config, int threads)
-      : game_(config.game), device_(config.device), kind_(config.evaluator), players_(threads) {}
+  LocalGames(TrainConfig config, std::shared_ptr<const Backend> backend, int threads)
+      : config_(std::move(config)), backend_(std::move(backend)), players_(threads) {}
 
-  std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
-                                   GameRange games) override {
-    // LibTorch and PyTorch round differently in batches of different sizes. So that the threads
-    // don't show in the result, their tasks have one size, and they have no cache.
-    if (kind_ == EvaluatorKind::kLibTorch || weights.shape.is_custom()) {
-      return std::make_unique<LocalOrder>(
-          game_, settings, games, architecture_of(weights.shape).games_per_batch(),
-          weights.shape.is_custom() ? evaluators_of(weights, game_)
-                                    : libtorch_network(weights, game_, {device_}).evaluators,
-          players_);
-    }
-    const int games_per_task = std::clamp(games.count / (2 * static_cast<int>(players_.size())),
-                                          kFewestGamesPerTask, kGamesPerBatch);
-    return std::make_unique<LocalOrder>(game_, settings, games, games_per_task,
-                                        cached_evaluators(weights, game_), players_);
+  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games) override {
+    return std::make_unique<LocalOrder>(
+        config_, games, backend_->games_per_batch(games.count, static_cast<int>(players_.size())),
+        backend_->self_play_evaluators(weights, config_.games.home()), players_);
   }
 
  private:
-  Game game_;
-  Device device_;
-  EvaluatorKind kind_;
+  TrainConfig config_;
+  std::shared_ptr<const Backend> backend_;
   SelfPlayers players_;
 };
 
 }  // namespace
 
-std::unique_ptr<GameSource> make_local_games(const TrainConfig& config, int threads) {
-  return std::make_unique<LocalGames>(config, threads);
+std::unique_ptr<GameSource> make_local_games(const TrainConfig& config,
+                                             std::shared_ptr<const Backend> backend, int threads) {
+  return std::make_unique<LocalGames>(config, std::move(backend), threads);
 }
 
 }  // namespace boxilies

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "train/backend.h"
 #include "train/self_play/self_play.h"
 
 namespace boxilies {
@@ -25,11 +26,11 @@ class GameSource {
   virtual ~GameSource() = default;
 
   // Returns at once. The source must outlive the order.
-  virtual std::unique_ptr<GameOrder> order(const Weights& weights, const SelfPlaySettings& settings,
-                                           GameRange games) = 0;
+  virtual std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games) = 0;
 };
 
 // Plays on the run's own `threads` threads.
-std::unique_ptr<GameSource> make_local_games(const TrainConfig& config, int threads);
+std::unique_ptr<GameSource> make_local_games(const TrainConfig& config,
+                                             std::shared_ptr<const Backend> backend, int threads);
 
 }  // namespace boxilies

@@ -26,16 +26,10 @@ struct PlayedGames {
   }
 };
 
-// In the form that such self-play stores them in.
-inline Samples empty_samples(const Game& game, const SelfPlaySettings& settings) {
-  return settings.games ? Samples() : Samples(game);
-}
-
 // Plays a search against itself, on one thread.
 class SelfPlay {
  public:
-  // If the settings have games to draw from, those are played in place of `game`.
-  SelfPlay(const Game& game, const SelfPlaySettings& settings);
+  SelfPlay(const Games& games, const SelfPlaySettings& settings);
 
   // Plays `batch_size` of the games at a time.
   PlayedGames play(GameRange games, Evaluator& evaluator,
@@ -43,12 +37,12 @@ class SelfPlay {
                    int batch_size = kGamesPerBatch);
 
  private:
-  void play_batch(GameRange games, Evaluator& evaluator, const CancelCheck& check_cancelled,
+  void play_batch(GameRange range, Evaluator& evaluator, const CancelCheck& check_cancelled,
                   PlayedGames& played);
 
   int draw_opening(const Game& game, Random& random) const;
 
-  Game game_;
+  Games games_;
   SelfPlaySettings settings_;
   SearchBatch searches_;
 };

@@ -124,11 +124,11 @@ bool is_same_setting(TrainConfig one, TrainConfig other) {
     config->precision = precision_for(config->precision, config->network,
                                       has_quick_bfloat16() && config->device == Device::kCpu);
     int& openings = config->self_play.random_openings;
-    openings = std::min(openings, most_random_openings(*config));
+    openings = std::min(openings, most_random_openings(config->games, config->games.largest()));
   }
   // A network may round its width.
   const auto layout = [&](const NetworkShape& shape) {
-    return architecture_of(shape).layout(Game(one.game), shape);
+    return architecture_of(shape).layout(one.games.home(), shape);
   };
   return one == other && layout(shapes[0]) == layout(shapes[1]);
 }

@@ -113,7 +113,7 @@ SweepSummary summarise_sweep(const std::vector<Setting>& settings,
     const TrainConfig& config = setting.runs[0].config;
     if (summary.size() == 1) {
       own.verdict = "the baseline";
-    } else if (graded_games(config) != graded_games(first)) {
+    } else if (config.games.examples() != first.games.examples()) {
       own.verdict = "of another game";
     } else {
       compare(own, summary[0]);

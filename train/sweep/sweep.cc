@@ -121,7 +121,7 @@ class Sweep {
     double most = std::min<double>(cores, static_cast<double>(runs_.size()));
     const auto available = memory_available();
     for (const PlannedRun& run : runs_) {
-      most = std::min(most, available / memory_needed(run.config));
+      most = std::min(most, available / memory_needed(run.config, *backend_of(run.config)));
     }
     return std::max(1, static_cast<int>(most));
   }
@@ -176,8 +176,9 @@ class Sweep {
 
   // Its file marks the run as ended.
   Strength grade(const TrainResult& result) {
-    const Strength strength = RunMonitor(result.config, kFinalEffort, observer_.check_cancelled)
-                                  .measure(result.learner.weights, false);
+    const Strength strength =
+        RunMonitor(result.config.games, kFinalEffort, observer_.check_cancelled)
+            .measure(result.learner.weights, KernelBackend(), false);
     const Totals& totals = result.totals;
     const std::scoped_lock lock(mutex_);
     put_file(

@@ -11,9 +11,6 @@ namespace {
 class Conv final : public Architecture {
  public:
   bool plays_any_game() const override { return true; }
-  NetworkShape usual_shape(const Game& /*game*/) const override {
-    return {.width = 48, .layers = 4};
-  }
 
   Layout layout(const Game& /*game*/, const NetworkShape& shape) const override {
     const int width = padded(shape.width);

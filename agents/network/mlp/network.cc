@@ -55,10 +55,6 @@ std::string difference_in_stones(const GameSpec& trained, const GameSpec& spec) 
 
 class Mlp final : public Architecture {
  public:
-  NetworkShape usual_shape(const Game& game) const override {
-    return {.width = game.length() > 16 ? 192 : 160, .layers = 2};
-  }
-
   Layout layout(const Game& game, const NetworkShape& shape) const override {
     const Encoding encoding(game);
     // Sums stay near 1, and a small head makes the first policy nearly even.

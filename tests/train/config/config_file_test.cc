@@ -3,11 +3,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
 #include "env/system/disk.h"
 #include "tests/support/refusal.h"
 #include "tests/support/temporary_folder.h"
+#include "train/config/recipe.h"
 
 namespace boxilies {
 namespace {
@@ -24,6 +27,31 @@ TEST(ConfigFile, EveryPresetCanRunAndIsSavedAsItIs) {
     const TrainConfig config = read_config({&document, 1});
     EXPECT_NO_THROW(check_config(config)) << name;
     EXPECT_EQ(typed_config(config_to_yaml(config)), config) << name;
+  }
+}
+
+TEST(ConfigFile, ACopyOfAPresetTrainsAsThePresetDoes) {
+  for (const std::string& name : preset_names(PresetKind::kTraining)) {
+    const Node preset = load_config(name);
+    EXPECT_EQ(typed_config(*preset.source_text), read_config({&preset, 1})) << name;
+  }
+}
+
+TEST(ConfigFile, TheStandardRecipeShowsEverySetting) {
+  const auto keys_of = [](const Node& document) {
+    std::set<std::string> keys = {"format_version"};
+    for (const Node& entry : document.items) keys.insert(entry.key);
+    return keys;
+  };
+  EXPECT_EQ(keys_of(load_document(PresetKind::kTraining, "standard")),
+            keys_of(parse_document(config_to_yaml(typed_config("")), "")));
+}
+
+TEST(ConfigFile, ARecipeGivesWayToTheOneThatSuitsAnotherGameOrNetwork) {
+  for (const char* const change : {"game=five-by-five", "game=any", "architecture=conv"}) {
+    const std::array documents = {load_config("standard"), parse_override(change)};
+    EXPECT_EQ(read_config(documents), typed_config("", {change})) << change;
+    EXPECT_EQ(read_config(documents).network, (NetworkShape{48, 4, "conv"})) << change;
   }
 }
 
@@ -90,12 +118,12 @@ TEST(ConfigFile, AGameFileIsLookedForBesideTheConfig) {
   write_file(folder / "pièce.yaml", "board: 2x2");
   write_file(folder / "train.yaml", "game: pièce.yaml");
   const Node document = load_document(PresetKind::kTraining, folder / "train.yaml");
-  EXPECT_EQ(read_config({&document, 1}).game, parse_game("board: 2x2", "").spec());
+  EXPECT_EQ(read_config({&document, 1}).games, parse_game("board: 2x2", ""));
 }
 
 TEST(ConfigFile, AutomaticPrecisionIsTheQuickerOneForTheNetwork) {
-  const NetworkShape mlp = {.architecture = 0};
-  const NetworkShape conv = {.architecture = general_architecture()};
+  const NetworkShape mlp = {.architecture = "mlp"};
+  const NetworkShape conv = {.architecture = "conv"};
   EXPECT_EQ(precision_for(Precision::kAuto, mlp, true), Precision::kBfloat16);
   EXPECT_EQ(precision_for(Precision::kAuto, mlp, false), Precision::kFloat32);
   EXPECT_EQ(precision_for(Precision::kAuto, conv, true), Precision::kFloat32);

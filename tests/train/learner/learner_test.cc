@@ -107,7 +107,7 @@ class Learning : public testing::Test {
   }
 
   Game game_;
-  Samples samples_;
+  Samples samples_{game_};
   std::vector<Sample> batch_;
   Precision precision_ = Precision::kFloat32;
   bool autograd_ = false;
@@ -179,10 +179,10 @@ TEST(Gradient, WrittenByHandAndInShardsEqualsAutogradElementByElement) {
 
 TEST(Gradient, SoDoesThatOfABatchOfDifferentGames) {
   BlindEvaluator blind(1);
-  const SelfPlaySettings settings = {.td_lambda = 0.5F, .games = GameDistribution{.max_side = 4}};
-  const Samples samples = SelfPlay(Game(), settings).play({.count = 24}, blind).samples;
+  const Games games(GameDistribution{.max_side = 4});
+  const Samples samples = SelfPlay(games, {.td_lambda = 0.5F}).play({.count = 24}, blind).samples;
   ASSERT_GT(samples.size(), 128);
-  expect_gradients_to_agree(lively_weights(Game(), {20, 2, general_architecture()}, 3), samples);
+  expect_gradients_to_agree(lively_weights(Game(), {20, 2, "conv"}, 3), samples);
 }
 
 TEST(Training, OverManyGamesGivesTheSameBytesOnAnyThreadsAndAfterAResume) {

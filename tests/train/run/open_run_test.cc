@@ -131,7 +131,7 @@ TEST_F(Opening, SettingsThatDoNotGoTogetherAreRefusedWhereTheyWereGiven) {
 TEST(Memory, TheRefusalGivesTheEstimateAndWhatToLower) {
   const auto refusal_in_8_gb = [](const std::string& yaml) {
     const Node document = parse_document(yaml, "");
-    return refusal_of([&] { check_memory(read_config({&document, 1}), 8e9); });
+    return refusal_of([&] { check_memory(read_config({&document, 1}), KernelBackend(), 8e9); });
   };
   EXPECT_EQ(refusal_in_8_gb("threads: 64"), "(accepted)");
   EXPECT_THAT(refusal_in_8_gb("replay_size: 1e8"),

@@ -287,9 +287,7 @@ TEST_F(Resume, TheNewestTwoCheckpointsAndTheBestStayWholeAndOlderMilestonesKeepT
 TEST_F(Resume, ARunThatDivergesStopsAndKeepsItsLastGoodCheckpoint) {
   const Weights good = train_until(toy_run(run), 4).learner.weights;
   TrainRequest request = toy_resume(run);
-  request.make_learner = [](const LearnerState& state, const LearnerOptions&) {
-    return std::make_unique<ToyLearner>(state, NAN);
-  };
+  request.backend = std::make_shared<ToyBackend>(NAN);
   EXPECT_THAT([&] { train(request); }, ThrowsMessage<std::runtime_error>(HasSubstr("diverged")));
   EXPECT_EQ(load_bot(run), good);
   train(toy_resume(run));

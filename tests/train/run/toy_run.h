@@ -53,6 +53,19 @@ class ToyLearner final : public Learner {
   Random random_;
 };
 
+class ToyBackend final : public KernelBackend {
+ public:
+  explicit ToyBackend(float gain = 1) : gain_(gain) {}
+
+  std::unique_ptr<Learner> learner(const LearnerState& state,
+                                   const LearnerOptions& /*options*/) const override {
+    return std::make_unique<ToyLearner>(state, gain_);
+  }
+
+ private:
+  float gain_;
+};
+
 // Twelve iterations with a milestone at every third, and a replay that fills after a few.
 inline TrainRequest toy_run(const std::filesystem::path& out, const std::string& more = "") {
   return {.overrides = {parse_document("{game: {board: 2x2}, iterations: 12, checkpoints: 4, "
@@ -61,16 +74,14 @@ inline TrainRequest toy_run(const std::filesystem::path& out, const std::string&
                                        "toy"),
                         parse_document(more, "more")},
           .out = out,
-          .make_learner = [](const LearnerState& state, const LearnerOptions&) {
-            return std::make_unique<ToyLearner>(state);
-          }};
+          .backend = std::make_shared<ToyBackend>()};
 }
 
 inline TrainRequest toy_resume(const std::filesystem::path& out, const std::string& changes = "") {
   return {.overrides = {parse_document(changes, "changes")},
           .out = out,
           .resume = true,
-          .make_learner = toy_run(out).make_learner};
+          .backend = toy_run(out).backend};
 }
 
 // Stops the run as soon as it has reported that iteration.

@@ -25,12 +25,14 @@ TEST(SelfPlay, AGameDependsOnItsNumberAndNotOnItsBatch) {
 
 TEST(SelfPlay, EachDrawnGameGoesWithItsSamplesWhateverTheBatch) {
   BlindEvaluator blind;
-  SelfPlay self_play(Game(), {.td_lambda = 0.5F, .games = GameDistribution{.max_side = 4}});
+  const Games drawn(GameDistribution{.max_side = 4});
+  SelfPlay self_play(drawn, {.td_lambda = 0.5F});
   const Samples samples = self_play.play({.count = 20}, blind).samples;
   EXPECT_TRUE(samples == self_play.play({.count = 20}, blind, never_cancelled, 3).samples);
   TensorFile file;
   samples.add_to(file, "");
-  EXPECT_TRUE(Samples::read(file, "", Game()) == samples);
+  EXPECT_TRUE(Samples::read(file, "", drawn) == samples);
+  EXPECT_THROW(Samples::read(file, "", Game()), InputError);
   std::set<std::uint64_t> games;
   for (int i = 0; i < samples.size(); ++i) {
     const Sample sample = samples[i];

@@ -15,8 +15,7 @@ namespace {
 
 class ConvModel final : public Model {
  public:
-  ConvModel(Game game, const NetworkShape& shape, at::ScalarType type)
-      : game_(std::move(game)), layers_(shape.layers), type_(type) {}
+  ConvModel(const NetworkShape& shape, at::ScalarType type) : layers_(shape.layers), type_(type) {}
 
   void encode(const Game& game, std::span<const Query> queries) override {
     batch_.clear();
@@ -103,9 +102,7 @@ class ConvModel final : public Model {
 
   void encode_samples(std::span<const Sample> samples) {
     batch_.clear();
-    for (const Sample& sample : samples) {
-      batch_.add(sample.game ? *sample.game : game_, sample.state);
-    }
+    for (const Sample& sample : samples) batch_.add(*sample.game, sample.state);
   }
 
   Outputs forward(const Tensors& parameters, const Joins& joins) {
@@ -245,7 +242,6 @@ class ConvModel final : public Model {
             margin.sub(result).abs().sum()};
   }
 
-  Game game_;
   int layers_;
   at::ScalarType type_;
   Batch batch_;
@@ -257,8 +253,8 @@ class ConvModel final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> model(const Game& game, const NetworkShape& shape, at::ScalarType type) {
-  return std::make_unique<ConvModel>(game, shape, type);
+std::unique_ptr<Model> model(const Game& /*game*/, const NetworkShape& shape, at::ScalarType type) {
+  return std::make_unique<ConvModel>(shape, type);
 }
 
 }  // namespace boxilies::conv

@@ -1,0 +1,93 @@
+#include "train/backend.h"
+
+#include <algorithm>
+
+#include "agents/players/bot.h"
+
+namespace boxilies {
+namespace {
+
+// LibTorch also plays the games of self-play.
+class LibTorchBackend final : public KernelBackend {
+ public:
+  explicit LibTorchBackend(Device device) : device_(device) {}
+
+  // It rounds differently in batches of different sizes. So that the threads don't show in the
+  // result, the batches have one size, and there is no cache.
+  int games_per_batch(int /*games*/, int /*threads*/) const override { return kGamesPerBatch; }
+  EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override {
+    return libtorch_network(weights, game, {device_}).evaluators;
+  }
+
+ private:
+  Device device_;
+};
+
+}  // namespace
+
+void KernelBackend::fit(TrainConfig& config, std::span<const Node> /*asked*/,
+                        std::span<const TrainConfig> /*usual*/, const Notice& /*notice*/) const {
+  const std::string& name = config.network.architecture;
+  if (find_architecture(name) == nullptr) {
+    throw SettingError(
+        "this is for a model that is written in Python, so only boxilies.train(model=...) can run "
+        "it",
+        {"architecture"});
+  }
+  if (plays_any_game(name)) return;
+  const std::string advice =
+      "; use architecture: " + *std::ranges::find_if(architecture_names(), plays_any_game);
+  if (!config.games.is_one()) {
+    throw SettingError(name + " plays only one game, and `game: any` draws many" + advice,
+                       {"architecture", "game"});
+  }
+  if (config.self_play.td_lambda < 1) {
+    throw SettingError("td_lambda must be 1, since " + name + " learns only whole results" + advice,
+                       {"td_lambda", "architecture"});
+  }
+}
+
+int KernelBackend::games_per_batch(int games, int threads) const {
+  // The kernel loses little speed down to this.
+  constexpr int kFewest = 4;
+  return std::clamp(games / (2 * threads), kFewest, kGamesPerBatch);
+}
+
+std::pair<Layout, int> KernelBackend::sizes(const Game& game, const NetworkShape& shape) const {
+  const Architecture& architecture = architecture_of(shape);
+  return {architecture.layout(game, shape), architecture.activations(game, shape)};
+}
+
+Weights KernelBackend::first_weights(const TrainConfig& config,
+                                     const std::optional<Weights>& initial) const {
+  Weights weights =
+      initial_weights(config.games.home(), config.network, derive_seed(config.seed, kWeightStream));
+  if (initial) transfer_weights(*initial, weights);
+  return weights;
+}
+
+EvaluatorFactory KernelBackend::evaluators(const Weights& weights, const Game& game) const {
+  return evaluators_of(weights, game);
+}
+
+PlayerFactory KernelBackend::player(const Weights& weights, const Game& game,
+                                    int simulations) const {
+  return bot_player(weights, game, {simulations});
+}
+
+EvaluatorFactory KernelBackend::self_play_evaluators(const Weights& weights,
+                                                     const Game& game) const {
+  return cached_evaluators(weights, game);
+}
+
+std::unique_ptr<Learner> KernelBackend::learner(const LearnerState& state,
+                                                const LearnerOptions& options) const {
+  return make_learner(state, options);
+}
+
+std::shared_ptr<const Backend> backend_of(const TrainConfig& config) {
+  if (config.evaluator == EvaluatorKind::kKernel) return std::make_shared<KernelBackend>();
+  return std::make_shared<LibTorchBackend>(config.device);
+}
+
+}  // namespace boxilies

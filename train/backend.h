@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "agents/player.h"
+#include "env/io/document.h"
+#include "train/learner.h"
+
+namespace boxilies {
+
+// Who evaluates a run's network and learns it: the vector kernel, LibTorch or a Python module. The
+// loop, self-play and grading don't know which they have.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Settings that lie on top of the user's.
+  virtual std::vector<Node> own_settings() const { return {}; }
+  // Refuses what it can't do, and what `asked` sets and it would ignore: see check_effects().
+  virtual void fit(TrainConfig& config, std::span<const Node> asked,
+                   std::span<const TrainConfig> usual, const Notice& notice) const = 0;
+
+  // Of the run's own pool.
+  virtual int threads(const TrainConfig& config) const { return thread_count(config); }
+  // How many games it wants each thread to play side by side.
+  virtual int games_per_batch(int games, int threads) const = 0;
+  // Its arrays, and the numbers that it keeps for each sample of a batch.
+  virtual std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const = 0;
+
+  // Those of a new run, which may start from a bot. These two throw InputError.
+  virtual Weights first_weights(const TrainConfig& config,
+                                const std::optional<Weights>& initial) const = 0;
+  // Those of a checkpoint, as it runs them.
+  virtual Weights adopt(Weights stored) const { return stored; }
+
+  // As a bot plays.
+  virtual EvaluatorFactory evaluators(const Weights& weights, const Game& game) const = 0;
+  virtual PlayerFactory player(const Weights& weights, const Game& game, int simulations) const = 0;
+  // These may give up some precision for speed.
+  virtual EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const {
+    return evaluators(weights, game);
+  }
+  virtual std::unique_ptr<Learner> learner(const LearnerState& state,
+                                           const LearnerOptions& options) const = 0;
+};
+
+// For the built-in architectures. The kernel plays, and LibTorch learns.
+class KernelBackend : public Backend {
+ public:
+  void fit(TrainConfig& config, std::span<const Node> asked, std::span<const TrainConfig> usual,
+           const Notice& notice) const override;
+  int games_per_batch(int games, int threads) const override;
+  std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const override;
+  Weights first_weights(const TrainConfig& config,
+                        const std::optional<Weights>& initial) const override;
+  EvaluatorFactory evaluators(const Weights& weights, const Game& game) const override;
+  PlayerFactory player(const Weights& weights, const Game& game, int simulations) const override;
+  EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override;
+  std::unique_ptr<Learner> learner(const LearnerState& state,
+                                   const LearnerOptions& options) const override;
+};
+
+// The one that `evaluator` names.
+std::shared_ptr<const Backend> backend_of(const TrainConfig& config);
+
+}  // namespace boxilies

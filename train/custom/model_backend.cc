@@ -1,0 +1,85 @@
+#include "train/custom/model_backend.h"
+
+#include <fmt/format.h>
+
+#include "agents/network/prediction.h"
+#include "agents/players/bot.h"
+#include "train/config/config_file.h"
+#include "train/config/recipe.h"
+
+namespace boxilies {
+
+std::vector<Node> ModelBackend::own_settings() const {
+  return {single_setting("architecture", kModelArchitecture, "model")};
+}
+
+void ModelBackend::fit(TrainConfig& config, std::span<const Node> asked,
+                       std::span<const TrainConfig> usual, const Notice& notice) const {
+  std::vector<IdleSetting> idle;
+  if (settings_.has_optimizer) {
+    idle.push_back({"weight_decay", "it is the optimizer's own; give it there"});
+  }
+  if (settings_.learning_rate.value_or(config.learning_rate) != config.learning_rate) {
+    idle.push_back({"learning_rate", "the optimizer has another; give it there"});
+  }
+  check_effects(asked, idle, usual, notice);
+
+  idle = {{"device", fmt::format("a model learns on its own device, {}; move it with model.to()",
+                                 settings_.device)}};
+  for (const char* const key : {"architecture", "width", "layers", "precision", "evaluator"}) {
+    idle.push_back({key, "it is for the built-in networks, and a model has its own"});
+  }
+  // A built-in network's defaults ask for nothing, and nor does the device that the model is on.
+  std::vector idle_values(2, recipe_for(config.games));
+  if (settings_.device == "cpu" || settings_.device == "cuda") {
+    idle_values[1].device = settings_.device == "cpu" ? Device::kCpu : Device::kCuda;
+  }
+  idle_values.push_back(config);
+  check_effects(asked, idle, idle_values, notice);
+
+  config.learning_rate = settings_.learning_rate.value_or(config.learning_rate);
+  config.evaluator = EvaluatorKind::kKernel;
+  if (!config.games.is_one()) {
+    throw SettingError(
+        "a model of your own takes the observations of only one game, and `game: any` draws many; "
+        "name one game",
+        {"game"});
+  }
+}
+
+// Of its activations, only the outputs are known.
+std::pair<Layout, int> ModelBackend::sizes(const Game& game, const NetworkShape& /*shape*/) const {
+  Layout layout;
+  for (const auto& [name, array] : own_weights(game).arrays) layout[name] = {array.shape};
+  return {layout, game.action_count()};
+}
+
+Weights ModelBackend::first_weights(const TrainConfig& config,
+                                    const std::optional<Weights>& initial) const {
+  return tried(config.games.home(), initial ? &*initial : nullptr);
+}
+
+Weights ModelBackend::adopt(Weights stored) const { return tried(Game(stored.game), &stored); }
+
+// So that a model which doesn't fit the game fails before anything is written.
+Weights ModelBackend::tried(const Game& game, const Weights* stored) const {
+  Weights weights = own_weights(game);
+  if (stored != nullptr) weights.arrays = adopted(design_of(*stored), stored->arrays);
+  predict(game, *evaluators(weights, game)(), std::vector(3, game.start()));
+  return weights;
+}
+
+// Grades leave the margin out, so that they compare models with and without one alike.
+PlayerFactory ModelBackend::player(const Weights& weights, const Game& game,
+                                   int simulations) const {
+  return bot_player(evaluators(weights, game), model_playing_settings(simulations, false), game,
+                    {simulations});
+}
+
+SearchSettings model_playing_settings(int simulations, bool has_margins) {
+  SearchSettings settings = playing_settings(simulations);
+  if (!has_margins) settings.margin_weight = 0;
+  return settings;
+}
+
+}  // namespace boxilies

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "train/backend.h"
+
+namespace boxilies {
+
+struct ModelSettings {
+  std::string device;
+  bool has_optimizer = false;          // The user's, which has its own weight decay.
+  std::optional<float> learning_rate;  // That optimizer's, in place of the config's.
+};
+
+// For a user's own model. Whoever has its code derives from this.
+class ModelBackend : public Backend {
+ public:
+  explicit ModelBackend(ModelSettings settings) : settings_(std::move(settings)) {}
+
+  std::vector<Node> own_settings() const final;
+  void fit(TrainConfig& config, std::span<const Node> asked, std::span<const TrainConfig> usual,
+           const Notice& notice) const final;
+  // Its calls take turns: while one thread is in it, the other searches. PyTorch has the rest.
+  int threads(const TrainConfig& /*config*/) const final { return 2; }
+  // Each call has a large fixed cost. It rounds by the batch's size, so that has one value.
+  int games_per_batch(int /*games*/, int /*threads*/) const final { return 1024; }
+  std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const final;
+  Weights first_weights(const TrainConfig& config,
+                        const std::optional<Weights>& initial) const final;
+  Weights adopt(Weights stored) const final;
+  PlayerFactory player(const Weights& weights, const Game& game, int simulations) const final;
+
+ private:
+  // As the model is now.
+  virtual Weights own_weights(const Game& game) const = 0;
+  // The arrays of a file, as the model takes them. It throws if they are of another design.
+  virtual Arrays adopted(const ModelDesign& design, const Arrays& stored) const = 0;
+
+  Weights tried(const Game& game, const Weights* stored) const;
+
+  ModelSettings settings_;
+};
+
+// A search over such a model. Without its margins, only the ends of games would have one.
+SearchSettings model_playing_settings(int simulations, bool has_margins);
+
+}  // namespace boxilies
