@@ -1,4 +1,4 @@
-"""The examples, the snippets of the Python page, and the type stubs."""
+"""The examples, the snippets of the docs, what names a page of them, and the type stubs."""
 
 import ast
 import re
@@ -11,6 +11,16 @@ import torch
 
 import boxilies
 from boxilies import _core
+
+# The fewest snippets of Python that each page has.
+SNIPPETS = {
+    "README.md": 1,
+    "docs/environments.md": 6,
+    "docs/evaluating.md": 1,
+    "docs/exporting.md": 1,
+    "docs/models.md": 5,
+    "docs/training.md": 1,
+}
 
 
 @pytest.fixture(autouse=True)
@@ -50,9 +60,7 @@ def test_an_example_says_what_to_install(name, root, monkeypatch):
         runpy.run_path(str(root / "python/examples" / name))
 
 
-@pytest.mark.parametrize(
-    ("name", "least"), [("README.md", 1), ("docs/python.md", 5), ("docs/models.md", 5)]
-)
+@pytest.mark.parametrize(("name", "least"), SNIPPETS.items())
 def test_the_snippets_run_one_after_another(name, least, root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (root / name).read_text()
@@ -62,6 +70,30 @@ def test_the_snippets_run_one_after_another(name, least, root, tmp_path, monkeyp
     for snippet in snippets:
         lines_before = "\n" * page.count("\n", 0, snippet.start(1))
         exec(compile(lines_before + snippet[1], root / name, "exec"), names)
+
+
+def test_no_page_has_snippets_that_never_run(root):
+    pages = [*root.glob("*.md"), *root.glob("docs/*.md")]
+    with_snippets = [page for page in pages if "```python" in page.read_text()]
+    assert {page.relative_to(root).as_posix() for page in with_snippets} == set(SNIPPETS)
+
+
+def test_the_readme_lists_every_page(root):
+    listed = re.findall(r"^\| \[.*?]\(docs/(.*?)\)", (root / "README.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(page.name for page in root.glob("docs/*.md"))
+
+
+def test_the_pages_that_code_and_messages_name_exist(root):
+    layers = ["env", "agents", "evaluate", "train", "export", "cli", "python"]
+    mentions = [
+        (path.relative_to(root).as_posix(), page)
+        for folder in [*layers, "configs", "scripts", "tests"]
+        for path in (root / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+        for page in re.findall(rb"(?<![\w/])docs/[\w-]+\.md", path.read_bytes())
+    ]
+    assert mentions
+    assert [(path, page) for path, page in mentions if not (root / page.decode()).exists()] == []
 
 
 def test_the_stubs_name_all_that_the_module_has():
