@@ -7,9 +7,9 @@
 #include <chrono>
 #include <cmath>
 
+#include "env/system/thread_pool.h"
 #include "train/run/open_run.h"
 #include "train/run/recorder.h"
-#include "train/task_pool.h"
 
 namespace boxilies {
 namespace {
@@ -66,7 +66,7 @@ class Trainer {
   }
 
  private:
-  using Priority = TaskPool::Priority;
+  using Priority = ThreadPool::Priority;
 
   struct Update {
     std::int64_t steps = 0;
@@ -76,7 +76,7 @@ class Trainer {
   };
   struct Games {
     std::shared_ptr<GameOrder> order;
-    TaskPool::Handle job;
+    ThreadPool::Handle job;
   };
 
   void check_cancelled() {
@@ -109,7 +109,7 @@ class Trainer {
                    state_.totals.games + config_.games_per_iteration);
     }
     PlayedGames played = collect(std::exchange(games_, std::move(next)));
-    if (recording_ && (is_recorder_behind() || pool_.is_done(recording_))) finish_recording();
+    if (recording_ && (is_recorder_behind() || ThreadPool::is_done(recording_))) finish_recording();
     state_.totals.cpu_seconds += trace_.work + serial_seconds();
     advance(std::move(update), std::move(played), began);
 
@@ -133,7 +133,7 @@ class Trainer {
   }
 
   PlayedGames collect(const Games& games) {
-    const TaskPool::Cost cost = pool_.finish(games.job, check_);
+    const ThreadPool::Cost cost = pool_.finish(games.job, check_);
     trace_.work += cost.all;
     trace_.playing_span = cost.longest;
     try {
@@ -150,9 +150,9 @@ class Trainer {
     Update update;
     if (state_.replay.size() < config_.batch_size) return update;
     const SampleSource draw = std::bind_front(&Replay::draw, &state_.replay);
-    const ForEachTask for_each = [this](int tasks, const TaskPool::Task& task) {
+    const ForEachTask for_each = [this](int tasks, const ThreadPool::Task& task) {
       // The tasks use what is on this stack, so they are not left running.
-      const TaskPool::Cost cost =
+      const ThreadPool::Cost cost =
           pool_.finish(pool_.start(Priority::kUrgent, tasks, task), never_cancelled);
       trace_.work += cost.all;
       trace_.learning_span += cost.longest;
@@ -268,7 +268,7 @@ class Trainer {
   TrainResult stop(TrainEnding ending) {
     end_tasks();
     // A failure to write must not pass for a clean stop.
-    if (recording_) TaskPool::rethrow_failure(recording_);
+    if (recording_) ThreadPool::rethrow_failure(recording_);
     hand_over();
     state_ = recorder_.stop(state_);
     return end(ending);
@@ -316,13 +316,13 @@ class Trainer {
   std::atomic<bool> is_ending_ = false;
   const CancelCheck check_ = [this] { check_cancelled(); };
   Recorder recorder_;  // It is the job's while there is one.
-  TaskPool::Handle recording_;
+  ThreadPool::Handle recording_;
   std::vector<Recorder::Entry> unrecorded_;
   std::unique_ptr<GameSource> source_;
   Games games_;  // Of the next iteration to end.
   std::unique_ptr<Learner> learner_;
   Trace trace_;
-  TaskPool pool_;
+  ThreadPool pool_;
 };
 
 }  // namespace

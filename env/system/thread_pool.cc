@@ -3,18 +3,15 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <condition_variable>
-#include <cstdint>
-#include <exception>
+#include <ctime>
 #include <mutex>
 #include <string>
 #include <system_error>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "env/system/cgroup.h"
 
@@ -81,136 +78,244 @@ int available_cores() {
   return std::max(1, cores);
 }
 
-void starting_threads(int threads, const std::function<void()>& start) {
+double thread_seconds() {
+  timespec now{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+struct ThreadPool::Job {
+  Priority priority = Priority::kUrgent;
+  int tasks = 0;
+  Task task;
+  std::atomic<int> unstarted = 0;  // A thread takes a task by counting down. It may go below 0.
+  std::atomic<int> unfinished = 0;
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr error;
+  Cost cost;
+};
+
+// What a forked child can neither use nor destroy: the threads stayed in the parent, and may have
+// held the lock.
+struct ThreadPool::Workers {
+  int forks = forks_so_far();
+  std::vector<std::thread> threads;
+  std::mutex mutex;  // For jobs_, and for the jobs' costs.
+  std::condition_variable started;
+  std::condition_variable ended;
+
+  bool is_inherited() const { return forks != forks_so_far(); }
+};
+
+ThreadPool::ThreadPool(int threads)
+    : seconds_in_tasks_(std::max(threads, 1)),
+      fits_cores_(threads > 1 && threads <= available_cores()),
+      loop_(std::make_shared<Job>()) {
+  start_workers();
+}
+
+ThreadPool::~ThreadPool() { stop_workers(); }
+
+// Unless this process has them.
+void ThreadPool::start_workers() {
+  if (workers_ && !workers_->is_inherited()) return;
+  stop_workers();
+  is_closing_ = false;
+  loop_->unstarted = 0;
+  workers_ = std::make_unique<Workers>();
   try {
-    start();
+    for (int thread = 1; thread < threads(); ++thread) {
+      workers_->threads.emplace_back([this, thread] { serve(thread); });
+    }
   } catch (const std::system_error& error) {
-    throw std::system_error(error.code(), std::to_string(threads) +
+    stop_workers();
+    throw std::system_error(error.code(), std::to_string(threads()) +
                                               " threads can't be started within this process's "
                                               "limits, so lower `threads`");
   }
 }
 
-class ThreadPool::Workers {
- public:
-  explicit Workers(int threads) : fits_cores_(threads > 1 && threads <= available_cores()) {
-    try {
-      starting_threads(threads, [&] {
-        for (int thread = 1; thread < threads; ++thread) {
-          threads_.emplace_back([this, thread] { serve(thread); });
-        }
-      });
-    } catch (...) {
-      shut_down();
-      throw;
+void ThreadPool::stop_workers() {
+  if (!workers_ || workers_->is_inherited()) {
+    std::ignore = workers_.release();
+    return;
+  }
+  {
+    const std::scoped_lock lock(workers_->mutex);
+    is_closing_ = true;
+  }
+  workers_->started.notify_all();
+  for (std::thread& worker : workers_->threads) worker.join();
+  workers_.reset();
+}
+
+void ThreadPool::serve(int thread) {
+  pool_has_failed = &loop_->has_failed;
+  std::uint64_t loops_seen = 0;
+  const auto has_news = [&] { return is_closing_ || loops_ != loops_seen; };
+  for (bool expects_loop = false; !is_closing_;) {
+    Handle job;
+    if (!expects_loop || !spin_until(has_news)) {
+      std::unique_lock lock(workers_->mutex);
+      workers_->started.wait(lock, [&] { return has_news() || (job = next_job()) != nullptr; });
+    }
+    expects_loop = !job;
+    if (job) {
+      work(*job, thread);
+      continue;
+    }
+    loops_seen = loops_;
+    if (fits_cores_ && !is_closing_) leave_core(owners_core_);
+    while (work(*loop_, thread)) {
     }
   }
-  ~Workers() { shut_down(); }
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-
-  bool is_inherited() const { return forks_ != forks_so_far(); }
-
-  void run(int tasks, const Task& task, const CancelCheck& check_cancelled) {
-    constexpr std::chrono::milliseconds kLongestWait(20);
-    {
-      const std::scoped_lock lock(mutex_);
-      task_ = &task;
-      tasks_ = tasks;
-      next_ = 1;
-      has_failed_ = false;
-      callers_core_ = current_core();
-      busy_ = static_cast<int>(threads_.size());
-      ++round_;
-    }
-    started_.notify_all();
-    work(0, 0);
-    for (const auto is_done = [&] { return busy_ == 0; }; !spin_until(is_done);) {
-      if (std::unique_lock lock(mutex_); finished_.wait_for(lock, kLongestWait, is_done)) break;
-      attempt(check_cancelled);
-    }
-    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
-  }
-
- private:
-  void serve(int thread) {
-    pool_has_failed = &has_failed_;
-    for (std::uint64_t served = 0;; ++served) {
-      if (const auto is_due = [&] { return closing_ || round_ != served; }; !spin_until(is_due)) {
-        std::unique_lock lock(mutex_);
-        started_.wait(lock, is_due);
-      }
-      if (closing_) return;
-      if (fits_cores_) leave_core(callers_core_);
-      work(next_++, thread);
-      if (--busy_ == 0) {
-        const std::scoped_lock lock(mutex_);
-        finished_.notify_one();
-      }
-    }
-  }
-
-  void work(int task, int thread) {
-    attempt([&] {
-      for (; task < tasks_; task = next_++) (*task_)(task, thread);
-    });
-  }
-
-  template <typename Work>
-  void attempt(const Work& work) {
-    try {
-      work();
-    } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      next_ = tasks_;
-      if (!has_failed_.exchange(true)) error_ = std::current_exception();
-    }
-  }
-
-  void shut_down() {
-    {
-      const std::scoped_lock lock(mutex_);
-      closing_ = true;
-    }
-    started_.notify_all();
-    for (std::thread& worker : threads_) worker.join();
-  }
-
-  int forks_ = forks_so_far();
-  bool fits_cores_;  // Whether each thread can have a core of its own.
-  std::vector<std::thread> threads_;
-  std::mutex mutex_;
-  std::condition_variable started_;
-  std::condition_variable finished_;
-  const Task* task_ = nullptr;
-  int tasks_ = 0;
-  int callers_core_ = -1;
-  std::atomic<int> next_ = 0;
-  std::atomic<std::uint64_t> round_ = 0;
-  std::atomic<int> busy_ = 0;
-  std::atomic<bool> closing_ = false;
-  std::atomic<bool> has_failed_ = false;
-  std::exception_ptr error_;
-};
-
-ThreadPool::ThreadPool(int threads)
-    : threads_(std::max(threads, 1)), workers_(std::make_unique<Workers>(threads)) {}
-
-ThreadPool::~ThreadPool() { drop_inherited_workers(); }
-
-// Its threads stayed in the parent and may have held its lock, so it can't even be destroyed.
-void ThreadPool::drop_inherited_workers() {
-  if (workers_ && workers_->is_inherited()) std::ignore = workers_.release();
 }
 
 void ThreadPool::run_checked(int tasks, const Task& task, const CancelCheck& check_cancelled) {
-  drop_inherited_workers();
-  if (!workers_) workers_ = std::make_unique<Workers>(threads_);
-  workers_->run(tasks, task, check_cancelled);
+  if (tasks <= 0) return;
+  start_workers();
+  Job& job = *loop_;
+  job.task = std::cref(task);
+  job.tasks = tasks;
+  job.has_failed = false;
+  job.unfinished = tasks;
+  job.unstarted = tasks - 1;  // Last, since a thread may take a task from here on.
+  {
+    const std::scoped_lock lock(workers_->mutex);
+    owners_core_ = current_core();
+    ++loops_;
+  }
+  workers_->started.notify_all();
+  run_task(job, 0, 0);
+  while (work(job, 0)) {
+  }
+  while (!spin_until([&] { return job.unfinished == 0; }) && !wait_briefly(job)) {
+    try {
+      check_cancelled();
+    } catch (...) {
+      close(job, std::current_exception());
+    }
+  }
+  if (job.error) std::rethrow_exception(std::exchange(job.error, nullptr));
 }
 
 void ThreadPool::check_siblings() {
   if (pool_has_failed != nullptr && *pool_has_failed) throw Cancelled();
+}
+
+ThreadPool::Handle ThreadPool::start(Priority priority, int tasks, Task task) {
+  start_workers();
+  auto job = std::make_shared<Job>();
+  if (tasks == 0) return job;
+  job->priority = priority;
+  job->unstarted = job->unfinished = job->tasks = tasks;
+  job->task = [this, &cost = job->cost, task = std::move(task)](int number, int thread) {
+    // Tasks that it yields to have their own cost.
+    const double began = thread_seconds() - seconds_in_tasks_[thread];
+    task(number, thread);
+    const double seconds = thread_seconds() - seconds_in_tasks_[thread] - began;
+    seconds_in_tasks_[thread] += seconds;
+    const std::scoped_lock lock(workers_->mutex);
+    cost = {cost.all + seconds, std::max(cost.longest, seconds)};
+  };
+  {
+    const std::scoped_lock lock(workers_->mutex);
+    jobs_.insert(std::ranges::upper_bound(jobs_, priority, {}, &Job::priority), job);
+    if (priority == Priority::kUrgent) has_urgent_tasks_ = true;
+  }
+  for (int woken = 0; woken < std::min(tasks, threads()); ++woken) workers_->started.notify_one();
+  return job;
+}
+
+bool ThreadPool::is_done(const Handle& job) { return job->unfinished == 0; }
+
+ThreadPool::Cost ThreadPool::finish(const Handle& job, const CancelCheck& check_cancelled) {
+  const bool helps_others = job->priority != Priority::kUrgent && !is_wide();
+  while (!is_done(job)) {
+    if (work(*job, 0) || (helps_others && work_at(Priority::kBulk, 0))) continue;
+    if (!wait_briefly(*job)) check_cancelled();
+  }
+  if (job->error) std::rethrow_exception(job->error);
+  return job->cost;
+}
+
+void ThreadPool::abandon_all() {
+  std::unique_lock lock(workers_->mutex);
+  const std::vector<Handle> jobs = jobs_;
+  lock.unlock();
+  for (const Handle& job : jobs) close(*job);
+  lock.lock();
+  workers_->ended.wait(lock, [&] { return jobs_.empty(); });
+}
+
+void ThreadPool::rethrow_failure(const Handle& job) {
+  try {
+    if (job->error) std::rethrow_exception(job->error);
+  } catch (const std::exception&) {
+    throw;
+  } catch (...) {
+    return;
+  }
+}
+
+void ThreadPool::yield(int thread) {
+  while (is_wide() && has_urgent_tasks_ && work_at(Priority::kUrgent, thread)) {
+  }
+}
+
+// The first that has a task to start, or null. The caller holds the lock.
+ThreadPool::Handle ThreadPool::next_job(std::optional<Priority> priority) const {
+  const auto found = std::ranges::find_if(jobs_, [&](const Handle& job) {
+    return job->unstarted > 0 && (!priority || job->priority == priority);
+  });
+  return found == jobs_.end() ? nullptr : *found;
+}
+
+// Runs the job's next task, if it has one.
+bool ThreadPool::work(Job& job, int thread) {
+  const int left = job.unstarted--;
+  if (left > 0) run_task(job, job.tasks - left, thread);
+  return left > 0;
+}
+
+// Works on the oldest job of this priority, if there is one.
+bool ThreadPool::work_at(Priority priority, int thread) {
+  std::unique_lock lock(workers_->mutex);
+  const Handle job = next_job(priority);
+  if (!job && priority == Priority::kUrgent) has_urgent_tasks_ = false;
+  lock.unlock();
+  if (job) work(*job, thread);
+  return job != nullptr;
+}
+
+void ThreadPool::run_task(Job& job, int task, int thread) {
+  try {
+    job.task(task, thread);
+  } catch (...) {
+    close(job, std::current_exception());
+  }
+  end_tasks(job, 1);
+}
+
+// No further task starts. The job keeps its first error.
+void ThreadPool::close(Job& job, const std::exception_ptr& error) {
+  const int dropped = job.unstarted.exchange(0);
+  if (error && !job.has_failed.exchange(true)) job.error = error;
+  if (dropped > 0) end_tasks(job, dropped);
+}
+
+void ThreadPool::end_tasks(Job& job, int tasks) {
+  if (job.unfinished.fetch_sub(tasks) > tasks) return;
+  const std::scoped_lock lock(workers_->mutex);
+  std::erase_if(jobs_, [&](const Handle& open) { return open.get() == &job; });
+  workers_->ended.notify_one();
+}
+
+// Whether the job is done. It may be only the owner that notices Ctrl-C, so it can't wait for long.
+bool ThreadPool::wait_briefly(const Job& job) {
+  std::unique_lock lock(workers_->mutex);
+  return workers_->ended.wait_for(lock, std::chrono::milliseconds(20),
+                                  [&] { return job.unfinished == 0; });
 }
 
 }  // namespace boxilies
