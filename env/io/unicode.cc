@@ -4,6 +4,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <system_error>
 #include <utility>
 
@@ -15,21 +16,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct TextEncoding {
-  const char* name;
-  std::string_view line_feed;
-  std::string_view carriage_return;
-};
-
-// By YAML's rule (1.2, section 5.2): a file starts with a byte order mark or an ASCII character.
-TextEncoding encoding_of(std::string_view file) {
-  if (file.starts_with("\xfe\xff") || file.starts_with('\0')) {
-    return {"UTF-16BE", "\0\n"sv, "\0\r"sv};
-  }
-  if (file.starts_with("\xff\xfe") || file.find('\0') == 1) return {"UTF-16LE", "\n\0"sv, "\r\0"sv};
-  return {"UTF-8", "\n", "\r"};
-}
-
 // `mark` takes the place of each run of invalid units, which are `unit` bytes long.
 std::string convert(std::string_view bytes, const char* from, const char* to, std::size_t unit = 1,
                     std::string_view mark = "") {
@@ -37,18 +23,21 @@ std::string convert(std::string_view bytes, const char* from, const char* to, st
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw std::system_error(errno, std::generic_category(), from);
   }
-  std::string result(4 * bytes.size(), '\0');
+  std::string result;
   char* in = const_cast<char*>(bytes.data());
-  char* out = result.data();
-  std::size_t left = bytes.size();
-  for (std::size_t room = result.size();
-       left > 0 && ::iconv(converter, &in, &left, &out, &room) != 0;) {
-    if (!std::string_view(result.data(), out).ends_with(mark)) out += mark.copy(out, room);
+  for (std::size_t left = bytes.size(); left > 0;) {
+    std::array<char, 4096> block;
+    char* out = block.data();
+    std::size_t room = block.size();
+    const bool is_valid = ::iconv(converter, &in, &left, &out, &room) == 0 || errno == E2BIG;
+    result.append(block.data(), out);
+    if (is_valid) continue;
+    if (!result.ends_with(mark)) result += mark;
     in += std::min(unit, left);
     left -= std::min(unit, left);
   }
   ::iconv_close(converter);
-  return result.substr(0, out - result.data());
+  return result;
 }
 
 }  // namespace
@@ -66,8 +55,14 @@ std::string to_text(std::string_view bytes, const char* encoding) {
                                                        {"\u3000", " "}});
 }
 
+// By YAML's rule (1.2, section 5.2): a file starts with a byte order mark or an ASCII character.
+const char* encoding_of(std::string_view start) {
+  if (start.starts_with("\xfe\xff") || start.starts_with('\0')) return "UTF-16BE";
+  return start.starts_with("\xff\xfe") || start.find('\0') == 1 ? "UTF-16LE" : "UTF-8";
+}
+
 std::string decode_text(std::string_view bytes, const std::string& source) {
-  std::string text = to_text(bytes, encoding_of(bytes).name);
+  std::string text = to_text(bytes, encoding_of(bytes));
   check_is_text(text, source);
   return text;
 }
@@ -84,26 +79,20 @@ void check_is_text(std::string_view text, const std::string& source) {
 
 std::optional<std::string> LineReader::next() {
   std::string bytes;
-  bool is_too_long = false;
+  std::size_t length = 0;
   for (char byte = 0; input_.get(byte);) {
-    if (start_.size() < 2) start_ += byte;
-    bytes += byte;
-    const auto [name, feed, carriage_return] = encoding_of(start_);
-    if (++bytes_read_ % feed.size() != 0) continue;
-    const bool follows_return = std::exchange(after_return_, bytes.ends_with(carriage_return));
-    // Half a unit is the rest of a first line end, which was taken for UTF-8.
-    if (bytes.size() < feed.size()) after_return_ = follows_return;
-    if (bytes.size() < feed.size() || (follows_return && bytes == feed)) {
-      bytes.clear();
-    } else if (after_return_ || bytes.ends_with(feed)) {
-      break;
-    } else if (bytes.size() > longest_ * feed.size()) {
-      is_too_long = true;
-      bytes.clear();
-    }
+    if (std::exchange(after_return_, byte == '\r') && byte == '\n') continue;
+    if (bytes.size() <= longest_) bytes += byte;
+    if (byte == '\r' || byte == '\n') break;
+    ++length;
   }
-  if (is_too_long) throw InputError(fmt::format("longer than the limit of {} bytes", longest_));
-  std::string line = to_text(bytes, encoding_of(start_).name);
+  if (length > longest_) {
+    throw InputError(fmt::format("longer than the limit of {} bytes", longest_));
+  }
+  if (bytes.find('\0') != std::string::npos) {
+    throw InputError("holds the control character 0x00; give it as plain text in UTF-8");
+  }
+  std::string line = to_text(bytes);
   if (line.empty()) return std::nullopt;
   if (line.ends_with('\n')) line.pop_back();
   return line;

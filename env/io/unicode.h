@@ -14,16 +14,18 @@ namespace boxilies {
 inline constexpr std::string_view kUnreadable = "\uFFFD";
 
 // `encoding` is a name that iconv knows.
-std::string to_text(std::string_view bytes, const char* encoding);
+std::string to_text(std::string_view bytes, const char* encoding = "UTF-8");
 
-// A whole file, in UTF-8 or UTF-16. Throws InputError, with `source` and the line, if it is not
-// text.
+// Of a file that starts so: UTF-8, or UTF-16 as Windows saves it.
+const char* encoding_of(std::string_view start);
+
+// A whole file. Throws InputError, with `source` and the line, if it is not text.
 std::string decode_text(std::string_view bytes, const std::string& source);
 
 // The check of that.
 void check_is_text(std::string_view text, const std::string& source);
 
-// The same line by line. It waits for no byte past the end of the line that it returns.
+// Lines of UTF-8. It waits for no byte past the end of the line that it returns.
 class LineReader {
  public:
   static constexpr std::size_t kLongestLine = 1 << 16;
@@ -31,15 +33,13 @@ class LineReader {
   explicit LineReader(std::istream& input, std::size_t longest = kLongestLine)
       : input_(input), longest_(longest) {}
 
-  // Nothing at the end of the input. Throws InputError for a line over the limit, and the next
-  // call goes on after it.
+  // Nothing at the end of the input. Throws InputError for a line that is over the limit or has a
+  // zero byte, and the next call goes on after it.
   std::optional<std::string> next();
 
  private:
   std::istream& input_;
   std::size_t longest_;
-  std::string start_;  // The input's first two bytes.
-  std::size_t bytes_read_ = 0;
   bool after_return_ = false;
 };
 

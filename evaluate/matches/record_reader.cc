@@ -6,10 +6,12 @@
 #include <fstream>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <system_error>
 
 #include "env/io/game_file.h"
 #include "env/io/unicode.h"
+#include "env/system/disk.h"
 
 namespace boxilies {
 namespace {
@@ -172,6 +174,12 @@ void read_records(std::istream& input, const std::string& source, const RecordVi
 
 void read_records(const std::filesystem::path& path, const RecordVisitor& visit,
                   const Notice& notice) {
+  // Only UTF-8 is read line by line.
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored) &&
+                               encoding_of(read_start(path, 2)) != std::string_view("UTF-8")) {
+    std::istringstream text(decode_text(read_file(path, kLongestRecordsLine), path.string()));
+    return read_records(text, path.string(), visit, notice);
+  }
   std::ifstream file(path, std::ios::binary);
   // A folder opens, and fails only when it is read.
   if (file.peek(); file.fail() && !file.eof()) {

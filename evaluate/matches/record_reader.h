@@ -27,7 +27,7 @@ using RecordVisitor = std::function<bool(const GameRecord&)>;
 
 // Records as JSON, one after another or in a list; else one game as text. No more is read than
 // `visit` asks for. A last record that a kill cut short is left out, and `notice` is told. Throws
-// InputError.
+// InputError. A stream is UTF-8, and a file may also be UTF-16.
 void read_records(std::istream& input, const std::string& source, const RecordVisitor& visit,
                   const Notice& notice);
 void read_records(const std::filesystem::path& path, const RecordVisitor& visit,

@@ -95,7 +95,7 @@ def test_a_game_file_reads_the_same_in_every_encoding(cli, tmp_path, encoding):
     assert cli("move", "random", "--game", path).stdout.split() == ["1@b1"]
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_each_line_is_answered_before_the_next_is_sent(program, cli, encoding):
     command = ["move", "greedy", "--stdin", "--json"]
     expected = cli(*command, stdin="\n4@b2\n4@b2 3@a1r90\n").stdout.splitlines()

@@ -31,6 +31,9 @@ TEST(Text, EveryEncodingAndLineEndGivesTheSameText) {
     files.push_back(utf16_bytes(u"a é\n石 🎲\n\nb\n", big_endian));
   }
   for (const std::string& file : files) EXPECT_EQ(decode_text(file, "f"), expected);
+  std::string long_text;
+  while (long_text.size() < 20'000) long_text += expected;
+  EXPECT_EQ(decode_text(long_text, "f"), long_text);
 }
 
 TEST(Text, BrokenCharactersAreMarkedAndBinaryFilesRefused) {
@@ -44,11 +47,7 @@ TEST(Text, BrokenCharactersAreMarkedAndBinaryFilesRefused) {
 
 TEST(Text, TheLineReaderTakesNoByteBeyondItsLine) {
   const std::vector<std::array<std::string, 2>> inputs = {
-      {"\n", "b"},
-      {"\uFEFF\r", "\nb\r\n"},
-      {"\n", "\0b\0"s},
-      {utf16_bytes(u"\uFEFF\r", false), utf16_bytes(u"\nb\r\n", false)},
-      {utf16_bytes(u"\n", true), utf16_bytes(u"b\n", true)}};
+      {"\n", "b"}, {"\r", "b\r"}, {"\uFEFF\r", "\nb\r\n"}};
   for (const auto& [first, rest] : inputs) {
     std::istringstream input(first + rest);
     LineReader reader(input);
@@ -57,6 +56,11 @@ TEST(Text, TheLineReaderTakesNoByteBeyondItsLine) {
     EXPECT_EQ(reader.next(), "b");
     EXPECT_EQ(reader.next(), std::nullopt);
   }
+}
+
+TEST(Text, TheLineReaderAsksForUtf8) {
+  std::istringstream input(utf16_bytes(u"\uFEFFa\n", false));
+  EXPECT_THAT(refusal_of([&] { LineReader(input).next(); }), testing::HasSubstr("in UTF-8"));
 }
 
 TEST(Text, TheLineReaderRefusesAHugeLineAndGoesOn) {
