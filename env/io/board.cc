@@ -66,9 +66,22 @@ bool read_size(const Node& board, GameSpec& spec) {
   return true;
 }
 
+// Without `|`, YAML joins rows with a space between them. The source then has no such row.
+void check_not_joined(const Node& board, int line, std::string_view row) {
+  if (!board.source_text || row.find(' ') == kNowhere) return;
+  if (squeezed(row).find_first_not_of(".x") == kNowhere &&
+      board.source_text->find(row) == kNowhere) {
+    refuse_on_line(board, line,
+                   in_quotes(row) +
+                       " runs over several lines, which YAML joins into one row; "
+                       "write `board: |` above the rows");
+  }
+}
+
 // YAML leaves the comments in a block of rows, so they are taken off here.
 void add_row(const Node& board, int line, std::string_view text, GameSpec& spec) {
   check_no_drawn_hash(board, line, text);
+  check_not_joined(board, line, trimmed(text));
   const std::string row = squeezed(text.substr(0, text.find('#')));
   if (row.empty()) return;
   const auto refuse = [&](const std::string& cause) {
@@ -99,7 +112,7 @@ void add_text_rows(const Node& board, GameSpec& spec) {
     const std::string_view row = trimmed(rows[0].substr(0, rows[0].find('#')));
     if (row.find(' ') != kNowhere && row.size() + 1 < 2 * squeezed(row).size() &&
         squeezed(row).find_first_not_of(".x") == kNowhere) {
-      board.refuse(in_quotes(row) + " may be one row or several; give a list of rows");
+      board.refuse(in_quotes(row) + " may be one row or several; write `board: |` above the rows");
     }
   }
   const std::vector<std::string_view> typed = typed_lines(board);

@@ -14,8 +14,6 @@
 namespace boxilies {
 namespace {
 
-constexpr bool kWithComments = true;
-
 Node as_key(Node key, const Node& map) {
   if (key.kind != Node::Kind::kText) key.refuse("a key must be a word");
   key.scalar = lower_case(trimmed(key.scalar));
@@ -28,7 +26,8 @@ Node as_key(Node key, const Node& map) {
   return key;
 }
 
-Node parse_json(const Node& origin) {
+// Sets `has_key` once it has read one.
+Node parse_json(const Node& origin, bool& has_key) {
   using Event = nlohmann::json::parse_event_t;
   DocumentBuilder builder({.source = origin.source});
   const std::string& text = *origin.source_text;
@@ -40,6 +39,7 @@ Node parse_json(const Node& origin) {
     for (const std::ptrdiff_t last = stream.tellg(); counted + 1 < last; ++counted) {
       if (text[counted] == '\n') ++line;
     }
+    has_key = has_key || event == Event::key;
     if (event == Event::object_start || event == Event::array_start) {
       builder.open(builder.node_at(
           line, event == Event::array_start ? Node::Kind::kList : Node::Kind::kMap));
@@ -54,7 +54,7 @@ Node parse_json(const Node& origin) {
     }
     return true;
   };
-  std::ignore = nlohmann::json::parse(stream, on_event, true, kWithComments);
+  std::ignore = nlohmann::json::parse(stream, on_event, true, /*ignore_comments=*/true);
   return builder.take_root();
 }
 
@@ -67,40 +67,31 @@ void refuse_unreadable(const Node& node) {
   for (const Node& item : node.items) refuse_unreadable(item);
 }
 
-// For a text that is no YAML either. If it starts as JSON does, that parser knows the true cause.
-void refuse_if_json(const Node& origin) {
-  const std::string& text = *origin.source_text;
-  bool has_key = false;
-  try {
-    std::ignore = nlohmann::json::parse(
-        text,
-        [&](int depth, auto event, const nlohmann::json& /*value*/) {
-          has_key = has_key || event == nlohmann::json::parse_event_t::key;
-          return depth <= static_cast<int>(kMaxDocumentDepth);
-        },
-        true, kWithComments);
-  } catch (const nlohmann::json::parse_error& error) {
-    if (!has_key) return;
-    const std::string_view before =
-        std::string_view(text).substr(0, std::min(error.byte, text.find_last_not_of(" \t\n") + 1));
-    const std::vector<std::string_view> lines = split_lines(before);
-    const std::string_view cause = error.what();
-    throw InputError(fmt::format("{} is not valid JSON: {}",
-                                 in_quotes(trimmed(split_lines(text)[lines.size() - 1])),
-                                 printable(cause.substr(cause.find(" - ") + 3, 100))),
-                     {origin.source, static_cast<int>(lines.size())});
-  } catch (const nlohmann::json::out_of_range&) {
-    return;
-  }
+InputError json_error(const Node& origin, const nlohmann::json::parse_error& error) {
+  const std::string_view text = *origin.source_text;
+  const std::size_t line =
+      split_lines(text.substr(0, std::min(error.byte, text.find_last_not_of(" \t\n") + 1))).size();
+  const std::string_view cause = error.what();
+  return InputError(
+      fmt::format("{} is not valid JSON: {}", in_quotes(trimmed(split_lines(text)[line - 1])),
+                  printable(cause.substr(cause.find(" - ") + 3, 100))),
+      {origin.source, static_cast<int>(line)});
 }
 
 Node parse_either(const Node& origin) {
-  if (nlohmann::json::accept(*origin.source_text, kWithComments)) return parse_json(origin);
+  bool has_key = false;
   try {
+    return parse_json(origin, has_key);
+  } catch (const nlohmann::json::out_of_range&) {
     return parse_yaml(origin);
-  } catch (const InputError&) {
-    refuse_if_json(origin);
-    throw;
+  } catch (const nlohmann::json::parse_error& error) {
+    try {
+      return parse_yaml(origin);
+    } catch (const InputError&) {
+      // If it starts as JSON does, that parser knows the true cause.
+      if (has_key) throw json_error(origin, error);
+      throw;
+    }
   }
 }
 
@@ -112,8 +103,7 @@ Node DocumentBuilder::node_at(int line, Node::Kind kind) const {
 
 void DocumentBuilder::add(Node node) {
   // Escapes can make any character, so a value gets the same cleaning as the file.
-  node.scalar = to_text(node.scalar, "UTF-8");
-
+  node.scalar = to_text(node.scalar);
   spend(node, node, open_.size());
   attach(std::move(node));
 }
@@ -163,8 +153,7 @@ Node parse_document(std::string_view bytes, const std::string& source) {
   if (bytes.size() > kMaxDocumentBytes) {
     origin.refuse(fmt::format("larger than the limit of {} bytes", kMaxDocumentBytes));
   }
-  // With a last line end, yaml-cpp treats an unclosed quote the same way in every file.
-  origin.source_text = std::make_shared<const std::string>(decode_text(bytes, source) + "\n");
+  origin.source_text = std::make_shared<const std::string>(decode_text(bytes, source));
   Node root = parse_either(origin);
   // A text may also hold that character for itself, or as an escape.
   if (origin.source_text->find(kUnreadable) != std::string::npos &&

@@ -20,10 +20,6 @@ class DocumentBuilder {
   void close();
   // The list or the map that is being filled, if any.
   const Node* innermost() const { return open_.empty() ? nullptr : &open_.back().node; }
-  // Whether the next value is that of `key`.
-  bool awaits(std::string_view key) const {
-    return !open_.empty() && open_.back().key && open_.back().key->scalar == key;
-  }
   Node take_root() { return std::move(root_); }
 
  private:

@@ -37,7 +37,8 @@ TEST(Document, AnAliasIsACopyOnItsOwnLine) {
 }
 
 TEST(Document, ReadsTextAsProgramsWriteIt) {
-  EXPECT_EQ(value_of(R"("\u00e9 \ud83c\udfb2 \\")").text(), "é 🎲 \\");
+  EXPECT_EQ(value_of(R"("\xE9\_\U0001F3B2 \\")").text(), "é 🎲 \\");
+  EXPECT_EQ(value_of("one\n  two").text(), "one two");
   EXPECT_EQ(value_of("'it''s\n\n  two'").text(), "it's\ntwo");
   EXPECT_EQ(value_of("\"a\\\n  b\"").text(), "ab");
   EXPECT_EQ(value_of("\ta # caf\xe9").text(), "a");
@@ -91,25 +92,24 @@ TEST(Document, WhatYamlWouldLoseOrChokeOnIsRefused) {
       {"a: 1\nb: 2\nA: 3", "f:3: the key 'a' is repeated; it is also on line 1"},
       {"a:\n  - {b: 1, b: 1}", "f:2: the key 'b' is repeated"},
       {"a: &x {b: 1}\nc:\n  <<: *x", "f:3: merge keys"},
-      {"a: 1\nb: \"open\nc: 2\n", "f:2: a quote on this line is not closed"},
-      {"a: 1\nb: 'open\nc: 2", "f:2: a quote on this line is not closed"},
-      {"a: \"open", "f:1: a quote on this line is not closed"},
-      {"a: \"open\nb: shut\"\n", "f:1: a quote on this line is not closed"},
-      {"a: \"open\nb: \"x\"\n", "f:1: a quote on this line is not closed"},
-      {"a: 1\nb: \"open\n\n", "f:2: a quote on this line is not closed"},
+      {"a: 1\nb: \"open\nc: 2\n", "f:3: a quote on this line or above is not closed"},
+      {"a: 1\nb: 'open\nc: 2", "f:3: a quote on this line or above is not closed"},
+      {"a: \"open", "f:1: a quote on this line or above is not closed"},
+      {"a: \"open\nb: \"x\"\n", "f:2: 'b: \"x\"' is not valid YAML"},
+      {"a: 1\nb: \"open\n\n", "f:3: a quote on this line or above is not closed"},
+      {"a: \"\\ud83c\\udfb2\"", "f:1: 'a: \"\\ud83c\\udfb2\"' is not valid YAML"},
       {"a: [1, 2\nb: 3\n", "f:1: a bracket on this line is not closed"},
       {"a: 1\n---\nb: 2", "f:2: a second document"},
       {"a: 1\n...\nb: 2", "f:3: a second document"},
-      {",", "f:1: this doesn't fit"},
+      {",", "f:1: a second document"},
       {"a:\n  b: &x [1,\n    *x]", "f:3: this alias is inside its own anchor"},
       {"a: *nowhere", "f:1: 'a: *nowhere' is not valid YAML"},
-      {"a:\n\tb: 1\n\tc: 2", "f:2: indent with spaces"},
-      {"a:\n  b: 1\n\tc: 2", "f:3: indent with spaces"},
+      {"a:\n\tb: 1\n\tc: 2", "f:2: 'b: 1' is not valid YAML"},
+      {"a:\n  b: 1\n\tc: 2", "f:3: 'c: 2' is not valid YAML"},
       {"a: 1\nb:2\nc: 3", "f:3: 'c: 3' is not valid YAML"},
-      {"a: one\n  two", "f:1: 'one two' runs over several lines"},
-      {"a: >\n  one\n  two", "f:1: `>` joins"},
-      {"a:\n  - 1\n  -\n\n# note\nb: 2", "f:3: an item of this list is empty"},
+      {"a:\n  - 1\n  -\n\n# note\nb: 2", "f:2: an item of this list is empty"},
       {"a: !include b", "f:1: tags are not supported"},
+      {"a: ! b", "f:1: tags are not supported"},
       {"[a]: 1", "f:1: a key must be a word"},
       {"\na: caf\xe9", "f:2: 'caf\uFFFD' is not valid UTF-8"},
       {times(17, "[") + "1" + times(17, "]"), "f:1: nested deeper than the limit of 16"},

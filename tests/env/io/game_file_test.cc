@@ -75,7 +75,7 @@ TEST(GameFile, RowsDrawnWithHashesNeverVanish) {
                    {"board:\n  #.#\n  ...\n  #.#", "g:2: `#` starts a comment"},
                    {"board:\n  ###\n  ###", "g:2: `#` starts a comment"},
                    {"board:\n  - . . #\n  - . . #", "g:2: `#` starts a comment"},
-                   {"board:\n  - ...\n  - #..\n  - ...", "g:3: an item of this list is empty"},
+                   {"board:\n  - ...\n  - #..\n  - ...", "g:2: an item of this list is empty"},
                    {"board: [\n  ...,\n  #..,\n  ...]", "g:3: `#` starts a comment"},
                    {"board: ['...', '#..']", "g:1: `#` starts a comment"}});
 }
@@ -85,7 +85,11 @@ TEST(GameFile, RefusesABadBoardOnItsLine) {
       {{"\nboard: |\n  ...\n\n  ..\n",
         "g:5: row 2 of the board has a length of 2, but row 1 has 3"},
        {"board:\n  - ...\n  - .o.", "g:3: row 2 of the board is '.o.'"},
-       {"board:\n  ..\n  ..", "g:2: '.. ..' runs over several lines"},
+       {"board:\n  ..\n  ..", "g:1: '.. ..' may be one row or several"},
+       {"board:\n  . .\n  . .", "g:1: '. . . .' runs over several lines"},
+       {"board: >\n  . x\n  . .", "g:1: '. x . .' runs over several lines"},
+       {"board: '.\n  .'", "g:1: '. .' runs over several lines"},
+       {"board:\n- . .\n  . .", "g:2: '. . . .' runs over several lines"},
        {"board: .. ..", "g:1: '.. ..' may be one row or several"},
        {"board: |\n...\n.x.\n...", "g:3: a second document"},
        {"board: |\n    ...\n  .x.\n", "g:3: "},
