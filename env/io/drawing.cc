@@ -66,20 +66,6 @@ std::string tile_lines(const std::vector<Tile>& tiles, char label) {
   return text + border_line(tiles.size());
 }
 
-// A name is the user's text, and must not steer the terminal: C0, DEL and C1 controls become '?'.
-std::string without_controls(const std::string& name) {
-  std::string text;
-  for (const char letter : name) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte >= 0x80 && byte < 0xa0 && text.ends_with('\xc2')) {
-      text.back() = '?';
-    } else {
-      text += byte < 0x20 || byte == 0x7f ? '?' : letter;
-    }
-  }
-  return text;
-}
-
 std::string status_line(const Game& game, const State& state) {
   const int lead = margin(game, state);
   const char mover = mark_of(state.seat());
@@ -125,7 +111,7 @@ std::string draw_hand(const Game& game, const State& state, int seat, const Draw
       slots.push_back(std::to_string(slot + 1));
       tiles.push_back(stone_tile(game.stone(seat, slot, state.deal), seat, false, style));
       const std::string name = game.deals_stones() ? "" : game.spec().hands[seat][slot].name;
-      if (!name.empty()) names += fmt::format("  {}: {}\n", slot + 1, without_controls(name));
+      if (!name.empty()) names += fmt::format("  {}: {}\n", slot + 1, printable(name));
     }
     text += heading_line(slots) + border_line(tiles.size()) + tile_lines(tiles, ' ');
   }

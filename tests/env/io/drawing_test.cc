@@ -83,7 +83,7 @@ TEST(Drawing, TheLargestGameFitsATerminal) {
 
 TEST(Drawing, ANameCannotSteerTheTerminal) {
   const Game game(free_spec(2, 1, {{{1, 0, 0, 0}, "é\x1b[2J\xc2\x9b\n"}}));
-  EXPECT_THAT(draw_hand(game, game.start(), 0), EndsWith("  1: é?[2J??\n"));
+  EXPECT_THAT(draw_hand(game, game.start(), 0), EndsWith("  1: é [2J  \n"));
 }
 
 }  // namespace
