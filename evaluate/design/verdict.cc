@@ -64,9 +64,9 @@ Game with_blank_stone(const Game& game, int seat, int slot) {
 // (one - other) * scale, for independent means.
 Estimate scaled_difference(const Estimate& one, const Estimate& other, double scale) {
   if (one.samples == 0 || other.samples == 0) return {};
-  const double value = (one.value - other.value) * scale;
   const double half_width = std::hypot(one.high - one.value, other.high - other.value) * scale;
-  return {value, value - half_width, value + half_width, one.samples + other.samples};
+  return Estimate::around((one.value - other.value) * scale, half_width,
+                          one.samples + other.samples);
 }
 
 // Each step takes a part of the time that is left, so the first answers are the surest to come.

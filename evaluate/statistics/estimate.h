@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 namespace boxilies {
 
 // The standard errors on each side of a 95% confidence interval.
@@ -15,6 +17,9 @@ struct Estimate {
   double high = 0;
   int samples = 0;
 
+  static Estimate around(double value, double half_width, int samples) {
+    return {value, value - half_width, value + half_width, samples};
+  }
   bool operator==(const Estimate&) const = default;
 };
 
@@ -46,5 +51,10 @@ class Tally {
 
 // With Wilson's interval, which stays honest near 0 and 1.
 Estimate share_of(double hits, int samples);
+
+// Of runs that differ only in their seed, with Student's interval. That of one run has no width.
+Estimate mean_of_runs(std::span<const Estimate> runs);
+// With Welch's interval. Without samples unless both have two runs.
+Estimate difference_of_runs(std::span<const Estimate> runs, std::span<const Estimate> others);
 
 }  // namespace boxilies

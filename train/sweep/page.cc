@@ -9,8 +9,6 @@
 namespace boxilies {
 namespace {
 
-using Estimates = std::map<std::string, Estimate>;
-
 // All settings' curves as one history, with each one's number before its keys.
 History joined_curves(const SweepSummary& summary) {
   History joined;
@@ -41,7 +39,7 @@ std::string curves_section(const SweepSummary& summary) {
                                "is that of playing and learning, on all threads together.</p>\n";
 }
 
-std::string cell_of(const Estimates& estimates, const SweepFigure& figure, bool is_difference) {
+std::string cell_of(const Figures& estimates, const SweepFigure& figure, bool is_difference) {
   const auto found = estimates.find(figure.key);
   const bool is_quiet = found == estimates.end() || (is_difference && is_noise(found->second));
   return fmt::format(

@@ -6,17 +6,16 @@
 #include <nlohmann/json.hpp>
 
 #include "env/system/seal.h"
-#include "evaluate/statistics/seeds.h"
 
 namespace boxilies {
 namespace {
 
-SeedSpread spread_of(const History& rows, const std::string& key) {
-  SeedSpread spread;
+std::vector<Estimate> column_of(const History& rows, const std::string& key) {
+  std::vector<Estimate> column;
   for (const HistoryRow& row : rows) {
-    if (row.contains(key)) spread.add(estimate_in(row, key));
+    if (row.contains(key)) column.push_back(estimate_in(row, key));
   }
-  return spread;
+  return column;
 }
 
 History finals_of(const SettingSummary& setting) {
@@ -27,12 +26,17 @@ History finals_of(const SettingSummary& setting) {
   return rows;
 }
 
-Estimate mean_of(const History& rows, const SweepFigure& figure) {
-  Estimate mean = spread_of(rows, figure.key).mean();
-  if (figure.unit == Unit::kShare) {
-    mean = {mean.value, std::max(mean.low, 0.0), std::min(mean.high, 1.0), mean.samples};
+// Of the figures that the rows have.
+Figures means_of(const History& rows) {
+  Figures means;
+  for (const auto& [key, label, unit] : kSweepFigures) {
+    Estimate mean = mean_of_runs(column_of(rows, key));
+    if (unit == Unit::kShare) {
+      mean = {mean.value, std::max(mean.low, 0.0), std::min(mean.high, 1.0), mean.samples};
+    }
+    if (mean.samples > 0) means[key] = mean;
   }
-  return mean;
+  return means;
 }
 
 History mean_curve(const std::map<int, History>& grades, std::size_t runs) {
@@ -40,11 +44,8 @@ History mean_curve(const std::map<int, History>& grades, std::size_t runs) {
   for (const auto& [iteration, rows] : grades) {
     if (rows.size() != runs) continue;
     HistoryRow& point = curve.emplace_back(HistoryRow{
-        {"iteration", iteration}, {"seconds", spread_of(rows, "cpu_seconds").mean().value}});
-    for (const SweepFigure& figure : kSweepFigures) {
-      const Estimate mean = mean_of(rows, figure);
-      const std::string key = figure.key;
-      if (mean.samples == 0) continue;
+        {"iteration", iteration}, {"seconds", mean_of_runs(column_of(rows, "cpu_seconds")).value}});
+    for (const auto& [key, mean] : means_of(rows)) {
       point.insert({{key, mean.value}, {key + "_low", mean.low}, {key + "_high", mean.high}});
     }
   }
@@ -67,11 +68,7 @@ SettingSummary summarise_setting(const Setting& setting,
   }
   const History finals = finals_of(summary);
   summary.curve = mean_curve(grades, finals.size());
-  for (const SweepFigure& figure : kSweepFigures) {
-    if (const Estimate mean = mean_of(finals, figure); mean.samples > 0) {
-      summary.means[figure.key] = mean;
-    }
-  }
+  summary.means = means_of(finals);
   return summary;
 }
 
@@ -79,8 +76,9 @@ void compare(SettingSummary& setting, const SettingSummary& baseline) {
   const History own = finals_of(setting);
   const History others = finals_of(baseline);
   for (const SweepFigure& figure : kSweepFigures) {
-    const auto difference = spread_of(own, figure.key).minus(spread_of(others, figure.key));
-    if (difference) setting.differences[figure.key] = *difference;
+    const Estimate difference =
+        difference_of_runs(column_of(own, figure.key), column_of(others, figure.key));
+    if (difference.samples > 0) setting.differences[figure.key] = difference;
   }
   const auto mean_margin = setting.differences.find(kSweepFigures[0].key);
   if (mean_margin == setting.differences.end()) {
@@ -128,8 +126,7 @@ bool is_finished(const SweepSummary& summary) {
   });
 }
 
-std::string estimate_text(const std::map<std::string, Estimate>& estimates,
-                          const SweepFigure& figure) {
+std::string estimate_text(const Figures& estimates, const SweepFigure& figure) {
   if (!estimates.contains(figure.key)) return "not measured";
   const auto [value, low, high, samples] = estimates.at(figure.key);
   if (samples < 2) return format_figure(value, figure.unit);

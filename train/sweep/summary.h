@@ -3,7 +3,6 @@
 #include <array>
 #include <map>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +34,9 @@ inline constexpr std::array<SweepFigure, 5> kSweepFigures = {{
     {"cpu_seconds", "CPU seconds", Unit::kPlain},
 }};
 
+// By their keys.
+using Figures = std::map<std::string, Estimate>;
+
 struct RunSummary {
   std::string folder;  // Its name.
   std::int64_t seed = 0;
@@ -46,10 +48,10 @@ struct SettingSummary {
   std::string name;
   std::vector<std::pair<std::string, std::string>> values;
   std::vector<RunSummary> runs;
-  // By figure, over the runs that have ended. One run gives no interval.
-  std::map<std::string, Estimate> means;
+  // Over the runs that have ended. One run gives no interval.
+  Figures means;
   // From the first setting, if both have two such runs of one game.
-  std::map<std::string, Estimate> differences;
+  Figures differences;
   // The mean of each grade that they all have, with its CPU time as "seconds".
   History curve;
   std::string verdict;
@@ -65,13 +67,12 @@ inline bool is_noise(const Estimate& difference) {
 }
 
 // With its interval; "not measured" if there is none of that key.
-std::string estimate_text(const std::map<std::string, Estimate>& estimates,
-                          const SweepFigure& figure);
+std::string estimate_text(const Figures& estimates, const SweepFigure& figure);
 // Its `seal` is that of summary_file_of() it, for the purpose kSummaryFormat.
 nlohmann::ordered_json json_of(const SweepSummary& summary);
 std::string summary_file_of(const nlohmann::ordered_json& json);
 std::string text_of(const SweepSummary& summary);
-// Like report_page().
+// An html_page().
 std::string sweep_page(const std::string& name, const SweepSummary& summary);
 
 }  // namespace boxilies
