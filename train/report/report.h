@@ -22,8 +22,4 @@ std::string chart_section(const char* title, const std::vector<Chart>& charts,
 std::string html_page(const char* kind, const std::string& name, const std::string& subtitle,
                       const std::string& body);
 
-// Such a page. `settings` stay text.
-std::string report_page(const std::string& name, const History& history,
-                        const std::string& settings);
-
 }  // namespace boxilies
