@@ -51,6 +51,20 @@ def check_jax_rules(rules: Rules, games: int = 1000) -> None:
         np.testing.assert_array_equal(over, terminated)
 
 
+def python_steps(rules: Rules, games: int, copy: bool) -> Workload:
+    """This project's own, through boxilies.VectorEnv."""
+    env = boxilies.VectorEnv(rules.game, games, copy=copy)
+    env.reset(seed=0)
+
+    def work() -> int:
+        # The step after an ending starts the next game. It takes time, and is not counted.
+        for _ in range(env.game.length + 1):
+            env.step(env.sample_actions())
+        return games * env.game.length
+
+    return work
+
+
 def looped(step: Callable[[Any, jax.Array], Any], carried: Any, work_per_step: int) -> Workload:
     """`step(carried, key)` returns the next `carried`, all of which every step has to write."""
 

@@ -12,8 +12,6 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from vector_env import stepping
-
 ROUNDS = 5
 ENV_GAMES = 4096
 # Larger batches make mctx no faster.
@@ -105,7 +103,8 @@ class Benchmark:
             "steps/s",
             {
                 "C++": self.own(self.standard, "env"),
-                "Python": self.timed(stepping("standard", ENV_GAMES, samples=True)),
+                "Python": self.timed(peers.python_steps(standard, ENV_GAMES, copy=False)),
+                "Python, copy=True": self.timed(peers.python_steps(standard, ENV_GAMES, copy=True)),
             },
             {
                 "Boxilies in JAX": self.timed(peers.jax_steps(standard, ENV_GAMES)),
