@@ -11,34 +11,16 @@
 
 enum { LONGEST_LINE = 1 << 16 };
 
-/* The next byte of text. Some shells write UTF-16, which a first byte of 0xfe or 0xff gives away.
- */
-static int next_byte(void) {
-  static int first = EOF;
-  int byte = getchar();
-  if (first == EOF && (first = byte) >= 0xfe) {
-    getchar();
-    byte = getchar();
-  }
-  if (first >= 0xfe && byte != EOF) {
-    const int second = getchar();
-    const int code = first == 0xff ? second * 256 + byte : byte * 256 + second;
-    if (code == 0xa0) return ' ';
-    return code > 0 && code < 0x80 ? code : '?';
-  }
-  return byte == 0 ? '?' : byte;
-}
-
 /* Returns the line's length, of which at most LONGEST_LINE is kept, or -1 at the end. */
 static long read_line(char line[LONGEST_LINE + 1]) {
   static int byte = 0;
   long length = 0;
   const int after_return = byte == '\r';
-  byte = next_byte();
-  if (after_return && byte == '\n') byte = next_byte();
+  byte = getchar();
+  if (after_return && byte == '\n') byte = getchar();
   if (byte == EOF) return -1;
-  for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte()) {
-    if (length < LONGEST_LINE) line[length] = (char)byte;
+  for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getchar()) {
+    if (length < LONGEST_LINE) line[length] = byte == 0 ? '?' : (char)byte;
     ++length;
   }
   line[length < LONGEST_LINE ? length : LONGEST_LINE] = '\0';

@@ -135,7 +135,7 @@ def test_the_example_moves_as_the_move_command(cli, bots, built, name, simulatio
     assert sum(a != b for a, b in zip(got, wanted, strict=True)) <= count // 200
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_the_example_reads_lines_as_the_move_command(cli, bots, built, encoding, end):
     lines = ["", "4@B2  # a comment", "4@b2 4@b2", WHOLE_GAME.decode(), "4@b2\xa01@a1r90"]
