@@ -3,6 +3,7 @@
 
 let written = null;
 
+/** @returns {Record<string, any>} */
 export function fieldsOf(address) {
   const fields = Object.fromEntries(new URLSearchParams(address.slice(1)));
   if (!fields.game?.startsWith("{")) return fields;

@@ -1,6 +1,9 @@
 // Elements are built from nodes and strings, never from HTML, so a name always stays text.
 
-export const byId = (id) => document.getElementById(id);
+// index.html says which kind of element an id has, so the type has the members of each that is used.
+/** @typedef {HTMLInputElement & Pick<HTMLAnchorElement, "href">} Control */
+export const byId = (id) => /** @type {Control} */ (document.getElementById(id));
+export const targetOf = (/** @type {Event} */ event) => /** @type {Control} */ (event.target);
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -40,8 +40,11 @@ export class Draft {
     });
   }
 
-  constructor(kept) {
-    Object.assign(this, kept);
+  constructor({ id, title, steps, at }) {
+    this.id = id;
+    this.title = title;
+    this.steps = steps;
+    this.at = at;
   }
 
   get design() {

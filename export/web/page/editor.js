@@ -2,7 +2,7 @@
 import { addressOf, fieldsOf, recall, writeAddress } from "./address.js";
 import { ask, Latest, pause, Refusal } from "./api.js";
 import { addMissingStones, drawStones, markFault, missingStones, standardSet } from "./carver.js";
-import { attempt, byId, element, fillSelect, refill, report } from "./dom.js";
+import { attempt, byId, element, fillSelect, refill, report, targetOf } from "./dom.js";
 import { Draft, designOf, gameFileOf, keptDrafts } from "./drafts.js";
 import { printGame } from "./print.js";
 import { drawRefusal, drawSuggestions, drawVerdict, drawWaiting } from "./verdict.js";
@@ -187,16 +187,15 @@ for (const id of ["columns", "rows"]) {
   byId(id).onchange = () => edit(resize);
 }
 for (const rule of RULES) {
-  byId(rule).onchange = ({ target }) =>
-    edit((design) => Object.assign(design, { [rule]: target.value }));
+  byId(rule).onchange = () => edit((design) => Object.assign(design, { [rule]: byId(rule).value }));
 }
 byId("hands").onchange = () => edit(shareHands);
 byId("undo-edit").onclick = () => step(-1);
 byId("redo-edit").onclick = () => step(1);
-byId("draft").onchange = ({ target }) =>
-  open(new Draft(keptDrafts().find(({ id }) => id === target.value) ?? draft));
-byId("title").oninput = ({ target }) => {
-  draft.title = target.value.trim() || "Design";
+byId("draft").onchange = () =>
+  open(new Draft(keptDrafts().find(({ id }) => id === byId("draft").value) ?? draft));
+byId("title").oninput = () => {
+  draft.title = byId("title").value.trim() || "Design";
   draft.keep();
   drawDrafts();
 };
@@ -216,14 +215,14 @@ byId("play-design").onclick = () => {
 };
 byId("download").onclick = download;
 byId("load").onclick = () => byId("file").click();
-byId("file").onchange = ({ target }) => {
-  const [file] = target.files;
-  target.value = ""; // Else choosing the same file again would do nothing.
+byId("file").onchange = () => {
+  const [file] = byId("file").files;
+  byId("file").value = ""; // Else choosing the same file again would do nothing.
   if (file) attempt(() => load(file));
 };
 addEventListener("keydown", (event) => {
   const steps = { z: event.shiftKey ? 1 : -1, y: 1 }[event.key.toLowerCase()];
-  const isOpen = document.body.dataset.view === "design" && event.target.id !== "title";
+  const isOpen = document.body.dataset.view === "design" && targetOf(event).id !== "title";
   if (!steps || !isOpen || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   step(steps);

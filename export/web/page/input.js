@@ -1,5 +1,5 @@
 // Turns mouse, touch and keys into what the user means to do.
-import { byId } from "./dom.js";
+import { byId, targetOf } from "./dom.js";
 import { stacksOf } from "./moves.js";
 import { cellButton, turnPick } from "./table.js";
 
@@ -23,7 +23,8 @@ const usableStone = (event) => event.target.closest('.held[aria-disabled="false"
 // Goes over holes and stops at the rim. From elsewhere it enters the board at a free cell.
 function stepOverBoard([right, down], { columns, rows }) {
   const from = cellOf(document.activeElement);
-  if (from === null) return byId("board").querySelector('[aria-disabled="false"]')?.focus();
+  const free = /** @type {HTMLElement} */ (byId("board").querySelector('[aria-disabled="false"]'));
+  if (from === null) return free?.focus();
   let [x, y] = [(from % columns) + right, Math.floor(from / columns) + down];
   for (; x >= 0 && x < columns && y >= 0 && y < rows; x += right, y += down) {
     const button = cellButton(y * columns + x);
@@ -41,7 +42,7 @@ function commandOf(key, user) {
 
 function listenToKeys(current) {
   addEventListener("keydown", (event) => {
-    const typing = event.target.matches("select, input");
+    const typing = targetOf(event).matches("select, input");
     if (!current() || typing || event.ctrlKey || event.metaKey || event.altKey) return;
     const command = commandOf(event.key, current());
     if (!command) return;
@@ -95,7 +96,7 @@ export function listen(current) {
   board.onpointerover = (event) => current()?.aim(cellOf(event.target));
   board.onpointerleave = () => current()?.aim(null);
   board.addEventListener("focusin", (event) => {
-    if (event.target.matches(":focus-visible")) current().aim(cellOf(event.target));
+    if (targetOf(event).matches(":focus-visible")) current().aim(cellOf(event.target));
   });
   byId("turn").onclick = () => current().turn();
   byId("undo").onclick = () => current().undo();

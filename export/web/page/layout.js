@@ -56,7 +56,7 @@ function fit() {
   table.style.setProperty("--pitch", `${Math.floor(best.size)}px`);
   table.style.setProperty("--held", `${best.held}px`);
   ["near", "far"].forEach((id, i) => {
-    byId(id).style.setProperty("--in-row", Math.max(1, best.inRow[i]));
+    byId(id).style.setProperty("--in-row", String(Math.max(1, best.inRow[i])));
     byId(id).classList.toggle(
       "captioned",
       wanted.hands.some(({ caption }, j) => caption && (i === j || best.arrange === beside)),

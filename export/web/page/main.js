@@ -6,23 +6,21 @@ import { matchView } from "./match.js";
 import { setupView } from "./setup.js";
 
 // A view's check(fields) throws if the address is bad, and else returns a function that opens it.
-const VIEWS = new Map([
-  ["design", editorView],
-  ["setup", setupView],
-]);
+/** @type {{ name: string, user?: object, check(fields: any): Promise<Function>, close(): void }[]} */
+const VIEWS = [editorView, setupView];
 let shown = null;
 
 async function open(address) {
   const fields = fieldsOf(address);
-  const view = VIEWS.get(fields.view) ?? matchView;
+  const view = VIEWS.find(({ name }) => name === fields.view) ?? matchView;
   const asked = location.hash;
   const start = await view.check(fields);
   if (location.hash !== asked) return;
   shown?.close();
   shown = view;
   document.body.dataset.view = view.name;
-  byId("to-play").setAttribute("aria-current", view !== editorView);
-  byId("to-design").setAttribute("aria-current", view === editorView);
+  byId("to-play").setAttribute("aria-current", String(view !== editorView));
+  byId("to-design").setAttribute("aria-current", String(view === editorView));
   byId("to-play").href = recall("play") ?? "#";
   attempt(start);
 }

@@ -91,7 +91,7 @@ function drawPanel() {
   byId("replay").hidden = plyToRetry() === undefined;
   byId("replay").textContent = `Retry move ${plyToRetry() + 1}`;
   drawGraph(record, view);
-  byId("hints").setAttribute("aria-pressed", hintsWanted);
+  byId("hints").setAttribute("aria-pressed", String(hintsWanted));
   byId("undo").disabled = lastOwnPly() < 0;
   byId("back").disabled = shownPly() === 0;
   byId("forward").disabled = !lookingBack();
@@ -272,10 +272,10 @@ const user = {
 };
 
 byId("new").onclick = () => newGame();
-byId("seat").onchange = (event) => newGame({ seat: event.target.value, setup: settings.setup });
-byId("game").onchange = (event) => newGame({ game: event.target.value });
-byId("opponent").onchange = (event) => {
-  settings.opponent = event.target.value;
+byId("seat").onchange = () => newGame({ seat: byId("seat").value, setup: settings.setup });
+byId("game").onchange = () => newGame({ game: byId("game").value });
+byId("opponent").onchange = () => {
+  settings.opponent = byId("opponent").value;
   showPly(shownPly());
 };
 byId("start-review").onclick = () => {

@@ -30,10 +30,10 @@ export function drawSettings(settings, position) {
   };
   byId("position").value = position.text;
   // Another position of the same game, as any command takes it.
-  byId("position").onchange = ({ target }) => {
+  byId("position").onchange = () => {
     const { game, opponent, seat } = settings;
-    location.hash = addressOf({ game, opponent, seat, moves: target.value.trim() });
-    target.value = position.text;
+    location.hash = addressOf({ game, opponent, seat, moves: byId("position").value.trim() });
+    byId("position").value = position.text;
   };
   say("copy-link", "Copy the link");
 }
@@ -47,8 +47,8 @@ byId("copy-link").onclick = () =>
 byId("copy-link").hidden = !navigator.clipboard;
 
 // A link names the sender's copy of the page, which may lie on their disk. Its end fits any copy.
-byId("link").onchange = ({ target }) => {
-  const link = target.value.trim();
-  target.value = "";
+byId("link").onchange = () => {
+  const link = byId("link").value.trim();
+  byId("link").value = "";
   if (link) location.hash = link.slice(link.indexOf("#") + 1);
 };

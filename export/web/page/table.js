@@ -75,8 +75,8 @@ function animateMove(position, origin) {
   const y = origin.y + origin.height / 2 - box.y - box.height / 2;
   const start = { translate: `${x}px ${y}px`, scale: origin.width / box.width, offset: 0 };
   target.classList.add("arriving");
-  target.firstChild.animate([start], { duration: FLIGHT, easing: "ease-out" }).onfinish = () =>
-    target.classList.remove("arriving");
+  target.firstElementChild.animate([start], { duration: FLIGHT, easing: "ease-out" }).onfinish =
+    () => target.classList.remove("arriving");
 
   for (const index of captured) {
     const { owner, arrows } = position.cells[index];
@@ -84,12 +84,12 @@ function animateMove(position, origin) {
       transform: Math.abs(index - cell) === 1 ? "scale(0, 1.15)" : "scale(1.15, 0)",
     };
     const before = drawStone(1 - owner, arrows);
-    const after = cellButton(index).firstChild;
+    const after = cellButton(index).firstElementChild;
     after.after(before);
-    const closing = { delay: FLIGHT, duration: FLIP, easing: "ease-in", fill: "forwards" };
-    const opening = { delay: FLIGHT + FLIP, duration: FLIP, easing: "ease-out", fill: "backwards" };
-    before.animate([edgeOn], closing).onfinish = () => before.remove();
-    after.animate([{ ...edgeOn, offset: 0 }], opening);
+    const closing = { delay: FLIGHT, duration: FLIP, easing: "ease-in" };
+    const opening = { delay: FLIGHT + FLIP, duration: FLIP, easing: "ease-out" };
+    before.animate([edgeOn], { ...closing, fill: "forwards" }).onfinish = () => before.remove();
+    after.animate([{ ...edgeOn, offset: 0 }], { ...opening, fill: "backwards" });
   }
 }
 
@@ -112,17 +112,20 @@ export function sizeTable(position, { nearSeat, isUsers, hinted }) {
 }
 
 // `names` are by seat. With `animated`, the table still shows the position one move earlier.
-export function drawTable(position, { nearSeat, names, animated, ...needs }) {
+export function drawTable(
+  position,
+  { nearSeat, names, isUsers, hinted = false, animated = false },
+) {
   const moved = { seat: 1 - position.seat, ...position.last };
   const source = animated && !calm.matches ? stackButton(position, moved) : null;
-  const origin = source?.firstChild.getBoundingClientRect();
+  const origin = source?.firstElementChild.getBoundingClientRect();
   const board = byId("board");
   board.style.setProperty("--columns", position.columns);
   board.style.setProperty("--rows", position.rows);
   refill(board, position.cells.map(drawCell));
   drawPlayer(byId("near"), position, nearSeat, names[nearSeat]);
   drawPlayer(byId("far"), position, 1 - nearSeat, names[1 - nearSeat]);
-  sizeTable(position, { nearSeat, ...needs });
+  sizeTable(position, { nearSeat, isUsers, hinted });
   if (position.last) cellButton(position.last.cell).classList.add("latest");
   if (origin) animateMove(position, origin);
 }
@@ -134,12 +137,15 @@ export function turnPick(position, pick) {
   const degrees = (ways[turn].degrees - ways[pick.turn].degrees + 360) % 360;
   if (!calm.matches) {
     const before = { rotate: `${-degrees}deg`, offset: 0 };
-    stackButton(position, pick).firstChild.animate([before], { duration: 160, easing: "ease-out" });
+    stackButton(position, pick).firstElementChild.animate([before], {
+      duration: 160,
+      easing: "ease-out",
+    });
   }
   return { ...pick, turn, turned: true };
 }
 
-function markButton(button, { label, usable, hint, exact, withWord }) {
+function markButton(button, { label, usable, hint, exact, withWord = false }) {
   button.querySelector(".result")?.remove();
   if (hint) button.append(resultBadge(hint.margin, exact, withWord));
   button.setAttribute("aria-label", hint ? `${label}; ${longResult(hint.margin, exact)}` : label);
@@ -156,8 +162,8 @@ function markHand(position, seat, { usable, pick, hints }) {
     const copies = slots.length > 1 ? `, ${slots.length} of them` : "";
     const label = `Stone ${index + 1}${name && ` (${name})`}, ${describeArrows(arrows)}${copies}`;
     const hint = usable && hints?.moves.find((each) => each.pick.slot === held.slot);
-    button.firstChild.replaceChildren(...drawStone(seat, arrows).childNodes);
-    button.setAttribute("aria-pressed", picked);
+    button.firstElementChild.replaceChildren(...drawStone(seat, arrows).childNodes);
+    button.setAttribute("aria-pressed", String(picked));
     button.tabIndex = usable ? 0 : -1;
     markButton(button, { label, usable, hint, exact: hints?.exact });
   });
@@ -165,7 +171,7 @@ function markHand(position, seat, { usable, pick, hints }) {
 
 // Shows the pick and the hints, and leaves a move's animation running. `movers` are the seats whose
 // stones the user may pick.
-export function markTable(position, { names, movers, pick, hints, anyCell }) {
+export function markTable(position, { names, movers, pick, hints = null, anyCell = false }) {
   for (const seat of [0, 1])
     markHand(position, seat, { usable: movers.includes(seat), pick, hints });
   byId("turn").disabled = !pick || stoneOf(position, pick).ways.length === 1;
@@ -197,7 +203,9 @@ export function previewMove(position, pick, cell) {
     cellButton(index)?.classList.toggle("threatened", captured.includes(index));
   }
   if (shown)
-    cellButton(cell).firstChild.after(drawStone(pick.seat, wayOf(position, pick).arrows, "ghost"));
+    cellButton(cell).firstElementChild.after(
+      drawStone(pick.seat, wayOf(position, pick).arrows, "ghost"),
+    );
 }
 
 // Shows what should have been played in place of the last move: { pick, cell }, or null.
