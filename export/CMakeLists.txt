@@ -11,14 +11,19 @@ boxilies_embed(boxilies_export c_library_files ${PROJECT_SOURCE_DIR} ${BOXILIES_
 
 # The WebAssembly is compiled already, so an export needs no toolchain.
 file(GLOB module CONFIGURE_DEPENDS js/*)
-list(FILTER module EXCLUDE REGEX "\\.(cc|h)$")
 boxilies_embed(boxilies_export js_module_files ${CMAKE_CURRENT_SOURCE_DIR}/js ${module})
 file(GLOB page CONFIGURE_DEPENDS web/page/*.html web/page/*.css web/page/*.js web/page/*.svg)
 boxilies_embed(boxilies_export page_files ${CMAKE_CURRENT_SOURCE_DIR}/web/page ${page})
-file(GLOB offline CONFIGURE_DEPENDS web/offline/*.js web/offline/*.gz)
+file(GLOB offline CONFIGURE_DEPENDS web/offline/*.js)
 boxilies_embed(boxilies_export offline_files ${CMAKE_CURRENT_SOURCE_DIR}/web/offline ${offline})
 
+# The page carries the WebAssembly zipped, and without a date, so that every build writes the same.
+set(wasm ${CMAKE_CURRENT_SOURCE_DIR}/js/boxilies.wasm)
+set(zipped ${CMAKE_CURRENT_BINARY_DIR}/boxilies.wasm.gz)
+add_custom_command(OUTPUT ${zipped} DEPENDS ${wasm} VERBATIM
+  COMMAND gzip -9 -n < ${wasm} > ${zipped})
+boxilies_embed(boxilies_export zipped_files ${CMAKE_CURRENT_BINARY_DIR} ${zipped})
+
 # Never built here, but so known to the linter and to editors.
-add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL
-  c/boxilies_bot.cc js/entry.cc js/module.cc web/offline/engine.cc)
+add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL c/boxilies_bot.cc wasm/js_calls.cc wasm/module.cc)
 target_link_libraries(boxilies_interfaces PRIVATE boxilies_export)

@@ -46,20 +46,23 @@ std::string array_code(const std::string& name, const Array& array) {
 std::string bot_data_code(const ShippedBot& bot) {
   const Weights& weights = bot.weights;
   std::string code = fmt::format(
-      "// Written by `boxilies export`.\n#include \"agents/players/shipped.h\"\n\n"
+      "// Written by `boxilies export`.\n#include \"agents/engine/engine.h\"\n\n"
       "namespace boxilies {{\n\nstatic GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
       "static Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, \"{}\"}}, "
       "{{}}}};\n",
       spec_code(bot.game), spec_code(weights.game), weights.shape.width, weights.shape.layers,
       weights.shape.architecture);
   for (const auto& [name, array] : weights.arrays) code += array_code(name, array);
+  code += fmt::format(
+      "  return weights;\n}}\n\nShippedBot exported_bot() {{\n  PlayerOptions options;\n"
+      "  options.usual_endgame = {};\n",
+      bot.options.usual_endgame);
+  for (const auto& [key, value] : bot.options.given) {
+    code += fmt::format("  options.set(\"{}\", {});\n", key, value);
+  }
   return code +
-         fmt::format(
-             "  return weights;\n}}\n\nShippedBot exported_bot() {{\n  PlayerOptions options;\n"
-             "  options.usual_endgame = {};\n  options.memory_bytes = {};\n"
-             "  return {{exported_weights(), exported_game(), options}};\n}}\n\n}}  // namespace "
-             "boxilies\n",
-             bot.options.usual_endgame, bot.options.memory_bytes);
+         "  return {exported_weights(), exported_game(), options};\n}\n\n}  // namespace "
+         "boxilies\n";
 }
 
 // What a user reads or includes goes on top, and the C++ under src/.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "agents/io/names.h"
 #include "agents/network/prediction.h"
 #include "env/game/notation.h"
@@ -11,6 +13,7 @@
 #include "env/io/text.h"
 #include "env/system/seal.h"
 #include "env/vector/observation.h"
+#include "export/shipped_file.h"
 #include "export/web/single_file.h"
 
 namespace boxilies {
@@ -45,15 +48,17 @@ std::string test_vectors(const Weights& weights, const Game& game) {
 }
 
 void check_options(const PlayerOptions& options, ExportFormat format) {
-  const PlayerOptions usual;
-  if (options.simulations != usual.simulations || options.seconds ||
-      options.temperature != usual.temperature || options.threads != usual.threads) {
-    throw InputError(
-        "an export takes only the options endgame and memory; each call says how long it thinks");
-  }
-  if (is_onnx(format) &&
-      (options.endgame.value_or(0) != 0 || options.memory_bytes != usual.memory_bytes)) {
-    throw InputError("an ONNX model has no search, so it takes no options");
+  const Words of_calls = {"simulations", "seconds", "temperature", "threads"};
+  for (const auto& [key, value] : options.given) {
+    if (std::ranges::count(of_calls, key) > 0) {
+      throw InputError(
+          fmt::format("an export takes options such as endgame and memory, but not {}: each call "
+                      "says how it thinks",
+                      key));
+    }
+    if (is_onnx(format) && !(key == "endgame" && value == 0)) {
+      throw InputError("an ONNX model has no search, so it takes no options");
+    }
   }
 }
 
@@ -81,7 +86,7 @@ void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path
   check_weights(bot.weights);
   check_can_play(bot.weights, game);
   check_options(bot.options, format);
-  bot.options.usual_endgame = bot.options.endgame.value_or(usual_endgame_of(bot.weights));
+  make_endgame_usual(bot.options, usual_endgame_of(bot.weights));
   if (is_onnx(format)) {
     export_onnx(bot.weights, game, format == ExportFormat::kOnnxFloat, path);
   } else if (format == ExportFormat::kWeb) {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "agents/players/shipped.h"
+#include "agents/engine/engine.h"
 #include "export/export_folder.h"
 
 // A bot for use outside this project.
@@ -23,7 +23,7 @@ inline bool is_onnx(ExportFormat format) {
   return format == ExportFormat::kOnnx || format == ExportFormat::kOnnxFloat;
 }
 
-// Of the bot's options it takes `endgame` and `memory`. Bad input throws InputError, and no failure
+// It refuses the options that are for each call to say. Bad input throws InputError, and no failure
 // leaves a part of an export or harms what an export didn't write.
 void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path& path);
 std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
@@ -32,8 +32,8 @@ std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
 Files c_library(const ShippedBot& bot);
 // js/, and the bot as a file.
 Files js_module(const ShippedBot& bot);
-// The licences of the libraries in the WebAssembly.
-std::string_view wasm_notices();
+// One of js/, which has the WebAssembly and its notices.
+std::string_view js_file(std::string_view name);
 
 // Puts this release's version in the place of the source's "0.0.0".
 void stamp_version(std::string& text);

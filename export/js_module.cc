@@ -9,8 +9,8 @@ namespace boxilies {
 
 std::span<const EmbeddedFile> js_module_files();
 
-std::string_view wasm_notices() {
-  return std::ranges::find(js_module_files(), "NOTICES.txt", &EmbeddedFile::name)->content;
+std::string_view js_file(std::string_view name) {
+  return std::ranges::find(js_module_files(), name, &EmbeddedFile::name)->content;
 }
 
 // The code is the same for every bot, so nothing of the user's goes into it.

@@ -1,7 +1,5 @@
 #include "export/shipped_file.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "agents/io/bot_file.h"
@@ -15,13 +13,17 @@ constexpr const char* kExportOptionsKey = "export_options";
 
 }  // namespace
 
+void make_endgame_usual(PlayerOptions& options, int unless_given) {
+  options.usual_endgame = std::exchange(options.endgame, std::nullopt).value_or(unless_given);
+  options.given.erase("endgame");
+}
+
 std::string serialize_shipped(const ShippedBot& bot) {
-  const int endgame = bot.options.usual_endgame;
+  GivenOptions options = bot.options.given;
+  options["endgame"] = bot.options.usual_endgame;
   TensorFile file = to_tensor_file(bot.weights);
   file.metadata[kExportGameKey] = game_to_json(bot.game);
-  file.metadata[kExportOptionsKey] = fmt::format(
-      "endgame={},memory={}", endgame == kAutoEndgame ? "auto" : std::to_string(endgame),
-      bot.options.memory_bytes >> 20);
+  file.metadata[kExportOptionsKey] = format_options(options);
   return serialize(file);
 }
 
@@ -34,7 +36,7 @@ ShippedBot parse_shipped(std::string_view bytes) try {
     PlayerSpec spec;
     apply_options(spec, file.text(kExportOptionsKey));
     bot.options = spec.options;
-    bot.options.usual_endgame = std::exchange(bot.options.endgame, std::nullopt).value_or(0);
+    make_endgame_usual(bot.options, 0);
   }
   return bot;
 } catch (const InputError& error) {

@@ -1,10 +1,10 @@
 #include "agents/io/names.h"
 
+#include <filesystem>
 #include <utility>
 
 #include "agents/io/bot_file.h"
 #include "agents/io/outside_program.h"
-#include "agents/players/baselines.h"
 #include "agents/players/bot.h"
 #include "agents/players/endgame.h"
 #include "agents/players/levels.h"
@@ -14,6 +14,18 @@
 
 namespace boxilies {
 namespace {
+
+// What can't be looked at counts too, so that opening it reports the cause.
+bool is_path(const std::string& text) {
+  std::error_code error;
+  return std::filesystem::exists(text, error) || (error && error != std::errc::filename_too_long);
+}
+
+PlayerFactory named_program(const PlayerSpec& spec, const Game& game) {
+  return program_player(game, spec.name,
+                        {spec.options.seconds.value_or(ProgramLimits().move_seconds)},
+                        spec.options.solver_limits.check_cancelled);
+}
 
 PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
                         PlayerOptions options) {
@@ -42,9 +54,37 @@ PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weight
 
 }  // namespace
 
-int usual_endgame_of(const Weights& bot) {
-  return bot.arrays == master_bot().arrays ? kAutoEndgame : 0;
+PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared) {
+  // A path may hold commas.
+  for (std::size_t end = text.size(); end != std::string::npos && end > 0;
+       end = text.rfind(',', end - 1)) {
+    if (!is_path(text.substr(0, end))) continue;
+    PlayerSpec spec = {.name = text.substr(0, end), .options = shared};
+    apply_options(spec, std::string_view(text).substr(end));
+    return spec;
+  }
+  return parse_name(text, shared);
 }
+
+PlayerSpec parse_name(const std::string& text, const PlayerOptions& shared) {
+  static const PlayerType program = {"engine:", {"seconds"}, named_program};
+  if (!text.starts_with(program.name)) return parse_built_in(text, shared);
+  // A command may hold commas of its own.
+  const std::size_t last = text.rfind(",seconds=");
+  const bool is_option =
+      last != std::string::npos && text.find_first_of(" ,'\"", last + 1) == std::string::npos;
+  PlayerSpec spec = {.kind = PlayerKind::kProgram,
+                     .name = is_option ? text.substr(0, last) : text,
+                     .options = shared,
+                     .type = &program};
+  apply_options(spec, std::string_view(text).substr(spec.name.size()));
+  spec.name.erase(0, program.name.size());
+  return spec;
+}
+
+bool is_master(const Weights& bot) { return bot.arrays == master_bot().arrays; }
+
+int usual_endgame_of(const Weights& bot) { return is_master(bot) ? kAutoEndgame : 0; }
 
 Weights bot_of(const PlayerSpec& spec) {
   if (spec.kind == PlayerKind::kBot) return load_bot(spec.name);
@@ -52,45 +92,14 @@ Weights bot_of(const PlayerSpec& spec) {
 }
 
 PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot) {
-  const PlayerOptions& options = spec.options;
-  const std::optional<double> seconds = options.seconds;
-  switch (spec.kind) {
-    case PlayerKind::kRandom:
-      return with_endgame(game, random_player(game), options);
-    case PlayerKind::kGreedy:
-      return with_endgame(game, greedy_player(game), options);
-    case PlayerKind::kRollout:
-      return with_endgame(
-          game, rollout_player(game, seconds ? kEndlessSimulations : spec.budget, options),
-          options);
-    case PlayerKind::kAlphaBeta:
-      return with_endgame(game, alpha_beta_player(game, seconds ? kMaxNodes : spec.budget, options),
-                          options);
-    case PlayerKind::kPerfect:
-      return perfect_player(
-          game,
-          {seconds.value_or(options.solver_limits.seconds), options.solver_limits.check_cancelled},
-          options.solver_bytes());
-    case PlayerKind::kProgram:
-      return program_player(game, spec.name, {seconds.value_or(ProgramLimits().move_seconds)},
-                            options.solver_limits.check_cancelled);
-    case PlayerKind::kLevel:
-      return named_level(spec, game, bot);
-    case PlayerKind::kBot:
-      break;
-  }
-  return named_bot(spec.name, bot, game, options);
+  if (spec.kind == PlayerKind::kBot) return named_bot(spec.name, bot, game, spec.options);
+  if (spec.kind == PlayerKind::kLevel) return named_level(spec, game, bot);
+  return with_endgame(game, spec.type->make(spec, game), spec.options);
 }
 
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game) {
   check_options(spec, game);
-  const bool uses_bot = spec.kind == PlayerKind::kBot || spec.kind == PlayerKind::kLevel;
-  return make_player(spec, game, uses_bot ? bot_of(spec) : Weights());
-}
-
-PlayerFactory named_player(const std::string& text, const Game& game,
-                           const PlayerOptions& options) {
-  return load_player(parse_player(text, options), game);
+  return make_player(spec, game, spec.type == nullptr ? bot_of(spec) : Weights());
 }
 
 void run_on_new_threads(int threads, const std::function<void(int)>& work) {

@@ -12,7 +12,14 @@
 // From the names that users give to players. Everything here throws InputError.
 namespace boxilies {
 
-// `master` has exact endings, under any name and from any file. Another bot shows what it learned.
+// A path that exists wins over a name, and the player's own options over `shared`.
+PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {});
+// The same for a name that no user typed just now: it is no path.
+PlayerSpec parse_name(const std::string& text, const PlayerOptions& shared = {});
+
+// Under any name and from any file.
+bool is_master(const Weights& bot);
+// `master` has exact endings. Another bot shows what it learned.
 int usual_endgame_of(const Weights& bot);
 
 // The player's own network, or the one that it may consult.
@@ -21,9 +28,6 @@ Weights bot_of(const PlayerSpec& spec);
 PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot);
 // The same for a player of this one game: it reads the files, and checks the options.
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
-
-PlayerFactory named_player(const std::string& text, const Game& game,
-                           const PlayerOptions& options = {});
 
 // A RunThreads whose threads last for one move, so a player holds none that a fork would lose.
 void run_on_new_threads(int threads, const std::function<void(int)>& work);

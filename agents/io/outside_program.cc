@@ -27,18 +27,18 @@ constexpr std::size_t kLongestAnswer = 1 << 16;
 constexpr std::size_t kKeptErrorBytes = 2000;
 constexpr double kSecondsToExit = 0.5;
 
-// One run of an engine's program. Its methods throw InputError with the cause.
+// One run of the program. Its methods throw InputError with the cause.
 class ProgramProcess {
  public:
-  // The guard leads the engine's process group, and kills all of it when its input closes. That
-  // also happens if this program is killed, when no destructor would run.
+  // The guard leads the program's process group, and kills all of it when its input closes. That
+  // also happens if this process is killed, when no destructor would run.
   ProgramProcess(const std::vector<std::string>& command, const Game& game)
       : guard_({{"/bin/sh", "-c", "read -r _; kill -9 0"},
                 {lifeline_.reading.number(), STDERR_FILENO, STDERR_FILENO}}),
-        engine_({command,
-                 {input_.reading.number(), output_.writing.number(), errors_.writing.number()},
-                 {fmt::format("{}={}", kGameVariable, game_to_json(game.spec()))},
-                 guard_.id()}) {
+        program_({command,
+                  {input_.reading.number(), output_.writing.number(), errors_.writing.number()},
+                  {fmt::format("{}={}", kGameVariable, game_to_json(game.spec()))},
+                  guard_.id()}) {
     // The reading end of its input stays open here, so that no write raises SIGPIPE.
     output_.writing.reset();
     errors_.writing.reset();
@@ -49,7 +49,7 @@ class ProgramProcess {
   ~ProgramProcess() {
     if (is_inherited()) return;
     input_.writing.reset();
-    engine_.wait(kSecondsToExit);
+    program_.wait(kSecondsToExit);
     ::kill(-guard_.id(), SIGKILL);
   }
 
@@ -128,7 +128,7 @@ class ProgramProcess {
       std::array<pollfd, 2> ends = {pollfd{output_.reading.number(), POLLIN},
                                     pollfd{errors_.reading.number(), POLLIN}};
       ::poll(ends.data(), ends.size(), 20);
-      const bool has_ended = output_.reading.number() < 0 || engine_.wait(0);
+      const bool has_ended = output_.reading.number() < 0 || program_.wait(0);
       take_output();
       if (said_.find('\n') != std::string::npos) return;
       if (said_.size() > kLongestAnswer) {
@@ -141,7 +141,7 @@ class ProgramProcess {
   }
 
   std::string ending() {
-    const std::optional<int> status = engine_.wait(kSecondsToExit);
+    const std::optional<int> status = program_.wait(kSecondsToExit);
     take_output();
     if (!status) return "it closed its output";
     if (WIFSIGNALED(*status)) return fmt::format("it exited on signal {}", WTERMSIG(*status));
@@ -155,7 +155,7 @@ class ProgramProcess {
   Pipe output_;
   Pipe errors_;
   Process guard_;
-  Process engine_;
+  Process program_;
   std::string said_;
   std::string complaints_;
 };

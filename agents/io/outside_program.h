@@ -8,7 +8,7 @@
 
 namespace boxilies {
 
-// The environment variable that tells an engine its game, as JSON.
+// The environment variable that tells an outside program its game, as JSON.
 inline constexpr const char* kGameVariable = "BOXILIES_GAME";
 
 struct ProgramLimits {
@@ -16,7 +16,7 @@ struct ProgramLimits {
   double start_seconds = 30;  // Until it reads its first position. It is never the shorter one.
 };
 
-// An engine failed. The message has its name, the position and the cause.
+// An outside program failed. The message has its name, the position and the cause.
 class ProgramError : public InputError {
  public:
   using InputError::InputError;

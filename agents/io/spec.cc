@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cmath>
 #include <ranges>
 #include <set>
 #include <vector>
@@ -15,163 +15,151 @@
 #include "env/base/error.h"
 #include "env/io/document.h"
 #include "env/io/text.h"
-#include "env/system/thread_pool.h"
 
 namespace boxilies {
 namespace {
 
-constexpr std::string_view kEnginePrefix = "engine:";
-constexpr double kMostSeconds = 1e6;
-// WebAssembly has addresses of 32 bits.
-constexpr int kMostMegabytes = sizeof(std::size_t) > 4 ? 1 << 20 : 1536;
-
-std::optional<PlayerKind> built_in_kind(std::string_view name) {
-  if (name == "random") return PlayerKind::kRandom;
-  if (name == "greedy") return PlayerKind::kGreedy;
-  if (name == "perfect") return PlayerKind::kPerfect;
-  if (level_named(name) != nullptr) return PlayerKind::kLevel;
-  if (name.starts_with("rollout:")) return PlayerKind::kRollout;
-  if (name == "alphabeta" || name.starts_with("alphabeta:")) return PlayerKind::kAlphaBeta;
-  if (name == kMasterName) return PlayerKind::kBot;
-  return std::nullopt;
+// A budget gives way to a clock.
+int budget_or(const PlayerSpec& spec, int most) {
+  return spec.options.seconds ? most : spec.budget;
 }
 
-// What can't be looked at counts too, so that opening it reports the cause.
-bool is_path(const std::string& text) {
-  std::error_code error;
-  return std::filesystem::exists(text, error) || (error && error != std::errc::filename_too_long);
+const std::vector<PlayerType>& baselines() {
+  static const std::vector<PlayerType> types = {
+      {"random",
+       {"endgame"},
+       [](const PlayerSpec& /*spec*/, const Game& game) { return random_player(game); }},
+      {"greedy",
+       {"endgame"},
+       [](const PlayerSpec& /*spec*/, const Game& game) { return greedy_player(game); }},
+      {"perfect",
+       {"seconds", "memory"},
+       [](const PlayerSpec& spec, const Game& game) {
+         SolverLimits limits = spec.options.solver_limits;
+         limits.seconds = spec.options.seconds.value_or(limits.seconds);
+         return perfect_player(game, limits, spec.options.solver_bytes());
+       }},
+      {"alphabeta",
+       {"seconds", "endgame", "memory"},
+       [](const PlayerSpec& spec, const Game& game) {
+         return alpha_beta_player(game, budget_or(spec, kMaxNodes), spec.options);
+       },
+       kMaxNodes,
+       kDefaultNodes},
+      {"rollout",
+       {"seconds", "endgame", "memory"},
+       [](const PlayerSpec& spec, const Game& game) {
+         return rollout_player(game, budget_or(spec, kEndlessSimulations), spec.options);
+       },
+       kMaxSimulations},
+  };
+  return types;
 }
 
-// The kind, and the length of the text before the options.
-std::pair<std::optional<PlayerKind>, std::size_t> find_name(const std::string& text) {
-  const std::size_t comma = std::min(text.find(','), text.size());
-  if (!text.starts_with(kEnginePrefix)) return {built_in_kind(text.substr(0, comma)), comma};
-  // A command may hold commas of its own.
-  const std::size_t last = text.rfind(",seconds=");
-  const bool is_option =
-      last != std::string::npos && text.find_first_of(" ,'\"", last + 1) == std::string::npos;
-  return {PlayerKind::kProgram, is_option ? last : text.size()};
+bool needs_budget(const PlayerType& type) { return type.most_budget > 0 && type.usual_budget == 0; }
+
+const PlayerType* baseline_named(const std::string& name) {
+  for (const PlayerType& type : baselines()) {
+    if (name == type.name && !needs_budget(type)) return &type;
+    if (name.starts_with(type.name + ":") && type.most_budget > 0) return &type;
+  }
+  return nullptr;
+}
+
+int budget_of(const PlayerType& type, const std::string& name) {
+  if (name == type.name) return type.usual_budget;
+  const std::optional<std::int64_t> budget = parse_whole_number(name.substr(type.name.size() + 1));
+  if (budget && *budget >= 1 && *budget <= type.most_budget) return static_cast<int>(*budget);
+  throw InputError(fmt::format("{}: N in {}:N is a number from 1 to {}", in_quotes(name), type.name,
+                               type.most_budget));
+}
+
+// The word that was most likely meant, else `list`.
+std::string advice(const std::string& word, const Words& known, const std::string& list) {
+  const std::optional<std::string> nearest = nearest_word(word, known);
+  return nearest ? "did you mean " + in_quotes(*nearest) + "?" : list;
 }
 
 [[noreturn]] void refuse_name(const std::string& name) {
-  const Words names = {"random", "greedy",  "perfect",   "easy",     "medium",
-                       "hard",   "careful", "alphabeta", kMasterName};
-  const std::optional<std::string> nearest = nearest_word(name, names);
-  throw InputError(fmt::format("{} is no player, bot file or run folder; {}", in_quotes(name),
-                               nearest
-                                   ? "did you mean " + in_quotes(*nearest) + "?"
-                                   : fmt::format("the players are {}, rollout:N and engine:COMMAND",
-                                                 fmt::join(names, ", "))));
-}
-
-int budget_of(const std::string& name, int most) {
-  const std::size_t colon = name.find(':');
-  if (colon == std::string::npos) return kDefaultNodes;
-  const std::optional<std::int64_t> budget = parse_whole_number(name.substr(colon + 1));
-  if (budget && *budget >= 1 && *budget <= most) return static_cast<int>(*budget);
-  throw InputError(fmt::format("{}: N in {}:N is a number from 1 to {}", in_quotes(name),
-                               name.substr(0, colon), most));
-}
-
-Words options_of(const PlayerSpec& spec) {
-  switch (spec.kind) {
-    case PlayerKind::kRandom:
-    case PlayerKind::kGreedy:
-      return {"endgame"};
-    case PlayerKind::kProgram:
-      return {"seconds"};
-    case PlayerKind::kPerfect:
-      return {"seconds", "memory"};
-    case PlayerKind::kRollout:
-    case PlayerKind::kAlphaBeta:
-      return {"seconds", "endgame", "memory"};
-    case PlayerKind::kLevel:  // Most are for the bot that it consults.
-    case PlayerKind::kBot:
-      break;
+  Words names = {kMasterName, std::string(kCareful.name)};
+  for (const Level& level : kLevels) names.emplace_back(level.name);
+  for (const PlayerType& type : baselines()) {
+    names.push_back(type.name + (needs_budget(type) ? ":N" : ""));
   }
-  return {"simulations", "seconds", "endgame", "temperature", "threads", "memory"};
+  const std::string list =
+      fmt::format("the players are {} and engine:COMMAND", fmt::join(names, ", "));
+  throw InputError(fmt::format("{} is no player, bot file or run folder; {}", in_quotes(name),
+                               advice(name, names, list)));
 }
 
 void check_key(const PlayerSpec& spec, const std::string& key) {
-  const Words own = options_of(spec);
+  const Words all = player_option_keys();
+  // A level takes them for the bot that it consults.
+  const Words& own = spec.type != nullptr ? spec.type->options : all;
   if (std::ranges::count(own, key) > 0) return;
-  const Words all = options_of({});
   const std::string list = fmt::format("it takes {}", fmt::join(own, ", "));
   if (std::ranges::count(all, key) > 0) {
     throw InputError(fmt::format("this player has no use for {}; {}", in_quotes(key), list));
   }
-  const std::optional<std::string> nearest = nearest_word(key, all);
-  throw InputError(fmt::format("unknown option {}; {}", in_quotes(key),
-                               nearest ? "did you mean " + in_quotes(*nearest) + "?" : list));
+  throw InputError(fmt::format("unknown option {}; {}", in_quotes(key), advice(key, all, list)));
 }
 
-void set_option(PlayerOptions& options, const Node& value) {
-  if (value.key == "simulations") {
-    options.simulations = static_cast<int>(value.whole_number(0, kMaxSimulations));
-  } else if (value.key == "seconds") {
-    options.seconds = value.number(1e-9, kMostSeconds);
-  } else if (value.key == "temperature") {
-    options.temperature = static_cast<float>(value.number(0, 100));
-  } else if (value.key == "threads") {
-    options.threads = static_cast<int>(value.whole_number(1, kMaxThreads));
-  } else if (value.key == "memory") {
-    options.memory_bytes = value.whole_number(1, kMostMegabytes) << 20;
-    options.caps_threads = true;
-  } else if (value.is("auto")) {
-    options.endgame = kAutoEndgame;
-  } else {
-    options.endgame = static_cast<int>(value.whole_number(0, kMaxCells));
-  }
+double value_of(const PlayerOption& option, std::string_view text) {
+  const Node node = {
+      .kind = Node::Kind::kText, .key = std::string(option.key), .scalar = std::string(text)};
+  const auto [least, most] = option.range;
+  if (option.type == PlayerOption::kNumber) return node.number(least, most);
+  if (option.type == PlayerOption::kCellsOrAuto && node.is("auto")) return kAutoEndgame;
+  return static_cast<double>(node.whole_number(std::llround(least), std::llround(most)));
 }
 
 }  // namespace
 
-void apply_options(PlayerSpec& spec, std::string_view options) {
-  std::set<std::string> given;
+PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared) {
+  PlayerSpec spec = {.name = text.substr(0, text.find(',')), .options = shared};
+  spec.type = baseline_named(spec.name);
+  if (spec.type != nullptr) {
+    spec.kind = PlayerKind::kBaseline;
+    spec.budget = budget_of(*spec.type, spec.name);
+  } else if (level_named(spec.name) != nullptr) {
+    spec.kind = PlayerKind::kLevel;
+  } else if (spec.name != kMasterName) {
+    refuse_name(spec.name);
+  }
+  apply_options(spec, std::string_view(text).substr(spec.name.size()));
+  return spec;
+}
+
+Words player_option_keys() {
+  Words keys;
+  for (const PlayerOption& option : kPlayerOptions) keys.emplace_back(option.key);
+  return keys;
+}
+
+void apply_options(PlayerSpec& spec, std::string_view options) try {
+  std::set<std::string> seen;
   for (const auto part : std::views::split(options, ',')) {
     const std::string_view option = trimmed({part.begin(), part.end()});
     if (option.empty()) continue;
     const std::size_t equals = option.find('=');
     const std::string key = lower_case(trimmed(option.substr(0, equals)));
-
-    try {
-      check_key(spec, key);
-      if (equals == std::string::npos) throw InputError(fmt::format("write {0} as {0}=VALUE", key));
-      if (!given.insert(key).second) throw InputError(in_quotes(key) + " is given twice");
-      set_option(spec.options, {.kind = Node::Kind::kText,
-                                .key = key,
-                                .scalar = std::string(trimmed(option.substr(equals + 1)))});
-    } catch (const InputError& error) {
-      throw InputError(error.cause, {spec.name});
-    }
+    check_key(spec, key);
+    if (equals == std::string::npos) throw InputError(fmt::format("write {0} as {0}=VALUE", key));
+    if (!seen.insert(key).second) throw InputError(in_quotes(key) + " is given twice");
+    spec.options.set(key, value_of(player_option(key), trimmed(option.substr(equals + 1))));
   }
-  spec.has_simulations = spec.has_simulations || given.contains("simulations");
-  if (given.contains("seconds") && !given.contains("simulations")) {
-    spec.options.simulations = kEndlessSimulations;
-  }
+} catch (const InputError& error) {
+  throw InputError(error.cause, {spec.name});
 }
 
-PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared) {
-  // A path may hold commas.
-  for (std::size_t end = text.size(); end != std::string::npos && end > 0;
-       end = text.rfind(',', end - 1)) {
-    if (!is_path(text.substr(0, end))) continue;
-    PlayerSpec spec = {.name = text.substr(0, end), .options = shared};
-    apply_options(spec, std::string_view(text).substr(end));
-    return spec;
+std::string format_options(const GivenOptions& options) {
+  Words parts;
+  for (const auto& [key, value] : options) {
+    const bool is_auto =
+        player_option(key).type == PlayerOption::kCellsOrAuto && value == kAutoEndgame;
+    parts.push_back(is_auto ? key + "=auto" : fmt::format("{}={}", key, value));
   }
-  return parse_built_in(text, shared);
-}
-
-PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared) {
-  const auto [kind, length] = find_name(text);
-  if (!kind) refuse_name(text.substr(0, length));
-  PlayerSpec spec = {.kind = *kind, .name = text.substr(0, length), .options = shared};
-  if (kind == PlayerKind::kRollout) spec.budget = budget_of(spec.name, kMaxSimulations);
-  if (kind == PlayerKind::kAlphaBeta) spec.budget = budget_of(spec.name, kMaxNodes);
-  apply_options(spec, std::string_view(text).substr(length));
-  if (kind == PlayerKind::kProgram) spec.name.erase(0, kEnginePrefix.size());
-  return spec;
+  return fmt::format("{}", fmt::join(parts, ","));
 }
 
 bool searches_with_bot(const PlayerSpec& spec, const Game& game) {
@@ -193,8 +181,8 @@ void check_options(const PlayerSpec& spec, const Game& game) {
   } else if (spec.kind == PlayerKind::kLevel) {
     const char* const cause = "this level consults no bot in this game";
     refuse_if(is_timed, "seconds", cause);
-    refuse_if(spec.has_simulations && options.simulations != kDefaultSimulations, "simulations",
-              cause);
+    refuse_if(options.given.contains("simulations") && options.simulations != kDefaultSimulations,
+              "simulations", cause);
     refuse_if(options.temperature > 0, "temperature", cause);
     refuse_if(options.threads > 1, "threads", cause);
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "agents/player.h"
 #include "agents/players/options.h"
 
 namespace boxilies {
@@ -12,33 +13,38 @@ inline constexpr const char* kPlayerKinds =
     "master, random, greedy, rollout:N, alphabeta, perfect, a level, a bot file, a run folder or "
     "engine:COMMAND";
 
-enum class PlayerKind : std::uint8_t {
-  kRandom,
-  kGreedy,
-  kPerfect,
-  kLevel,
-  kRollout,
-  kAlphaBeta,
-  kProgram,
-  kBot,
+enum class PlayerKind : std::uint8_t { kBaseline, kLevel, kProgram, kBot };
+
+struct PlayerSpec;
+
+// A player that needs no network.
+struct PlayerType {
+  std::string name;
+  Words options;  // Those that it takes.
+  PlayerFactory (*make)(const PlayerSpec& spec, const Game& game);
+  // The N of name:N. Without a usual one it must be given.
+  int most_budget = 0;
+  int usual_budget = 0;
 };
 
 // A player as users write it, `name,key=value,...`, taken apart.
 struct PlayerSpec {
   PlayerKind kind = PlayerKind::kBot;
-  std::string name;  // Without the options. An engine's is its command.
-  int budget = 0;    // The N of rollout:N and alphabeta:N.
+  std::string name;  // Without the options. An outside program's is its command.
+  int budget = 0;
   PlayerOptions options;
-  bool has_simulations = false;  // Among its own options, and not only the command's.
+  const PlayerType* type = nullptr;  // Unless it is a bot or a level.
 };
 
-// A path that exists wins over a name, and the player's own options over `shared`. Throws
-// InputError.
-PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {});
-// For a name that no user typed just now: whatever files lie about, it is no path.
+// A baseline, a level or `master`, whatever files lie about. Its own options win over `shared`.
+// Throws InputError.
 PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared = {});
+
+Words player_option_keys();
 // Applies `key=value,...`. Throws InputError.
 void apply_options(PlayerSpec& spec, std::string_view options);
+// As apply_options() reads them.
+std::string format_options(const GivenOptions& options);
 
 // Whether it is a bot, or a level that consults one in this game.
 bool searches_with_bot(const PlayerSpec& spec, const Game& game);

@@ -30,7 +30,7 @@ std::size_t graph_bytes(const Game& game, const PlayerOptions& options) {
   const bool solves = options.endgame_cells() != 0;
   // One solver takes the root, and others the leaves.
   const std::size_t bytes = options.memory_bytes - (solves ? 2 * options.ending_bytes() : 0);
-  if (!options.caps_threads) return bytes;
+  if (!options.given.contains("memory")) return bytes;
   const std::size_t buffers = (options.threads - 1) * bytes_of_thread(game, solves);
   if (2 * buffers <= options.memory_bytes) return bytes - buffers;
   throw InputError("in this game, threads=" + std::to_string(options.threads) +

@@ -1,9 +1,9 @@
 #include <cstdlib>
 
+#include "agents/io/engine_json.h"
 #include "agents/io/names.h"
 #include "agents/io/outside_program.h"
 #include "cli/options.h"
-#include "env/game/notation.h"
 #include "env/io/game_file.h"
 
 namespace boxilies::cli {
@@ -30,16 +30,8 @@ class MoveCommand : public GameCommand {
     const auto player = load_player(spec, game)();
     Random seeds(execution_.seed);
     return answer_positions(game, [&](const Line& line) {
-      const Choice choice = player->choose_one(line, seeds());
-      const std::string move = format_move(game, choice.move);
-      Json json = {{"move", move}, {"action", game.action_of(choice.move)}};
-      if (choice.value) {
-        json["value"] = choice.value->outcome;
-        json["margin"] = choice.value->margin;
-        json["proved"] = choice.is_proved;
-        json["simulations"] = choice.simulations;
-      }
-      return Answer{json, move};
+      const Json json = choice_json(game, player->choose_one(line, seeds()));
+      return Answer{json, json["move"]};
     });
   }
 

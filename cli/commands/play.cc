@@ -6,9 +6,9 @@
 #include <iostream>
 #include <random>
 
+#include "agents/engine/engine.h"
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
-#include "agents/players/analysis.h"
 #include "cli/options.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
@@ -35,43 +35,37 @@ std::string result_in_words(float margin, bool exact) {
 class TerminalGame {
  public:
   struct Setup {
-    Game game;
     std::string opponent_name;
-    std::unique_ptr<Player> opponent;
-    Weights bot;
-    double hint_seconds = 0;
     int seat = 0;
     std::uint64_t seed = 0;
     bool colour = false;
   };
 
-  TerminalGame(Setup setup, Line line)
-      : setup_(std::move(setup)), line_(std::move(line)), seeds_(setup_.seed) {
-    rewind_to(line_.moves.size());
-  }
+  // The engine's player is the opponent.
+  TerminalGame(Engine engine, Setup setup) : engine_(std::move(engine)), setup_(std::move(setup)) {}
 
   // Until the game is over, or the user quits or ends the input.
   void run() {
     fmt::print("You are {} and play {}, against {}. Type:\n{}", mark_of(setup_.seat),
                setup_.seat == 0 ? "first" : "second", setup_.opponent_name, kPlayHelp);
     LineReader input(std::cin);
-    while (!line_.state.is_over()) {
-      if (line_.state.seat() != setup_.seat) {
-        make(setup_.opponent->choose_one(line_, seeds_()).move);
+    while (!state().is_over()) {
+      if (state().seat() != setup_.seat) {
+        make(engine_.choose(setup_.seed).move);
       } else if (!take_turn(input)) {
         return;
       }
     }
     draw();
-    const int lead = margin_for(setup_.game, line_.state, setup_.seat);
-    if (lead != 0) fmt::print("{}\n", lead > 0 ? "You win!" : "You lose.");
+    const int margin = margin_for(game(), state(), setup_.seat);
+    if (margin != 0) fmt::print("{}\n", margin > 0 ? "You win!" : "You lose.");
   }
 
   void print_moves() const {
-    const std::string moves = format_moves(setup_.game, line_.moves);
-    const std::string text = format_position(setup_.game, line_);
-    if (setup_.game.deals_stones()) fmt::print("Deal: {}\n", line_.state.deal);
-    if (line_.first_ply() == 0) fmt::print("Moves: {}\n", moves);
+    const std::string moves = format_moves(game(), engine_.line().moves);
+    const std::string text = format_position(game(), engine_.line());
+    if (game().deals_stones()) fmt::print("Deal: {}\n", state().deal);
+    if (engine_.line().first_ply() == 0) fmt::print("Moves: {}\n", moves);
     if (text != moves) fmt::print("Position: {}\n", text);
   }
 
@@ -79,7 +73,7 @@ class TerminalGame {
   // Returns false if the user leaves.
   bool take_turn(LineReader& input) {
     draw();
-    for (const int ply = line_.state.ply; line_.state.ply == ply;) {
+    for (const int ply = state().ply; state().ply == ply;) {
       fmt::print("{}> ", mark_of(setup_.seat));
       flush_output();
       try {
@@ -105,64 +99,63 @@ class TerminalGame {
     } else if (const std::optional<std::int64_t> number = parse_whole_number(word)) {
       show_turns(*number);
     } else {
-      make(parse_move(setup_.game, line_.state, word));
+      make(engine_.parse_move(word));
     }
   }
 
   void make(Move move) {
-    const bool by_user = line_.state.seat() == setup_.seat;
-    const Bits captured = extend(setup_.game, line_, move);
-    changed_ = captured | bit(move.cell);
+    const bool by_user = state().seat() == setup_.seat;
+    const Bits captured = engine_.play(move);
     std::string taken;
     for (const int cell : Members(captured)) {
-      taken.append(taken.empty() ? " and took " : ", ").append(cell_name(setup_.game, cell));
+      taken.append(taken.empty() ? " and took " : ", ").append(cell_name(game(), cell));
     }
     fmt::print("{} played {}{}.\n", by_user ? "You" : setup_.opponent_name,
-               format_move(setup_.game, move), taken);
+               format_move(game(), move), taken);
   }
 
   void undo() {
-    if (line_.moves.size() < 2) throw InputError("you have no move to take back");
-    rewind_to(line_.moves.size() - 2);
-  }
-
-  void rewind_to(std::size_t kept) {
-    const std::vector<Move> moves = line_.moves;
-    line_ = start_of_line(setup_.game, line_, 0);
-    changed_ = 0;
-    for (const Move move : std::span(moves).first(kept)) {
-      changed_ = extend(setup_.game, line_, move) | bit(move.cell);
-    }
+    if (engine_.line().moves.size() < 2) throw InputError("you have no move to take back");
+    engine_.undo();
+    engine_.undo();
   }
 
   void hint() const {
     constexpr std::size_t kShown = 5;
-    const Analysis analysis =
-        analyse(setup_.game, line_.state, setup_.bot, {.solver_seconds = setup_.hint_seconds});
+    const Analysis analysis = engine_.hints();
     fmt::print("{}\n", analysis.exact ? "The best moves, with perfect play from here on:"
                                       : "The best moves, by an estimate of your final lead:");
     for (std::size_t i = 0; i < std::min(kShown, analysis.moves.size()); ++i) {
-      fmt::print("  {:<10} {}\n", format_move(setup_.game, analysis.moves[i].move),
+      fmt::print("  {:<10} {}\n", format_move(game(), analysis.moves[i].move),
                  result_in_words(analysis.moves[i].margin, analysis.exact));
     }
   }
 
   void show_turns(std::int64_t number) const {
     const int slot = number < 1 || number > kMaxHand ? kMaxHand : static_cast<int>(number) - 1;
-    if (!contains(line_.state.my_hand, slot)) {
+    if (!contains(state().my_hand, slot)) {
       throw InputError(fmt::format("you hold no stone {}", number));
     }
-    fmt::print("{}", draw_turns(setup_.game, line_.state, slot, {.colour = setup_.colour}));
+    fmt::print("{}", draw_turns(game(), state(), slot, {.colour = setup_.colour}));
+  }
+
+  // The cells that the last move filled and captured.
+  Bits changed() const {
+    const Line& line = engine_.line();
+    if (line.moves.empty()) return 0;
+    const State before = start_of_line(game(), line, static_cast<int>(line.moves.size()) - 1).state;
+    return captured_by(game(), before, line.moves.back()) | bit(line.moves.back().cell);
   }
 
   void draw() const {
-    fmt::print("\n{}", draw_position(setup_.game, line_.state, {setup_.colour, changed_}));
+    fmt::print("\n{}", draw_position(game(), state(), {setup_.colour, changed()}));
   }
 
+  const Game& game() const { return engine_.game(); }
+  const State& state() const { return engine_.state(); }
+
+  Engine engine_;
   Setup setup_;
-  Line line_;
-  Random seeds_;
-  Bits changed_ = 0;  // By the last move.
 };
 
 bool terminal_takes_colour() {
@@ -201,14 +194,13 @@ class PlayCommand : public GameCommand {
     // Hints have a use for --bot, whoever the opponent is.
     const Weights bot = bot_of(opponent);
     const Weights adviser = players_.bot ? load_bot(*players_.bot) : bot;
-    check_can_play(adviser, game);
-    const std::uint64_t seed = execution_.seed;
+    Engine engine(game, adviser, {.solver_seconds = hint_seconds_});
     DealOptions deal = deal_for(game);
-    deal.fresh = scramble(seed) >> 33;
-    Line line = parse_position(game, moves_, deal);
-    TerminalGame match({game, player_, make_player(opponent, game, bot)(), adviser, hint_seconds_,
-                        seat_.value_or(0), seed, terminal_takes_colour()},
-                       std::move(line));
+    deal.fresh = scramble(execution_.seed) >> 33;
+    engine.set_position(moves_, deal);
+    engine.set_player(make_player(opponent, game, bot));
+    TerminalGame match(std::move(engine),
+                       {player_, seat_.value_or(0), execution_.seed, terminal_takes_colour()});
     try {
       match.run();
     } catch (const InputError&) {

@@ -4,10 +4,9 @@
 #include <array>
 #include <cstdio>
 #include <new>
-#include <optional>
+#include <utility>
 
-#include "agents/players/analysis.h"
-#include "agents/players/shipped.h"
+#include "agents/engine/engine.h"
 #include "env/game/notation.h"
 #include "env/game/position_text.h"
 
@@ -22,14 +21,7 @@ static const ShippedBot& shipped() {
 }  // namespace boxilies
 
 struct BoxiliesGame {
-  BoxiliesGame(const boxilies::GameSpec& spec, std::uint32_t deal)
-      : player(boxilies::shipped().weights, boxilies::Game(spec)),
-        line{.state = rules().start(deal)} {}
-
-  const boxilies::Game& rules() const { return player.game(); }
-
-  boxilies::ShippedPlayer player;
-  boxilies::Line line;
+  boxilies::Engine engine;
   std::array<char, 256> error{};  // Of fixed size, so that reporting can't fail.
 };
 
@@ -50,11 +42,6 @@ void require(bool holds, const char* cause, BoxiliesStatus status = BOXILIES_BAD
 
 void require_pointer(const void* pointer) { require(pointer != nullptr, "a pointer is null"); }
 
-void require_unfinished(const BoxiliesGame& game) {
-  require(!game.line.state.is_over(), "the game is over: no move is left to make",
-          BOXILIES_GAME_OVER);
-}
-
 // No exception may reach C. An InputError becomes `bad_input`.
 template <typename Call>
 BoxiliesStatus guarded(BoxiliesGame* game, BoxiliesStatus bad_input, const Call& call) {
@@ -64,10 +51,12 @@ BoxiliesStatus guarded(BoxiliesGame* game, BoxiliesStatus bad_input, const Call&
     return status;
   };
   try {
-    call();
+    call(game->engine);
     return end(BOXILIES_OK, "");
   } catch (const Refusal& refusal) {
     return end(refusal.status, refusal.cause);
+  } catch (const GameOver& error) {
+    return end(BOXILIES_GAME_OVER, error.what());
   } catch (const InputError& error) {
     return end(bad_input, error.what());
   } catch (const std::bad_alloc&) {
@@ -128,9 +117,9 @@ BoxiliesPosition position_of(const Game& game, const State& state) {
 }
 
 // The way through text says why a move is illegal, and takes any turn that looks the same.
-Move legal_move(const BoxiliesGame& game, BoxiliesMove move) {
-  require_unfinished(game);
-  return parse_move(game.rules(), game.line.state, text_of(game.rules(), move));
+Move legal_move(const Engine& engine, BoxiliesMove move) {
+  if (engine.state().is_over()) throw GameOver();
+  return engine.parse_move(text_of(engine.game(), move));
 }
 
 void require_list(const void* items, int capacity, const int* total) {
@@ -139,12 +128,12 @@ void require_list(const void* items, int capacity, const int* total) {
   if (capacity > 0) require_pointer(items);
 }
 
-BoxiliesChoice search(BoxiliesGame& game, int simulations, std::optional<double> seconds) {
-  require_unfinished(game);
+// `limit` is simulations or seconds.
+BoxiliesChoice search(Engine& engine, const char* limit, double amount) {
   PlayerOptions options = shipped().options;
-  options.simulations = simulations;
-  options.seconds = seconds;
-  const Choice choice = game.player.choose(game.line, options);
+  options.set(limit, amount);
+  engine.set_player(options);
+  const Choice choice = engine.choose();
   const Value value = choice.value.value_or(Value());
   return {to_c(choice.move), value.outcome, value.margin, choice.simulations};
 }
@@ -159,7 +148,9 @@ BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game
   if (game == nullptr) return BOXILIES_BAD_ARGUMENT;
   *game = nullptr;
   try {
-    *game = new BoxiliesGame(shipped().game, deal);
+    Engine engine(Game(shipped().game), shipped());
+    engine.set_position("", {.fresh = deal});
+    *game = new BoxiliesGame{std::move(engine)};
     return BOXILIES_OK;
   } catch (const std::bad_alloc&) {
     return BOXILIES_OUT_OF_MEMORY;
@@ -175,7 +166,7 @@ BOXILIES_API const char* boxilies_error(const BoxiliesGame* game) {
 }
 
 BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const BoxiliesRules* rules) {
-  return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
+  return guarded(game, BOXILIES_BAD_ARGUMENT, [&](Engine& engine) {
     require_pointer(rules);
     require(rules->rotation >= 0 && rules->rotation <= BOXILIES_NO_TURNS,
             "the rotation is no BoxiliesRotation");
@@ -193,64 +184,60 @@ BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const Boxilie
         spec.hands[seat].push_back(hand_of(rules->hands[seat][slot], 1).front());
       }
     }
-    *game = BoxiliesGame(spec, 0);
+    engine = Engine(Game(spec), shipped());
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* first_hand,
                                                 const int* second_hand) {
-  return guarded(game, BOXILIES_BAD_ARGUMENT, [&] {
-    GameSpec spec = game->rules().spec();
+  return guarded(game, BOXILIES_BAD_ARGUMENT, [&](Engine& engine) {
+    GameSpec spec = engine.game().spec();
     spec.random_stones = false;
     if (architecture_of(shipped().weights.shape).plays_any_game()) {
       spec.stone_rule = StoneRule::kFree;
     }
-    spec.hands = {hand_of(first_hand, game->rules().hand_size(0)),
-                  hand_of(second_hand, game->rules().hand_size(1))};
-    *game = BoxiliesGame(spec, 0);
+    spec.hands = {hand_of(first_hand, engine.game().hand_size(0)),
+                  hand_of(second_hand, engine.game().hand_size(1))};
+    engine = Engine(Game(spec), shipped());
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_set_moves(BoxiliesGame* game, const char* moves) {
-  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&](Engine& engine) {
     require_pointer(moves);
-    game->line = parse_position(game->rules(), moves, {.current = game->line.state.deal});
+    engine.set_position(moves, {.current = engine.state().deal});
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_text(BoxiliesGame* game, char text[BOXILIES_TEXT_SIZE]) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(text);
     std::snprintf(text, BOXILIES_TEXT_SIZE, "%s",
-                  format_position(game->rules(), game->line).c_str());
+                  format_position(engine.game(), engine.line()).c_str());
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move) {
   return guarded(game, BOXILIES_ILLEGAL_MOVE,
-                 [&] { extend(game->rules(), game->line, legal_move(*game, move)); });
+                 [&](Engine& engine) { engine.play(legal_move(engine, move)); });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game) {
-  return guarded(game, BOXILIES_FAILED, [&] {
-    Line& line = game->line;
-    require(!line.moves.empty(), "no move has been made", BOXILIES_ILLEGAL_MOVE);
-    line = start_of_line(game->rules(), line, static_cast<int>(line.moves.size()) - 1);
-  });
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [](Engine& engine) { engine.undo(); });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(position);
-    *position = position_of(game->rules(), game->line.state);
+    *position = position_of(engine.game(), engine.state());
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
                                                  int capacity, int* total) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_list(moves, capacity, total);
-    const std::vector<Move> legal = legal_moves(game->rules(), game->line.state);
+    const std::vector<Move> legal = legal_moves(engine.game(), engine.state());
     *total = static_cast<int>(legal.size());
     for (int i = 0; i < std::min(capacity, *total); ++i) moves[i] = to_c(legal[i]);
   });
@@ -258,48 +245,46 @@ BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMov
 
 BOXILIES_API BoxiliesStatus boxilies_captures(BoxiliesGame* game, BoxiliesMove move,
                                               uint64_t* cells) {
-  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&](Engine& engine) {
     require_pointer(cells);
-    *cells = captured_by(game->rules(), game->line.state, legal_move(*game, move));
+    *cells = captured_by(engine.game(), engine.state(), legal_move(engine, move));
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
                                             BoxiliesChoice* choice) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(choice);
     require(simulations >= 0 && simulations <= BOXILIES_MAX_SIMULATIONS,
             "the simulations must be from 0 to 1000000");
-    *choice = search(*game, simulations, std::nullopt);
+    *choice = search(engine, "simulations", simulations);
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double seconds,
                                                     BoxiliesChoice* choice) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(choice);
     require(seconds >= 0, "the seconds must be 0 or more");
-    *choice = search(*game, kEndlessSimulations, seconds);
+    *choice = search(engine, "seconds", seconds);
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_choose_at_level(BoxiliesGame* game, int level, uint64_t seed,
                                                      BoxiliesMove* move) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(move);
     require(level >= BOXILIES_EASY && level <= BOXILIES_HARD, "the level is no BoxiliesLevel");
-    require_unfinished(*game);
-    *move = to_c(game->player.choose(game->line, kLevels[level], shipped().options, seed).move);
+    engine.set_player(shipped().options, &kLevels[level]);
+    *move = to_c(engine.choose(seed).move);
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hints, int capacity,
                                            int* total) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_list(hints, capacity, total);
-    require_unfinished(*game);
-    const Analysis analysis =
-        analyse(game->rules(), game->line.state, shipped().weights, shipped().analysis_options());
+    const Analysis analysis = engine.hints();
     *total = static_cast<int>(analysis.moves.size());
     for (int i = 0; i < std::min(capacity, *total); ++i) {
       hints[i] = {to_c(analysis.moves[i].move), analysis.moves[i].margin, analysis.exact ? 1 : 0};
@@ -309,21 +294,18 @@ BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hin
 
 BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text,
                                                 BoxiliesMove* move) {
-  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&] {
+  return guarded(game, BOXILIES_ILLEGAL_MOVE, [&](Engine& engine) {
     require_pointer(text);
     require_pointer(move);
-    require_unfinished(*game);
-    const Line line = parse_line(game->rules(), game->line.state, text);
-    require(line.moves.size() == 1, "give one move, such as 3@b2r90", BOXILIES_ILLEGAL_MOVE);
-    *move = to_c(line.moves[0]);
+    *move = to_c(engine.parse_move(text));
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_format_move(BoxiliesGame* game, BoxiliesMove move,
                                                  char text[BOXILIES_MOVE_TEXT_SIZE]) {
-  return guarded(game, BOXILIES_FAILED, [&] {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(text);
-    std::snprintf(text, BOXILIES_MOVE_TEXT_SIZE, "%s", text_of(game->rules(), move).c_str());
+    std::snprintf(text, BOXILIES_MOVE_TEXT_SIZE, "%s", text_of(engine.game(), move).c_str());
   });
 }
 

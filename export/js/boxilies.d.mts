@@ -69,9 +69,11 @@ export interface ChooseOptions {
   memory?: number;
 }
 
-/** A level gives only its move. */
+/** A level forms no view of the position. */
 export interface Choice {
   move: Move;
+  /** Its number in the environment. */
+  action: number;
   /** For the mover: the chance of a win minus that of a loss. */
   value?: number;
   /** The mover's expected final margin. */
@@ -126,8 +128,8 @@ export interface Game {
 
   /** Chooses a move and doesn't play it. It blocks, so think long only in a Worker. */
   choose(options?: ChooseOptions): Choice;
-  /** Every legal move, the best first. It may take a few seconds where the solver nearly reaches. */
-  hints(): Hint[];
+  /** Every legal move, the best first. The solver gets 3 `seconds`, and after that it estimates. */
+  hints(options?: { seconds?: number }): Hint[];
   /** The bare network's view, for the mover. */
   predict(): { value: number; margin: number; policy: Record<Move, number> };
 }
@@ -149,3 +151,8 @@ export interface Engine {
 
 /** For another bot file, or for files that don't lie beside this module. */
 export function load(files?: { bot?: Source; wasm?: Source }): Promise<Engine>;
+
+/** @internal The module's raw calls, which the offline page shares. They may change. */
+export function instantiate(
+  code: object,
+): Promise<(call: string, body: Uint8Array) => { result?: unknown; error?: string }>;

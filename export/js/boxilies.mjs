@@ -2,7 +2,7 @@
 // from it. boxilies.d.mts describes what it offers.
 
 /** @import * as Types from "./boxilies.d.mts" */
-/** @typedef {(request: object) => any} Ask */
+/** @typedef {(call: string, body: Uint8Array) => any} Ask */
 
 export const version = "0.0.0";
 
@@ -26,9 +26,13 @@ export async function load(files) {
     wasm = new URL("./boxilies.wasm", import.meta.url),
   } = files ?? {};
   const [send, botFile] = await Promise.all([bytesOf(wasm).then(instantiate), bytesOf(bot)]);
-  send(botFile);
   /** @type {Ask} */
-  const ask = (request) => send(new TextEncoder().encode(toJson(request)));
+  const ask = (call, body) => {
+    const { result, error } = send(call, body);
+    if (error !== undefined) throw new Error(error);
+    return result;
+  };
+  ask("bot", botFile);
   return { newGame: (rules, options) => new Game(ask, rules, options) };
 }
 
@@ -76,41 +80,48 @@ async function bytesOf(source) {
 }
 
 /**
- * Returns a function that gives the module an input, and returns its result or throws its error.
- * @param {Uint8Array} code
+ * The offline page hands this to its Workers as text, so it uses no name from outside.
+ * @type {typeof Types.instantiate}
  */
-async function instantiate(code) {
-  const { instance } = await WebAssembly.instantiate(/** @type {BufferSource} */ (code), {
-    env: { emscripten_notify_memory_growth() {} },
-    // All that the C library asks of a system: a clock, no environment and no files.
-    wasi_snapshot_preview1: {
-      clock_time_get(/** @type {number} */ _id, /** @type {bigint} */ _precision, out = 0) {
-        view().setBigUint64(out, BigInt(Math.round(performance.now() * 1e6)), true);
-        return 0;
-      },
-      environ_sizes_get(count = 0, size = 0) {
-        view().setUint32(count, 0);
-        view().setUint32(size, 0);
-        return 0;
-      },
-      environ_get: () => 0,
-      fd_close: () => 0,
+export async function instantiate(code) {
+  const NOT_SUPPORTED = 52; // WASI's ENOSYS.
+  /** Of a system it gets a clock and an empty environment. @type {Record<string, Function>} */
+  const system = {
+    emscripten_notify_memory_growth() {},
+    clock_time_get(/** @type {number} */ _id, /** @type {bigint} */ _precision, out = 0) {
+      view().setBigUint64(out, BigInt(Math.round(performance.now() * 1e6)), true);
+      return 0;
     },
+    environ_sizes_get(count = 0, size = 0) {
+      view().setUint32(count, 0);
+      view().setUint32(size, 0);
+      return 0;
+    },
+    environ_get: () => 0,
+  };
+  const imports = new Proxy(system, {
+    get: (_, name) => system[String(name)] ?? (() => NOT_SUPPORTED),
   });
-  const wasm = /** @type {Record<string, any>} */ (instance.exports);
+  /** @type {any} */
+  const made = await WebAssembly.instantiate(code, {
+    env: imports,
+    wasi_snapshot_preview1: imports,
+  });
+  // Bytes give a module with its instance, and compiled code the instance alone.
+  const wasm = (made.instance ?? made).exports;
   // Growing the memory replaces its buffer.
   const view = () => new DataView(wasm.memory.buffer);
   wasm._initialize();
 
-  return (/** @type {Uint8Array} */ input) => {
-    const place = wasm.boxilies_input(input.length);
-    if (place === 0) throw new Error("out of memory");
-    new Uint8Array(wasm.memory.buffer, place).set(input);
+  return (call, body) => {
+    const head = new TextEncoder().encode(`${call}\n`);
+    const place = wasm.boxilies_input(head.length + body.length);
+    if (place === 0) return { error: "out of memory" };
+    new Uint8Array(wasm.memory.buffer, place).set(head);
+    new Uint8Array(wasm.memory.buffer, place + head.length).set(body);
     const start = wasm.boxilies_answer();
     const output = new Uint8Array(wasm.memory.buffer, start);
-    const answer = JSON.parse(new TextDecoder().decode(output.subarray(0, output.indexOf(0))));
-    if ("error" in answer) throw new Error(answer.error);
-    return answer.result;
+    return JSON.parse(new TextDecoder().decode(output.subarray(0, output.indexOf(0))));
   };
 }
 
@@ -140,19 +151,8 @@ class Game {
 
   /** @param {string} call */
   #call(call, more = {}) {
-    return this.#ask({ call, rules: this.#rules, text: this.#position?.text, ...more });
-  }
-
-  /** @param {string} move */
-  #after(move) {
-    const position = this.#call("position", { text: `${this.text} ${move}` });
-    if (
-      position.moves.length !== this.moves.length + 1 ||
-      position.setup !== this.#position.setup
-    ) {
-      throw new Error("give one move, such as 3@b2r90");
-    }
-    return position;
+    const request = { rules: this.#rules, text: this.#position?.text, ...more };
+    return this.#ask(call, new TextEncoder().encode(toJson(request)));
   }
 
   get rules() {
@@ -203,15 +203,14 @@ class Game {
   /** @type {Types.Game["play"]} */
   play(move) {
     const seat = this.seat;
-    this.#position = this.#after(move);
+    this.#position = this.#call("play", { move: String(move) });
     this.#isDealKnown = true;
     return { move: this.#position.moves.at(-1), seat, ...this.#position.last };
   }
 
   undo() {
-    const last = this.moves.pop();
-    if (last === undefined) throw new Error("no move has been made");
-    this.setMoves(this.text.slice(0, -last.length));
+    const last = this.#position.moves.at(-1);
+    this.#position = this.#call("undo");
     return last;
   }
 
@@ -228,7 +227,7 @@ class Game {
 
   /** @type {Types.Game["captures"]} */
   captures(move) {
-    return this.#after(move).last.captured;
+    return this.#call("play", { move: String(move) }).last.captured;
   }
 
   /** @type {Types.Game["choose"]} */
@@ -238,10 +237,11 @@ class Game {
     return this.#call("choose", { options: { ...options, seed } });
   }
 
-  /** @param {never} [options] */
+  /** @type {Types.Game["hints"]} */
   hints(options) {
-    checkOptions("hints", options);
-    return this.#call("hints");
+    checkOptions("hints", options, ["seconds"]);
+    const { exact, moves } = this.#call("hints", { seconds: options?.seconds });
+    return moves.map((/** @type {object} */ hint) => ({ ...hint, exact }));
   }
 
   /** @param {never} [options] */

@@ -4,8 +4,8 @@
 #include <climits>
 #include <nlohmann/json.hpp>
 
+#include "agents/io/engine_json.h"
 #include "env/game/notation.h"
-#include "env/game/position_text.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
 #include "env/io/position_json.h"
@@ -24,13 +24,11 @@ Json captures_json(const Game& game, const State& state) {
   return captures;
 }
 
-constexpr const char* kRequestSource = "request";
-
 // A request's fields. The reader of game files reads them, with its limits on size and nesting.
 class Fields {
  public:
   Fields(const Catalogue& catalogue, const std::string& body)
-      : catalogue_(catalogue), fields_(parse_document(body, kRequestSource)) {
+      : catalogue_(catalogue), fields_(parse_document(body, "")) {
     fields_.entries(
         Words{"game", "deal", "setup", "moves", "opponent", "seed", "editor", "longer"});
   }
@@ -50,24 +48,17 @@ class Fields {
     if (field->kind == Node::Kind::kText) return catalogue_.game(field->scalar);
     return read_game(*field);
   }
-  Line line(const Game& game) const { return parse_position(game, position(), deal(game)); }
-  Line unfinished_line(const Game& game) const {
-    return parse_unfinished_position(game, position(), deal(game));
+  // At the request's position. A link has its parts apart, or all of it as its moves.
+  Engine engine() const {
+    Engine engine = catalogue_.engine(game());
+    const std::string setup = text("setup");
+    DealOptions deal = {.fresh = number("seed")};
+    if (find("deal") != nullptr) deal.asked = number("deal");
+    engine.set_position((setup.empty() ? "" : "setup=(" + setup + ") ") + text("moves"), deal);
+    return engine;
   }
 
  private:
-  // A link has the parts of a position apart, or all of it as its moves.
-  std::string position() const {
-    const std::string setup = text("setup");
-    return (setup.empty() ? "" : "setup=(" + setup + ") ") + text("moves");
-  }
-  DealOptions deal(const Game& game) const {
-    if (find("deal") == nullptr) return {.fresh = number("seed")};
-    if (!game.deals_stones() && number("deal") != 0) {
-      throw InputError("a deal is given, but this game has fixed stones");
-    }
-    return {.asked = number("deal")};
-  }
   const Node* find(std::string_view key) const {
     const auto field = std::ranges::find(fields_.items, key, &Node::key);
     return field == fields_.items.end() || field->kind == Node::Kind::kEmpty ? nullptr : &*field;
@@ -78,11 +69,10 @@ class Fields {
 };
 
 Json answer_position(const Catalogue& catalogue, const std::string& body) {
-  const Fields fields(catalogue, body);
-  const Game game = fields.game();
-  const Line line = fields.line(game);
-  Json json = position_json(game, line);
-  json["captures"] = captures_json(game, line.state);
+  const Engine engine = Fields(catalogue, body).engine();
+  const Game& game = engine.game();
+  Json json = position_json(game, engine.line());
+  json["captures"] = captures_json(game, engine.state());
   json["games"] = catalogue.game_names();
   json["opponents"] = catalogue.opponents(game);
   json["opponent"] = catalogue.usual_opponent(game);
@@ -91,41 +81,19 @@ Json answer_position(const Catalogue& catalogue, const std::string& body) {
 
 Json answer_move(const Catalogue& catalogue, const std::string& body) {
   const Fields fields(catalogue, body);
-  const Game game = fields.game();
-  const Line line = fields.unfinished_line(game);
-  const std::string name = fields.text("opponent");
-  const auto player =
-      catalogue.opponent(name.empty() ? catalogue.usual_opponent(game) : name, game);
-  return {{"move", format_move(game, player->choose_one(line, fields.number("seed")).move)}};
+  Engine engine = fields.engine();
+  engine.set_player(catalogue.opponent(fields.text("opponent"), engine.game()));
+  return choice_json(engine.game(), engine.choose(fields.number("seed")));
 }
 
 Json answer_hints(const Catalogue& catalogue, const std::string& body) {
-  const Fields fields(catalogue, body);
-  const Game game = fields.game();
-  const Analysis analysis = analyse(game, fields.unfinished_line(game).state,
-                                    catalogue.bot_for(game), catalogue.analysis_options());
-  Json json = {{"exact", analysis.exact}};
-  for (const RatedMove& rated : analysis.moves) {
-    json["moves"].push_back({{"move", format_move(game, rated.move)}, {"margin", rated.margin}});
-  }
-  return json;
+  const Engine engine = Fields(catalogue, body).engine();
+  return hints_json(engine.game(), engine.hints());
 }
 
-// Judges the last of the moves.
 Json answer_review(const Catalogue& catalogue, const std::string& body) {
-  const Fields fields(catalogue, body);
-  const Game game = fields.game();
-  const Line line = fields.line(game);
-  if (line.moves.empty()) throw InputError("there is no move to review");
-  const State before = start_of_line(game, line, static_cast<int>(line.moves.size()) - 1).state;
-  const Review review = review_move(game, before, line.moves.back(), catalogue.bot_for(game),
-                                    catalogue.analysis_options());
-  return {{"exact", review.exact},
-          {"margin", review.played.margin},
-          {"costly", review.is_costly()},
-          {"mistake", review.is_mistake()},
-          {"best", format_move(game, review.best.move)},
-          {"best_margin", review.best.margin}};
+  const Engine engine = Fields(catalogue, body).engine();
+  return review_json(engine.game(), engine.review());
 }
 
 Json answer_verdict(const Catalogue& catalogue, const std::string& body) {
@@ -167,10 +135,6 @@ std::span<const Call> calls() {
 const Call* call_named(std::string_view name) {
   const auto found = std::ranges::find(calls(), name, &Call::name);
   return found == calls().end() ? nullptr : &*found;
-}
-
-std::string message_of(const InputError& error) {
-  return error.place.source == kRequestSource ? error.cause : error.what();
 }
 
 }  // namespace boxilies::web

@@ -11,7 +11,7 @@ namespace boxilies::web {
 
 using Json = nlohmann::json;
 
-// What the page may ask, of the server as POST /api/NAME or of its own engine. Neither keeps
+// What the page may ask, of the server as POST /api/NAME or of its own Workers. Neither keeps
 // anything between calls.
 struct Call {
   std::string_view name;
@@ -23,8 +23,5 @@ struct Call {
 std::span<const Call> calls();
 // Null if there is none.
 const Call* call_named(std::string_view name);
-
-// Nobody sees a request's text, so "request:1: " would only get in the cause's way.
-std::string message_of(const InputError& error);
 
 }  // namespace boxilies::web

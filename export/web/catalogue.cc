@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "agents/io/bot_file.h"
 #include "agents/players/levels.h"
@@ -26,7 +27,7 @@ constexpr int kSuggesting = 5;
 void check_budget(const PlayerSpec& spec) {
   if (spec.options.seconds) return;
   const int simulations =
-      spec.kind == PlayerKind::kRollout ? spec.budget : spec.options.simulations;
+      spec.name.starts_with("rollout:") && spec.budget > 0 ? spec.budget : spec.options.simulations;
   if (simulations > kMaxServedSimulations) {
     throw InputError(fmt::format("{}: a served player has at most {} simulations for a move",
                                  in_quotes(spec.name), kMaxServedSimulations));
@@ -39,13 +40,18 @@ std::string served_name(const PlayerSpec& spec) {
   return spec.kind == PlayerKind::kBot && !names_master(spec.name) ? kServedBot : spec.name;
 }
 
+// Of a name that the page uses for a bot or a built-in player.
+PlayerSpec spec_of(const std::string& name, const PlayerOptions& shared) {
+  return name.empty() || name == kServedBot ? PlayerSpec{.options = shared}
+                                            : parse_built_in(name, shared);
+}
+
 }  // namespace
 
-Catalogue::Catalogue(const CatalogueOptions& options)
-    : limits_{.simulations = options.simulations,
-              .solver_limits = {.seconds = options.seconds},
-              .most_solver_bytes = AnalysisOptions().solver_bytes,
-              .bot = options.bot} {
+Catalogue::Catalogue(const CatalogueOptions& options) {
+  limits_.simulations = options.simulations;
+  limits_.solver_limits.seconds = options.seconds;
+  limits_.bot = options.bot;
   std::vector<std::string> players;
   if (options.player) players.push_back(*options.player);
   const Game served = game_for(options.game, players, limits_);
@@ -71,13 +77,18 @@ Catalogue::Catalogue(const CatalogueOptions& options)
   check_options(spec_, square_game(kMaxBoardSide));
 }
 
-Catalogue::Catalogue(const Game& game, PlayerSpec player, std::optional<Weights> bot)
-    : player_(player.name),
-      spec_(std::move(player)),
-      bot_(std::move(bot)),
-      limits_{.solver_limits = {.seconds = kHintSeconds},
-              .most_solver_bytes = AnalysisOptions().solver_bytes} {
-  list_games(game);
+Catalogue::Catalogue(const std::string& offer, const Weights* bot) {
+  const auto offered = nlohmann::json::parse(offer).get<Words>();
+  list_games(parse_game(offered.at(0), ""));
+  player_ = offered.at(1);
+  spec_ = spec_of(player_, {.most_solver_bytes = limits_.most_solver_bytes});
+  apply_options(spec_, offered.at(2));
+  if (bot != nullptr) bot_ = *bot;
+}
+
+std::string Catalogue::offer(const Game& game, const std::string& player,
+                             const std::string& options) {
+  return nlohmann::json(Words{game_to_json(game.spec()), player, options}).dump();
 }
 
 void Catalogue::list_games(const Game& first) {
@@ -117,8 +128,10 @@ std::vector<std::string> Catalogue::opponents(const Game& game) const {
   if (solvable) names.emplace_back("perfect");
   if (has_bot) names.emplace_back(kServedBot);
   if (!solvable || player_ == kMasterName) names.emplace_back(kMasterName);
-  if (spec_.budget > 0 || spec_.kind == PlayerKind::kProgram) names.push_back(player_);
-  names.insert(names.end(), {"greedy", "random"});
+  const Words always = {"greedy", "random"};
+  const bool is_listed = player_ == "perfect" || std::ranges::count(always, player_) > 0;
+  if (spec_.type != nullptr && !is_listed) names.push_back(player_);
+  names.insert(names.end(), always.begin(), always.end());
   return names;
 }
 
@@ -127,21 +140,19 @@ std::string Catalogue::usual_opponent(const Game& game) const {
   return std::ranges::count(names, player_) > 0 ? player_ : "medium";
 }
 
-std::unique_ptr<Player> Catalogue::opponent(const std::string& name, const Game& game) const {
+PlayerFactory Catalogue::opponent(std::string name, const Game& game) const {
+  if (name.empty()) name = usual_opponent(game);
   const std::vector<std::string> names = opponents(game);
   if (std::ranges::count(names, name) == 0) {
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
                                  in_quotes(name), fmt::join(names, ", ")));
   }
   const Weights& bot = name == kMasterName ? master_bot() : bot_for(game);
-  if (name == player_) return make_player(spec_, game, bot)();
-  PlayerSpec spec = {.options = limits_};
-  if (name != kMasterName && name != kServedBot) spec = parse_built_in(name, limits_);
-  return make_player(spec, game, bot)();
+  return make_player(name == player_ ? spec_ : spec_of(name, limits_), game, bot);
 }
 
-AnalysisOptions Catalogue::analysis_options() const {
-  return {limits_.solver_limits.seconds, limits_.most_solver_bytes};
+Engine Catalogue::engine(const Game& game) const {
+  return {game, bot_for(game), {limits_.solver_limits.seconds, limits_.most_solver_bytes}};
 }
 
 ExecutionOptions Catalogue::for_editor(std::uint32_t editor) const {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "agents/engine/engine.h"
 #include "agents/io/names.h"
-#include "agents/players/analysis.h"
 #include "evaluate/design/suggestions.h"
 #include "evaluate/design/verdict.h"
 
@@ -33,8 +33,10 @@ struct CatalogueOptions {
 class Catalogue {
  public:
   explicit Catalogue(const CatalogueOptions& options = {});
-  // Without files. `player` has the name that the page calls it by, or none.
-  Catalogue(const Game& game, PlayerSpec player, std::optional<Weights> bot);
+  // Without files, from offer(). `bot` is the one that it calls kServedBot, or null.
+  Catalogue(const std::string& offer, const Weights* bot);
+  // `player` is as the page calls it, or empty, and `options` are what follows a name.
+  static std::string offer(const Game& game, const std::string& player, const std::string& options);
 
   // What the page calls the player that was asked for; empty if none was.
   const std::string& player() const { return player_; }
@@ -43,12 +45,13 @@ class Catalogue {
   std::vector<std::string> game_names() const;
   const Game& game(const std::string& name) const;
 
-  // Those that can play this game. A served bot is called "bot", and an engine "engine".
+  // Those that can play this game. A served bot is called "bot", and an outside program "engine".
   std::vector<std::string> opponents(const Game& game) const;
   std::string usual_opponent(const Game& game) const;
-  std::unique_ptr<Player> opponent(const std::string& name, const Game& game) const;
+  // The usual one, if `name` is empty.
+  PlayerFactory opponent(std::string name, const Game& game) const;
 
-  AnalysisOptions analysis_options() const;
+  Engine engine(const Game& game) const;
   // The served bot if it can play the game, else `master`.
   const Weights& bot_for(const Game& game) const;
   // A later call from the same `editor`, unless that is 0, stops this one: its design is gone.
@@ -64,7 +67,8 @@ class Catalogue {
   std::string player_;
   PlayerSpec spec_;  // Of that player.
   std::optional<Weights> bot_;
-  PlayerOptions limits_;
+  PlayerOptions limits_ = {.solver_limits = {.seconds = kHintSeconds},
+                           .most_solver_bytes = AnalysisOptions().solver_bytes};
   // Of the latest call about a design: its editor in the upper half, and its number in the lower.
   std::shared_ptr<std::atomic<std::uint64_t>> latest_design_ =
       std::make_shared<std::atomic<std::uint64_t>>();

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "agents/io/bot_file.h"
@@ -50,20 +49,23 @@ std::string page_with(Files packed) {
     for (const auto& [name, content] : list) files[std::string(name)] = content;
   }
   std::string page = files.extract("index.html").mapped();
-  for (const char* const name : {"engine.wasm.gz", "worker.js"}) packed.insert(files.extract(name));
+  packed["boxilies.wasm.gz"] = zipped_files().front().content;
+  files["boxilies.mjs"] = js_file("boxilies.mjs");
 
   // A module in a data URL has no neighbours, so an import map names them.
   nlohmann::json imports;
   for (const auto& [name, content] : files) {
-    const std::string url = data_url(name, replaced(content, {{"from \"./", "from \"page/"}}));
-    if (name.ends_with(".js")) imports["page/" + name] = url;
+    const std::string url = data_url(
+        name,
+        replaced(content, {{"from \"./", "from \"page/"}, {"from \"../../js/", "from \"page/"}}));
+    if (name.ends_with("js")) imports["page/" + name] = url;
     page = replaced(page, {{'"' + name + '"', '"' + url + '"'}});
   }
   const std::string head = fmt::format(
       R"(<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{}"><script type="importmap">{}</script>)",
       kOfflinePolicy, nlohmann::json{{"imports", imports}}.dump());
-  std::string data =
-      fmt::format("<script type=\"text/plain\" id=\"notices\">\n{}</script>\n", wasm_notices());
+  std::string data = fmt::format("<script type=\"text/plain\" id=\"notices\">\n{}</script>\n",
+                                 js_file("NOTICES.txt"));
   for (const auto& [name, bytes] : packed) {
     data += fmt::format("<script type=\"text/plain\" id=\"packed-{}\">{}</script>\n", name,
                         base64(bytes));
@@ -79,10 +81,9 @@ std::string page_with(Files packed) {
 void put_page(const Game& game, const std::string& player, const std::string& options,
               const Weights* bot, const std::filesystem::path& path) {
   // Whoever opens the page for the first time should meet a level, and not `master` at its best.
-  const nlohmann::json offer = {{"game", game_to_json(game.spec())},
-                                {"player", player + options == kMasterName ? "" : player},
-                                {"options", options}};
-  Files packed = {{"master", serialize(to_tensor_file(master_bot()))}, {"offer", offer.dump()}};
+  const std::string offer =
+      Catalogue::offer(game, player + options == kMasterName ? "" : player, options);
+  Files packed = {{"master", serialize(to_tensor_file(master_bot()))}, {"offer", offer}};
   if (bot != nullptr) packed["bot"] = serialize(to_tensor_file(*bot));
   put_file(path, sealed(page_with(packed), "web"), is_sealed_for("web"),
            InTheWay::refuse("is no earlier export of the page, or was changed since"));
@@ -91,8 +92,8 @@ void put_page(const Game& game, const std::string& player, const std::string& op
 }  // namespace
 
 void export_page(const Weights& bot, const Game& game, const std::filesystem::path& path) {
-  const bool is_master = bot == master_bot();
-  put_page(game, is_master ? kMasterName : kServedBot, "", is_master ? nullptr : &bot, path);
+  if (is_master(bot)) return put_page(game, kMasterName, "", nullptr, path);
+  put_page(game, kServedBot, "", &bot, path);
 }
 
 void export_page(const std::string& player, const std::optional<std::string>& game,

@@ -113,7 +113,7 @@ Response Site::call(const std::string& name, const std::string& body) const {
   try {
     return json_response(200, found->answer(catalogue_, body));
   } catch (const InputError& error) {
-    return refusal(400, message_of(error));
+    return refusal(400, error.what());
   }
 }
 

@@ -59,11 +59,9 @@ PlayerSpec with_keywords(PlayerSpec spec, const std::string& keywords) {
 std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
                                              const Weights* bot, const std::string& keywords,
                                              const Game* checked) {
-  PlayerSpec spec = parse_built_in(name);
+  PlayerSpec spec = parse_name(name);
   spec.options = {.bot = bot != nullptr ? std::optional("bot") : std::nullopt};
-  const PlayerSpec by_keywords = with_keywords(spec, keywords);
-  spec = parse_built_in(name, by_keywords.options);
-  spec.has_simulations = spec.has_simulations || by_keywords.has_simulations;
+  spec = parse_name(name, with_keywords(spec, keywords).options);
   if (checked != nullptr) check_options(spec, *checked);
   if (checked != nullptr && bot != nullptr && !searches_with_bot(spec, *checked)) {
     throw InputError("bot= would have no effect, as this level consults no bot in this game",
@@ -124,6 +122,7 @@ std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count) 
 void bind_players(py::module_& module) {
   module.attr("default_simulations") = kDefaultSimulations;
   module.attr("max_simulations") = kMaxSimulations;
+  module.attr("player_options") = player_option_keys();
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
   module.def("largest_game", [] { return std::make_shared<Game>(square_game(kMaxBoardSide)); });
   module.def("read_player", read_player);

@@ -28,6 +28,7 @@ default_simulations: int
 hint_seconds: float
 max_envs: int
 max_simulations: int
+player_options: list[str]
 max_sweep_runs: int
 max_threads: int
 

@@ -54,7 +54,7 @@ class Player(Settled):
     name, as in "runs/a,endgame=auto". Files are read once, and copies carry what they held.
     """
 
-    SETTLED = ("bot", "seconds", "endgame", "temperature", "threads", "memory")
+    SETTLED = ("bot", *(key for key in _core.player_options if key != "simulations"))
     NOUN = "Player"
 
     def __init__(
@@ -64,16 +64,15 @@ class Player(Settled):
         *,
         simulations: int | None = None,
         bot: PathLike | None = None,
-        seconds: float | None = None,
-        endgame: int | Literal["auto"] | None = None,
-        temperature: float | None = None,
-        threads: int | None = None,
-        memory: int | None = None,
+        **options: float | str | None,
     ) -> None:
+        for key in options:
+            if key not in _core.player_options:
+                known = ", ".join(_core.player_options)
+                raise TypeError(f"unknown option {key!r}; the options are {known}")
         if simulations is not None:
             simulations = to_integer("simulations", simulations, 0, _core.max_simulations)
-        given = {"simulations": simulations, "seconds": seconds, "endgame": endgame}
-        given |= {"temperature": temperature, "threads": threads, "memory": memory}
+        given = {"simulations": simulations, **options}
         self._options: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
         if isinstance(player, Player):
             self._options = player._options | self._options

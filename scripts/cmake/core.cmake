@@ -1,8 +1,9 @@
-# Core: the rules, the players, the search, the solver and inference. It needs only the standard
-# library, and uses neither files nor threads. The program and every export build it.
+# Core: the rules, the players, the search, the solver, inference and the engine. It needs only the
+# standard library, and uses neither files nor threads. The program and every export build it.
 set(core
   env/base env/game
-  agents agents/network agents/network/* agents/ops agents/players agents/search agents/solver)
+  agents agents/engine agents/network agents/network/* agents/ops agents/players agents/search
+  agents/solver)
 
 # The C export takes the plain twin of each vector kernel.
 set(needs_highway "(_simd\\.cc|-inl\\.h|simd_targets\\.h)$")

@@ -19,6 +19,7 @@
 #include "env/io/game_file.h"
 #include "tests/agents/search/move_report.h"
 #include "tests/support/games.h"
+#include "tests/support/players.h"
 #include "tests/train/run/toy_run.h"
 
 namespace boxilies {

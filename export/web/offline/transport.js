@@ -1,5 +1,6 @@
 // Takes the place of page/transport.js in the exported file: Workers answer, and no server. Each
 // call has a Worker to itself, so none waits for another, and one that is given up is ended.
+import { instantiate } from "../../js/boxilies.mjs";
 
 const MOST_IDLE = 2;
 const SLOW = ["move", "hints", "review", "verdict", "suggest"];
@@ -13,13 +14,37 @@ function unpacked(name) {
   return bytes;
 }
 
+// A Worker's whole script, so it uses no name from outside. Its first message has the compiled code
+// and the files, and each later one is a call.
+function work(/** @type {typeof instantiate} */ load) {
+  let started = null;
+  async function start({ code, files }) {
+    const call = await load(code);
+    for (const { name, body } of files) {
+      const { error } = call(name, body);
+      if (error) throw new Error(error);
+    }
+    return call;
+  }
+  addEventListener("message", async ({ data }) => {
+    try {
+      if (started) postMessage((await started)(data.name, data.body));
+      else started = start(data);
+    } catch (error) {
+      postMessage({ failure: error.message });
+    }
+  });
+}
+
 async function prepare() {
-  const zipped = new Blob([unpacked("engine.wasm.gz")]).stream();
+  const zipped = new Blob([unpacked("boxilies.wasm.gz")]).stream();
   const bytes = await new Response(
     zipped.pipeThrough(new DecompressionStream("gzip")),
   ).arrayBuffer();
+  // A page that is opened as a file may start no Worker that imports modules.
+  const source = `(${work})(${instantiate})`;
   return {
-    script: URL.createObjectURL(new Blob([unpacked("worker.js")], { type: "text/javascript" })),
+    script: URL.createObjectURL(new Blob([source], { type: "text/javascript" })),
     code: await WebAssembly.compile(bytes),
     files: ["master", "bot", "offer"]
       .map((name) => ({ name, body: unpacked(name) }))

@@ -8,6 +8,7 @@
 #include "env/system/process.h"
 #include "tests/evaluate/players.h"
 #include "tests/support/games.h"
+#include "tests/support/players.h"
 #include "tests/support/refusal.h"
 #include "tests/support/temporary_folder.h"
 
@@ -28,6 +29,16 @@ TEST(PlayerSpec, OwnOptionsWinOverSharedOnes) {
   EXPECT_EQ(spec.options.endgame, kAutoEndgame);
   EXPECT_EQ(spec.options.temperature, 0.5);
   EXPECT_EQ(parse_player(bot + ",seconds=2", {8}).options.simulations, kEndlessSimulations);
+}
+
+TEST(PlayerSpec, EveryOptionReadsBackAsItIsWritten) {
+  for (const PlayerOption& option : kPlayerOptions) {
+    for (const double value : {option.range.least, option.range.most}) {
+      const GivenOptions given = {{std::string(option.key), value}};
+      EXPECT_EQ(parse_built_in("master," + format_options(given)).options.given, given);
+    }
+  }
+  EXPECT_EQ(format_options(parse_built_in("master,endgame=auto").options.given), "endgame=auto");
 }
 
 TEST(PlayerSpec, APathThatExistsIsAPath) {

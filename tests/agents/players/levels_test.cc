@@ -7,6 +7,7 @@
 #include "evaluate/grades/grade.h"
 #include "tests/evaluate/players.h"
 #include "tests/support/games.h"
+#include "tests/support/players.h"
 #include "tests/support/refusal.h"
 
 namespace boxilies {

@@ -1,5 +1,7 @@
 """What is particular to the exported page. `scripts/test js` runs the other files on it too."""
 
+import base64
+import gzip
 import json
 
 import pytest
@@ -32,6 +34,13 @@ def test_it_carries_the_notices_of_its_libraries(cli, visit, root, tmp_path):
     cli("export", "master", "--format", "web", "--out", tmp_path / "page.html")
     notices = visit((tmp_path / "page.html").as_uri()).locator("#notices").text_content()
     assert notices.strip() == (root / "export/js/NOTICES.txt").read_text().strip()
+
+
+def test_it_runs_the_webassembly_of_the_javascript_export(cli, visit, root, tmp_path):
+    cli("export", "master", "--format", "web", "--out", tmp_path / "page.html")
+    packed = visit((tmp_path / "page.html").as_uri()).locator('[id="packed-boxilies.wasm.gz"]')
+    code = gzip.decompress(base64.b64decode(packed.text_content()))
+    assert code == (root / "export/js/boxilies.wasm").read_bytes()
 
 
 def test_python_exports_the_same_page(cli, smoke_run, tmp_path):

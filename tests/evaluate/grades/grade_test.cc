@@ -12,6 +12,7 @@
 #include "evaluate/report/text.h"
 #include "tests/evaluate/players.h"
 #include "tests/support/cases.h"
+#include "tests/support/players.h"
 
 namespace boxilies {
 namespace {

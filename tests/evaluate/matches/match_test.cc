@@ -9,6 +9,7 @@
 #include "env/io/game_file.h"
 #include "evaluate/matches/ratings.h"
 #include "tests/evaluate/players.h"
+#include "tests/support/players.h"
 
 namespace boxilies {
 namespace {

@@ -10,6 +10,7 @@
 #include "evaluate/grades/grade.h"
 #include "evaluate/matches/ratings.h"
 #include "tests/evaluate/players.h"
+#include "tests/support/players.h"
 
 namespace boxilies {
 namespace {

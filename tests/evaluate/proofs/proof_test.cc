@@ -10,6 +10,7 @@
 #include "evaluate/matches/match.h"
 #include "tests/evaluate/players.h"
 #include "tests/support/games.h"
+#include "tests/support/players.h"
 #include "tests/support/refusal.h"
 
 namespace boxilies {

@@ -4,8 +4,8 @@
 #include <sstream>
 #include <string>
 
+#include "agents/engine/engine.h"
 #include "agents/network/prediction.h"
-#include "agents/players/shipped.h"
 #include "env/game/notation.h"
 
 namespace boxilies {

@@ -67,7 +67,7 @@ test("a game starts from a real table", async () => {
 
 test("an option that would have no effect is refused", async () => {
   const game = await newGame();
-  assert.throws(() => game.hints({ seconds: 0.05 }), /'seconds'; hints takes no options/);
+  assert.throws(() => game.hints({ level: "easy" }), /'level'; hints takes \{ seconds \}/);
   assert.throws(() => game.predict({ level: "easy" }), /takes no options/);
   assert.throws(() => game.choose({ simulations: 0, seconds: 1 }), /no effect/);
   await assert.rejects(newGame({}, { deal: 3 }), /stones: random/);
@@ -102,6 +102,8 @@ test("a refused call says why and changes nothing", async () => {
     [() => game.choose({ simulations: -1 }), /'simulations' must be a whole number/],
     [() => game.choose({ simulations: NaN }), /'simulations' must be/],
     [() => game.choose({ seconds: 0 }), /'seconds' must be a number/],
+    [() => game.hints({ seconds: 0 }), /'seconds' must be a number/],
+    [() => game.choose({ threads: 2 }), /unknown key 'threads'/],
     [() => game.choose({ memory: 4096 }), /'memory' must be a whole number/],
     [() => game.choose({ seed: 0.5 }), /'seed' must be a whole number/],
   ]) {
@@ -152,6 +154,7 @@ test("hints are exact within the solver's reach, and estimates beyond", async ()
     assert.ok(hints.every((hint) => hint.exact === exact && hint.margin <= hints[0].margin));
     assert.ok(hints.at(-1).margin < hints[0].margin);
   }
+  assert.equal((await newGame()).hints({ seconds: 1e-9 })[0].exact, false);
 });
 
 test("a damaged or foreign bot file is refused", async () => {

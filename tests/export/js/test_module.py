@@ -94,6 +94,14 @@ def test_it_moves_as_the_move_command(cli, exported, bots, random_cases, name):
     )
 
 
+def test_a_choice_is_the_json_of_the_move_command(cli, exported):
+    moves = "4@b2 1@a1 2@c2 2@b1r90 3@c1r270"
+    script = "const game = await newGame(); game.setMoves(data); return game.choose();"
+    wanted = json.loads(cli("move", "master", "--moves", moves, "--json").stdout)
+    assert wanted["proved"]
+    assert evaluate(exported["master"], script, moves) == wanted
+
+
 @pytest.mark.parametrize(
     ("name", "rules", "moves"),
     [
