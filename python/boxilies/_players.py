@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from boxilies import _core
+from boxilies import _core, _pickles
 from boxilies._arguments import GameLike, PathLike, Settled, to_choice, to_integer, to_seed
 from boxilies._core import Game, State
 from boxilies._evaluators import check_logits, checked, is_model, is_module, shaped
@@ -118,18 +118,11 @@ class Player(Settled):
         return np.array(self._handle.choose(states, to_seed(seed)), np.int32)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in self.__dict__.items() if key != "_handle"}
+        return _pickles.stamped({key: each for key, each in vars(self).items() if key != "_handle"})
 
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        if "player" in saved:  # The first release's, where every player had simulations.
-            usual = saved["simulations"] == _core.default_simulations
-            saved = {
-                "_options": {} if usual else {"simulations": saved["simulations"]},
-                "_source": _read(saved["player"], saved["bot"]),
-                "_game": saved["game"],
-            }
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        self.__dict__.update(_pickles.player_attributes(pickled))
         # What was stored opens, even with an option that has no effect.
-        self.__dict__.update(saved)
         self._handle = self._source.handle(self._game, self._options, None)
 
     def __repr__(self) -> str:

@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from boxilies import _core
+from boxilies import _core, _pickles
 from boxilies._arguments import (
     MAX_SEED,
     GameLike,
@@ -319,15 +319,10 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def __getstate__(self) -> Info:
         saved = self.save_state() if self._core.is_ready() else None
-        return self.__dict__ | {"_core": saved, "_reused": None}
+        return _pickles.stamped(self.__dict__ | {"_core": saved, "_reused": None})
 
     def __setstate__(self, pickled: Info) -> None:
-        self.__dict__.update(pickled)
-        # The first release's pickles have fewer options, and one opponent.
-        self._options = (*self._options, 0, 0, 0)[:8]
-        if "opponent" in pickled:
-            opponent = self.__dict__.pop("opponent")
-            self._opponents = opponent and Opponents(opponent, self.game)
+        self.__dict__.update(_pickles.vector_env_attributes(pickled))
         self._make_core()
         if pickled["_core"] is not None:
             self.restore_state(pickled["_core"])

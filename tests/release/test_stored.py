@@ -140,6 +140,22 @@ def test_pickled_players_open_with_options_that_have_no_effect():
     assert envs.seat == "second"
 
 
+def test_pickles_of_version_2_go_on_as_they_did():
+    player, envs, state, move, observations = pickle.loads(
+        (VERSION_2 / "objects.pickle").read_bytes()
+    )
+    assert player.move(state) == move
+    np.testing.assert_array_equal(envs.step(envs.sample_actions())[0], observations)
+
+
+def test_a_pickle_of_a_newer_version_is_refused():
+    for made in (boxilies.Player("greedy"), boxilies.VectorEnv("standard", num_envs=1)):
+        newer = made.__getstate__()
+        newer["format_version"] += 1
+        with pytest.raises(ValueError, match="a newer release may open it"):
+            made.__setstate__(newer)
+
+
 def test_the_first_releases_pickles_go_on_as_they_did():
     saved = pickle.loads((STORED / "objects.pickle").read_bytes())
     assert [saved[name].move(saved["state"]) for name in ("bot", "player")] == saved["moves"]
