@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 
@@ -56,7 +57,9 @@ std::string mistakes_text(const Game& game, const TestResult& result, const char
 
 std::string elo_text(const Estimate& elo) {
   if (elo.low == elo.high) return "0";
-  return fmt::format("{:+.0f} ({:+.0f} to {:+.0f})", elo.value, elo.low, elo.high);
+  // As whole numbers, which have no -0.
+  return fmt::format("{:+} ({:+} to {:+})", std::lround(elo.value), std::lround(elo.low),
+                     std::lround(elo.high));
 }
 
 std::string margin_range_text(const Estimate& margin) {
@@ -152,6 +155,8 @@ std::string percent_text(const Estimate& share) {
 
 std::string mean_text(const Estimate& mean) {
   if (mean.samples == 0) return "-";
+  // One sample tells nothing of the spread.
+  if (mean.samples == 1) return fmt::format("{:.2f}", mean.value);
   return fmt::format("{:.2f} ±{:.2f}", mean.value, mean.high - mean.value);
 }
 
