@@ -1,5 +1,5 @@
 # The printed game, with this project's choice of stones. Every value here is the default, so a
-# game file of your own needs only the keys that differ. See docs/game-file.md.
+# game file of your own needs only the keys that differ. See docs/rules.md.
 
 # A dot is a cell and an x a hole. A size such as 4x4 (columns x rows) works too.
 board: |

@@ -11,7 +11,7 @@
 #include "evaluate/matches/record_reader.h"
 #include "evaluate/proofs/proof.h"
 
-// Results as `eval`, `review` and `design` print them with --json. Their pages in docs/ list the
+// Results as `eval`, `review` and `design` print them with --json. docs/reference.md lists the
 // keys.
 namespace boxilies {
 

@@ -4,7 +4,7 @@
 
 namespace boxilies {
 
-// In a run's folder, beside kBotFileName. docs/runs.md says what each holds.
+// In a run's folder, beside kBotFileName. docs/training.md says what each holds.
 inline constexpr const char* kConfigFileName = "config.yaml";
 inline constexpr const char* kInitialBotFileName = "initial.safetensors";
 inline constexpr const char* kCheckpointFolderName = "checkpoints";
