@@ -39,7 +39,7 @@ void set_handler(void (*handler)(int)) {
 
 void TrainingCommand::add_settings(const char* seed_help) {
   add_text("CONFIG", "", request_.config,
-           "standard (the default), any-board, any-stones, four-by-four, smoke, or a file");
+           "standard (the default), any-board, any-stones, four-by-four, large, smoke, or a file");
   add_text("--game", "GAME", settings_["game"], "A preset or a game file (default: the config's)");
   add_text("--seed", "N", settings_["seed"], seed_help);
   add_text("--threads", "N", settings_["threads"], "How many cores to use (default: all)");

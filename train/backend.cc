@@ -5,25 +5,6 @@
 #include "agents/players/bot.h"
 
 namespace boxilies {
-namespace {
-
-// LibTorch also plays the games of self-play.
-class LibTorchBackend final : public KernelBackend {
- public:
-  explicit LibTorchBackend(Device device) : device_(device) {}
-
-  // It rounds differently in batches of different sizes. So that the threads don't show in the
-  // result, the batches have one size, and there is no cache.
-  int games_per_batch(int /*games*/, int /*threads*/) const override { return kGamesPerBatch; }
-  EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override {
-    return libtorch_network(weights, game, {device_}).evaluators;
-  }
-
- private:
-  Device device_;
-};
-
-}  // namespace
 
 void KernelBackend::fit(TrainConfig& config, std::span<const Node> /*asked*/,
                         std::span<const TrainConfig> /*usual*/, const Notice& /*notice*/) const {
@@ -47,7 +28,7 @@ void KernelBackend::fit(TrainConfig& config, std::span<const Node> /*asked*/,
   }
 }
 
-int KernelBackend::games_per_batch(int games, int threads) const {
+int KernelBackend::games_per_thread(int games, int threads) const {
   // The kernel loses little speed down to this.
   constexpr int kFewest = 4;
   return std::clamp(games / (2 * threads), kFewest, kGamesPerBatch);
@@ -83,6 +64,22 @@ EvaluatorFactory KernelBackend::self_play_evaluators(const Weights& weights,
 std::unique_ptr<Learner> KernelBackend::learner(const LearnerState& state,
                                                 const LearnerOptions& options) const {
   return make_learner(state, options);
+}
+
+std::optional<SharedBatch> LibTorchBackend::shared_batch() const {
+  return is_gpu(device_) ? std::optional(SharedBatch()) : std::nullopt;
+}
+
+EvaluatorFactory LibTorchBackend::self_play_evaluators(const Weights& weights,
+                                                       const Game& game) const {
+  return [weights, game] { return libtorch_evaluator(weights, game); };
+}
+
+std::unique_ptr<BatchEvaluator> LibTorchBackend::batch_evaluator(const Weights& weights,
+                                                                 const Game& game,
+                                                                 const Learner* newest) const {
+  auto resident = newest != nullptr ? newest->batch_evaluator(game) : nullptr;
+  return resident ? std::move(resident) : libtorch_evaluator(weights, game, device_);
 }
 
 std::shared_ptr<const Backend> backend_of(const TrainConfig& config) {

@@ -11,6 +11,14 @@
 
 namespace boxilies {
 
+// The batch that a device or a Python module wants: one for all threads, and a large one.
+struct SharedBatch {
+  int games = 4096;  // In flight, at most.
+  // The simulations that each search has under way. It asks about all its candidates at once, so a
+  // game needs a third of the batches.
+  int leaves = 8;
+};
+
 // Who evaluates a run's network and learns it: the vector kernel, LibTorch or a Python module. The
 // loop, self-play and grading don't know which they have.
 class Backend {
@@ -23,10 +31,10 @@ class Backend {
   virtual void fit(TrainConfig& config, std::span<const Node> asked,
                    std::span<const TrainConfig> usual, const Notice& notice) const = 0;
 
-  // Of the run's own pool.
-  virtual int threads(const TrainConfig& config) const { return thread_count(config); }
-  // How many games it wants each thread to play side by side.
-  virtual int games_per_batch(int games, int threads) const = 0;
+  // None if each thread does best to evaluate its own few games.
+  virtual std::optional<SharedBatch> shared_batch() const { return std::nullopt; }
+  // Then so many are played side by side.
+  virtual int games_per_thread(int /*games*/, int /*threads*/) const { return kGamesPerBatch; }
   // Its arrays, and the numbers that it keeps for each sample of a batch.
   virtual std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const = 0;
 
@@ -43,6 +51,12 @@ class Backend {
   virtual EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const {
     return evaluators(weights, game);
   }
+  // With a shared_batch(), in their place. `newest` is null, or the learner that gave the weights.
+  virtual std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& /*weights*/,
+                                                          const Game& /*game*/,
+                                                          const Learner* /*newest*/) const {
+    return nullptr;
+  }
   virtual std::unique_ptr<Learner> learner(const LearnerState& state,
                                            const LearnerOptions& options) const = 0;
 };
@@ -52,7 +66,7 @@ class KernelBackend : public Backend {
  public:
   void fit(TrainConfig& config, std::span<const Node> asked, std::span<const TrainConfig> usual,
            const Notice& notice) const override;
-  int games_per_batch(int games, int threads) const override;
+  int games_per_thread(int games, int threads) const override;
   std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const override;
   Weights first_weights(const TrainConfig& config,
                         const std::optional<Weights>& initial) const override;
@@ -61,6 +75,23 @@ class KernelBackend : public Backend {
   EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override;
   std::unique_ptr<Learner> learner(const LearnerState& state,
                                    const LearnerOptions& options) const override;
+};
+
+// LibTorch also plays the games of self-play.
+class LibTorchBackend final : public KernelBackend {
+ public:
+  explicit LibTorchBackend(Device device) : device_(device) {}
+
+  std::optional<SharedBatch> shared_batch() const override;
+  // It rounds differently in batches of different sizes. So that the threads don't show in the
+  // result, the batches have one size, and there is no cache.
+  int games_per_thread(int /*games*/, int /*threads*/) const override { return kGamesPerBatch; }
+  EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override;
+  std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& weights, const Game& game,
+                                                  const Learner* newest) const override;
+
+ private:
+  Device device_;
 };
 
 // The one that `evaluator` names.

@@ -37,10 +37,6 @@ const LearnerPlugin& plugin() {
 
 }  // namespace
 
-void on_this_thread(int tasks, const std::function<void(int task, int thread)>& task) {
-  for (int number = 0; number < tasks; ++number) task(number, 0);
-}
-
 Losses Learner::step(const SampleSource& draw, int batch_size, float learning_rate,
                      std::uint64_t seed, const ForEachTask& for_each) {
   const int shards = (batch_size - 1) / shard_size() + 1;
@@ -61,14 +57,14 @@ std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOp
   return plugin().learner(state, options);
 }
 
-SharedNetwork libtorch_network(const Weights& weights, const Game& game,
-                               const NetworkOptions& options) {
-  return plugin().network(weights, game, options);
+std::unique_ptr<BatchEvaluator> libtorch_evaluator(const Weights& weights, const Game& game,
+                                                   Device device) {
+  return plugin().evaluator(weights, game, device);
 }
 
 void check_learner(Device device) {
   plugin_path();
-  if (device == Device::kCuda) plugin().check(device);
+  if (is_gpu(device)) plugin().check(device);
 }
 
 }  // namespace boxilies

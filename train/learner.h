@@ -2,11 +2,10 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "agents/evaluator.h"
+#include "train/batch_evaluator.h"
 #include "train/config/config.h"
 #include "train/replay/samples.h"
 
@@ -40,11 +39,6 @@ struct LearnerState {
   bool operator==(const LearnerState&) const = default;
 };
 
-// Calls task(0, thread) to task(tasks - 1, thread) on any threads, and returns when all have.
-using ForEachTask =
-    std::function<void(int tasks, const std::function<void(int task, int thread)>& task)>;
-void on_this_thread(int tasks, const std::function<void(int task, int thread)>& task);
-
 // Draws so many samples. Threads call it at once.
 using SampleSource = std::function<std::vector<Sample>(int count, Random& random)>;
 
@@ -57,8 +51,8 @@ class Learner {
   // The most samples in a shard.
   virtual int shard_size() const = 0;
   virtual void start_batch(int size, int shards) = 0;
-  // Returns the shard's part of the batch's losses. Each sample is seen through a symmetry that
-  // `random` draws. Threads may take different shards at once.
+  // Returns the shard's part of the batch's losses, unless end_steps() will. Each sample is seen
+  // through a symmetry that `random` draws. Threads may take different shards at once.
   virtual Losses take_gradient(int shard, std::span<const Sample> samples, Random& random,
                                int thread) = 0;
   // The sum over the shards, for comparing learners. Empty for one that doesn't show it.
@@ -67,6 +61,13 @@ class Learner {
   // That apply() took. A user's optimizer may have been given one of its own.
   virtual float last_rate(float scheduled) const { return scheduled; }
   virtual LearnerState state() const = 0;
+  // state() after some steps. A learner on a device waits for it only here, and adds the losses of
+  // those steps to `sum`.
+  virtual LearnerState end_steps(Losses& /*sum*/) { return state(); }
+  // For the weights of the last end_steps(), if it has them on a device. Else null.
+  virtual std::unique_ptr<BatchEvaluator> batch_evaluator(const Game& /*game*/) const {
+    return nullptr;
+  }
 
   // All of it. Each shard draws its own samples.
   Losses step(const SampleSource& draw, int batch_size, float learning_rate, std::uint64_t seed,
@@ -78,29 +79,14 @@ struct LearnerOptions {
   Precision precision = Precision::kFloat32;
   int threads = 1;  // That may take gradients.
   float weight_decay = 0;
-  bool autograd = false;  // Even where there is a hand-written gradient.
+  bool autograd = false;  // On the CPU, even where there is a hand-written gradient.
 };
 
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options);
 
-// While a GPU works on one batch, the next is being sent.
-inline constexpr int kBatchesInFlight = 2;
-
-struct NetworkOptions {
-  Device device = Device::kCpu;
-  // While so many run, the threads' questions are joined into the next. A result's last digits then
-  // depend on the rest of its batch. Absent: kBatchesInFlight, and on the CPU one for each thread.
-  std::optional<int> batches_in_flight;
-};
-
-// A network in LibTorch's own operators, with its weights on the device once for all threads.
-struct SharedNetwork {
-  EvaluatorFactory evaluators;
-  std::function<double()> mean_batch;  // The positions in each that has run.
-};
-
-SharedNetwork libtorch_network(const Weights& weights, const Game& game,
-                               const NetworkOptions& options = {});
+// A network in LibTorch's own operators: in float on the CPU, and in half precision on a GPU.
+std::unique_ptr<BatchEvaluator> libtorch_evaluator(const Weights& weights, const Game& game,
+                                                   Device device = Device::kCpu);
 
 // Throws as the two makers would for this device. Loads LibTorch only if that is the way to know.
 void check_learner(Device device);
@@ -108,7 +94,7 @@ void check_learner(Device device);
 // What the plug-in exports, under the name `boxilies_learner_plugin`.
 struct LearnerPlugin {
   decltype(&make_learner) learner;
-  decltype(&libtorch_network) network;
+  decltype(&libtorch_evaluator) evaluator;
   decltype(&check_learner) check;
 };
 

@@ -37,10 +37,11 @@ class Trainer {
         seconds_at_save_(seconds_before_),
         is_finished_(state_.is_finished()),
         recorder_(*folder_, state_, *backend_, check_),
+        plays_elsewhere_(request.make_game_source),
         source_(request.make_game_source
                     ? request.make_game_source(config_)
-                    : make_local_games(config_, backend_, backend_->threads(config_))),
-        pool_(backend_->threads(config_)) {}
+                    : make_local_games(config_, backend_, thread_count(config_))),
+        pool_(thread_count(config_)) {}
   ~Trainer() { end_tasks(); }
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
@@ -122,7 +123,8 @@ class Trainer {
 
   Games order(const Weights& weights, std::int64_t first) {
     const std::shared_ptr<GameOrder> games = source_->order(
-        weights, {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration});
+        weights, {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration},
+        learner_.get());
     return {games,
             pool_.start(Priority::kBulk, games->tasks(), [this, games](int task, int thread) {
               games->work(task, thread, [&] {
@@ -137,8 +139,11 @@ class Trainer {
     trace_.work += cost.all;
     trace_.playing_span = cost.longest;
     try {
-      return games.order->collect(check_);
+      PlayedGames played = games.order->collect(check_);
+      trace_.work += games.order->cost().seconds;
+      return played;
     } catch (const std::exception&) {
+      if (!plays_elsewhere_) throw;
       // The run is still sound when its cluster fails, so it loses no finished iteration.
       record_all();
       stop(TrainEnding::kStopped);
@@ -158,6 +163,7 @@ class Trainer {
       trace_.learning_span += cost.longest;
     };
     update.steps = state_.totals.samples_due / config_.batch_size;
+    Losses sum;
     for (std::int64_t step = 0; step < update.steps; ++step) {
       check_cancelled();
       // The first iteration has nothing to learn from.
@@ -166,13 +172,12 @@ class Trainer {
           config_, (state_.totals.iterations - 1 + within) / (config_.iterations - 1));
       const std::uint64_t seed =
           derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step);
-      update.losses.add(
-          learner_->step(draw, config_.batch_size, update.learning_rate, seed, for_each),
-          1 / static_cast<double>(update.steps));
+      sum.add(learner_->step(draw, config_.batch_size, update.learning_rate, seed, for_each), 1);
       update.learning_rate = learner_->last_rate(update.learning_rate);
     }
     if (update.steps == 0) return update;
-    update.state = learner_->state();
+    update.state = learner_->end_steps(sum);
+    update.losses.add(sum, 1 / static_cast<double>(update.steps));
     if (!std::isfinite(update.losses.policy + update.losses.value) ||
         !is_finite(update.state.weights.arrays) || !is_finite(update.state.optimiser)) {
       throw Diverged();
@@ -263,6 +268,7 @@ class Trainer {
   void end_tasks() {
     is_ending_ = true;
     pool_.abandon_all();
+    games_ = {};
   }
 
   TrainResult stop(TrainEnding ending) {
@@ -318,6 +324,7 @@ class Trainer {
   Recorder recorder_;  // It is the job's while there is one.
   ThreadPool::Handle recording_;
   std::vector<Recorder::Entry> unrecorded_;
+  bool plays_elsewhere_;
   std::unique_ptr<GameSource> source_;
   Games games_;  // Of the next iteration to end.
   std::unique_ptr<Learner> learner_;

@@ -1,4 +1,6 @@
-#include <array>
+#include "agents/network/value_cache.h"
+
+#include <utility>
 
 #include "agents/network/architecture.h"
 
@@ -8,59 +10,57 @@ namespace {
 // Small enough to leave the weights their place in the CPU's cache.
 constexpr std::size_t kCachedValues = 1 << 14;
 
-class ValueCache final : public Evaluator {
+class CachedEvaluator final : public Evaluator {
  public:
-  ValueCache(const Architecture& architecture, Game game, std::unique_ptr<Evaluator> network)
-      : architecture_(architecture), game_(std::move(game)), network_(std::move(network)) {}
+  CachedEvaluator(ValueCache::Key key, std::unique_ptr<Evaluator> network)
+      : cache_(std::move(key)), network_(std::move(network)) {}
 
   void evaluate(std::span<Query> batch) override {
-    misses_.clear();
-    forwarded_.clear();
-    for (Query& query : batch) {
-      const std::uint64_t key =
-          architecture_.cache_key(query.game != nullptr ? *query.game : game_, *query.state);
-      if (query.moves.empty() && entry_of(key).key == key) {
-        query.value = entry_of(key).value;
-      } else {
-        misses_.push_back({&query, key});
-        forwarded_.push_back(query);
-      }
-    }
-    if (forwarded_.empty()) return;
-    network_->evaluate(forwarded_);
-    for (std::size_t i = 0; i < misses_.size(); ++i) {
-      misses_[i].query->value = forwarded_[i].value;
-      entry_of(misses_[i].key) = {misses_[i].key, forwarded_[i].value};
-    }
+    const std::span<Query> open = cache_.look_up(batch);
+    if (!open.empty()) network_->evaluate(open);
+    cache_.store();
   }
 
  private:
-  struct Entry {
-    std::uint64_t key = 0;
-    Value value;
-  };
-  struct Miss {
-    Query* query;
-    std::uint64_t key;
-  };
-
-  Entry& entry_of(std::uint64_t key) { return entries_[key % kCachedValues]; }
-
-  const Architecture& architecture_;
-  Game game_;
+  ValueCache cache_;
   std::unique_ptr<Evaluator> network_;
-  std::array<Entry, kCachedValues> entries_;
-  std::vector<Miss> misses_;
-  std::vector<Query> forwarded_;
 };
 
 }  // namespace
 
+ValueCache::ValueCache(Key key) : key_(std::move(key)), entries_(kCachedValues) {}
+
+ValueCache::Entry& ValueCache::entry_of(std::uint64_t key) { return entries_[key % kCachedValues]; }
+
+std::span<Query> ValueCache::look_up(std::span<Query> batch) {
+  misses_.clear();
+  forwarded_.clear();
+  for (Query& query : batch) {
+    const std::uint64_t key = key_(query);
+    if (query.moves.empty() && entry_of(key).key == key) {
+      query.value = entry_of(key).value;
+    } else {
+      misses_.push_back({&query, key});
+      forwarded_.push_back(query);
+    }
+  }
+  return forwarded_;
+}
+
+void ValueCache::store() {
+  for (std::size_t i = 0; i < misses_.size(); ++i) {
+    misses_[i].query->value = forwarded_[i].value;
+    entry_of(misses_[i].key) = {misses_[i].key, forwarded_[i].value};
+  }
+}
+
 EvaluatorFactory cached_evaluators(const Weights& weights, const Game& game) {
-  return
-      [shape = weights.shape, game, network = evaluators_of(weights, game, Arithmetic::kFastest)] {
-        return std::make_unique<ValueCache>(architecture_of(shape), game, network());
-      };
+  const auto key = [&architecture = architecture_of(weights.shape), game](const Query& query) {
+    return architecture.cache_key(query.game != nullptr ? *query.game : game, *query.state);
+  };
+  return [key, network = evaluators_of(weights, game, Arithmetic::kFastest)] {
+    return std::make_unique<CachedEvaluator>(key, network());
+  };
 }
 
 }  // namespace boxilies

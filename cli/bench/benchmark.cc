@@ -56,7 +56,7 @@ class PartRun {
                                          {"plain kernel", with(Arithmetic::kPlainFloat)}};
     if (has_libtorch()) {
       contenders.push_back(
-          {"LibTorch", questions.answered_by(libtorch_network(weights_, game_).evaluators())});
+          {"LibTorch", questions.answered_by(libtorch_evaluator(weights_, game_))});
     }
     compare("evaluations/s", Timer::kCpu, contenders);
   }
@@ -72,24 +72,46 @@ class PartRun {
             {{"learner in float32", learning({})},
              {"learner in bfloat16", learning({.precision = Precision::kBfloat16})},
              {"autograd in float32", learning({.autograd = true})}});
-    if (config_.device != Device::kCuda) return;
+    if (!is_gpu(config_.device)) return;
     const int threads = settings_.threads;
-    compare("samples/s", Timer::kWall,
-            {{"on the GPU", learning({.device = Device::kCuda, .threads = threads})},
-             {fmt::format("on {} threads", threads), learning({.threads = threads})}});
+    compare(
+        "samples/s", Timer::kWall,
+        {{"on the GPU",
+          learning({.device = config_.device, .precision = config_.precision, .threads = threads})},
+         {fmt::format("on {} threads", threads), learning({.threads = threads})}});
   }
 
   // Self-play as `device: cuda` has it, on whichever device the settings name.
   void batching() {
     if (!has_libtorch()) return;
-    const SharedNetwork network =
-        libtorch_network(weights_, game_, {config_.device, kBatchesInFlight});
+    const int threads = settings_.threads;
+    TrainConfig by_kernel = brief_config(threads);
+    by_kernel.evaluator = EvaluatorKind::kKernel;
+    // A GPU needs whole iterations to fill its batches.
+    const TrainConfig& batched = is_gpu(config_.device) ? config_ : by_kernel;
+    BatchedCost cost;
+    const Workload shared = batched_simulations(batched, weights_, threads, cost);
+    // The first games grow the buffers that a run then keeps.
+    shared();
+    cost = {};
     compare("simulations/s", Timer::kWall,
-            {{"LibTorch, batched across threads",
-              threaded_simulations(config_, network.evaluators, settings_.threads)},
-             {"the kernel", threaded_simulations(config_, cached_evaluators(weights_, game_),
-                                                 settings_.threads)}});
-    report("mean batch", {network.mean_batch()}, "positions");
+            {{"LibTorch, batched across threads", shared},
+             {"the kernel", self_play_simulations(by_kernel, weights_, threads)}});
+    report("mean batch", {1.0 * cost.positions / cost.batches}, "positions");
+
+    const Workload whole = self_play_simulations(by_kernel, weights_, 1);
+    const Rounds rates = race({&whole, 1}, settings_.seconds, Timer::kCpu)[0];
+    const Rounds host(rates.size(), cost.seconds / static_cast<double>(cost.simulations));
+    report("the host's time for a simulation", {1e6 * host[0]}, "us");
+    report("that / the kernel's whole simulation",
+           quotients(rates, quotients(Rounds(rates.size(), 1), host)), "x");
+
+    const auto [value, prior] =
+        Questions(config_, weights_, settings_.seconds)
+            .difference(*libtorch_evaluator(weights_, game_, config_.device),
+                        *evaluators_of(weights_, game_)());
+    report("largest error of a value", {100 * value}, "%");
+    report("largest error of a prior", {100 * prior}, "%");
   }
 
   void threads() {

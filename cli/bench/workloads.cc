@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <system_error>
 
 #include "agents/io/bot_file.h"
@@ -16,6 +17,7 @@
 #include "env/vector/vector_env.h"
 #include "train/config/config_file.h"
 #include "train/replay/replay.h"
+#include "train/self_play/batched_games.h"
 #include "train/train.h"
 
 namespace boxilies {
@@ -177,6 +179,34 @@ Workload Questions::answered_by(std::shared_ptr<Evaluator> evaluator) const {
   };
 }
 
+std::pair<double, double> Questions::difference(Evaluator& one, Evaluator& other) const {
+  std::array<std::vector<float>, 2> values;
+  std::array<std::vector<float>, 2> priors;
+  for (const std::span<Query> batch : batches_ | std::views::take(200)) {
+    for (int side = 0; Evaluator* const evaluator : {&one, &other}) {
+      evaluator->evaluate(batch);
+      for (const Query& query : batch) {
+        values[side].push_back(query.value.outcome);
+        if (query.moves.empty()) continue;
+        std::vector<float> prior(query.moves.size());
+        plain_logit_ops().softmax(query.logits.data(), static_cast<int>(prior.size()), 1,
+                                  prior.data());
+        priors[side].insert(priors[side].end(), prior.begin(), prior.end());
+      }
+      ++side;
+    }
+  }
+  const auto largest = [](const std::array<std::vector<float>, 2>& lists) {
+    double found = 0;
+    for (std::size_t i = 0; i < lists[0].size(); ++i) {
+      const double gap = std::abs(lists[0][i] - lists[1][i]);
+      found = std::isnan(gap) ? INFINITY : std::max(found, gap);
+    }
+    return found;
+  };
+  return {largest(values), largest(priors)};
+}
+
 int games_within(const TrainConfig& config, const Weights& weights, double seconds) {
   const Stopwatch stopwatch;
   some_samples(config, weights, 0);
@@ -188,7 +218,7 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
   return [source = std::shared_ptr(make_local_games(config, backend_of(config), threads)),
           pool = std::make_shared<ThreadPool>(threads), weights,
           games = GameRange{.count = config.games_per_iteration}]() mutable {
-    const std::unique_ptr<GameOrder> order = source->order(weights, games);
+    const std::unique_ptr<GameOrder> order = source->order(weights, games, nullptr);
     pool->run(order->tasks(),
               [&](int task, int thread) { order->work(task, thread, never_cancelled); });
     games.first += games.count;
@@ -196,18 +226,24 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
   };
 }
 
-Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory& evaluators,
-                              int threads) {
-  return [=, pool = std::make_shared<ThreadPool>(threads), first = std::int64_t{0}]() mutable {
-    std::atomic<std::int64_t> simulations = 0;
-    pool->run(threads, [&](int task, int /*thread*/) {
-      const GameRange games = {.first = first + std::int64_t{task} * kGamesPerBatch,
-                               .count = kGamesPerBatch};
-      simulations +=
-          SelfPlay(config.games, config.self_play).play(games, *evaluators()).simulations;
-    });
-    first += std::int64_t{threads} * kGamesPerBatch;
-    return simulations.load();
+Workload batched_simulations(const TrainConfig& config, const Weights& weights, int threads,
+                             BatchedCost& cost) {
+  const auto backend = std::make_shared<LibTorchBackend>(config.device);
+  return [source = std::shared_ptr(make_batched_games(config, backend, {}, threads)), weights,
+          games = GameRange{.count = config.games_per_iteration}, &cost]() mutable {
+    std::array<std::unique_ptr<GameOrder>, 2> orders;
+    for (auto& order : orders) {
+      order = source->order(weights, games, nullptr);
+      games.first += games.count;
+    }
+    const std::int64_t before = cost.simulations;
+    for (const auto& order : orders) {
+      cost.simulations += order->collect(never_cancelled).simulations;
+      cost.seconds += order->cost().seconds;
+      cost.batches += order->cost().batches;
+      cost.positions += order->cost().positions;
+    }
+    return cost.simulations - before;
   };
 }
 
@@ -235,12 +271,15 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights,
   replay.add(some_samples(config, weights, seconds), config.replay_size);
 
   return [learner = std::shared_ptr(make_learner({weights}, options)), replay = std::move(replay),
-          pool = std::make_shared<ThreadPool>(options.threads), config,
-          random = Random()]() mutable {
-    // So slowly that the network stays as it was given.
-    learner->step(std::bind_front(&Replay::draw, &replay), config.batch_size,
-                  config.learning_rate / 1000, random(), std::bind_front(&ThreadPool::run, pool));
-    return config.batch_size;
+          pool = std::make_shared<ThreadPool>(options.threads), config, random = Random(),
+          steps = is_gpu(options.device) ? 16 : 1]() mutable {
+    for (int step = 0; step < steps; ++step) {
+      // So slowly that the network stays as it was given.
+      learner->step(std::bind_front(&Replay::draw, &replay), config.batch_size,
+                    config.learning_rate / 1000, random(), std::bind_front(&ThreadPool::run, pool));
+    }
+    if (Losses unused; steps > 1) learner->end_steps(unused);
+    return steps * config.batch_size;
   };
 }
 

@@ -7,6 +7,7 @@
 #include "cli/bench/timing.h"
 #include "train/config/config.h"
 #include "train/learner.h"
+#include "train/self_play/game_source.h"
 #include "train/trace.h"
 
 // The pieces of work that the benchmark times. Each keeps what it needs of its arguments.
@@ -25,6 +26,8 @@ class Questions {
   Questions(const TrainConfig& config, const Weights& weights, double seconds);
   // Evaluations: the next batch.
   Workload answered_by(std::shared_ptr<Evaluator> evaluator) const;
+  // The largest difference between two evaluators: in a value, and in a move's prior.
+  std::pair<double, double> difference(Evaluator& one, Evaluator& other) const;
 
  private:
   std::shared_ptr<Evaluator> owner_;
@@ -38,13 +41,18 @@ int games_within(const TrainConfig& config, const Weights& weights, double secon
 Workload self_play_simulations(const TrainConfig& config, const Weights& weights, int threads);
 // Simulations: `games` games side by side in one batch.
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games);
-// Simulations: one such batch on each thread.
-Workload threaded_simulations(const TrainConfig& config, const EvaluatorFactory& evaluators,
-                              int threads);
+// Simulations: two iterations' games in shared batches, as `device: cuda` plays them, but on
+// whichever device the config names. It adds to `cost`, and `simulations` counts along.
+struct BatchedCost : OrderCost {
+  std::int64_t simulations = 0;
+};
+Workload batched_simulations(const TrainConfig& config, const Weights& weights, int threads,
+                             BatchedCost& cost);
 // Simulations: a bot thinks about the first position, against the clock.
 Workload timed_searches(const Game& game, const Weights& weights, int threads, double seconds);
 
-// Samples: one step of the learner. Its replay is played within about `seconds`.
+// Samples: one step of the learner, or on a GPU as many as it queues between two waits. Its replay
+// is played within about `seconds`.
 Workload learner_samples(const TrainConfig& config, const Weights& weights,
                          const LearnerOptions& options, double seconds);
 // Samples: fills a replay of config.replay_size and draws as many.

@@ -121,7 +121,7 @@ class BenchCommand : public Command {
     };
     const std::string mode = fmt::format("`{}`", fmt::join(parts_, " "));
     Words on_one_thread = {"env", "network", "self-play", "scaling", "solve", "move", "growth"};
-    if (settings_.config.device != Device::kCuda) on_one_thread.emplace_back("learner");
+    if (!is_gpu(settings_.config.device)) on_one_thread.emplace_back("learner");
     if (all_are_among(on_one_thread)) refuse(mode, {"--threads"});
     if (all_are_among({"scaling"})) {
       refuse(mode + ", which takes five iterations", {"--seconds"});

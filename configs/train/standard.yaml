@@ -11,7 +11,7 @@ time_limit: 0             # Seconds, after which it saves and stops; 0 is none.
 
 # The machine
 threads: auto             # All cores.
-device: auto              # cpu or cuda; auto is the CPU.
+device: auto              # cpu, cuda or cuda:N; auto is the CPU.
 precision: auto           # float32 or bfloat16, for the learner's products; auto is the quicker.
 evaluator: auto           # For self-play: kernel, or with `device: cuda` libtorch.
 

@@ -67,16 +67,21 @@ class PythonLearner final : public ArrayLearner {
             steps_};
   }
 
+  LearnerState end_steps(Losses& sum) override {
+    const WithGil gil;
+    const auto [policy, value, margin_error] = ask("take_losses").cast<std::array<double, 3>>();
+    sum.add({policy, value, margin_error}, 1);
+    return state();
+  }
+
  private:
   Losses differentiate(const ArrayBatch& batch, std::uint64_t seed) override {
     const WithGil gil;
-    const auto [policy, value, margin_error] =
-        ask("differentiate", rows_of<std::int8_t>(batch.observations, batch.size),
-            rows_of<bool>(batch.masks, batch.size), rows_of<float>(batch.policies, batch.size),
-            array_of<float>(batch.outcomes, {batch.size}),
-            array_of<float>(batch.margins, {batch.size}), seed)
-            .cast<std::array<double, 3>>();
-    return {policy, value, margin_error};
+    ask("differentiate", rows_of<std::int8_t>(batch.observations, batch.size),
+        rows_of<bool>(batch.masks, batch.size), rows_of<float>(batch.policies, batch.size),
+        array_of<float>(batch.outcomes, {batch.size}), array_of<float>(batch.margins, {batch.size}),
+        seed);
+    return {};
   }
 
   template <typename... Arguments>
@@ -100,9 +105,13 @@ class PythonBackend final : public ModelBackend {
 
   EvaluatorFactory evaluators(const Weights& weights, const Game& game) const override {
     const WithGil gil;
-    py::object function;
-    guard_([&] { function = call(trainer_->attr("evaluator"), dict_of(weights.arrays)); });
-    return guarded_evaluators(game, function, guard_);
+    return guarded_evaluators(game, function_of(weights), guard_);
+  }
+
+  std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& weights, const Game& game,
+                                                  const Learner* /*newest*/) const override {
+    const WithGil gil;
+    return std::make_unique<FunctionEvaluator>(game, share(function_of(weights)), guard_);
   }
 
   std::unique_ptr<Learner> learner(const LearnerState& state,
@@ -116,6 +125,12 @@ class PythonBackend final : public ModelBackend {
   }
 
  private:
+  py::object function_of(const Weights& weights) const {
+    py::object function;
+    guard_([&] { function = call(trainer_->attr("evaluator"), dict_of(weights.arrays)); });
+    return function;
+  }
+
   Weights own_weights(const Game& game) const override {
     const WithGil gil;
     if (!design_) {

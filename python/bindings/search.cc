@@ -3,6 +3,7 @@
 
 #include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
+#include "agents/search/search_batch.h"
 #include "python/bindings/model.h"
 #include "train/config/config_file.h"
 #include "train/self_play/self_play.h"

@@ -56,6 +56,15 @@ def _floats(output: Any) -> Floats:
     return np.ascontiguousarray(output, np.float32)
 
 
+def _downloaded(outputs: list[Any]) -> list[Any]:
+    """A GPU's tensors in one copy, which is also the only wait."""
+    if not all(getattr(each, "is_cuda", False) for each in outputs):
+        return outputs
+    joined = sys.modules["torch"].cat([each.detach().flatten() for each in outputs]).cpu()
+    parts = joined.split([each.numel() for each in outputs])
+    return [part.view(each.shape) for part, each in zip(parts, outputs, strict=True)]
+
+
 def check_logits(logits: Any, masks: NDArray[np.bool_]) -> None:
     """Probabilities would pass for logits, and make a policy that is nearly even."""
     given = _floats(logits)
@@ -78,7 +87,7 @@ def checked(function: ArrayFunction) -> Callable[..., tuple[Floats, ...]]:
     def evaluate(observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> tuple[Floats, ...]:
         nonlocal is_first_call
         shape = masks.shape
-        outputs = shaped(function(observations, masks), shape)
+        outputs = _downloaded(shaped(function(observations, masks), shape))
         if is_first_call:
             check_logits(outputs[0], masks)
             is_first_call = False

@@ -29,7 +29,8 @@ class ClusterGames final : public GameSource {
     }
   }
 
-  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games) override {
+  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
+                                   const Learner* /*newest*/) override {
     TensorFile file = to_tensor_file(weights);
     file.metadata["config"] = config_to_yaml(config_);
     file.metadata["seed"] = std::to_string(games.seed);
@@ -44,8 +45,6 @@ class ClusterGames final : public GameSource {
    public:
     Order(const ClusterGames& source, GameRange games) : source_(source), games_(games) {}
 
-    int tasks() const override { return 0; }
-    void work(int /*task*/, int /*thread*/, const CancelCheck& /*check_cancelled*/) override {}
     PlayedGames collect(const CancelCheck& check_cancelled) override {
       return source_.collect(games_, check_cancelled);
     }

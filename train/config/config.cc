@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "env/system/thread_pool.h"
 
@@ -32,6 +33,11 @@ void check_distribution(const GameDistribution& games) {
 }
 
 }  // namespace
+
+std::string device_name(Device device) {
+  if (!is_gpu(device)) return device == Device::kCpu ? "cpu" : "auto";
+  return device == Device::kCuda ? "cuda" : fmt::format("cuda:{}", gpu_index(device));
+}
 
 void check_config(const TrainConfig& config) {
   if (config.games.distribution) check_distribution(*config.games.distribution);
@@ -113,8 +119,13 @@ double monitor_effort(const TrainConfig& config) {
                              samples_of_game(config) * config.self_play.search.simulations;
   // A simulation of a network that plays any game takes several times as long.
   const double cost = plays_any_game(config.network.architecture) ? 4 : 1;
-  return std::min(4.0,
-                  cost * simulations / config.checkpoints / kSimulationsBetweenGradesAtEffortOne);
+  const double effort =
+      std::min(4.0, cost * simulations / config.checkpoints / kSimulationsBetweenGradesAtEffortOne);
+  if (!is_gpu(config.device)) return effort;
+  // A GPU doesn't grade, so there a wide network would make the run wait.
+  constexpr double kUsualArithmetic = 4e4;
+  const double arithmetic = cost * std::pow(config.network.width, 2) * config.network.layers;
+  return effort / std::max(1.0, arithmetic / kUsualArithmetic);
 }
 
 float learning_rate_at(const TrainConfig& config, double progress) {

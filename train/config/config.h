@@ -8,7 +8,16 @@
 
 namespace boxilies {
 
+// kCuda is the first GPU, and the others follow it.
 enum class Device : std::uint8_t { kAuto, kCpu, kCuda };
+inline constexpr int kMaxGpus = 64;
+inline bool is_gpu(Device device) { return device >= Device::kCuda; }
+inline int gpu_index(Device device) {
+  return static_cast<int>(device) - static_cast<int>(Device::kCuda);
+}
+// As a config has it.
+std::string device_name(Device device);
+
 enum class Precision : std::uint8_t { kAuto, kFloat32, kBfloat16 };
 enum class EvaluatorKind : std::uint8_t { kKernel, kLibTorch };
 
@@ -87,6 +96,11 @@ std::vector<IdleSetting> idle_settings(const TrainConfig& config);
 
 // The most random moves that `game` of the set starts with, whatever the setting.
 int most_random_openings(const Games& games, const Game& game);
+
+// What `evaluator: auto` is.
+inline EvaluatorKind usual_evaluator(Device device) {
+  return is_gpu(device) ? EvaluatorKind::kLibTorch : EvaluatorKind::kKernel;
+}
 
 // Of this processor.
 bool has_quick_bfloat16();

@@ -79,6 +79,14 @@ void for_each_setting(Config& config, const Visit& visit) {
   if (config.games.distribution) for_each_games_setting(*config.games.distribution, visit);
 }
 
+void read_setting(const Node& node, Device& field, const Words& words) {
+  for (int gpu = 0; gpu < kMaxGpus; ++gpu) {
+    field = static_cast<Device>(static_cast<int>(Device::kCuda) + gpu);
+    if (node.is(fmt::format("cuda:{}", gpu))) return;
+  }
+  field = static_cast<Device>(node.one_of(words));
+}
+
 void read_setting(const Node& node, std::string& field, const Words& words) {
   field = words[node.one_of(words)];
 }
@@ -98,6 +106,7 @@ void read_setting(const Node& node, Field& field, Range range) {
   }
 }
 
+std::string setting_text(Device field, const Words& /*words*/) { return device_name(field); }
 std::string setting_text(const std::string& field, const Words& /*words*/) { return field; }
 
 template <typename Field>
@@ -266,10 +275,7 @@ TrainConfig fitting_config(std::span<const Node> documents,
   TrainConfig config =
       recipe_for(games, architecture, initial_shape && architecture == initial_shape->architecture);
   config.network = initial_shape.value_or(config.network);
-  if (const Node* const device = last_entry(documents, "device");
-      device != nullptr && device->is("cuda")) {
-    config.evaluator = EvaluatorKind::kLibTorch;
-  }
+  config.evaluator = usual_evaluator(with_settings(config, documents, {}).device);
   return config;
 }
 
@@ -322,7 +328,9 @@ bool is_run_config(const Node& document) {
 
 std::string config_to_yaml(const TrainConfig& config) {
   std::string yaml = fmt::format("{}: {}\n", kVersionKey, kRunFormatVersion);
-  const std::vector<IdleSetting> idle = idle_settings(config);
+  std::vector<IdleSetting> idle = idle_settings(config);
+  // So that it follows the device, if the run is resumed on another.
+  if (config.evaluator == usual_evaluator(config.device)) idle.push_back({"evaluator"});
   for (const auto& [key, text] : settings_as_text(config)) {
     yaml += fmt::format("{}: {}\n", key,
                         std::ranges::count(idle, key, &IdleSetting::key) > 0 ? "auto" : text);

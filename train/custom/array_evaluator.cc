@@ -48,13 +48,40 @@ void Observed::add(const Game& game, const State& state) {
 
 ArrayEvaluator::ArrayEvaluator(Game game) : game_(std::move(game)) {}
 
-void ArrayEvaluator::evaluate(std::span<Query> batch) {
-  if (batch.empty()) return;
-  observed_.clear();
-  for (const Query& query : batch) observed_.add(game_, *query.state);
-  const auto [logits, values, margins] = infer(observed_);
-  for (std::size_t row = 0; row < batch.size(); ++row) {
-    Query& query = batch[row];
+void ArrayEvaluator::encode(int part, std::span<const Query> queries) {
+  parts_[part].states.clear();
+  for (const Query& query : queries) parts_[part].states.push_back(query.state);
+}
+
+// Rows have one size, so each is written straight into its place.
+void ArrayEvaluator::pack(const ForEachTask& for_each) {
+  std::size_t rows = 0;
+  for (Part& part : parts_) part.first = std::exchange(rows, rows + part.states.size());
+  const std::size_t entries = ObservationLayout(game_).size;
+  const std::size_t actions = game_.action_count();
+  observed_.size = static_cast<int>(rows);
+  observed_.observations.resize(rows * entries);
+  observed_.masks.resize(rows * actions);
+  for_each(static_cast<int>(parts_.size()), [&](int part, int /*thread*/) {
+    for (std::size_t row = parts_[part].first; const State* const state : parts_[part].states) {
+      write_observation(game_, *state,
+                        std::span(observed_.observations).subspan(row * entries, entries));
+      write_action_mask(game_, *state,
+                        std::span(observed_.masks).subspan(row++ * actions, actions));
+    }
+  });
+}
+
+// The model sees all of a position, covered sides too.
+std::uint64_t ArrayEvaluator::cache_key(const Query& query) const {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(query.state), game_.state_bytes()});
+}
+
+void ArrayEvaluator::decode(int part, std::span<Query> queries) {
+  const auto [logits, values, margins] = answers_;
+  for (std::size_t next = parts_[part].first; Query& query : queries) {
+    const std::size_t row = next++;
     const std::span own = logits.subspan(row * game_.action_count());
     for (std::size_t i = 0; i < query.moves.size(); ++i) {
       query.logits[i] = finite(own[game_.action_of(query.moves[i].move)]);

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "agents/evaluator.h"
+#include "train/batch_evaluator.h"
 
 namespace boxilies {
 
@@ -20,10 +20,16 @@ struct Observed {
 
 // Asks a model that takes and gives arrays. Throws InputError if an answer is no number in its
 // range.
-class ArrayEvaluator : public Evaluator {
+class ArrayEvaluator : public BatchEvaluator {
  public:
   explicit ArrayEvaluator(Game game);
-  void evaluate(std::span<Query> batch) final;
+
+  void set_parts(int parts) final { parts_.resize(parts); }
+  void encode(int part, std::span<const Query> queries) final;
+  void pack(const ForEachTask& for_each) final;
+  void run() final { answers_ = infer(observed_); }
+  void decode(int part, std::span<Query> queries) final;
+  std::uint64_t cache_key(const Query& query) const final;
 
  protected:
   struct Answers {
@@ -38,8 +44,15 @@ class ArrayEvaluator : public Evaluator {
   // The result must last until the next call.
   virtual Answers infer(const Observed& positions) = 0;
 
+  struct Part {
+    std::vector<const State*> states;
+    std::size_t first = 0;  // Its row in the batch.
+  };
+
   Game game_;
+  std::vector<Part> parts_;
   Observed observed_;
+  Answers answers_;
 };
 
 }  // namespace boxilies

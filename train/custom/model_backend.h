@@ -21,10 +21,8 @@ class ModelBackend : public Backend {
   std::vector<Node> own_settings() const final;
   void fit(TrainConfig& config, std::span<const Node> asked, std::span<const TrainConfig> usual,
            const Notice& notice) const final;
-  // Its calls take turns: while one thread is in it, the other searches. PyTorch has the rest.
-  int threads(const TrainConfig& /*config*/) const final { return 2; }
-  // Each call has a large fixed cost. It rounds by the batch's size, so that has one value.
-  int games_per_batch(int /*games*/, int /*threads*/) const final { return 1024; }
+  // Each call has a large fixed cost.
+  std::optional<SharedBatch> shared_batch() const final { return SharedBatch(); }
   std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const final;
   Weights first_weights(const TrainConfig& config,
                         const std::optional<Weights>& initial) const final;

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "train/learner.h"
-#include "train/learner/tensors.h"
+#include "train/learner/upload.h"
 
 namespace boxilies {
 
@@ -18,27 +18,40 @@ struct Shard {
 
 // Losses under autograd, summed over samples.
 struct LossTensors {
+  // Runs autograd back from their weighted sum times `share`, and returns the three as a list.
+  at::Tensor backward(float share) const;
+
   at::Tensor policy;
   at::Tensor value;
   at::Tensor margin_error;
 };
 
-// An Architecture in LibTorch. One thread uses a model at a time.
+// An Architecture in LibTorch. A batch has parts, as that of a BatchEvaluator does, and a model
+// takes only queries or only samples. Nothing here waits for a device.
 class Model {
  public:
   virtual ~Model() = default;
 
-  // Evaluating, as the architecture's own evaluators do, takes three steps. Between its own
-  // encode() and decode(), a model may leave the second to another of its kind.
-  virtual void encode(const Game& game, std::span<const Query> queries) = 0;
-  // For its own positions and those of `others`, in one batch.
-  virtual void infer(const Tensors& parameters, std::span<Model* const> others) = 0;
-  virtual void decode(const Game& game, std::span<Query> queries) = 0;
+  virtual void set_parts(int parts) = 0;
+  virtual void encode(int part, const Game& game, std::span<const Query> queries) = 0;
+  virtual void encode(int part, const Shard& shard) = 0;
+  // It opens the upload and fills it. The calls below take it once it is sent.
+  virtual void pack(Upload& upload, const ForEachTask& for_each) = 0;
+
+  // All outputs in one list.
+  virtual at::Tensor infer(const Tensors& parameters, const Upload& upload) = 0;
+  virtual void decode(int part, const Game& game, const float* inferred,
+                      std::span<Query> queries) = 0;
+
+  // The reference.
+  virtual LossTensors losses(const Tensors& parameters, const Upload& upload) = 0;
+  // Sets the gradients of the mean loss, and returns the list of losses(). A model may know a way
+  // with fewer kernels than autograd's.
+  virtual at::Tensor differentiate(const Tensors& parameters, const Upload& upload, float share,
+                                   Tensors& gradients);
 
   // So many samples pay for the sums of gradients, and stay in a CPU's caches.
   virtual int shard_size() const = 0;
-  // The reference, and what runs on a GPU.
-  virtual LossTensors loss(const Tensors& parameters, const Shard& shard) = 0;
   // A fast path for the CPU, if there is one: sets the gradients that autograd would.
   virtual std::optional<Losses> hand_written_gradient(const Tensors& /*parameters*/,
                                                       const Shard& /*shard*/,
@@ -47,7 +60,10 @@ class Model {
   }
 };
 
-// Its products are in `type`. What it takes and gives is float.
+// Its products are in `type`, and all between them in the type of the parameters.
 std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape, at::ScalarType type);
+
+// From such a list on the CPU.
+Losses losses_of(const at::Tensor& sums, double share);
 
 }  // namespace boxilies

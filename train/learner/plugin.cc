@@ -3,7 +3,7 @@
 #include <map>
 
 #include "train/learner/model.h"
-#include "train/learner/shared_network.h"
+#include "train/learner/torch_evaluator.h"
 #include "train/learner/torch_learner.h"
 
 namespace boxilies {
@@ -24,6 +24,9 @@ std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape,
 }
 
 extern "C" [[gnu::visibility("default")]] const LearnerPlugin boxilies_learner_plugin = {
-    make_torch_learner, share_network, [](Device device) { torch_device(device); }};
+    [](const LearnerState& state, const LearnerOptions& options) {
+      return (is_gpu(options.device) ? make_device_learner : make_cpu_learner)(state, options);
+    },
+    make_torch_evaluator, [](Device device) { torch_device(device); }};
 
 }  // namespace boxilies

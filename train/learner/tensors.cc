@@ -3,40 +3,60 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/eye.h>
+#include <ATen/ops/linalg_qr.h>
+#include <fmt/format.h>
+
+#include <mutex>
+#include <set>
 
 namespace boxilies {
 
 namespace {
 
 // LibTorch also finds a card that it has no kernels for, or whose memory is all taken.
-std::string fault_of_gpu() {
+void try_gpu(at::Device gpu, const std::string& setting) {
+  // The first QR loads a library, which fails if two threads get there at once.
+  static std::mutex mutex;
+  static std::set<int> tried;
+  const std::scoped_lock lock(mutex);
+  if (tried.contains(gpu.index())) return;
   try {
-    const at::Tensor trial = at::eye(2, at::kCUDA);
-    trial.mm(trial).sum().item();
-    return "";
+    const at::Tensor trial = at::eye(2, gpu);
+    std::get<0>(at::linalg_qr(trial.mm(trial))).sum().item();
   } catch (const c10::Error& error) {
-    const std::string_view cause = error.what_without_backtrace();
-    return std::string(cause.substr(0, cause.find('\n')));
+    throw SettingError(setting + "the GPU fails a trial step: " + cause_of(error), {"device"});
   }
+  tried.insert(gpu.index());
 }
 
 }  // namespace
 
 at::Device torch_device(Device device) {
-  if (device != Device::kCuda) return at::kCPU;
+  if (!is_gpu(device)) return at::kCPU;
+  const std::string setting = "device: " + device_name(device) + " is set, but ";
   if (!at::hasCUDA()) {
-    throw SettingError("device: cuda is set, but LibTorch finds no CUDA device; use cpu or auto",
-                       {"device"});
+    throw SettingError(setting + "LibTorch finds no CUDA device; use cpu or auto", {"device"});
   }
-  static const std::string fault = fault_of_gpu();
-  if (fault.empty()) return at::kCUDA;
-  throw SettingError("device: cuda is set, but the GPU fails a trial step: " + fault, {"device"});
+  const int gpus = at::detail::getCUDAHooks().deviceCount();
+  if (gpu_index(device) >= gpus) {
+    throw SettingError(
+        fmt::format("{}the last GPU that LibTorch finds is cuda:{}", setting, gpus - 1),
+        {"device"});
+  }
+  const at::Device gpu(at::kCUDA, static_cast<at::DeviceIndex>(gpu_index(device)));
+  try_gpu(gpu, setting);
+  return gpu;
 }
 
-at::ScalarType torch_type(Precision precision, const NetworkShape& shape, at::Device device) {
-  const bool is_native = device.is_cpu() && has_quick_bfloat16();
-  return precision_for(precision, shape, is_native) == Precision::kBfloat16 ? at::kBFloat16
-                                                                            : at::kFloat;
+at::Tensor to_host(const at::Tensor& tensor) {
+  if (tensor.is_cpu()) return tensor;
+  return at::empty(tensor.sizes(), tensor.options().device(at::kCPU).pinned_memory(true))
+      .copy_(tensor);
+}
+
+std::string cause_of(const c10::Error& error) {
+  const std::string_view cause = error.what_without_backtrace();
+  return std::string(cause.substr(0, cause.find('\n')));
 }
 
 Tensors to_tensors(const Arrays& arrays, at::Device device) {

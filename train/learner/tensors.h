@@ -15,11 +15,12 @@ namespace boxilies {
 
 using Tensors = std::map<std::string, at::Tensor>;
 
-// `auto` is the CPU. A GPU is tried before it is used, and throws InputError if it fails or is
+// `auto` is the CPU. A GPU is tried before it is used, and throws SettingError if it fails or is
 // absent.
 at::Device torch_device(Device device);
 
-at::ScalarType torch_type(Precision precision, const NetworkShape& shape, at::Device device);
+// It waits for the device.
+at::Tensor to_host(const at::Tensor& tensor);
 
 // These copy.
 template <typename Number>
@@ -31,14 +32,19 @@ at::Tensor to_tensor(const std::vector<Number>& values, at::IntArrayRef shape, a
 Tensors to_tensors(const Arrays& arrays, at::Device device);
 Arrays to_arrays(const Tensors& tensors);
 
-// Says in a user's words that the device's memory ran out, and which settings would help.
+// The first line of LibTorch's message.
+std::string cause_of(const c10::Error& error);
+
+// Says in a user's words what failed. If the device's memory ran out, lower `keys` would help.
 template <typename Work>
-auto naming_memory(const Work& work, const char* keys) {
+auto naming_failure(const Work& work, const char* keys) {
   try {
     return work();
   } catch (const c10::OutOfMemoryError&) {
     throw std::runtime_error(std::string("the device is out of memory. Free some, lower ") + keys +
                              ", or set device: cpu; the run can be resumed");
+  } catch (const c10::Error& error) {
+    throw std::runtime_error("LibTorch failed: " + cause_of(error) + "; the run can be resumed");
   }
 }
 

@@ -38,13 +38,21 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
                         (config.games.is_one() ? 0 : sizeof(PackedGame));
   // With the moves of its root and of one more position, and at most 16 edges for a node.
   const std::size_t nodes = config.self_play.search.simulations + 1;
-  const auto tree = static_cast<double>(
-      std::min(SearchGraph::bytes_of(nodes, 16 * nodes), config.self_play.search.memory_bytes) +
-      2 * MoveList::kBytesOfMove * game.action_count());
-  const int threads = backend.threads(config);
+  const auto trees = [&](int games, int lists, const Game& typical) {
+    return std::min(games, config.games_per_iteration) *
+           static_cast<double>(std::min(SearchGraph::bytes_of(nodes, 16 * nodes),
+                                        config.self_play.search.memory_bytes) +
+                               lists * MoveList::kBytesOfMove * typical.action_count());
+  };
+  const int threads = thread_count(config);
+  const std::optional<SharedBatch> shared = backend.shared_batch();
+  // Of thousands of games, few are the largest. Two such batches are in flight.
+  const std::vector<GameSpec> examples = config.games.examples();
   const double searches =
-      std::min(threads * backend.games_per_batch(config.games_per_iteration, threads),
-               config.games_per_iteration);
+      shared
+          ? 2 * trees(shared->games, 2 + shared->leaves / 2,
+                      Game(examples[(examples.size() - 1) / 2]))
+          : trees(threads * backend.games_per_thread(config.games_per_iteration, threads), 2, game);
   return {{
       // With gradients and the optimiser's state, and copies for self-play and a checkpoint.
       {24 * parameters * sizeof(float), "the network", {"width", "layers"}},
@@ -54,7 +62,7 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
       {4 * sample * config.games_per_iteration * game.length(),
        "new games",
        {"games_per_iteration"}},
-      {tree * searches, "search trees", {"simulations", "threads"}},
+      {searches, "search trees", {"simulations", shared ? "games_per_iteration" : "threads"}},
   }};
 }
 

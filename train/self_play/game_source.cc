@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "train/self_play/batched_games.h"
+
 namespace boxilies {
 namespace {
 
@@ -55,9 +57,10 @@ class LocalGames final : public GameSource {
   LocalGames(TrainConfig config, std::shared_ptr<const Backend> backend, int threads)
       : config_(std::move(config)), backend_(std::move(backend)), players_(threads) {}
 
-  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games) override {
+  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
+                                   const Learner* /*newest*/) override {
     return std::make_unique<LocalOrder>(
-        config_, games, backend_->games_per_batch(games.count, static_cast<int>(players_.size())),
+        config_, games, backend_->games_per_thread(games.count, static_cast<int>(players_.size())),
         backend_->self_play_evaluators(weights, config_.games.home()), players_);
   }
 
@@ -71,6 +74,8 @@ class LocalGames final : public GameSource {
 
 std::unique_ptr<GameSource> make_local_games(const TrainConfig& config,
                                              std::shared_ptr<const Backend> backend, int threads) {
+  if (const auto batch = backend->shared_batch())
+    return make_batched_games(config, std::move(backend), *batch, threads);
   return std::make_unique<LocalGames>(config, std::move(backend), threads);
 }
 

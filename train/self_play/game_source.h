@@ -7,16 +7,25 @@
 
 namespace boxilies {
 
+// What an order took beside its tasks.
+struct OrderCost {
+  double seconds = 0;  // CPU time of the threads that searched, encoded and decoded.
+  std::int64_t batches = 0;
+  std::int64_t positions = 0;  // In those.
+};
+
 // The games of one iteration.
 class GameOrder {
  public:
   virtual ~GameOrder() = default;
 
   // For the run's own threads to work on, each once.
-  virtual int tasks() const = 0;
-  virtual void work(int task, int thread, const CancelCheck& check_cancelled) = 0;
+  virtual int tasks() const { return 0; }
+  virtual void work(int /*task*/, int /*thread*/, const CancelCheck& /*check_cancelled*/) {}
   // After those tasks: waits for any other games, and returns all in the order of their numbers.
   virtual PlayedGames collect(const CancelCheck& check_cancelled) = 0;
+  // Once it is collected.
+  virtual OrderCost cost() const { return {}; }
 };
 
 // Where a run's games come from. The next iteration's are ordered as soon as their weights are
@@ -25,11 +34,13 @@ class GameSource {
  public:
   virtual ~GameSource() = default;
 
-  // Returns at once. The source must outlive the order.
-  virtual std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games) = 0;
+  // Returns at once. The source must outlive the order. `newest` is as for
+  // Backend::batch_evaluator().
+  virtual std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
+                                           const Learner* newest) = 0;
 };
 
-// Plays on the run's own `threads` threads.
+// Plays on `threads` threads of this machine.
 std::unique_ptr<GameSource> make_local_games(const TrainConfig& config,
                                              std::shared_ptr<const Backend> backend, int threads);
 

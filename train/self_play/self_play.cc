@@ -7,40 +7,19 @@
 #include <utility>
 
 namespace boxilies {
-namespace {
 
-struct Searched {
-  int place;  // Among the batch's samples.
-  Value value;
-};
+SelfPlay::SelfPlay(Games games, const SelfPlaySettings& settings)
+    : games_(std::move(games)), settings_(settings), searched_(games_) {}
 
-// One game of self-play as it stands.
-struct Episode {
-  Random random;
-  std::shared_ptr<const Game> game;
-  State state;
-  int opening = 0;  // Random moves.
-  std::vector<Searched> searched;
-};
-
-// Adds the last positions of a game, whose final margin for the player then to move is `result`.
-void add_game(const Samples& batch, std::vector<Searched> searched, int result, float td_lambda,
-              Samples& out) {
-  Value later = Value::exact(result);
-  for (Searched& position : std::views::reverse(searched)) {
-    later = position.value = {std::lerp(position.value.outcome, -later.outcome, td_lambda),
-                              std::lerp(position.value.margin, -later.margin, td_lambda)};
+PlayedGames SelfPlay::play(GameRange range, Evaluator& evaluator,
+                           const CancelCheck& check_cancelled, int batch_size) {
+  start(range, batch_size);
+  for (std::span<Query> queries; !(queries = gather()).empty();) {
+    check_cancelled();
+    evaluator.evaluate(queries);
   }
-  for (std::size_t i = 0; i < searched.size(); ++i) {
-    out.add(batch, searched[i].place, (searched.size() - i) % 2 == 0 ? result : -result,
-            td_lambda < 1 ? std::optional(searched[i].value) : std::nullopt);
-  }
+  return finish();
 }
-
-}  // namespace
-
-SelfPlay::SelfPlay(const Games& games, const SelfPlaySettings& settings)
-    : games_(games), settings_(settings), searches_(games.home(), settings.search) {}
 
 int SelfPlay::draw_opening(const Game& game, Random& random) const {
   int most = std::min(settings_.random_openings, most_random_openings(games_, game));
@@ -52,58 +31,102 @@ int SelfPlay::draw_opening(const Game& game, Random& random) const {
   return std::max(one_draw, random.below(most + 1));
 }
 
-PlayedGames SelfPlay::play(GameRange games, Evaluator& evaluator,
-                           const CancelCheck& check_cancelled, int batch_size) {
-  PlayedGames played{Samples(games_)};
-  for (int done = 0; done < games.count; done += batch_size) {
-    play_batch({games.seed, games.first + done, std::min(batch_size, games.count - done)},
-               evaluator, check_cancelled, played);
-  }
-  return played;
-}
-
-void SelfPlay::play_batch(GameRange range, Evaluator& evaluator, const CancelCheck& check_cancelled,
-                          PlayedGames& played) {
-  std::vector<Episode> episodes(range.count);
-  int longest = 0;
-  for (std::int64_t number = range.first; Episode& episode : episodes) {
+void SelfPlay::start(GameRange range, int batch_size) {
+  episodes_.clear();
+  episodes_.resize(range.count);
+  waiting_.clear();
+  for (std::int64_t number = range.first; Episode& episode : episodes_) {
     episode.random = Random(derive_seed(range.seed, number++));
     Random dealer(episode.random());
     episode.game = games_.draw(dealer);
-    episode.state = episode.game->start(dealer);
-    episode.opening = draw_opening(*episode.game, episode.random);
-    longest = std::max(longest, episode.game->length());
+    const Game& game = *episode.game;
+    episode.state = game.start(dealer);
+    for (int ply = draw_opening(game, episode.random); ply > 0; --ply) {
+      boxilies::play(game, episode.state, random_move(game, episode.state, episode.random));
+    }
+    waiting_.push_back(&episode);
   }
+  // The longest go first, or they would end alone.
+  std::ranges::stable_sort(waiting_, {}, [](Episode* each) { return count(each->state.empty); });
 
-  Samples by_ply(games_);
-  for (int ply = 0; ply < longest; ++ply) {
-    std::vector<Episode*> searching;
-    std::vector<State> states;
-    std::vector<const Game*> games;
-    std::vector<std::uint64_t> seeds;
-    for (Episode& episode : episodes) {
-      const Game& game = *episode.game;
-      if (ply < episode.opening) {
-        boxilies::play(game, episode.state, random_move(game, episode.state, episode.random));
-      } else if (ply < game.length()) {
-        searching.push_back(&episode);
-        states.push_back(episode.state);
-        games.push_back(&game);
-        seeds.push_back(episode.random());
-      }
-    }
-    const std::span<Search> searches =
-        searches_.run(states, seeds, evaluator, check_cancelled, games);
-    for (std::size_t k = 0; k < searches.size(); ++k) {
-      Episode& episode = *searching[k];
-      boxilies::play(*games[k], episode.state, searches[k].choice().move);
-      episode.searched.push_back({by_ply.size(), by_ply.add(*games[k], states[k], searches[k])});
-      played.simulations += searches[k].simulations();
-    }
+  searched_ = Samples(games_);
+  simulations_ = 0;
+  queries_.clear();
+  while (std::ssize(slots_) < std::min(batch_size, range.count)) {
+    slots_.push_back({Search(games_.home(), settings_.search),
+                      std::vector(settings_.search.leaves, Simulation(simd_logit_ops()))});
   }
-  for (Episode& episode : episodes) {
-    add_game(by_ply, std::move(episode.searched), margin(*episode.game, episode.state),
-             settings_.td_lambda, played.samples);
+  for (int index = 0; Slot& slot : slots_) {
+    slot.episode = nullptr;
+    if (index++ < batch_size) start_search(slot);
+  }
+}
+
+// Of its game's next move, or of the next game's first.
+void SelfPlay::start_search(Slot& slot) {
+  if (slot.episode == nullptr || slot.episode->state.is_over()) {
+    slot.episode = waiting_.empty() ? nullptr : waiting_.back();
+    if (slot.episode == nullptr) return;
+    waiting_.pop_back();
+  }
+  slot.search.set_game(*slot.episode->game);
+  slot.search.start(slot.episode->state, slot.episode->random());
+  for (Simulation& simulation : slot.simulations) simulation.forget();
+}
+
+std::span<Query> SelfPlay::gather() {
+  for (std::size_t i = 0; i < queries_.size(); ++i) {
+    const auto [search, simulation] = asking_[i];
+    simulation->answer(queries_[i]);
+    search->resume(*simulation);
+  }
+  queries_.clear();
+  asking_.clear();
+  for (Slot& slot : slots_) {
+    while (slot.episode != nullptr && !ask(slot)) make_move(slot);
+  }
+  return queries_;
+}
+
+// False if its search has ended.
+bool SelfPlay::ask(Slot& slot) {
+  const std::size_t before = queries_.size();
+  for (Simulation& simulation : slot.simulations) {
+    if (!slot.search.advance(simulation)) continue;
+    queries_.push_back(simulation.query());
+    asking_.emplace_back(&slot.search, &simulation);
+  }
+  return queries_.size() > before;
+}
+
+void SelfPlay::make_move(Slot& slot) {
+  Episode& episode = *slot.episode;
+  const Move move = slot.search.choice().move;
+  episode.searched.push_back(
+      {searched_.size(), searched_.add(*episode.game, episode.state, slot.search)});
+  simulations_ += slot.search.simulations();
+  boxilies::play(*episode.game, episode.state, move);
+  start_search(slot);
+}
+
+PlayedGames SelfPlay::finish() {
+  PlayedGames played{Samples(games_), simulations_};
+  for (Episode& episode : episodes_) add_samples(episode, played.samples);
+  return played;
+}
+
+void SelfPlay::add_samples(Episode& episode, Samples& out) const {
+  const int result = margin(*episode.game, episode.state);
+  const float td_lambda = settings_.td_lambda;
+  std::vector<Searched>& searched = episode.searched;
+  Value later = Value::exact(result);
+  for (Searched& position : std::views::reverse(searched)) {
+    later = position.value = {std::lerp(position.value.outcome, -later.outcome, td_lambda),
+                              std::lerp(position.value.margin, -later.margin, td_lambda)};
+  }
+  for (std::size_t i = 0; i < searched.size(); ++i) {
+    out.add(searched_, searched[i].place, (searched.size() - i) % 2 == 0 ? result : -result,
+            td_lambda < 1 ? std::optional(searched[i].value) : std::nullopt);
   }
 }
 

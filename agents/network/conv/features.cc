@@ -264,27 +264,4 @@ void Batch::clear() {
   Encoder(game, state, *this).run();
 }
 
-void Batch::append(const Batch& other) {
-  const int first_node = nodes();
-  const int first_stone = stones();
-  const auto extend = [](auto& list, const auto& more) {
-    list.insert(list.end(), more.begin(), more.end());
-  };
-  extend(positions, other.positions);
-  extend(position_features, other.position_features);
-  extend(node_features, other.node_features);
-  extend(stone_features, other.stone_features);
-  extend(copies, other.copies);
-  for (Links linked : other.links) {
-    for (std::int32_t& node : linked.nodes) node += first_node;
-    links.push_back(linked);
-  }
-  for (const int start : std::span(other.node_starts).subspan(1)) {
-    node_starts.push_back(first_node + start);
-  }
-  for (const int start : std::span(other.stone_starts).subspan(1)) {
-    stone_starts.push_back(first_stone + start);
-  }
-}
-
 }  // namespace boxilies::conv

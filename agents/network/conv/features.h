@@ -123,7 +123,6 @@ struct Batch {
   void clear();
   // `game` must outlive the batch's use.
   void add(const Game& game, const State& state);
-  void append(const Batch& other);
 
   std::vector<Position> positions;
   std::vector<std::int32_t> position_features;

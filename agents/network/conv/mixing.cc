@@ -10,15 +10,18 @@ namespace boxilies::conv {
 
 void list_mixed_rows(const Batch& batch, std::vector<std::int32_t>& rows) {
   rows.resize(static_cast<std::size_t>(batch.nodes()) * kMixedRows);
-  const int zeros = mixed_terms(batch) - 1;
-  std::int32_t* out = rows.data();
+  list_mixed_rows(batch, {0, 2 * batch.nodes(), mixed_terms(batch) - 1}, rows.data());
+}
+
+void list_mixed_rows(const Batch& batch, TermRows first, std::int32_t* out) {
+  const int zeros = first.zeros;
   for (int position = 0; position < batch.size(); ++position) {
     for (int node = batch.node_starts[position]; node < batch.node_starts[position + 1]; ++node) {
-      *out++ = 2 * node;
-      *out++ = 2 * batch.nodes() + position;
+      *out++ = first.nodes + 2 * node;
+      *out++ = first.broadcasts + position;
       const auto& [linked, size] = batch.links[node];
       for (int i = 0; i < kSides; ++i) {
-        *out++ = zeros + ((2 * linked[i] + 1 - zeros) & -static_cast<int>(i < size));
+        *out++ = zeros + ((first.nodes + 2 * linked[i] + 1 - zeros) & -static_cast<int>(i < size));
       }
     }
   }

@@ -16,6 +16,13 @@ namespace boxilies::conv {
 inline constexpr int kMixedRows = kSides + 2;
 inline int mixed_terms(const Batch& batch) { return 2 * batch.nodes() + batch.size() + 1; }
 void list_mixed_rows(const Batch& batch, std::vector<std::int32_t>& rows);
+// The same for a batch that is part of a larger one, whose terms start at these rows.
+struct TermRows {
+  int nodes;
+  int broadcasts;
+  int zeros;
+};
+void list_mixed_rows(const Batch& batch, TermRows first, std::int32_t* out);
 
 // pool() of each group of rows that `starts` marks out. Null weights are all 1.
 void pool(const RowOps& ops, const float* rows, int width, std::span<const std::int32_t> starts,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import torch
@@ -15,6 +15,7 @@ from boxilies._evaluators import OUTPUTS, ArrayFunction, shaped
 
 # A model may be in training while threads play it.
 _MODES = threading.RLock()
+ALIGNMENT = 64
 
 
 def input_like(model: nn.Module) -> Tensor:
@@ -23,9 +24,28 @@ def input_like(model: nn.Module) -> Tensor:
     return next((each for each in tensors if each.is_floating_point()), torch.empty(0))
 
 
+def uploaded(device: torch.device, *arrays: Any) -> list[Tensor]:
+    """As tensors there. A GPU gets them in one copy, which the host doesn't wait for."""
+    tensors = [torch.as_tensor(each) for each in arrays]
+    if device.type != "cuda" or any(each.is_cuda for each in tensors):
+        return [each.to(device) for each in tensors]
+    starts = [0, *accumulate((each.nbytes // ALIGNMENT + 1) * ALIGNMENT for each in tensors)]
+
+    def parts_of(packed: Tensor) -> list[Tensor]:
+        return [
+            packed[start : start + each.nbytes].view(each.dtype).view(each.shape)
+            for start, each in zip(starts, tensors, strict=False)
+        ]
+
+    pinned = torch.empty(starts[-1], dtype=torch.uint8, pin_memory=True)
+    for part, each in zip(parts_of(pinned), tensors, strict=True):
+        part.copy_(each)
+    return parts_of(pinned.to(device, non_blocking=True))
+
+
 def inputs_of(like: Tensor, observations: Any, masks: Any) -> tuple[Tensor, Tensor]:
-    seen = torch.as_tensor(observations, device=like.device).to(like.dtype)
-    return seen, torch.as_tensor(masks, device=like.device)
+    seen, legal = uploaded(like.device, observations, masks)
+    return seen.to(like.dtype), legal
 
 
 def checked_outputs(given: Any, masks: Any) -> list[Tensor]:

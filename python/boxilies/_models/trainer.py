@@ -50,6 +50,8 @@ class ModelTrainer:
         self._newest: Version = {}
         self._held = self._newest
         self._mode: bool | None = None
+        # Of each step: its three losses, and for each output NaN unless all of it is finite.
+        self._steps: list[Tensor] = []
 
     @contextmanager
     def training_session(self) -> Iterator[None]:
@@ -166,11 +168,9 @@ class ModelTrainer:
 
     def differentiate(
         self, observations: Any, masks: Any, policy: Any, outcome: Any, margin: Any, seed: int
-    ) -> tuple[float, float, float]:
-        """Returns the losses of the policy and of the value, and the margin's error."""
-        masks, policy, outcome, margin = (
-            torch.as_tensor(each, device=self._like.device)
-            for each in (masks, policy, outcome, margin)
+    ) -> None:
+        observations, masks, policy, outcome, margin = running.uploaded(
+            self._like.device, observations, masks, policy, outcome, margin
         )
         with self._turn, torch.random.fork_rng([]), torch.enable_grad():
             self.optimizer.optimizer.zero_grad()
@@ -179,17 +179,32 @@ class ModelTrainer:
             logits = torch.where(masks, outputs[0], -1e9)
             policy_loss = -(logits.log_softmax(1) * policy).sum(1).mean()
             value_loss = functional.mse_loss(outputs[1], outcome)
-            error = math.nan
+            error = value_loss.new_full((), math.nan)
             if len(outputs) == 3:
                 value_loss = value_loss + MARGIN_WEIGHT * functional.mse_loss(outputs[2], margin)
-                error = functional.l1_loss(outputs[2].detach(), margin).item()
+                error = functional.l1_loss(outputs[2].detach(), margin)
             (policy_loss + value_loss).backward()
-        losses = policy_loss.item(), value_loss.item()
-        if not math.isfinite(sum(losses)):
-            parts = zip(OUTPUTS, [logits, *outputs[1:]], strict=False)
-            name = next((name for name, part in parts if not part.isfinite().all()), "losses")
+        with torch.no_grad():
+            sums = [part.mul(0).sum() for part in (logits, *outputs[1:])]
+            self._steps.append(torch.stack([policy_loss, value_loss, error, *sums]))
+        # Only a device is worth not waiting for. Here a fault is found before it is applied.
+        if self.device == "cpu":
+            self._check_finite(self._steps[-1].tolist())
+
+    def take_losses(self) -> list[float]:
+        """Sums since the last call: the policy's loss, the value's, and the margin's error."""
+        rows = torch.stack(self._steps).tolist()
+        self._steps.clear()
+        for row in rows:
+            self._check_finite(row)
+        return [sum(column) for column in zip(*rows, strict=True)][:3]
+
+    @staticmethod
+    def _check_finite(step: list[float]) -> None:
+        if not math.isfinite(step[0] + step[1]):
+            parts = zip(OUTPUTS, step[3:], strict=False)
+            name = next((name for name, part in parts if math.isnan(part)), "losses")
             raise ValueError(f"the model's {name} are not finite: they hold NaN or infinity")
-        return *losses, error
 
     def apply(self, learning_rate: float) -> float:
         with self._turn:

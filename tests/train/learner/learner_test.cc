@@ -5,7 +5,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <barrier>
 #include <cmath>
 
 #include "agents/io/bot_file.h"
@@ -15,13 +14,12 @@
 #include "env/system/thread_pool.h"
 #include "tests/agents/evaluators.h"
 #include "tests/train/run/toy_run.h"
+#include "train/config/recipe.h"
+#include "train/self_play/batched_games.h"
 #include "train/self_play/self_play.h"
 
 namespace boxilies {
 namespace {
-
-// So on a machine with a GPU, the tests that name it run there.
-constexpr Device kBestDevice = Device::kAuto;
 
 TEST(LibTorch, AgreesWithTheKernel) {
   Random random(1);
@@ -35,8 +33,7 @@ TEST(LibTorch, AgreesWithTheKernel) {
     const Game game = load_game(name);
     const Weights weights = architecture == 0 ? lively_weights(game, {40, 2}, 1) : master_bot();
     const std::vector<State> states = unfinished_positions(game, 40, random);
-    const auto expected =
-        predict(game, *libtorch_network(weights, game, {kBestDevice}).evaluators(), states);
+    const auto expected = predict(game, *libtorch_evaluator(weights, game), states);
     const auto actual = predict(game, *evaluators_of(weights, game)(), states);
     for (std::size_t i = 0; i < states.size(); ++i) {
       ASSERT_NEAR(actual[i].value.outcome, expected[i].value.outcome, 1e-5) << name;
@@ -48,40 +45,78 @@ TEST(LibTorch, AgreesWithTheKernel) {
   }
 }
 
-TEST(LibTorch, JoinsTheThreadsBatchesAndGivesEachItsOwnAnswers) {
+// Half the parts ask only for values, one asks nothing, and the others ask for both. As in a
+// search, the values of half the positions were asked for just before.
+TEST(LibTorch, JoinsTheThreadsPartsAndGivesEachItsOwnAnswers) {
   const Game game = load_game("five-by-five");
-  constexpr int kThreads = 12;
-  constexpr int kPositions = 9;
+  constexpr int kParts = 12;
+  struct Part {
+    std::vector<State> states;
+    std::vector<std::vector<Placement>> moves;
+    std::vector<std::vector<float>> logits;
+    std::vector<Query> queries;
+  };
   for (const Weights& weights : {lively_weights(game, {40, 2}, 1), master_bot()}) {
-    for (const bool joins : {false, true}) {
-      const SharedNetwork network =
-          libtorch_network(weights, game, {kBestDevice, joins ? 1 : kThreads});
-      const EvaluatorFactory kernels = evaluators_of(weights, game);
-      // Threads meet by chance, so it goes on until they have.
-      for (int round = 0; round == 0 || (joins && network.mean_batch() < 1.02 * kPositions);
-           ++round) {
-        ASSERT_LT(round, 500);
-        std::barrier together(kThreads);
-        ThreadPool(kThreads).run(kThreads, [&](int task, int /*thread*/) {
-          Random random(task);
-          const std::vector<State> states = unfinished_positions(game, kPositions, random);
-          const auto evaluator = network.evaluators();
-          const auto expected = predict(game, *kernels(), states);
-          together.arrive_and_wait();
-          for (int again = 0; again < 10; ++again) {
-            const auto actual = predict(game, *evaluator, states);
-            for (int i = 0; i < kPositions; ++i) {
-              EXPECT_NEAR(actual[i].value.margin, expected[i].value.margin, 1e-4);
-              const auto best =
-                  std::ranges::max_element(expected[i].policy) - expected[i].policy.begin();
-              EXPECT_NEAR(actual[i].policy[best], expected[i].policy[best], 1e-4);
-            }
-          }
-        });
+    std::array<std::array<Part, kParts>, 2> asked;
+    for (auto& parts : asked) {
+      for (int index = 0; auto& [states, moves, logits, queries] : parts) {
+        Random random(index);
+        states = unfinished_positions(game, index, random);
+        moves.resize(index);
+        logits.resize(index);
+        for (int i = 0; i < index; ++i) {
+          if (index % 2 == 0 && i % 3 > 0) append_distinct_placements(game, states[i], moves[i]);
+          logits[i].resize(moves[i].size());
+          queries.push_back({&states[i], moves[i], logits[i]});
+        }
+        ++index;
       }
-      EXPECT_EQ(network.mean_batch() > kPositions, joins);
+    }
+    auto& [expected, actual] = asked;
+    const auto evaluator = libtorch_evaluator(weights, game);
+    ThreadPool pool(3);
+    evaluator->set_parts(kParts);
+    for (int part = 0; part < kParts; ++part) {
+      std::vector<Query> earlier;
+      for (int i = part - 1; i >= 0; i -= 2) earlier.push_back({&actual[part].states[i]});
+      evaluator->encode(part, earlier);
+    }
+    pool.run(kParts, [&](int part, int) { evaluator->encode(part, asked[1][part].queries); });
+    evaluator->pack(std::bind_front(&ThreadPool::run, &pool));
+    evaluator->run();
+    pool.run(kParts, [&](int part, int) { evaluator->decode(part, asked[1][part].queries); });
+    for (int part = 0; part < kParts; ++part) {
+      evaluators_of(weights, game)()->evaluate(expected[part].queries);
+      for (int i = 0; i < part; ++i) {
+        EXPECT_NEAR(actual[part].queries[i].value.margin, expected[part].queries[i].value.margin,
+                    1e-4);
+        EXPECT_THAT(actual[part].logits[i],
+                    testing::Pointwise(testing::FloatNear(1e-4), expected[part].logits[i]));
+      }
     }
   }
+}
+
+TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
+  TrainConfig config = recipe_for(Games(GameDistribution()));
+  config.games.distribution = {.max_side = 4};
+  const auto play = [&](int threads) {
+    // More games than are in flight, so places are taken again.
+    const auto source = make_batched_games(config, std::make_shared<LibTorchBackend>(Device::kCpu),
+                                           {.games = 64}, threads);
+    const auto first = source->order(master_bot(), {.count = 70}, nullptr);
+    const auto second = source->order(master_bot(), {.first = 70, .count = 5}, nullptr);
+    PlayedGames played = first->collect(never_cancelled);
+    played.append(second->collect(never_cancelled));
+    EXPECT_GT(first->cost().positions, 50 * first->cost().batches);
+    return played.samples;
+  };
+  const Samples samples = play(1);
+  int last_moves = 0;
+  for (int i = 0; i < samples.size(); ++i)
+    last_moves += static_cast<int>(count(samples[i].state.empty) == 1);
+  EXPECT_EQ(last_moves, 75);
+  EXPECT_TRUE(play(3) == samples);
 }
 
 class Learning : public testing::Test {
@@ -95,10 +130,8 @@ class Learning : public testing::Test {
   LearnerState untrained() const { return {initial_weights(game_, {24, 1}, 2)}; }
 
   LearnerState after_steps(const LearnerState& state, int steps) {
-    const auto learner = make_learner(state, {.device = autograd_ ? kBestDevice : Device::kCpu,
-                                              .precision = precision_,
-                                              .weight_decay = 0.01F,
-                                              .autograd = autograd_});
+    const auto learner = make_learner(
+        state, {.precision = precision_, .weight_decay = 0.01F, .autograd = autograd_});
     for (int step = 0; step < steps; ++step) {
       losses_ = learner->step([&](int, Random&) { return batch_; }, static_cast<int>(batch_.size()),
                               0.02F, state.steps + step);
@@ -146,8 +179,7 @@ std::pair<Arrays, Losses> gradient_of(const Weights& weights, std::span<const Sa
 void expect_gradients_to_agree(const Weights& weights, const Samples& samples) {
   std::vector<Sample> batch(samples.size());
   for (int i = 0; i < samples.size(); ++i) batch[i] = samples[i];
-  const auto [expected, expected_losses] =
-      gradient_of(weights, batch, 1, {.device = kBestDevice, .autograd = true});
+  const auto [expected, expected_losses] = gradient_of(weights, batch, 1, {.autograd = true});
   ASSERT_EQ(expected.size(), weights.arrays.size());
   for (const auto& [shards, autograd] : {std::pair(1, false), {3, false}, {3, true}}) {
     const auto [actual, losses] = gradient_of(weights, batch, shards, {.autograd = autograd});

@@ -1,10 +1,13 @@
 #include "train/learner/optimiser.h"
 
 #include <ATen/ops/eye.h>
+#include <ATen/ops/zeros.h>
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <cmath>
+
+#include "train/learner/stacks.h"
 
 namespace boxilies {
 
@@ -87,14 +90,15 @@ TEST(Optimiser, FollowsAReferenceSoapThroughItsRenewalsOfTheEigenbasis) {
       return x.view({x.size(0), -1}).to(at::kDouble);
     };
     const at::Tensor parameter = draw();
-    const Optimiser optimiser({{"w", one.spec}}, {}, 0.1F, at::kCPU);
+    const Optimiser optimiser = make_optimiser({{"w", one.spec}}, {});
     ReferenceSoap reference(as_matrix(parameter), one.sides, one.spec.is_embedding ? 2 : 1);
     for (int number = 1; number <= 135; ++number) {
       const at::Tensor gradient = draw();
-      optimiser.step("w", parameter, gradient, 0.05F, number);
+      optimiser.at("w").step(parameter, gradient, 0.05F, 0.1F, number);
+      optimiser.at("w").renew_eigenbases(number);
       reference.step(as_matrix(gradient), 0.05, 0.1, number);
       ASSERT_TRUE(as_matrix(parameter).allclose(reference.weights, 0, 1e-3)) << number;
-      const Tensors state = to_tensors(optimiser.state(), at::kCPU);
+      const Tensors state = state_of(optimiser);
       for (int side = 0; side < 2; ++side) {
         const std::string key = side == 0 ? "w/row_axes" : "w/column_axes";
         ASSERT_EQ(state.contains(key), reference.preconditions(side));
@@ -103,6 +107,45 @@ TEST(Optimiser, FollowsAReferenceSoapThroughItsRenewalsOfTheEigenbasis) {
         }
       }
     }
+  }
+}
+
+TEST(Optimiser, UpdatesStackedArraysAsItDoesEachAlone) {
+  const Layout layout = {{"a", {{5, 5}}},
+                         {"b", {{9, 9}}},
+                         {"c", {{11, 3}, 0, true}},
+                         {"d", {{14, 6}, 0, true}},
+                         {"e", {{7}}},
+                         {"f", {{2}}},
+                         {"g", {{3, kMaxPreconditionedSide + 1}}}};
+  const Stacks stacks(layout);
+  const Stacks::Views stacked = stacks.views_of(at::zeros({stacks.size()}));
+  const Stacks::Views gradients = stacks.views_of(at::zeros({stacks.size()}));
+  const Optimiser alone = make_optimiser(layout, {});
+  for (const auto& [name, tensor] : state_of(stacked.optimiser))
+    tensor.copy_(state_of(alone).at(name));
+  Tensors parameters;
+  for (const auto& [name, array] : layout) parameters[name] = at::zeros(array.shape);
+
+  Random random(2);
+  for (int number = 1; number <= 70; ++number) {
+    for (const auto& [name, array] : layout) {
+      std::vector<float> values(array.size());
+      for (float& value : values) value = random.uniform() - 0.5F;
+      const at::Tensor gradient = to_tensor(values, array.shape, at::kCPU);
+      gradients.parameters.at(name).copy_(gradient);
+      alone.at(name).step(parameters.at(name), gradient, 0.05F, 0.1F, number);
+      alone.at(name).renew_eigenbases(number);
+    }
+    for (std::size_t i = 0; i < stacked.stacks.size(); ++i) {
+      const auto& [own, soap] = stacked.stacks[i];
+      soap.step(own, gradients.stacks[i].parameters, 0.05F, 0.1F, number);
+    }
+    for (const auto& [name, soap] : stacked.optimiser) soap.renew_eigenbases(number);
+  }
+  for (const auto& [name, expected] : parameters) {
+    EXPECT_GT(expected.abs().max().item<float>(), 0.05) << name;
+    EXPECT_TRUE(stacked.parameters.at(name).allclose(expected, 0, 5e-3)) << name;
   }
 }
 

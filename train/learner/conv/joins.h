@@ -1,90 +1,106 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "agents/network/conv/mixing.h"
-#include "train/learner/tensors.h"
+#include "train/learner/conv/packed.h"
 
 namespace boxilies::conv {
 
-// The steps of the network that join rows of a batch. network.h says what they compute.
+// The steps of the network that join rows of a batch, each with its gradient. network.h says what
+// they compute.
 class Joins {
  public:
-  enum class Groups : std::uint8_t { kPositions, kHands };
+  enum class Rows : std::uint8_t { kNodes, kStones, kPositions };
 
-  explicit Joins(const Batch& batch) : batch_(batch) {}
   virtual ~Joins() = default;
 
-  virtual at::Tensor embed(const at::Tensor& table, const std::vector<std::int32_t>& features,
-                           int each) const = 0;
+  virtual at::Tensor embed(const at::Tensor& table, Rows rows) const = 0;
   // u, from [own, passed] and the broadcast.
   virtual at::Tensor mix(const at::Tensor& nodes, const at::Tensor& broadcast) const = 0;
-  // For rows after ReLU.
-  virtual at::Tensor pool(const at::Tensor& rows, Groups groups) const = 0;
+  // For rows after ReLU: the nodes of each position, or the stones of each hand.
+  virtual at::Tensor pool(const at::Tensor& values, Rows rows) const = 0;
 
- protected:
-  const Batch& batch() const { return batch_; }
-  std::span<const std::int32_t> starts_of(Groups groups) const {
-    return groups == Groups::kHands ? batch_.stone_starts : batch_.node_starts;
-  }
-  const float* weights_of(Groups groups) const {
-    return groups == Groups::kHands ? batch_.copies.data() : nullptr;
-  }
-
- private:
-  const Batch& batch_;
+  virtual at::Tensor embed_backward(const at::Tensor& gradient, Rows rows,
+                                    std::int64_t table_size) const = 0;
+  virtual std::pair<at::Tensor, at::Tensor> mix_backward(const at::Tensor& gradient) const = 0;
+  // It adds to `values`.
+  virtual void pool_backward(const at::Tensor& gradient, Rows rows,
+                             const at::Tensor& values) const = 0;
 };
 
-// In tensor operators, for autograd and any device. What all blocks need goes to the device once.
+// In tensor operators, for autograd and any device.
 class TensorJoins final : public Joins {
  public:
-  TensorJoins(const Batch& batch, at::Device device);
-  at::Tensor embed(const at::Tensor& table, const std::vector<std::int32_t>& features,
-                   int each) const override;
+  // They outlast a batch, which spares it their kernels.
+  struct Constants {
+    void grow_for(const Packed& packed, const at::Tensor& node_embedding);
+
+    at::Tensor counting;
+    // Where each list starts: of features by Rows, and of mixed rows.
+    std::array<at::Tensor, 3> feature_starts;
+    at::Tensor mixed_starts;
+    at::Tensor zeros;  // A row of nodes.
+    at::Tensor one;
+  };
+
+  TensorJoins(const Packed& packed, const Upload& upload, const Constants& constants);
+
+  at::Tensor embed(const at::Tensor& table, Rows rows) const override;
   at::Tensor mix(const at::Tensor& nodes, const at::Tensor& broadcast) const override;
-  at::Tensor pool(const at::Tensor& rows, Groups groups) const override;
+  at::Tensor pool(const at::Tensor& values, Rows rows) const override;
+  at::Tensor embed_backward(const at::Tensor& gradient, Rows rows,
+                            std::int64_t table_size) const override;
+  std::pair<at::Tensor, at::Tensor> mix_backward(const at::Tensor& gradient) const override;
+  void pool_backward(const at::Tensor& gradient, Rows rows,
+                     const at::Tensor& values) const override;
 
  private:
-  // Lists for embedding_bag(): the rows, and where each list starts among them.
-  struct Bags {
-    at::Tensor rows;
-    at::Tensor starts;
+  at::Tensor sums_of_groups(const at::Tensor& values, Rows rows) const;
+  at::Tensor factors_of(Rows rows) const;
+  at::Tensor copies() const;
 
-    at::Tensor sums(const at::Tensor& table) const;
-  };
-  struct Pooled {
-    Bags bags;
-    at::Tensor sizes;
-  };
-
-  static Bags equal_bags(const std::vector<std::int32_t>& rows, int each, at::Device device);
-  Pooled pooled(Groups groups, at::Device device) const;
-
-  Bags mixed_;
-  Pooled positions_;
-  Pooled hands_;
+  const Packed& packed_;
+  const Upload& upload_;
+  const Constants& constants_;
+  std::array<at::Tensor, 3> features_;  // By Rows.
+  at::Tensor factors_;
 };
 
-// In loops on the CPU, each with its gradient.
+// In loops on the CPU.
 class LoopJoins final : public Joins {
  public:
-  explicit LoopJoins(const Batch& batch) : Joins(batch) { list_mixed_rows(batch, mixed_rows_); }
-  at::Tensor embed(const at::Tensor& table, const std::vector<std::int32_t>& features,
-                   int each) const override;
-  at::Tensor mix(const at::Tensor& nodes, const at::Tensor& broadcast) const override;
-  at::Tensor pool(const at::Tensor& rows, Groups groups) const override;
+  explicit LoopJoins(const Batch& batch) : batch_(batch) { list_mixed_rows(batch, mixed_rows_); }
 
-  // These two add to their last argument.
-  static void embed_backward(const at::Tensor& gradient, const std::vector<std::int32_t>& features,
-                             const at::Tensor& table);
-  void pool_backward(const at::Tensor& gradient, Groups groups, const at::Tensor& rows) const;
-  std::pair<at::Tensor, at::Tensor> mix_backward(const at::Tensor& gradient) const;
+  at::Tensor embed(const at::Tensor& table, Rows rows) const override;
+  at::Tensor mix(const at::Tensor& nodes, const at::Tensor& broadcast) const override;
+  at::Tensor pool(const at::Tensor& values, Rows rows) const override;
+  at::Tensor embed_backward(const at::Tensor& gradient, Rows rows,
+                            std::int64_t table_size) const override;
+  std::pair<at::Tensor, at::Tensor> mix_backward(const at::Tensor& gradient) const override;
+  void pool_backward(const at::Tensor& gradient, Rows rows,
+                     const at::Tensor& values) const override;
 
  private:
+  at::Tensor sum_lists(const at::Tensor& table, const std::vector<std::int32_t>& lists,
+                       int each) const;
+  const std::vector<std::int32_t>& features_of(Rows rows) const;
+  std::span<const std::int32_t> starts_of(Rows rows) const {
+    return rows == Rows::kStones ? batch_.stone_starts : batch_.node_starts;
+  }
+  const float* weights_of(Rows rows) const {
+    return rows == Rows::kStones ? batch_.copies.data() : nullptr;
+  }
+
+  const Batch& batch_;
   RowOps ops_ = simd_row_ops();
   std::vector<std::int32_t> mixed_rows_;
 };
+
+// By Joins::Rows.
+inline constexpr std::array kFeaturesOfRow = {kNodeFeatures, kStoneFeatures, kPositionFeatures};
 
 }  // namespace boxilies::conv

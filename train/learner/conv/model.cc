@@ -1,71 +1,108 @@
 #include "train/learner/model.h"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/threshold_backward.h>
-#include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 
 #include <array>
 #include <map>
 
 #include "train/learner/conv/joins.h"
-#include "train/loss/conv/loss.h"
+#include "train/learner/conv/query_encoder.h"
+#include "train/learner/conv/tensor_loss.h"
 
 namespace boxilies::conv {
 namespace {
+
+using Rows = Joins::Rows;
 
 class ConvModel final : public Model {
  public:
   ConvModel(const NetworkShape& shape, at::ScalarType type) : layers_(shape.layers), type_(type) {}
 
-  void encode(const Game& game, std::span<const Query> queries) override {
-    batch_.clear();
-    for (const Query& query : queries) {
-      batch_.add(query.game != nullptr ? *query.game : game, *query.state);
+  // Each part has two segments. Those whose moves are wanted come first, so that only their policy
+  // is computed and downloaded.
+  void set_parts(int parts) override {
+    if (std::exchange(parts_, parts) == parts) return;
+    segments_.clear();
+    encoders_.clear();
+    segments_.resize(std::size_t{2} * parts);
+    encoders_.resize(parts);
+  }
+
+  void encode(int part, const Game& game, std::span<const Query> queries) override {
+    encoders_[part].encode(game, queries, segments_[part].batch, segments_[parts_ + part].batch);
+  }
+
+  // The features are the same under every symmetry, so the shard's make no difference.
+  void encode(int part, const Shard& shard) override {
+    auto& [batch, targets, before] = segments_[part];
+    batch.clear();
+    targets.clear();
+    for (const Sample& sample : shard.samples) {
+      batch.add(*sample.game, sample.state);
+      targets.add(batch, sample);
     }
   }
 
-  void infer(const Tensors& parameters, std::span<Model* const> others) override {
-    std::vector<int> firsts;
-    for (Model* const other : others) {
-      firsts.push_back(batch_.size());
-      batch_.append(static_cast<ConvModel*>(other)->batch_);
-    }
-    const Outputs outputs =
-        forward(parameters, TensorJoins(batch_, parameters.begin()->second.device()));
-    inferred_ = {outputs.policy.cpu(), outputs.stones.cpu(), outputs.value.cpu()};
-    for (auto first = firsts.begin(); Model* const other : others) {
-      static_cast<ConvModel*>(other)->inferred_ = {
-          inferred_.policy.slice(0, batch_.node_starts[*first]),
-          inferred_.stones.slice(0, batch_.stone_starts[std::ptrdiff_t{2} * *first]),
-          inferred_.value.slice(0, *first)};
-      ++first;
+  void pack(Upload& upload, const ForEachTask& for_each) override {
+    packed_ = Packed(segments_, !segments_[0].targets.shares.empty(), upload, for_each);
+  }
+
+  at::Tensor infer(const Tensors& parameters, const Upload& upload) override {
+    const auto [policy, stones, value] =
+        forward(parameters, joins_of(parameters, upload), with_moves().nodes);
+    passed_.clear();
+    return at::cat(
+        {policy.view(-1), stones.narrow(0, 0, with_moves().stones).view(-1), value.view(-1)});
+  }
+
+  void decode(int part, const Game& /*game*/, const float* inferred,
+              std::span<Query> queries) override {
+    const float* const stones = inferred + std::ptrdiff_t{with_moves().nodes} * kPolicyOutputs;
+    const float* const values = stones + std::ptrdiff_t{with_moves().stones} * kStoneWidth;
+    std::array<std::ptrdiff_t, 2> next{};
+    for (Query& query : queries) {
+      const auto& [batch, targets, before] = segment_of(part, query);
+      const std::ptrdiff_t i = next[static_cast<int>(query.moves.empty())]++;
+      const Batch::Position& position = batch.positions[i];
+      query.value =
+          OutcomeProbabilities(position, values + (before.positions + i) * kValueOutputs).value();
+      if (query.moves.empty()) continue;
+      write_logits(position,
+                   inferred + std::ptrdiff_t{before.nodes + batch.node_starts[i]} * kPolicyOutputs,
+                   stones + std::ptrdiff_t{before.stones + batch.stone_starts[2 * i]} * kStoneWidth,
+                   query.moves, query.logits.data());
     }
   }
 
-  void decode(const Game& /*game*/, std::span<Query> queries) override {
-    for (int i = 0; i < std::ssize(queries); ++i) {
-      const auto [policy, stones, value] = rows_of(inferred_, i);
-      queries[i].value = OutcomeProbabilities(batch_.positions[i], value).value();
-      write_logits(batch_.positions[i], policy, stones, queries[i].moves, queries[i].logits.data());
-    }
+  LossTensors losses(const Tensors& parameters, const Upload& upload) override {
+    return tensor_losses(forward(parameters, joins_of(parameters, upload), packed_.sizes.nodes),
+                         packed_, upload);
+  }
+
+  // Autograd takes only the loss.
+  at::Tensor differentiate(const Tensors& parameters, const Upload& upload, float share,
+                           Tensors& gradients) override {
+    const c10::InferenceMode with_autograd(false);
+    const TensorJoins joins = joins_of(parameters, upload);
+    const auto [policy, stones, value] = forward(parameters, joins, packed_.sizes.nodes);
+    const Outputs leaves = {policy.detach().requires_grad_(), stones.detach().requires_grad_(),
+                            value.detach().requires_grad_()};
+    const at::Tensor sums = tensor_losses(leaves, packed_, upload).backward(share);
+    backward(parameters, stones, {leaves.policy.grad(), leaves.stones.grad(), leaves.value.grad()},
+             joins, gradients);
+    return sums;
   }
 
   int shard_size() const override { return 64; }
 
-  // The features are the same under every symmetry, so the shard's make no difference.
-  LossTensors loss(const Tensors& parameters, const Shard& shard) override {
-    encode_samples(shard.samples);
-    const Outputs outputs =
-        forward(parameters, TensorJoins(batch_, parameters.begin()->second.device()));
-    const auto [value, margin_error] = value_loss(outputs.value, shard.samples);
-    return {policy_loss(outputs, shard.samples), value, margin_error};
-  }
-
   std::optional<Losses> hand_written_gradient(const Tensors& parameters, const Shard& shard,
                                               Tensors& gradients) override {
-    encode_samples(shard.samples);
+    batch_.clear();
+    for (const Sample& sample : shard.samples) batch_.add(*sample.game, sample.state);
     const LoopJoins joins(batch_);
-    const Outputs outputs = forward(parameters, joins);
+    const Outputs outputs = forward(parameters, joins, batch_.nodes());
     const Outputs slopes = {at::zeros_like(outputs.policy), at::zeros_like(outputs.stones),
                             at::zeros_like(outputs.value)};
     Losses losses;
@@ -78,19 +115,20 @@ class ConvModel final : public Model {
                                               shard.share, by_policy, by_stones);
       losses.add(own, shard.share);
     }
-    for (const char* const table : {kNodeEmbedding, kStoneEmbedding, kPositionEmbedding}) {
-      gradients[table] = at::zeros_like(parameters.at(table));
-    }
-    backward(outputs.stones, slopes, joins, gradients);
+    backward(parameters, outputs.stones, slopes, joins, gradients);
     return losses;
   }
 
  private:
-  struct Outputs {
-    at::Tensor policy;
-    at::Tensor stones;  // relu(e)
-    at::Tensor value;
-  };
+  Segment& segment_of(int part, const Query& query) {
+    return segments_[query.moves.empty() ? parts_ + part : part];
+  }
+  const Segment::Sizes& with_moves() const { return segments_[parts_].before; }
+  TensorJoins joins_of(const Tensors& parameters, const Upload& upload) {
+    const at::Tensor& table = parameters.at(kNodeEmbedding);
+    constants_.grow_for(packed_, table);
+    return {packed_, upload, constants_};
+  }
 
   std::array<float*, 3> rows_of(const Outputs& outputs, std::ptrdiff_t position) const {
     return {outputs.policy.data_ptr<float>() +
@@ -100,152 +138,77 @@ class ConvModel final : public Model {
             outputs.value.data_ptr<float>() + position * kValueOutputs};
   }
 
-  void encode_samples(std::span<const Sample> samples) {
-    batch_.clear();
-    for (const Sample& sample : samples) batch_.add(*sample.game, sample.state);
-  }
-
-  Outputs forward(const Tensors& parameters, const Joins& joins) {
+  // The policy is that of the first `policy_nodes`.
+  Outputs forward(const Tensors& parameters, const Joins& joins, std::int64_t policy_nodes) {
     // For an input after ReLU.
     const auto layer = [&](const std::string& name, const at::Tensor& input) {
       const auto& [weight, typed] =
           passed_[name] = {parameters.at(name + ".weight").to(type_), input.to(type_)};
-      return parameters.at(name + ".bias").to(type_).addmm(typed, weight).to(at::kFloat);
+      return parameters.at(name + ".bias").to(type_).addmm(typed, weight).to(input.scalar_type());
     };
-    const at::Tensor e =
-        joins.embed(parameters.at(kStoneEmbedding), batch_.stone_features, kStoneFeatures).relu();
-    at::Tensor h = joins.embed(parameters.at(kNodeEmbedding), batch_.node_features, kNodeFeatures);
-    at::Tensor g = layer("hands", joins.pool(e, Joins::Groups::kHands).view({batch_.size(), -1}))
-                       .add_(joins.embed(parameters.at(kPositionEmbedding),
-                                         batch_.position_features, kPositionFeatures));
+    const at::Tensor e = joins.embed(parameters.at(kStoneEmbedding), Rows::kStones).relu();
+    at::Tensor h = joins.embed(parameters.at(kNodeEmbedding), Rows::kNodes);
+    at::Tensor g =
+        layer("hands", joins.pool(e, Rows::kStones).view({-1, std::int64_t{4} * kStoneWidth}))
+            .add_(joins.embed(parameters.at(kPositionEmbedding), Rows::kPositions));
     for (int block = 0; block < layers_; ++block) {
       const at::Tensor u = joins
                                .mix(layer(block_name(block, "mix"), h.relu()),
                                     layer(block_name(block, "broadcast"), g.relu()))
                                .relu_();
       h = layer(block_name(block, "out"), u).add_(h);
-      g = layer(block_name(block, "pool"), joins.pool(u, Joins::Groups::kPositions)).add_(g);
+      g = layer(block_name(block, "pool"), joins.pool(u, Rows::kNodes)).add_(g);
     }
-    return {layer("policy", h.relu()), e, layer("value", layer("value_hidden", g.relu()).relu_())};
+    return {layer("policy", h.narrow(0, 0, policy_nodes).relu()), e,
+            layer("value", layer("value_hidden", g.relu()).relu_())};
   }
 
-  void backward(const at::Tensor& stones, const Outputs& slopes, const LoopJoins& joins,
-                Tensors& gradients) const {
-    const auto through_relu = [](const at::Tensor& slope, const at::Tensor& rectified) {
+  void backward(const Tensors& parameters, const at::Tensor& stones, const Outputs& slopes,
+                const Joins& joins, Tensors& gradients) const {
+    const at::ScalarType between = stones.scalar_type();
+    const auto through_relu = [&](const at::Tensor& slope, const at::Tensor& rectified) {
       at::Tensor result = slope;
-      return at::threshold_backward_out(result, slope, rectified.to(at::kFloat), 0);
+      return at::threshold_backward_out(result, slope, rectified.to(between), 0);
     };
     // The gradient of a layer's input after ReLU, and the same before it.
     const auto product = [&](const std::string& name, const at::Tensor& slope) {
       const auto& [weight, input] = passed_.at(name);
       const at::Tensor typed = slope.to(type_);
-      gradients[name + ".weight"] = input.t().mm(typed).to(at::kFloat);
+      gradients[name + ".weight"] = input.t().mm(typed).to(between);
       gradients[name + ".bias"] = slope.sum(0);
-      return typed.mm(weight.t()).to(at::kFloat);
+      return typed.mm(weight.t()).to(between);
     };
     const auto layer = [&](const std::string& name, const at::Tensor& slope) {
       return through_relu(product(name, slope), passed_.at(name).second);
+    };
+    const auto embedding = [&](const char* name, const at::Tensor& slope, Rows rows) {
+      gradients[name] = joins.embed_backward(slope, rows, parameters.at(name).size(0));
     };
     const at::Tensor h = layer("policy", slopes.policy);
     const at::Tensor g = layer("value_hidden", layer("value", slopes.value));
     for (int block = layers_ - 1; block >= 0; --block) {
       const at::Tensor u = product(block_name(block, "out"), h);
-      joins.pool_backward(product(block_name(block, "pool"), g), Joins::Groups::kPositions, u);
+      joins.pool_backward(product(block_name(block, "pool"), g), Rows::kNodes, u);
       const auto [nodes, broadcast] =
           joins.mix_backward(through_relu(u, passed_.at(block_name(block, "out")).second));
       h.add_(layer(block_name(block, "mix"), nodes));
       g.add_(layer(block_name(block, "broadcast"), broadcast));
     }
-    joins.pool_backward(product("hands", g), Joins::Groups::kHands, slopes.stones);
-    LoopJoins::embed_backward(through_relu(slopes.stones, stones), batch_.stone_features,
-                              gradients[kStoneEmbedding]);
-    LoopJoins::embed_backward(h, batch_.node_features, gradients[kNodeEmbedding]);
-    LoopJoins::embed_backward(g, batch_.position_features, gradients[kPositionEmbedding]);
-  }
-
-  // The moves of all the samples are in one list.
-  at::Tensor policy_loss(const Outputs& outputs, std::span<const Sample> samples) const {
-    std::vector<std::int64_t> owners;
-    std::vector<std::int64_t> nodes;
-    std::vector<std::int64_t> stones;
-    std::vector<std::int64_t> terms;
-    std::vector<std::int64_t> moves_of_terms;
-    std::vector<float> shares;
-    PolicyTarget target;
-    for (std::int64_t i = 0; i < batch_.size(); ++i) {
-      const Batch::Position& position = batch_.positions[i];
-      const std::int64_t first = batch_.node_starts[i];
-      target.read(*position.game, samples[i]);
-      shares.insert(shares.end(), target.shares.begin(), target.shares.end());
-      for (const Placement& move : target.moves) {
-        const std::int64_t node = first + position.node_of_cell[move.move.cell];
-        for_each_side_term(position, move, [&](int neighbour, int term) {
-          terms.push_back(node * kPolicyOutputs + kOwnTerms + term);
-          terms.push_back((first + neighbour) * kPolicyOutputs + kNeighbourTerms + term);
-        });
-        moves_of_terms.resize(terms.size(), std::ssize(owners));
-        owners.push_back(i);
-        nodes.push_back(node);
-        stones.push_back(batch_.stone_starts[2 * i] + position.stone_of_slot[move.move.slot]);
-      }
-    }
-    const auto list = [&](const auto& values) {
-      return to_tensor(values, {std::ssize(values)}, outputs.policy.device());
-    };
-    const at::Tensor owner = list(owners);
-    const at::Tensor logits = outputs.policy.narrow(1, 0, kStoneWidth)
-                                  .index_select(0, list(nodes))
-                                  .mul(outputs.stones.index_select(0, list(stones)))
-                                  .sum(1)
-                                  .index_add(0, list(moves_of_terms),
-                                             outputs.policy.view(-1).index_select(0, list(terms)));
-    const at::Tensor zeros = at::zeros({batch_.size()}, logits.options());
-    const at::Tensor largest = zeros.scatter_reduce(0, owner, logits.detach(), "amax", false);
-    const at::Tensor shifted = logits.sub(largest.index_select(0, owner));
-    return zeros.index_add(0, owner, shifted.exp()).log().sum().sub(shifted.dot(list(shares)));
-  }
-
-  // As OutcomeProbabilities and Loss. The second is the error of the expected margin.
-  std::pair<at::Tensor, at::Tensor> value_loss(const at::Tensor& outputs,
-                                               std::span<const Sample> samples) const {
-    const auto column = [&](const auto& entry) {
-      std::vector<float> values(samples.size());
-      for (std::size_t i = 0; i < samples.size(); ++i) {
-        values[i] = static_cast<float>(entry(batch_.positions[i], samples[i]));
-      }
-      return to_tensor(values, {std::ssize(values)}, outputs.device());
-    };
-    const at::Tensor lead = column([](auto& position, auto&) { return position.lead; });
-    const at::Tensor draw_width =
-        column([](auto& position, auto&) { return position.lead % 2 == 0; });
-    const at::Tensor weight =
-        column([](auto& position, auto&) { return margin_weight(count(position.empty)); });
-    const at::Tensor truth =
-        column([](auto&, auto& sample) { return (1 + sample.target.outcome) / 2; });
-    const at::Tensor target = column([](auto&, auto& sample) { return sample.target.margin; });
-    const at::Tensor result = column([](auto&, auto& sample) { return sample.final_margin; });
-
-    const at::Tensor margin = lead.add(outputs.select(1, 0), 2);
-    const at::Tensor sharpness =
-        outputs.select(1, 1).clamp(-kMostLogSharpness, kMostLogSharpness).exp();
-    const at::Tensor score = margin.sub(draw_width)
-                                 .mul(sharpness)
-                                 .sigmoid()
-                                 .add(margin.add(draw_width).mul(sharpness).sigmoid())
-                                 .div(2);
-    const at::Tensor likelihood =
-        score.add(kLeastChance)
-            .log()
-            .mul(truth)
-            .add(score.neg().add(1 + kLeastChance).log().mul(truth.neg().add(1)));
-    return {margin.sub(target).div(2).square().mul(weight).sub(likelihood).sum(),
-            margin.sub(result).abs().sum()};
+    joins.pool_backward(product("hands", g), Rows::kStones, slopes.stones);
+    embedding(kStoneEmbedding, through_relu(slopes.stones, stones), Rows::kStones);
+    embedding(kNodeEmbedding, h, Rows::kNodes);
+    embedding(kPositionEmbedding, g, Rows::kPositions);
   }
 
   int layers_;
   at::ScalarType type_;
+  int parts_ = 0;
+  std::vector<Segment> segments_;
+  std::vector<QueryEncoder> encoders_;  // By part.
+  Packed packed_;
+  TensorJoins::Constants constants_;
+  // For the hand-written gradient.
   Batch batch_;
-  Outputs inferred_;  // On the CPU, from its first position on.
   Loss loss_;
   // Of the last pass, in type_: each layer's weight, and its input after ReLU.
   std::map<std::string, std::pair<at::Tensor, at::Tensor>> passed_;

@@ -2,9 +2,11 @@
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/threshold_backward.h>
 
 #include "agents/network/mlp/network.h"
+#include "train/learner/mlp/packed.h"
 #include "train/learner/mlp/sparse_embedding.h"
 #include "train/loss/mlp/loss.h"
 
@@ -16,39 +18,42 @@ class MlpModel final : public Model {
   MlpModel(const Game& game, const NetworkShape& shape, at::ScalarType type)
       : game_(game), names_(linear_names(shape)), type_(type), loss_(game) {}
 
-  void encode(const Game& game, std::span<const Query> queries) override {
-    features_.clear();
-    for (const Query& query : queries) {
-      const int size = encoding().write_features(game, *query.state, active_.data());
-      features_.add_position(std::span(active_).first(size));
+  void set_parts(int parts) override { parts_.resize(parts); }
+
+  void encode(int part, const Game& game, std::span<const Query> queries) override {
+    parts_[part].clear();
+    for (const Query& query : queries) parts_[part].add(encoding(), game, *query.state);
+  }
+
+  void encode(int part, const Shard& shard) override {
+    parts_[part].clear();
+    for (std::size_t i = 0; i < shard.samples.size(); ++i) {
+      parts_[part].add(loss_, game_, shard.samples[i], shard.symmetries[i]);
     }
   }
 
-  void infer(const Tensors& parameters, std::span<Model* const> others) override {
-    std::int64_t first = features_.positions();
-    for (Model* const other : others) features_.append(static_cast<MlpModel*>(other)->features_);
-    inferred_ = forward(parameters, padded(encoding().no_output() + 1)).cpu();
-    for (Model* const other : others) {
-      auto& part = *static_cast<MlpModel*>(other);
-      part.inferred_ = inferred_.slice(0, std::exchange(first, first + part.features_.positions()));
-    }
+  void pack(Upload& upload, const ForEachTask& for_each) override {
+    packed_ = Packed(parts_, upload, for_each);
   }
 
-  void decode(const Game& game, std::span<Query> queries) override {
-    const float* row = inferred_.data_ptr<float>();
-    for (Query& query : queries) {
-      encoding().answer(game, std::exchange(row, row + inferred_.size(1)), ops_, query);
-    }
+  at::Tensor infer(const Tensors& parameters, const Upload& upload) override {
+    return forward(parameters, upload, row_size());
+  }
+
+  void decode(int part, const Game& game, const float* inferred,
+              std::span<Query> queries) override {
+    const float* row = inferred + parts_[part].first_position * row_size();
+    for (Query& query : queries)
+      encoding().answer(game, std::exchange(row, row + row_size()), ops_, query);
+  }
+
+  LossTensors losses(const Tensors& parameters, const Upload& upload) override {
+    const at::Tensor outputs = forward(parameters, upload, encoding().no_output() + 1);
+    const auto [value, margin_error] = value_loss(outputs, upload);
+    return {policy_loss(outputs, upload), value, margin_error};
   }
 
   int shard_size() const override { return 256; }
-
-  LossTensors loss(const Tensors& parameters, const Shard& shard) override {
-    list_features(shard);
-    const at::Tensor outputs = forward(parameters, encoding().no_output() + 1);
-    const auto [value, margin_error] = value_loss(outputs, shard);
-    return {policy_loss(outputs, shard), value, margin_error};
-  }
 
   std::optional<Losses> hand_written_gradient(const Tensors& parameters, const Shard& shard,
                                               Tensors& gradients) override {
@@ -78,6 +83,8 @@ class MlpModel final : public Model {
  private:
   const Encoding& encoding() const { return loss_.encoding(); }
 
+  int row_size() const { return padded(encoding().no_output() + 1); }
+
   void list_features(const Shard& shard) {
     features_.clear();
     for (std::size_t i = 0; i < shard.samples.size(); ++i) {
@@ -87,10 +94,12 @@ class MlpModel final : public Model {
     }
   }
 
-  // The outputs for the listed features, with zeros up to `columns`.
-  at::Tensor forward(const Tensors& parameters, int columns) {
+  // The outputs, with zeros up to `columns`.
+  at::Tensor forward(const Tensors& parameters, const Upload& upload, int columns) {
     const at::Tensor outputs =
-        trunk(parameters, features_.embedding_bag(parameters.at(kEmbedding)));
+        trunk(parameters,
+              std::get<0>(at::embedding_bag(parameters.at(kEmbedding), upload[packed_.features],
+                                            upload[packed_.starts])));
     return at::constant_pad_nd(outputs, {0, columns - outputs.size(1)});
   }
 
@@ -107,56 +116,24 @@ class MlpModel final : public Model {
     return hidden.to(at::kFloat);
   }
 
-  at::Tensor policy_loss(const at::Tensor& outputs, const Shard& shard) const {
-    constexpr std::int64_t kTerms = std::tuple_size_v<Encoding::Terms>;
-    const std::int64_t size = std::ssize(shard.samples);
-    std::vector<std::vector<Placement>> moves(size);
-    std::int64_t most = 0;
-    for (int i = 0; i < size; ++i) {
-      append_distinct_placements(game_, shard.samples[i].state, moves[i]);
-      most = std::max(most, std::ssize(moves[i]));
-    }
-    std::vector<std::int64_t> terms(size * most * kTerms);
-    std::vector<float> mask(size * most, -1e30F);
-    std::vector<float> weights(size * most);
-    for (int i = 0; i < size; ++i) {
-      const Sample& sample = shard.samples[i];
-      const Encoding::SlotGroups groups = encoding().slot_groups(game_, sample.state);
-      for (std::int64_t at = i * most; const Placement& move : moves[i]) {
-        std::ranges::transform(
-            encoding().terms_of(groups, move), &terms[at * kTerms],
-            [&](int term) { return loss_.output_images(shard.symmetries[i])[term]; });
-        const auto listed = std::ranges::find(sample.actions, game_.action_of(move.move));
-        if (listed != sample.actions.end()) {
-          weights[at] = sample.weights[listed - sample.actions.begin()];
-        }
-        mask[at++] = 0;
-      }
-    }
-    const at::Device device = outputs.device();
-    const at::Tensor logits = outputs.gather(1, to_tensor(terms, {size, most * kTerms}, device))
-                                  .view({size, most, kTerms})
-                                  .sum(2);
-    const at::Tensor target = to_tensor(weights, {size, most}, device);
-    return logits.add(to_tensor(mask, {size, most}, device))
-        .log_softmax(1)
-        .mul(target.div(target.sum(1, true)))
-        .sum()
-        .neg();
+  at::Tensor policy_loss(const at::Tensor& outputs, const Upload& upload) const {
+    const std::int64_t size = outputs.size(0);
+    const at::Tensor logits =
+        outputs.gather(1, upload[packed_.terms].to(at::kLong).view({size, -1}))
+            .view({size, -1, kTermsOfMove})
+            .sum(2);
+    const at::Tensor shares = upload[packed_.shares].view({size, -1});
+    return logits.masked_fill(shares.lt(0), -1e30F).log_softmax(1).mul(shares.relu()).sum().neg();
   }
 
   // The cross-entropy, and the error of the expected margin.
   std::pair<at::Tensor, at::Tensor> value_loss(const at::Tensor& outputs,
-                                               const Shard& shard) const {
+                                               const Upload& upload) const {
     const int most = encoding().most_captures_to_come();
-    std::vector<std::int64_t> to_come;
-    for (const Sample& sample : shard.samples) {
-      to_come.push_back((sample.final_margin - margin_without_captures(game_, sample.state)) / 2);
-    }
-    const at::Tensor truth = to_tensor(to_come, {std::ssize(to_come), 1}, outputs.device());
+    const at::Tensor truth = upload[packed_.captures].to(at::kLong).unsqueeze(1);
     const at::Tensor logits = outputs.narrow(1, 0, encoding().value_outputs()).log_softmax(1);
     const at::Tensor expected =
-        logits.exp().mul(at::arange(-most, most + 1, outputs.options())).sum(1, true);
+        logits.detach().exp().mul(at::arange(-most, most + 1, outputs.options())).sum(1, true);
     return {logits.gather(1, truth.clamp(-most, most).add(most)).sum().neg(),
             expected.sub(truth).abs().sum().mul(2)};
   }
@@ -166,8 +143,10 @@ class MlpModel final : public Model {
   at::ScalarType type_;
   Loss loss_;
   LogitOps ops_ = simd_logit_ops();
+  std::vector<Part> parts_;
+  Packed packed_;
+  // For the hand-written gradient.
   SparseEmbedding features_;
-  at::Tensor inferred_;  // On the CPU, from its first position on.
   std::array<std::int32_t, kMaxActiveFeatures> active_{};
   // Of the last pass, in type_: each layer's weight, and its input after ReLU.
   std::vector<std::pair<at::Tensor, at::Tensor>> layers_;

@@ -1,7 +1,6 @@
 #include "train/learner/mlp/sparse_embedding.h"
 
 #include <ATen/ops/constant_pad_nd.h>
-#include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/empty.h>
 
 #include <numeric>
@@ -16,20 +15,6 @@ void SparseEmbedding::clear() {
 void SparseEmbedding::add_position(std::span<const std::int32_t> features) {
   features_.members.insert(features_.members.end(), features.begin(), features.end());
   features_.starts.push_back(static_cast<std::int32_t>(features_.members.size()));
-}
-
-void SparseEmbedding::append(const SparseEmbedding& other) {
-  const auto& [members, starts] = other.features_;
-  for (std::int64_t i = 0; i < other.positions(); ++i) {
-    add_position(std::span(members).subspan(starts[i], starts[i + 1] - starts[i]));
-  }
-}
-
-at::Tensor SparseEmbedding::embedding_bag(const at::Tensor& table) const {
-  const auto& [members, starts] = features_;
-  const at::Tensor offsets = to_tensor(starts, {std::ssize(starts)}, table.device());
-  return std::get<0>(at::embedding_bag(
-      table, to_tensor(members, {std::ssize(members)}, table.device()), offsets.slice(0, 0, -1)));
 }
 
 at::Tensor SparseEmbedding::forward(const at::Tensor& table) const {

@@ -14,12 +14,9 @@ class SparseEmbedding {
  public:
   void clear();
   void add_position(std::span<const std::int32_t> features);
-  void append(const SparseEmbedding& other);
-  std::int64_t positions() const { return std::ssize(features_.starts) - 1; }
 
-  // From [features, width] to [positions, width], on any device and under autograd.
-  at::Tensor embedding_bag(const at::Tensor& table) const;
-  // The same on the CPU, with the kernel's arithmetic, which is several times as fast.
+  // From [features, width] to [positions, width], with the kernel's arithmetic. It is several times
+  // as fast as embedding_bag().
   at::Tensor forward(const at::Tensor& table) const;
   // From the gradient of that result to the gradient of the table.
   at::Tensor backward(const at::Tensor& gradient, std::int64_t feature_count);

@@ -1,14 +1,12 @@
-#include "train/learner/torch_learner.h"
-
 #include <ATen/Context.h>
 
 #include <algorithm>
-#include <climits>
 #include <limits>
 
 #include "env/game/symmetry.h"
 #include "train/learner/model.h"
 #include "train/learner/optimiser.h"
+#include "train/learner/torch_learner.h"
 
 namespace boxilies {
 namespace {
@@ -30,18 +28,20 @@ class StepSettings : OnOneThread {
   bool was_flushing_ = is_flushing();
 };
 
-class TorchLearner final : public Learner {
+class CpuLearner final : public Learner {
  public:
-  TorchLearner(const LearnerState& state, const LearnerOptions& options)
+  CpuLearner(const LearnerState& state, const LearnerOptions& options)
       : game_(state.weights.game),
         shape_(state.weights.shape),
-        device_(torch_device(options.device)),
-        type_(torch_type(options.precision, shape_, device_)),
-        uses_autograd_(options.autograd || !device_.is_cpu()),
+        type_(precision_for(options.precision, shape_, has_quick_bfloat16()) == Precision::kBfloat16
+                  ? at::kBFloat16
+                  : at::kFloat),
+        uses_autograd_(options.autograd),
+        weight_decay_(options.weight_decay),
         symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
         steps_(state.steps),
-        parameters_(to_tensors(state.weights.arrays, device_)),
-        optimiser_(layout_of(state.weights), state.optimiser, options.weight_decay, device_),
+        parameters_(to_tensors(state.weights.arrays, at::kCPU)),
+        optimiser_(make_optimiser(layout_of(state.weights), state.optimiser)),
         models_(options.threads) {
     models_[0] = make_model(game_, shape_, type_);
     for (const auto& [name, parameter] : parameters_) largest_first_.push_back(name);
@@ -49,8 +49,7 @@ class TorchLearner final : public Learner {
                              [&](const std::string& name) { return parameters_.at(name).numel(); });
   }
 
-  // Any other device takes a batch whole.
-  int shard_size() const override { return device_.is_cpu() ? models_[0]->shard_size() : INT_MAX; }
+  int shard_size() const override { return models_[0]->shard_size(); }
 
   void start_batch(int size, int shards) override {
     share_ = 1 / static_cast<float>(size);
@@ -70,8 +69,15 @@ class TorchLearner final : public Learner {
         return *losses;
       }
     }
-    return naming_memory([&] { return differentiate(*model, shard, gradients_[index]); },
-                         "batch_size");
+    // Autograd takes no tensor that was made without it.
+    const c10::InferenceMode with_autograd(false);
+    Upload upload(at::kCPU);
+    model->set_parts(1);
+    model->encode(0, shard);
+    model->pack(upload, on_this_thread);
+    upload.send();
+    return losses_of(model->Model::differentiate(parameters_, upload, share_, gradients_[index]),
+                     share_);
   }
 
   Arrays gradient() const override {
@@ -83,40 +89,22 @@ class TorchLearner final : public Learner {
 
   void apply(float learning_rate, const ForEachTask& for_each) override {
     ++steps_;
-    const auto update = [&](int task, int /*thread*/) {
+    for_each(static_cast<int>(parameters_.size()), [&](int task, int /*thread*/) {
       const StepSettings settings;
       const std::string& name = largest_first_[task];
-      optimiser_.step(name, parameters_.at(name), gradient_of(name), learning_rate, steps_);
-    };
-    const int tasks = static_cast<int>(parameters_.size());
-    if (device_.is_cpu()) {
-      for_each(tasks, update);
-    } else {
-      naming_memory([&] { on_this_thread(tasks, update); }, "batch_size");
-    }
+      const Soap& soap = optimiser_.at(name);
+      soap.step(parameters_.at(name), gradient_of(name), learning_rate, weight_decay_, steps_);
+      soap.renew_eigenbases(steps_);
+    });
   }
 
   LearnerState state() const override {
     const StepSettings settings;
-    return {{game_.spec(), shape_, to_arrays(parameters_)}, optimiser_.state(), steps_};
+    return {
+        {game_.spec(), shape_, to_arrays(parameters_)}, to_arrays(state_of(optimiser_)), steps_};
   }
 
  private:
-  Losses differentiate(Model& model, const Shard& shard, Tensors& gradients) const {
-    const c10::InferenceMode with_autograd(false);
-    Tensors leaves;
-    for (const auto& [name, tensor] : parameters_) leaves[name] = tensor.clone().requires_grad_();
-    const auto [policy, value, margin_error] = model.loss(leaves, shard);
-    policy.add(value, kValueWeight).mul(shard.share).backward();
-    for (const auto& [name, leaf] : leaves) {
-      gradients[name] = leaf.grad().defined() ? leaf.grad() : leaf.detach().mul(0);
-    }
-    Losses part;
-    part.add({policy.item<double>(), value.item<double>(), margin_error.item<double>()},
-             shard.share);
-    return part;
-  }
-
   // Always summed in one order, as floats round.
   at::Tensor gradient_of(const std::string& name) const {
     if (gradients_.size() == 1) return gradients_[0].at(name);
@@ -127,9 +115,9 @@ class TorchLearner final : public Learner {
 
   Game game_;
   NetworkShape shape_;
-  at::Device device_;
   at::ScalarType type_;
   bool uses_autograd_;
+  float weight_decay_;
   int symmetry_count_;
   std::int64_t steps_;
   Tensors parameters_;
@@ -143,10 +131,10 @@ class TorchLearner final : public Learner {
 
 }  // namespace
 
-std::unique_ptr<Learner> make_torch_learner(const LearnerState& state,
-                                            const LearnerOptions& options) {
+std::unique_ptr<Learner> make_cpu_learner(const LearnerState& state,
+                                          const LearnerOptions& options) {
   const StepSettings settings;
-  return naming_memory([&] { return std::make_unique<TorchLearner>(state, options); }, "width");
+  return std::make_unique<CpuLearner>(state, options);
 }
 
 }  // namespace boxilies

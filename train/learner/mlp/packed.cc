@@ -1,0 +1,82 @@
+#include "train/learner/mlp/packed.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace boxilies::mlp {
+
+void Part::clear() {
+  for (auto* const list : {&features, &starts, &captures, &move_counts, &terms}) list->clear();
+  shares.clear();
+}
+
+void Part::add(const Encoding& encoding, const Game& game, const State& state) {
+  std::array<std::int32_t, kMaxActiveFeatures> active;
+  starts.push_back(static_cast<std::int32_t>(features.size()));
+  features.insert(features.end(), active.data(),
+                  active.data() + encoding.write_features(game, state, active.data()));
+}
+
+void Part::add(const Loss& loss, const Game& game, const Sample& sample, int symmetry) {
+  std::array<std::int32_t, kMaxActiveFeatures> active;
+  starts.push_back(static_cast<std::int32_t>(features.size()));
+  features.insert(features.end(), active.data(),
+                  active.data() + loss.write_features(sample.state, symmetry, active.data()));
+  captures.push_back((sample.final_margin - margin_without_captures(game, sample.state)) / 2);
+
+  std::vector<Placement> moves;
+  append_distinct_placements(game, sample.state, moves);
+  move_counts.push_back(static_cast<std::int32_t>(moves.size()));
+  const Encoding::SlotGroups groups = loss.encoding().slot_groups(game, sample.state);
+  for (const Placement& move : moves) {
+    for (const int term : loss.encoding().terms_of(groups, move)) {
+      terms.push_back(loss.output_images(symmetry)[term]);
+    }
+  }
+  const std::size_t first = shares.size();
+  shares.resize(first + moves.size());
+  const auto total =
+      static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
+  for (std::size_t i = 0; i < sample.actions.size(); ++i) {
+    const int place = place_of(moves, game.move_of(sample.actions[i]));
+    if (place < std::ssize(moves))
+      shares[first + place] = static_cast<float>(sample.weights[i]) / total;
+  }
+}
+
+Packed::Packed(std::span<Part> parts, Upload& upload, const ForEachTask& for_each) {
+  std::int64_t positions = 0;
+  std::int32_t listed = 0;
+  std::int64_t most_moves = 0;
+  for (Part& part : parts) {
+    part.first_position = std::exchange(positions, positions + std::ssize(part.starts));
+    part.first_feature = std::exchange(listed, listed + static_cast<int>(part.features.size()));
+    for (const std::int64_t moves : part.move_counts) most_moves = std::max(most_moves, moves);
+  }
+  features = upload.reserve<std::int32_t>(listed);
+  starts = upload.reserve<std::int32_t>(positions);
+  captures = upload.reserve<std::int32_t>(most_moves > 0 ? positions : 0);
+  terms = upload.reserve<std::int32_t>(positions * most_moves * kTermsOfMove);
+  shares = upload.reserve<float>(positions * most_moves);
+  upload.open();
+
+  for_each(static_cast<int>(parts.size()), [&](int index, int /*thread*/) {
+    const Part& part = parts[index];
+    std::ranges::copy(part.features, upload.data(features) + part.first_feature);
+    std::ranges::transform(part.starts, upload.data(starts) + part.first_position,
+                           [&](std::int32_t start) { return start + part.first_feature; });
+    if (part.captures.empty()) return;
+    std::ranges::copy(part.captures, upload.data(captures) + part.first_position);
+    float* share = upload.data(shares) + part.first_position * most_moves;
+    std::int32_t* term = upload.data(terms) + part.first_position * most_moves * kTermsOfMove;
+    for (std::int64_t first = 0; const std::int64_t moves : part.move_counts) {
+      share = std::fill_n(std::copy_n(&part.shares[first], moves, share), most_moves - moves, -1);
+      term = std::copy_n(&part.terms[first * kTermsOfMove], moves * kTermsOfMove, term);
+      term = std::fill_n(term, (most_moves - moves) * kTermsOfMove, 0);
+      first += moves;
+    }
+  });
+}
+
+}  // namespace boxilies::mlp

@@ -1,0 +1,32 @@
+#include "train/learner/model.h"
+
+#include <ATen/ops/stack.h>
+#include <ATen/ops/zeros_like.h>
+
+namespace boxilies {
+
+at::Tensor Model::differentiate(const Tensors& parameters, const Upload& upload, float share,
+                                Tensors& gradients) {
+  const c10::InferenceMode with_autograd(false);
+  Tensors leaves;
+  for (const auto& [name, tensor] : parameters) {
+    leaves[name] = (tensor.is_inference() ? tensor.clone() : tensor.detach()).requires_grad_();
+  }
+  const at::Tensor sums = losses(leaves, upload).backward(share);
+  for (const auto& [name, leaf] : leaves) {
+    gradients[name] = leaf.grad().defined() ? leaf.grad() : at::zeros_like(leaf);
+  }
+  return sums;
+}
+
+at::Tensor LossTensors::backward(float share) const {
+  policy.add(value, kValueWeight).mul(share).backward();
+  return at::stack({policy.detach(), value.detach(), margin_error.detach()});
+}
+
+Losses losses_of(const at::Tensor& sums, double share) {
+  const float* const sum = sums.data_ptr<float>();
+  return {share * sum[0], share * sum[1], share * sum[2]};
+}
+
+}  // namespace boxilies

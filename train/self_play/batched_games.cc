@@ -1,0 +1,157 @@
+#include "train/self_play/batched_games.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "agents/network/value_cache.h"
+#include "env/system/thread_pool.h"
+
+namespace boxilies {
+namespace {
+
+// A thread takes so many games at a time.
+constexpr int kGamesPerPart = 32;
+
+// The threads that search. The orders take turns with them.
+struct Searchers {
+  explicit Searchers(int threads) : pool(threads) {}
+
+  std::mutex turn;
+  ThreadPool pool;
+};
+
+// It has a thread of its own, which leads the searchers and talks to the device.
+class BatchedOrder final : public GameOrder {
+ public:
+  BatchedOrder(std::unique_ptr<BatchEvaluator> evaluator, std::deque<SelfPlay>& players, int parts,
+               GameRange games, Searchers& searchers)
+      : evaluator_(std::move(evaluator)),
+        players_(players),
+        parts_(parts),
+        searchers_(searchers),
+        played_(std::async(std::launch::async, [this, games] { return play(games); })) {}
+  ~BatchedOrder() override { is_dropped_ = true; }
+
+  PlayedGames collect(const CancelCheck& check_cancelled) override {
+    while (played_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+      check_cancelled();
+    }
+    return played_.get();
+  }
+  OrderCost cost() const override { return cost_; }
+
+ private:
+  struct Part {
+    std::optional<ValueCache> cache;
+    std::span<Query> open;  // What the cache couldn't answer.
+    std::optional<PlayedGames> played;
+  };
+
+  PlayedGames play(GameRange games) {
+    const auto parts = static_cast<int>(parts_.size());
+    evaluator_->set_parts(parts);
+    for_each(parts, [&](int part, int /*thread*/) {
+      const auto first_of = [&](std::int64_t each) { return games.count * each / parts; };
+      players_[part].start({games.seed, games.first + first_of(part),
+                            static_cast<int>(first_of(part + 1) - first_of(part))},
+                           kGamesPerPart);
+      parts_[part].cache.emplace(std::bind_front(&BatchEvaluator::cache_key, evaluator_.get()));
+    });
+    while (prepare()) evaluator_->run();
+    for (const Part& part : std::span(parts_).subspan(1)) parts_[0].played->append(*part.played);
+    return std::move(*parts_[0].played);
+  }
+
+  // False if all games have ended.
+  bool prepare() {
+    if (is_dropped_) throw Cancelled();
+    for_each(static_cast<int>(parts_.size()), [&](int part, int /*thread*/) { advance(part); });
+    std::int64_t positions = 0;
+    for (const Part& part : parts_) positions += std::ssize(part.open);
+    if (positions == 0) return false;
+    evaluator_->pack(std::bind_front(&BatchedOrder::for_each, this));
+    cost_.positions += positions;
+    ++cost_.batches;
+    return true;
+  }
+
+  void advance(int index) {
+    auto& [cache, open, played] = parts_[index];
+    if (played) return;
+    if (!open.empty()) evaluator_->decode(index, open);
+    do {
+      cache->store();
+      const std::span<Query> queries = players_[index].gather();
+      open = cache->look_up(queries);
+      if (queries.empty()) played = players_[index].finish();
+    } while (open.empty() && !played);
+    evaluator_->encode(index, open);
+  }
+
+  void for_each(int tasks, const ThreadPool::Task& task) {
+    const std::scoped_lock lock(searchers_.turn);
+    std::atomic<double> seconds = 0;
+    searchers_.pool.run(tasks, [&](int number, int thread) {
+      const double before = thread_seconds();
+      task(number, thread);
+      seconds += thread_seconds() - before;
+    });
+    cost_.seconds += seconds;
+  }
+
+  std::unique_ptr<BatchEvaluator> evaluator_;
+  std::deque<SelfPlay>& players_;
+  std::vector<Part> parts_;
+  Searchers& searchers_;
+  OrderCost cost_;
+  std::atomic<bool> is_dropped_ = false;
+  std::future<PlayedGames> played_;  // Last, so that its thread ends before the rest does.
+};
+
+class BatchedGames final : public GameSource {
+ public:
+  BatchedGames(TrainConfig config, std::shared_ptr<const Backend> backend, const SharedBatch& batch,
+               int threads)
+      : config_(std::move(config)),
+        backend_(std::move(backend)),
+        most_games_(batch.games),
+        searchers_(threads) {
+    config_.self_play.search.leaves = batch.leaves;
+  }
+
+  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
+                                   const Learner* newest) override {
+    const int parts = (std::min(games.count, most_games_) - 1) / kGamesPerPart + 1;
+    std::deque<SelfPlay>& players = players_[orders_++ % players_.size()];
+    while (std::ssize(players) < parts) players.emplace_back(config_.games, config_.self_play);
+    return std::make_unique<BatchedOrder>(
+        backend_->batch_evaluator(weights, config_.games.home(), newest), players, parts, games,
+        searchers_);
+  }
+
+ private:
+  TrainConfig config_;
+  std::shared_ptr<const Backend> backend_;
+  int most_games_;
+  Searchers searchers_;
+  // For each open order. They outlast it, for the sake of their buffers.
+  std::array<std::deque<SelfPlay>, 2> players_;
+  std::size_t orders_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<GameSource> make_batched_games(const TrainConfig& config,
+                                               std::shared_ptr<const Backend> backend,
+                                               const SharedBatch& batch, int threads) {
+  return std::make_unique<BatchedGames>(config, std::move(backend), batch, threads);
+}
+
+}  // namespace boxilies
