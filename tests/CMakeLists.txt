@@ -48,6 +48,14 @@ foreach(source IN LISTS tests ITEMS fuzz/targets.cc)
   endif()
 endforeach()
 
+if(BOXILIES_LEARNER)
+  add_library(stand_in_gpu SHARED gpu/stand_in.cc)
+  target_compile_options(stand_in_gpu PRIVATE -O1)
+  target_link_libraries(stand_in_gpu PRIVATE libtorch)
+  set_target_properties(stand_in_gpu PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()
+
 if(BOXILIES_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc)
   target_link_libraries(fuzzer PRIVATE boxilies_train boxilies_export -fsanitize=fuzzer)

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("BOXILIES_BUILD", ROOT / "build"))
@@ -34,6 +33,7 @@ Cli = Callable[..., subprocess.CompletedProcess[str]]
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--offline", action="store_true", help="test the exported page, not `serve`")
+    parser.addoption("--real-gpu", action="store_true", help="test a GPU, not the stand-in")
 
 
 @pytest.fixture(scope="session")
@@ -83,6 +83,8 @@ def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
         pytest.skip("Chromium is not installed, so the pages were not tested in a browser")
+    from playwright.sync_api import sync_playwright  # A machine that tests a GPU may lack it.
+
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
             executable_path=path, args=[*OFFLINE, "--disable-gpu"]
