@@ -23,9 +23,9 @@ unlock_setup() { exec 9>&-; }
 
 conda_tool() { type -P micromamba || type -P mamba || type -P conda; }
 
-# A .venv/ stays on the route that it was made by.
+# A .venv/ stays on the route that it was made by. BOXILIES_CUDA asks for PyPI's PyTorch, which has it.
 uses_conda() {
-  [[ -d $venv/conda-meta ]] || { [[ ! -e $venv ]] && conda_tool >/dev/null; }
+  [[ -d $venv/conda-meta ]] || { [[ ! -e $venv && -z ${BOXILIES_CUDA-} ]] && conda_tool >/dev/null; }
 }
 
 needs_conda() {
@@ -40,6 +40,8 @@ check_venv() {
     rm "$unfinished"
   elif [[ -e $venv && ! -d $venv/installed ]]; then
     fail "$venv was not made by these scripts. Move it away and run this again."
+  elif [[ -n ${BOXILIES_CUDA-} ]] && uses_conda; then
+    fail "BOXILIES_CUDA is set, but .venv/ has a PyTorch without CUDA. Delete it and run this again."
   fi
 }
 

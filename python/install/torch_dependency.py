@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from importlib import metadata
 
-OLDEST = (2, 13)
+OLDEST = (2, 11)
 
 
 def _find_torch() -> metadata.Distribution | None:
