@@ -66,8 +66,8 @@ std::unique_ptr<Learner> KernelBackend::learner(const LearnerState& state,
   return make_learner(state, options);
 }
 
-std::optional<SharedBatch> LibTorchBackend::shared_batch() const {
-  return is_gpu(device_) ? std::optional(SharedBatch()) : std::nullopt;
+std::optional<int> LibTorchBackend::shared_batch() const {
+  return is_gpu(device_) ? std::optional(kGamesPerSharedBatch) : std::nullopt;
 }
 
 EvaluatorFactory LibTorchBackend::self_play_evaluators(const Weights& weights,

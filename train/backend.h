@@ -11,13 +11,8 @@
 
 namespace boxilies {
 
-// The batch that a device or a Python module wants: one for all threads, and a large one.
-struct SharedBatch {
-  int games = 4096;  // In flight, at most.
-  // The simulations that each search has under way. It asks about all its candidates at once, so a
-  // game needs a third of the batches.
-  int leaves = 8;
-};
+// A call of a device or of a Python module pays only with thousands of positions.
+inline constexpr int kGamesPerSharedBatch = 4096;
 
 // Who evaluates a run's network and learns it: the vector kernel, LibTorch or a Python module. The
 // loop, self-play and grading don't know which they have.
@@ -31,8 +26,9 @@ class Backend {
   virtual void fit(TrainConfig& config, std::span<const Node> asked,
                    std::span<const TrainConfig> usual, const Notice& notice) const = 0;
 
-  // None if each thread does best to evaluate its own few games.
-  virtual std::optional<SharedBatch> shared_batch() const { return std::nullopt; }
+  // How many games it wants in one batch for all threads. None if each thread does best to evaluate
+  // its own few.
+  virtual std::optional<int> shared_batch() const { return std::nullopt; }
   // Then so many are played side by side.
   virtual int games_per_thread(int /*games*/, int /*threads*/) const { return kGamesPerBatch; }
   // Its arrays, and the numbers that it keeps for each sample of a batch.
@@ -82,7 +78,7 @@ class LibTorchBackend final : public KernelBackend {
  public:
   explicit LibTorchBackend(Device device) : device_(device) {}
 
-  std::optional<SharedBatch> shared_batch() const override;
+  std::optional<int> shared_batch() const override;
   // It rounds differently in batches of different sizes. So that the threads don't show in the
   // result, the batches have one size, and there is no cache.
   int games_per_thread(int /*games*/, int /*threads*/) const override { return kGamesPerBatch; }

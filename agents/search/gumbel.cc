@@ -37,12 +37,18 @@ class GumbelRule final : public SelectionRule {
     const auto is_open = [&](int move) {
       return move >= root.node.tried || !edges[move].is_exact();
     };
-    const auto is_under_way = [&](int move) { return edges[move].child->virtual_losses > 0; };
+    const auto is_under_way = [&](int move) {
+      return move < root.node.tried && edges[move].child->virtual_losses > 0;
+    };
+    // The candidates' trees are apart. So with a leaf for each, and no more, it ends as with one.
+    const bool is_one_by_one = settings_.leaves <= settings_.candidates;
     while (turns_left_ > 0 && std::ranges::any_of(survivors_, is_open)) {
       if (turn_ == std::ssize(survivors_)) {
         if (rounds_left_ == 1 && std::ranges::any_of(survivors_, is_under_way)) return kNone;
         turn_ = 0;
         if (--rounds_left_ == 0) halve(root);
+      } else if (is_one_by_one && is_under_way(survivors_[turn_])) {
+        return kNone;
       } else if (const int move = survivors_[turn_++]; is_open(move)) {
         --turns_left_;
         return move;

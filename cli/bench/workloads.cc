@@ -229,22 +229,23 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
 Workload batched_simulations(const TrainConfig& config, const Weights& weights, int threads,
                              BatchedCost& cost) {
   const auto backend = std::make_shared<LibTorchBackend>(config.device);
-  return [source = std::shared_ptr(make_batched_games(config, backend, {}, threads)), weights,
-          games = GameRange{.count = config.games_per_iteration}, &cost]() mutable {
-    std::array<std::unique_ptr<GameOrder>, 2> orders;
-    for (auto& order : orders) {
-      order = source->order(weights, games, nullptr);
-      games.first += games.count;
-    }
-    const std::int64_t before = cost.simulations;
-    for (const auto& order : orders) {
-      cost.simulations += order->collect(never_cancelled).simulations;
-      cost.seconds += order->cost().seconds;
-      cost.batches += order->cost().batches;
-      cost.positions += order->cost().positions;
-    }
-    return cost.simulations - before;
-  };
+  return
+      [source = std::shared_ptr(make_batched_games(config, backend, kGamesPerSharedBatch, threads)),
+       weights, games = GameRange{.count = config.games_per_iteration}, &cost]() mutable {
+        std::array<std::unique_ptr<GameOrder>, 2> orders;
+        for (auto& order : orders) {
+          order = source->order(weights, games, nullptr);
+          games.first += games.count;
+        }
+        const std::int64_t before = cost.simulations;
+        for (const auto& order : orders) {
+          cost.simulations += order->collect(never_cancelled).simulations;
+          cost.seconds += order->cost().seconds;
+          cost.batches += order->cost().batches;
+          cost.positions += order->cost().positions;
+        }
+        return cost.simulations - before;
+      };
 }
 
 Workload timed_searches(const Game& game, const Weights& weights, int threads, double seconds) {

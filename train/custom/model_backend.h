@@ -22,7 +22,7 @@ class ModelBackend : public Backend {
   void fit(TrainConfig& config, std::span<const Node> asked, std::span<const TrainConfig> usual,
            const Notice& notice) const final;
   // Each call has a large fixed cost.
-  std::optional<SharedBatch> shared_batch() const final { return SharedBatch(); }
+  std::optional<int> shared_batch() const final { return kGamesPerSharedBatch; }
   std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const final;
   Weights first_weights(const TrainConfig& config,
                         const std::optional<Weights>& initial) const final;

@@ -9,6 +9,7 @@
 
 #include "env/system/cgroup.h"
 #include "train/replay/samples.h"
+#include "train/self_play/batched_games.h"
 
 namespace boxilies {
 namespace {
@@ -45,12 +46,12 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
                                lists * MoveList::kBytesOfMove * typical.action_count());
   };
   const int threads = thread_count(config);
-  const std::optional<SharedBatch> shared = backend.shared_batch();
+  const std::optional<int> shared = backend.shared_batch();
   // Of thousands of games, few are the largest. Two such batches are in flight.
   const std::vector<GameSpec> examples = config.games.examples();
   const double searches =
       shared
-          ? 2 * trees(shared->games, 2 + shared->leaves / 2,
+          ? 2 * trees(*shared, 2 + leaves_in_shared_batch(config.self_play.search) / 2,
                       Game(examples[(examples.size() - 1) / 2]))
           : trees(threads * backend.games_per_thread(config.games_per_iteration, threads), 2, game);
   return {{

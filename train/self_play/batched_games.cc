@@ -117,13 +117,13 @@ class BatchedOrder final : public GameOrder {
 
 class BatchedGames final : public GameSource {
  public:
-  BatchedGames(TrainConfig config, std::shared_ptr<const Backend> backend, const SharedBatch& batch,
+  BatchedGames(TrainConfig config, std::shared_ptr<const Backend> backend, int games_per_batch,
                int threads)
       : config_(std::move(config)),
         backend_(std::move(backend)),
-        most_games_(batch.games),
+        most_games_(games_per_batch),
         searchers_(threads) {
-    config_.self_play.search.leaves = batch.leaves;
+    config_.self_play.search.leaves = leaves_in_shared_batch(config_.self_play.search);
   }
 
   std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
@@ -150,8 +150,8 @@ class BatchedGames final : public GameSource {
 
 std::unique_ptr<GameSource> make_batched_games(const TrainConfig& config,
                                                std::shared_ptr<const Backend> backend,
-                                               const SharedBatch& batch, int threads) {
-  return std::make_unique<BatchedGames>(config, std::move(backend), batch, threads);
+                                               int games_per_batch, int threads) {
+  return std::make_unique<BatchedGames>(config, std::move(backend), games_per_batch, threads);
 }
 
 }  // namespace boxilies

@@ -102,8 +102,8 @@ TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
   config.games.distribution = {.max_side = 4};
   const auto play = [&](int threads) {
     // More games than are in flight, so places are taken again.
-    const auto source = make_batched_games(config, std::make_shared<LibTorchBackend>(Device::kCpu),
-                                           {.games = 64}, threads);
+    const auto source =
+        make_batched_games(config, std::make_shared<LibTorchBackend>(Device::kCpu), 64, threads);
     const auto first = source->order(master_bot(), {.count = 70}, nullptr);
     const auto second = source->order(master_bot(), {.first = 70, .count = 5}, nullptr);
     PlayedGames played = first->collect(never_cancelled);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "agents/io/bot_file.h"
 #include "tests/agents/evaluators.h"
 #include "train/loss/mlp/loss.h"
 #include "train/replay/replay.h"
@@ -185,6 +186,25 @@ TEST(Loss, IllegalMovesGetNoGradient) {
     }
   }
   EXPECT_GT(taught, 100);
+}
+
+TEST(SelfPlay, WithALeafForEachCandidatePlaysTheSameGamesInFewerCalls) {
+  struct Counting final : Evaluator {
+    void evaluate(std::span<Query> batch) override {
+      ++calls;
+      network->evaluate(batch);
+    }
+    std::unique_ptr<Evaluator> network = evaluators_of(master_bot(), Game())();
+    int calls = 0;
+  };
+  const Games games(GameDistribution{.max_side = 4});
+  SelfPlaySettings settings = {.td_lambda = 0.5F};
+  Counting one;
+  const Samples expected = SelfPlay(games, settings).play({.count = 64}, one).samples;
+  settings.search.leaves = settings.search.candidates;
+  Counting many;
+  EXPECT_TRUE(SelfPlay(games, settings).play({.count = 64}, many).samples == expected);
+  EXPECT_LT(2 * many.calls, one.calls);
 }
 
 }  // namespace
