@@ -44,7 +44,9 @@ class Command {
     if constexpr (std::is_arithmetic_v<Field>) {
       if (help.find("(default") == std::string::npos) help += fmt::format(" (default: {})", field);
     }
-    parser_.add_option(name, field, help)->type_name(value)->transform(within(name, least, most));
+    parser_.add_option(name, field, std::move(help))
+        ->type_name(value)
+        ->transform(within(name, least, most));
   }
 
   void add_list(const std::string& name, const char* value, std::vector<std::string>& field,

@@ -25,8 +25,9 @@ int dispatch(int argc, char** argv) {
   app.set_version_flag("--version", BOXILIES_VERSION);
   app.require_subcommand(0, 1);
   std::map<std::string, std::unique_ptr<Command>> made;
-  for (const auto& [name, summary, make] : commands())
+  for (const auto& [name, summary, make] : commands()) {
     made[name] = make(*app.add_subcommand(name, summary));
+  }
   if (argc > 1) check_command_name(argv[1]);
   try {
     app.parse(argc, argv);

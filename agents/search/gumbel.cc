@@ -40,7 +40,8 @@ class GumbelRule final : public SelectionRule {
     const auto is_under_way = [&](int move) {
       return move < root.node.tried && edges[move].child->virtual_losses > 0;
     };
-    // The candidates' trees are apart. So with a leaf for each, and no more, it ends as with one.
+    // In a search that shares no position, the candidates' trees are apart. So with no more than a
+    // leaf for each, it ends as with one.
     const bool is_one_by_one = settings_.leaves <= settings_.candidates;
     while (turns_left_ > 0 && std::ranges::any_of(survivors_, is_open)) {
       if (turn_ == std::ssize(survivors_)) {

@@ -48,8 +48,9 @@ class ReviewCommand : public GameCommand {
   // Calls visit(record, heading) for each game that is asked for.
   void for_each_game(
       const std::function<void(const GameRecord&, const std::string&)>& visit) const {
-    if (file_.has_value() == has("--moves"))
+    if (file_.has_value() == has("--moves")) {
       throw InputError("give a file or --moves, and not both");
+    }
 
     // A game is held back until the next shows that it needs a heading.
     GameRecord held = {.moves = moves_};

@@ -11,6 +11,7 @@ namespace boxilies {
 // A set of games. One game is a set of one.
 class Games {
  public:
+  // NOLINTNEXTLINE(google-explicit-constructor): a game goes wherever a set does.
   Games(const Game& game = Game()) : home_(std::make_shared<const Game>(game)) {}
   explicit Games(GameDistribution drawn) : Games() { distribution = drawn; }
 

@@ -127,8 +127,9 @@ py::bytes run_training(const RunArguments& arguments, bool resume, std::optional
     const std::unique_ptr<Progress, decltype(clear)> cleared(&progress);
     const TrainResult result = train(request, observer);
     // The model and its optimizer may be ahead of what was saved.
-    if (model)
+    if (model) {
       request.backend->learner(result.learner, {.weight_decay = result.config.weight_decay});
+    }
     return result.folder.string();
   });
 }

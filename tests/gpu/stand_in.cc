@@ -89,8 +89,9 @@ class Call {
         given.unsafeGetTensorImpl()->set_storage_keep_dtype(
             device_storage(host.storage(), device()));
       }
-      if (given.sizes() != host.sizes() || given.strides() != host.strides())
+      if (given.sizes() != host.sizes() || given.strides() != host.strides()) {
         give_shape(given, host);
+      }
     }
     convert(op_.schema().returns().size(), &Call::to_device);
   }

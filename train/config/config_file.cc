@@ -122,7 +122,7 @@ std::string setting_text(Field field, Range range) {
 
 std::vector<std::pair<std::string, std::string>> settings_as_text(const TrainConfig& config) {
   std::vector<std::pair<std::string, std::string>> settings;
-  for_each_setting(config, [&](const char* key, auto field, const auto& allowed) {
+  for_each_setting(config, [&](const char* key, const auto& field, const auto& allowed) {
     settings.emplace_back(key, setting_text(field, allowed));
   });
   return settings;

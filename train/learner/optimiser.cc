@@ -54,10 +54,12 @@ void Soap::step(const at::Tensor& parameter, const at::Tensor& gradient, float l
     parameter.mul_(kept).add_(change);
   }
   if (number >= kEigenbasisInterval && number % kPreconditionerInterval != 0) return;
-  if (left.defined())
+  if (left.defined()) {
     add_product(preconditioners[0], gradient, gradient.mT(), kPreconditionerDecay);
-  if (right.defined())
+  }
+  if (right.defined()) {
     add_product(preconditioners[1], gradient.mT(), gradient, kPreconditionerDecay);
+  }
 }
 
 void Soap::renew_eigenbases(std::int64_t number) const {

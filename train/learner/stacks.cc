@@ -32,8 +32,9 @@ Stacks::Stacks(const Layout& layout) {
     const auto [rows, columns] = group.sides;
     parameters_size_ += std::ssize(group.arrays) * rows * columns;
     for (int side = 0; side < 2; ++side) {
-      if (treatment[side])
+      if (treatment[side]) {
         size_ += 2 * std::ssize(group.arrays) * group.sides[side] * group.sides[side];
+      }
     }
   }
   size_ += 3 * parameters_size_;

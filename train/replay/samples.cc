@@ -123,8 +123,9 @@ void Samples::add_to(TensorFile& file, const std::string& prefix) const {
 
 Samples Samples::read(const TensorFile& file, const std::string& prefix, const Games& games) {
   Samples samples(games);
-  if (file.tensors.contains(prefix + "games"))
+  if (file.tensors.contains(prefix + "games")) {
     samples.games_ = file.values<std::uint8_t>(prefix + "games");
+  }
   if (file.tensors.contains(prefix + "targets")) {
     samples.targets_ = file.values<float>(prefix + "targets");
   }

@@ -80,8 +80,9 @@ Strength Monitor::measure(const Weights& weights, const Backend& backend) {
 
 RunMonitor::RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled)
     : games_(games) {
-  for (const GameSpec& game : games.examples())
+  for (const GameSpec& game : games.examples()) {
     monitors_.emplace_back(Game(game), effort, check_cancelled);
+  }
 }
 
 Strength RunMonitor::measure(const Weights& weights, const Backend& backend, bool only_margin) {

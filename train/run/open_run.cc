@@ -45,8 +45,9 @@ TrainConfig runnable_config(const std::vector<Node>& asked, const std::optional<
                             const TrainRequest& request, const Notice& notice,
                             const std::optional<TrainConfig>& resumed = std::nullopt) {
   std::vector<Node> documents = asked;
-  if (request.backend)
+  if (request.backend) {
     std::ranges::copy(request.backend->own_settings(), std::back_inserter(documents));
+  }
   TrainConfig config = read_config(documents, shape_of(initial));
   const TrainConfig fitting = fitting_config(documents, shape_of(initial));
   std::vector usual = {fitting, resumed.value_or(fitting), fitting};
@@ -54,8 +55,9 @@ TrainConfig runnable_config(const std::vector<Node>& asked, const std::optional<
   usual.back().evaluator = EvaluatorKind::kKernel;
   usual.back().self_play.short_openings = 0;
   std::vector<IdleSetting> idle = idle_settings(config);
-  if (request.make_game_source)
+  if (request.make_game_source) {
     idle.push_back({"evaluator", "a cluster's workers load no LibTorch"});
+  }
   check_effects(asked, idle, usual, notice);
   try {
     const std::shared_ptr<const Backend> backend = backend_for(request, config);

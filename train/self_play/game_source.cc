@@ -74,8 +74,9 @@ class LocalGames final : public GameSource {
 
 std::unique_ptr<GameSource> make_local_games(const TrainConfig& config,
                                              std::shared_ptr<const Backend> backend, int threads) {
-  if (const auto batch = backend->shared_batch())
+  if (const auto batch = backend->shared_batch()) {
     return make_batched_games(config, std::move(backend), *batch, threads);
+  }
   return std::make_unique<LocalGames>(config, std::move(backend), threads);
 }
 

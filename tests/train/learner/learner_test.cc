@@ -113,8 +113,9 @@ TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
   };
   const Samples samples = play(1);
   int last_moves = 0;
-  for (int i = 0; i < samples.size(); ++i)
+  for (int i = 0; i < samples.size(); ++i) {
     last_moves += static_cast<int>(count(samples[i].state.empty) == 1);
+  }
   EXPECT_EQ(last_moves, 75);
   EXPECT_TRUE(play(3) == samples);
 }

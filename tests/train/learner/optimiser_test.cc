@@ -122,8 +122,9 @@ TEST(Optimiser, UpdatesStackedArraysAsItDoesEachAlone) {
   const Stacks::Views stacked = stacks.views_of(at::zeros({stacks.size()}));
   const Stacks::Views gradients = stacks.views_of(at::zeros({stacks.size()}));
   const Optimiser alone = make_optimiser(layout, {});
-  for (const auto& [name, tensor] : state_of(stacked.optimiser))
+  for (const auto& [name, tensor] : state_of(stacked.optimiser)) {
     tensor.copy_(state_of(alone).at(name));
+  }
   Tensors parameters;
   for (const auto& [name, array] : layout) parameters[name] = at::zeros(array.shape);
 

@@ -30,8 +30,9 @@ void list_factors(std::span<const std::int32_t> starts, const float* weights, fl
 
 void Targets::clear() {
   for (auto* const list :
-       {&positions, &nodes, &stones, &terms, &moves_of_terms, &linked_nodes, &link_starts})
+       {&positions, &nodes, &stones, &terms, &moves_of_terms, &linked_nodes, &link_starts}) {
     list->clear();
+  }
   for (auto* const list : {&shares, &offsets, &slopes, &scores}) list->clear();
 }
 

@@ -23,8 +23,9 @@ void TensorJoins::Constants::grow_for(const Packed& packed, const at::Tensor& no
   const std::int64_t needed = std::max(packed.sizes.nodes, packed.sizes.stones);
   if (counting.defined() && counting.size(0) >= needed) return;
   counting = at::arange(2 * needed, node_embedding.options().dtype(at::kInt));
-  for (int rows = 0; rows < 3; ++rows)
+  for (int rows = 0; rows < 3; ++rows) {
     feature_starts[rows] = counting.to(at::kLong).mul(kFeaturesOfRow[rows]);
+  }
   mixed_starts = counting.mul(kMixedRows);
   zeros = at::zeros({1, node_embedding.size(1)}, node_embedding.options());
   one = at::ones({}, node_embedding.options());

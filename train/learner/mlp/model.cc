@@ -43,8 +43,9 @@ class MlpModel final : public Model {
   void decode(int part, const Game& game, const float* inferred,
               std::span<Query> queries) override {
     const float* row = inferred + parts_[part].first_position * row_size();
-    for (Query& query : queries)
+    for (Query& query : queries) {
       encoding().answer(game, std::exchange(row, row + row_size()), ops_, query);
+    }
   }
 
   LossTensors losses(const Tensors& parameters, const Upload& upload) override {

@@ -40,8 +40,9 @@ void Part::add(const Loss& loss, const Game& game, const Sample& sample, int sym
       static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
   for (std::size_t i = 0; i < sample.actions.size(); ++i) {
     const int place = place_of(moves, game.move_of(sample.actions[i]));
-    if (place < std::ssize(moves))
+    if (place < std::ssize(moves)) {
       shares[first + place] = static_cast<float>(sample.weights[i]) / total;
+    }
   }
 }
 
