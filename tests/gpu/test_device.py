@@ -88,6 +88,7 @@ def test_a_run_goes_from_a_gpu_to_a_cpu_and_back(cli, tmp_path, network):
     for iterations, device, evaluator in [(6, "cpu", "kernel"), (8, "cuda", "libtorch")]:
         done = train(cli, tmp_path, "--resume", device=device, iterations=iterations)
         assert f"to {evaluator}" in done.stderr
+    assert "is finished" in train(cli, tmp_path, "--resume", device="cpu").stderr
     rows = rows_of(tmp_path)
     assert [row["iteration"] for row in rows] == [*range(1, 9)]
     assert rows[-1]["value_loss"] < rows[1]["value_loss"]

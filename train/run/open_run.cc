@@ -171,7 +171,8 @@ void check_changes(const RunState& state, const TrainConfig& config) {
           "{} can't change when a run is resumed (from {} to {}); start a new run for that", key,
           before, after));
     }
-    if (config.iterations == state.totals.iterations &&
+    const bool follows_device = key == "evaluator" && config.device != state.config.device;
+    if (config.iterations == state.totals.iterations && !follows_device &&
         std::ranges::count(kPacingSettings, key) == 0) {
       throw InputError(fmt::format(
           "changing {} (from {} to {}) would have no effect, because the run is finished; a "
