@@ -33,11 +33,11 @@ def clone(root, tmp_path):
     return folder
 
 
-def run(clone, then=""):
+def run(clone, then="", **variables):
     return subprocess.run(
         [clone / "scripts/run", "two words"],
         cwd=clone.parent,
-        env={"PATH": f"{clone.parent}:/usr/bin:/bin", "THEN": then},
+        env={"PATH": f"{clone.parent}:/usr/bin:/bin", "THEN": then, **variables},
         capture_output=True,
         text=True,
         start_new_session=True,
@@ -73,6 +73,16 @@ def test_an_update_that_fails_keeps_the_environment(clone):
     assert run(clone).returncode == 0
     assert installs(clone) == ["create", "install", "install"]
     assert (clone / ".venv/bin/kept").exists()
+
+
+def test_asking_for_cuda_takes_pips_route_and_spares_a_conda_environment(clone):
+    python = clone.parent / "python3"
+    python.write_text(f"#!/bin/bash\necho python >>'{clone}/installs'; exit 1")
+    python.chmod(0o755)
+    assert "set-up needs a C++20 compiler and Python" in run(clone, BOXILIES_CUDA="1").stderr
+    assert run(clone).returncode == 0
+    assert "a PyTorch without CUDA" in run(clone, BOXILIES_CUDA="1").stderr
+    assert installs(clone) == ["python", "create"]
 
 
 def test_somebody_elses_venv_is_left_alone(clone):
