@@ -249,8 +249,11 @@ Workload batched_simulations(const TrainConfig& config, const Weights& weights, 
 }
 
 Workload timed_searches(const Game& game, const Weights& weights, int threads, double seconds) {
-  const PlayerSpec spec = {
-      .options = {.simulations = kEndlessSimulations, .seconds = seconds, .threads = threads}};
+  // With its endings, master would solve a small game and make no simulation.
+  const PlayerSpec spec = {.options = {.simulations = kEndlessSimulations,
+                                       .seconds = seconds,
+                                       .endgame = 0,
+                                       .threads = threads}};
   // A player that has seen the position would go on from there.
   return [make = make_player(spec, game, weights), start = game.start()] {
     return make()->choose_one({.state = start}).simulations;

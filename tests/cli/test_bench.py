@@ -49,6 +49,12 @@ def test_one_part_runs_alone_and_with_a_bot(cli, smoke_run):
     assert "steps/s" not in text
 
 
+def test_master_is_timed_at_searching_and_not_at_solving(cli):
+    done = cli("bench", "threads", "--bot", "master", "--seconds", 0.3, "--json")
+    rows = {row["name"]: row for row in map(json.loads, done.stdout.splitlines())}
+    assert rows["one position, 1 thread"]["low"] > 0
+
+
 def test_a_game_beyond_the_solver_is_left_out_and_says_so(cli):
     assert "too large" in cli("bench", "solve", "--game", "five-by-five").stderr
 
