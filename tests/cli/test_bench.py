@@ -50,7 +50,7 @@ def test_one_part_runs_alone_and_with_a_bot(cli, smoke_run):
 
 
 def test_master_is_timed_at_searching_and_not_at_solving(cli):
-    done = cli("bench", "threads", "--bot", "master", "--seconds", 0.3, "--json")
+    done = cli("bench", "threads", "--bot", "master", "--json")
     rows = {row["name"]: row for row in map(json.loads, done.stdout.splitlines())}
     assert rows["one position, 1 thread"]["low"] > 0
 
