@@ -10,8 +10,8 @@
 #include <system_error>
 
 #include "env/base/cancel.h"
+#include "env/base/error.h"
 #include "env/io/text.h"
-#include "env/io/unicode.h"
 
 namespace boxilies::cli {
 namespace {

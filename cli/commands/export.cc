@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "agents/io/bot_file.h"
-#include "agents/io/spec.h"
+#include "agents/io/names.h"
 #include "cli/command.h"
 #include "env/base/error.h"
 #include "env/io/game_file.h"
