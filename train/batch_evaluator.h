@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string_view>
 
 #include "agents/evaluator.h"
 
@@ -14,6 +15,12 @@ using ForEachTask =
 
 inline void on_this_thread(int tasks, const std::function<void(int task, int thread)>& task) {
   for (int number = 0; number < tasks; ++number) task(number, 0);
+}
+
+// Unlike position_key(), it tells apart all states that differ, in covered sides and slots too.
+inline std::uint64_t exact_key(const Game& game, const State& state) {
+  const std::string_view bytes(reinterpret_cast<const char*>(&state), game.state_bytes());
+  return game.key() + std::hash<std::string_view>()(bytes);
 }
 
 // For a network whose every call is dear, as on a GPU. It evaluates one batch of many parts, which

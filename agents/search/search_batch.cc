@@ -11,12 +11,10 @@ SearchBatch::SearchBatch(Game game, const SearchSettings& settings, LogitOps ops
 
 std::span<Search> SearchBatch::run(std::span<const State> states,
                                    std::span<const std::uint64_t> seeds, Evaluator& evaluator,
-                                   const CancelCheck& check_cancelled,
-                                   std::span<const Game* const> games) {
+                                   const CancelCheck& check_cancelled) {
   while (searches_.size() < states.size()) searches_.emplace_back(game_, settings_, ops_);
   leaves_.clear();
   for (std::size_t i = 0; i < states.size(); ++i) {
-    searches_[i].set_game(games.empty() ? game_ : *games[i]);
     searches_[i].start(states[i], seeds[i]);
     for (int leaf = 0; leaf < settings_.leaves; ++leaf) leaves_.add(searches_[i]);
   }

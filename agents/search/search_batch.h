@@ -19,11 +19,9 @@ class SearchBatch {
   SearchBatch(const SearchBatch&) = delete;
   SearchBatch& operator=(const SearchBatch&) = delete;
 
-  // One ended search for each unfinished state, valid until the next call. With `games`, each state
-  // is of its own, and `endgame` must be 0.
+  // One ended search for each unfinished state, valid until the next call.
   std::span<Search> run(std::span<const State> states, std::span<const std::uint64_t> seeds,
-                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled,
-                        std::span<const Game* const> games = {});
+                        Evaluator& evaluator, const CancelCheck& check_cancelled = never_cancelled);
 
  private:
   Game game_;

@@ -74,8 +74,7 @@ void ArrayEvaluator::pack(const ForEachTask& for_each) {
 
 // The model sees all of a position, covered sides too.
 std::uint64_t ArrayEvaluator::cache_key(const Query& query) const {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(query.state), game_.state_bytes()});
+  return exact_key(game_, *query.state);
 }
 
 void ArrayEvaluator::decode(int part, std::span<Query> queries) {

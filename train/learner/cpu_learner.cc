@@ -40,7 +40,7 @@ class CpuLearner final : public Learner {
         weight_decay_(options.weight_decay),
         symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
         steps_(state.steps),
-        parameters_(to_tensors(state.weights.arrays, at::kCPU)),
+        parameters_(to_tensors(state.weights.arrays)),
         optimiser_(make_optimiser(layout_of(state.weights), state.optimiser)),
         models_(options.threads) {
     models_[0] = make_model(game_, shape_, type_);
@@ -59,8 +59,7 @@ class CpuLearner final : public Learner {
   Losses take_gradient(int index, std::span<const Sample> samples, Random& random,
                        int thread) override {
     const StepSettings settings;
-    std::vector<int> symmetries(samples.size());
-    std::ranges::generate(symmetries, [&] { return random.below(symmetry_count_); });
+    const std::vector<int> symmetries = draw_symmetries(samples.size(), symmetry_count_, random);
     const Shard shard = {samples, symmetries, share_};
     std::unique_ptr<Model>& model = models_[thread];
     if (!model) model = make_model(game_, shape_, type_);

@@ -36,7 +36,7 @@ class DeviceLearner final : public Learner {
     const Stacks::Views views = stacks_.views_of(host);
     const Tensors optimiser = state_of(make_optimiser(layout_, state.optimiser));
     for (const auto& [name, tensor] : state_of(views.optimiser)) tensor.copy_(optimiser.at(name));
-    for (const auto& [name, tensor] : to_tensors(state.weights.arrays, at::kCPU)) {
+    for (const auto& [name, tensor] : to_tensors(state.weights.arrays)) {
       views.parameters.at(name).copy_(tensor);
     }
     flat_ = host.to(device_);
@@ -52,8 +52,7 @@ class DeviceLearner final : public Learner {
 
   Losses take_gradient(int shard, std::span<const Sample> samples, Random& random,
                        int /*thread*/) override {
-    std::vector<int> symmetries(samples.size());
-    std::ranges::generate(symmetries, [&] { return random.below(symmetry_count_); });
+    const std::vector<int> symmetries = draw_symmetries(samples.size(), symmetry_count_, random);
     model_->encode(shard, {samples, symmetries, share_});
     return {};
   }

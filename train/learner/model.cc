@@ -5,6 +5,12 @@
 
 namespace boxilies {
 
+std::vector<int> draw_symmetries(std::size_t samples, int count, Random& random) {
+  std::vector<int> symmetries(samples);
+  for (int& symmetry : symmetries) symmetry = random.below(count);
+  return symmetries;
+}
+
 at::Tensor Model::differentiate(const Tensors& parameters, const Upload& upload, float share,
                                 Tensors& gradients) {
   const c10::InferenceMode with_autograd(false);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "train/learner.h"
 #include "train/learner/upload.h"
@@ -15,6 +16,9 @@ struct Shard {
   std::span<const int> symmetries;  // For each sample, one of symmetries_of() its game.
   float share = 1;                  // What each sample counts for in the batch's mean.
 };
+
+// Those of a Shard, for a game that has `count` of them. Every learner draws the same.
+std::vector<int> draw_symmetries(std::size_t samples, int count, Random& random);
 
 // Losses under autograd, summed over samples.
 struct LossTensors {

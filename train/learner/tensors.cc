@@ -6,6 +6,7 @@
 #include <ATen/ops/linalg_qr.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -59,10 +60,16 @@ std::string cause_of(const c10::Error& error) {
   return std::string(cause.substr(0, cause.find('\n')));
 }
 
-Tensors to_tensors(const Arrays& arrays, at::Device device) {
+at::Tensor to_tensor(const std::vector<float>& values, at::IntArrayRef shape) {
+  at::Tensor tensor = at::empty(shape, at::kFloat);
+  std::ranges::copy(values, tensor.data_ptr<float>());
+  return tensor;
+}
+
+Tensors to_tensors(const Arrays& arrays) {
   Tensors tensors;
   for (const auto& [name, array] : arrays) {
-    tensors[name] = to_tensor(array.values, array.shape, device);
+    tensors[name] = to_tensor(array.values, array.shape);
   }
   return tensors;
 }
@@ -70,7 +77,7 @@ Tensors to_tensors(const Arrays& arrays, at::Device device) {
 Arrays to_arrays(const Tensors& tensors) {
   Arrays arrays;
   for (const auto& [name, tensor] : tensors) {
-    const at::Tensor dense = tensor.cpu().contiguous();
+    const at::Tensor dense = tensor.contiguous();
     const float* const values = dense.data_ptr<float>();
     arrays[name] = {dense.sizes().vec(), {values, values + dense.numel()}};
   }

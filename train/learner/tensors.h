@@ -4,7 +4,6 @@
 #include <ATen/ops/empty.h>
 #include <c10/core/InferenceMode.h>
 
-#include <algorithm>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -22,14 +21,9 @@ at::Device torch_device(Device device);
 // It waits for the device.
 at::Tensor to_host(const at::Tensor& tensor);
 
-// These copy.
-template <typename Number>
-at::Tensor to_tensor(const std::vector<Number>& values, at::IntArrayRef shape, at::Device device) {
-  const at::Tensor tensor = at::empty(shape, c10::CppTypeToScalarType<Number>::value);
-  std::ranges::copy(values, tensor.data_ptr<Number>());
-  return tensor.to(device);
-}
-Tensors to_tensors(const Arrays& arrays, at::Device device);
+// These copy, on the CPU.
+at::Tensor to_tensor(const std::vector<float>& values, at::IntArrayRef shape);
+Tensors to_tensors(const Arrays& arrays);
 Arrays to_arrays(const Tensors& tensors);
 
 // The first line of LibTorch's message.

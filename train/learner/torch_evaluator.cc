@@ -81,7 +81,7 @@ std::unique_ptr<BatchEvaluator> make_torch_evaluator(const Weights& weights, con
                                                      Device device) {
   check_can_play(weights, game);
   const at::Device place = torch_device(device);
-  Tensors parameters = to_tensors(weights.arrays, at::kCPU);
+  Tensors parameters = to_tensors(weights.arrays);
   for (auto& entry : parameters) {
     if (place.is_cpu()) break;
     at::Tensor& tensor = entry.second;

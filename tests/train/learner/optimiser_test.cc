@@ -84,7 +84,7 @@ TEST(Optimiser, FollowsAReferenceSoapThroughItsRenewalsOfTheEigenbasis) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = (random.uniform() - 0.4F) * static_cast<float>(1 + i % 3);
       }
-      return to_tensor(values, one.spec.shape, at::kCPU);
+      return to_tensor(values, one.spec.shape);
     };
     const auto as_matrix = [&](const at::Tensor& x) {
       return x.view({x.size(0), -1}).to(at::kDouble);
@@ -133,7 +133,7 @@ TEST(Optimiser, UpdatesStackedArraysAsItDoesEachAlone) {
     for (const auto& [name, array] : layout) {
       std::vector<float> values(array.size());
       for (float& value : values) value = random.uniform() - 0.5F;
-      const at::Tensor gradient = to_tensor(values, array.shape, at::kCPU);
+      const at::Tensor gradient = to_tensor(values, array.shape);
       gradients.parameters.at(name).copy_(gradient);
       alone.at(name).step(parameters.at(name), gradient, 0.05F, 0.1F, number);
       alone.at(name).renew_eigenbases(number);

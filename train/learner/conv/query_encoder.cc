@@ -1,7 +1,8 @@
 #include "train/learner/conv/query_encoder.h"
 
 #include <algorithm>
-#include <string_view>
+
+#include "train/batch_evaluator.h"
 
 namespace boxilies::conv {
 namespace {
@@ -43,9 +44,7 @@ void QueryEncoder::encode(const Game& game, std::span<const Query> queries, Batc
   with_moves.clear();
   for (const Query& query : queries) {
     const Game& own = query.game != nullptr ? *query.game : game;
-    const std::uint64_t key =
-        own.key() + std::hash<std::string_view>()(
-                        {reinterpret_cast<const char*>(query.state), own.state_bytes()});
+    const std::uint64_t key = exact_key(own, *query.state);
     if (query.moves.empty()) {
       keys_.push_back(key);
       values.add(own, *query.state);

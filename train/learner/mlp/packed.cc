@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace boxilies::mlp {
 
@@ -25,23 +24,13 @@ void Part::add(const Loss& loss, const Game& game, const Sample& sample, int sym
                   active.data() + loss.write_features(sample.state, symmetry, active.data()));
   captures.push_back((sample.final_margin - margin_without_captures(game, sample.state)) / 2);
 
-  std::vector<Placement> moves;
-  append_distinct_placements(game, sample.state, moves);
-  move_counts.push_back(static_cast<std::int32_t>(moves.size()));
+  policy.read(game, sample);
+  shares.insert(shares.end(), policy.shares.begin(), policy.shares.end());
+  move_counts.push_back(static_cast<std::int32_t>(policy.moves.size()));
   const Encoding::SlotGroups groups = loss.encoding().slot_groups(game, sample.state);
-  for (const Placement& move : moves) {
+  for (const Placement& move : policy.moves) {
     for (const int term : loss.encoding().terms_of(groups, move)) {
       terms.push_back(loss.output_images(symmetry)[term]);
-    }
-  }
-  const std::size_t first = shares.size();
-  shares.resize(first + moves.size());
-  const auto total =
-      static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
-  for (std::size_t i = 0; i < sample.actions.size(); ++i) {
-    const int place = place_of(moves, game.move_of(sample.actions[i]));
-    if (place < std::ssize(moves)) {
-      shares[first + place] = static_cast<float>(sample.weights[i]) / total;
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "train/learner/upload.h"
 #include "train/loss/mlp/loss.h"
+#include "train/replay/policy_target.h"
 
 namespace boxilies::mlp {
 
@@ -24,6 +25,7 @@ struct Part {
   std::vector<std::int32_t> move_counts;
   std::vector<std::int32_t> terms;  // Of each move: its outputs, and its share of the policy.
   std::vector<float> shares;
+  PolicyTarget policy;
 
   // In the batch, once it is packed.
   std::int64_t first_position = 0;

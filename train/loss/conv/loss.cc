@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 namespace boxilies::conv {
 
@@ -13,18 +12,6 @@ void add_scaled(const float* from, float scale, int size, float* to) {
 #pragma GCC unroll 16
     for (int i = 0; i < kRowAlignment; ++i) sums[i] = to[first + i] + scale * from[first + i];
     std::ranges::copy(sums, to + first);
-  }
-}
-
-void PolicyTarget::read(const Game& game, const Sample& sample) {
-  moves.clear();
-  append_distinct_placements(game, sample.state, moves);
-  shares.assign(moves.size(), 0);
-  const auto total =
-      static_cast<float>(std::accumulate(sample.weights.begin(), sample.weights.end(), 0));
-  for (std::size_t i = 0; i < sample.actions.size(); ++i) {
-    const int place = place_of(moves, game.move_of(sample.actions[i]));
-    if (place < std::ssize(moves)) shares[place] += static_cast<float>(sample.weights[i]) / total;
   }
 }
 

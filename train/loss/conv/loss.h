@@ -5,6 +5,7 @@
 #include "agents/network/conv/network.h"
 #include "agents/ops/logit_ops.h"
 #include "train/learner.h"
+#include "train/replay/policy_target.h"
 
 namespace boxilies::conv {
 
@@ -13,14 +14,6 @@ namespace boxilies::conv {
 inline float margin_weight(int empties) { return 32 / static_cast<float>(8 + empties); }
 // Keeps a logarithm finite.
 inline constexpr float kLeastChance = 1e-4F;
-
-// A sample's distinct moves, and the share of its policy that each has.
-struct PolicyTarget {
-  void read(const Game& game, const Sample& sample);
-
-  std::vector<Placement> moves;
-  std::vector<float> shares;
-};
 
 // The losses of one sample, and their gradients times `scale`, written out.
 class Loss {
