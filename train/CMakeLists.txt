@@ -1,9 +1,9 @@
 add_library(boxilies_train STATIC)
 boxilies_target(boxilies_train
-  FOLDERS train train/cluster train/config train/custom train/loss/* train/replay train/report
-          train/run train/self_play train/sweep
+  FOLDERS train train/cluster train/config train/custom train/loss train/loss/* train/replay
+          train/report train/run train/self_play train/sweep
   USES boxilies_evaluate)
-target_link_libraries(boxilies_train PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(boxilies_train PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 if(BOXILIES_SANITIZE)
   target_compile_options(boxilies_train PRIVATE -O0)
 endif()

@@ -31,7 +31,8 @@ void KernelBackend::fit(TrainConfig& config, std::span<const Node> /*asked*/,
 int KernelBackend::games_per_thread(int games, int threads) const {
   // The kernel loses little speed down to this.
   constexpr int kFewest = 4;
-  return std::clamp(games / (2 * threads), kFewest, kGamesPerBatch);
+  // The more threads there are, the more of them a long task leaves idle.
+  return std::clamp(games / std::max(2, threads) / threads, kFewest, kGamesPerBatch);
 }
 
 std::pair<Layout, int> KernelBackend::sizes(const Game& game, const NetworkShape& shape) const {

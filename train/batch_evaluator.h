@@ -6,16 +6,9 @@
 #include <string_view>
 
 #include "agents/evaluator.h"
+#include "train/for_each_task.h"
 
 namespace boxilies {
-
-// Calls task(0, thread) to task(tasks - 1, thread) on any threads, and returns when all have.
-using ForEachTask =
-    std::function<void(int tasks, const std::function<void(int task, int thread)>& task)>;
-
-inline void on_this_thread(int tasks, const std::function<void(int task, int thread)>& task) {
-  for (int number = 0; number < tasks; ++number) task(number, 0);
-}
 
 // Unlike position_key(), it tells apart all states that differ, in covered sides and slots too.
 inline std::uint64_t exact_key(const Game& game, const State& state) {

@@ -37,15 +37,18 @@ const LearnerPlugin& plugin() {
 
 }  // namespace
 
-Losses Learner::step(const SampleSource& draw, int batch_size, float learning_rate,
-                     std::uint64_t seed, const ForEachTask& for_each) {
-  const int shards = (batch_size - 1) / shard_size() + 1;
-  start_batch(batch_size, shards);
-  std::vector<Losses> parts(shards);
-  for_each(shards, [&](int shard, int thread) {
-    Random random(shard == 0 ? seed : derive_seed(seed, shard));
-    const int size = batch_size / shards + static_cast<int>(shard < batch_size % shards);
-    parts[shard] = take_gradient(shard, draw(size, random), random, thread);
+Losses Learner::step(const Replay& replay, std::span<const DrawnShard> shards, float learning_rate,
+                     const ForEachTask& for_each) {
+  int batch_size = 0;
+  for (const DrawnShard& shard : shards) batch_size += static_cast<int>(shard.samples.size());
+  start_batch(batch_size, static_cast<int>(shards.size()));
+  std::vector<Losses> parts(shards.size());
+  for_each(static_cast<int>(shards.size()), [&](int shard, int thread) {
+    std::vector<Sample> samples;
+    samples.reserve(shards[shard].samples.size());
+    for (const int index : shards[shard].samples) samples.push_back(replay[index]);
+    Random random = shards[shard].random;
+    parts[shard] = take_gradient(shard, samples, random, thread);
   });
   apply(learning_rate, for_each);
   Losses losses;

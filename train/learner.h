@@ -1,13 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "train/batch_evaluator.h"
 #include "train/config/config.h"
-#include "train/replay/samples.h"
+#include "train/replay/shards.h"
 
 // LibTorch takes a second to load and only training needs it. So all that uses it is a plug-in,
 // built from learner/, which the functions here load when they are first called. They throw
@@ -39,17 +38,13 @@ struct LearnerState {
   bool operator==(const LearnerState&) const = default;
 };
 
-// Draws so many samples. Threads call it at once.
-using SampleSource = std::function<std::vector<Sample>(int count, Random& random)>;
-
 // A step takes the gradient of each shard of a batch, and applies their sum. The shards follow from
 // the batch's size, so the result doesn't depend on the threads.
 class Learner {
  public:
   virtual ~Learner() = default;
 
-  // The most samples in a shard.
-  virtual int shard_size() const = 0;
+  virtual Sharding sharding() const = 0;
   virtual void start_batch(int size, int shards) = 0;
   // Returns the shard's part of the batch's losses, unless end_steps() will. Each sample is seen
   // through a symmetry that `random` draws. Threads may take different shards at once.
@@ -69,8 +64,8 @@ class Learner {
     return nullptr;
   }
 
-  // All of it. Each shard draws its own samples.
-  Losses step(const SampleSource& draw, int batch_size, float learning_rate, std::uint64_t seed,
+  // All of it.
+  Losses step(const Replay& replay, std::span<const DrawnShard> shards, float learning_rate,
               const ForEachTask& for_each = on_this_thread);
 };
 

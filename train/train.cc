@@ -109,10 +109,11 @@ class Trainer {
       next = order((update.steps > 0 ? update.state : state_.learner).weights,
                    state_.totals.games + config_.games_per_iteration);
     }
-    PlayedGames played = collect(std::exchange(games_, std::move(next)));
+    const PlayedOrder played = collect(std::exchange(games_, std::move(next)));
     if (recording_ && (is_recorder_behind() || ThreadPool::is_done(recording_))) finish_recording();
+    state_.replay.add(played.samples, config_.replay_size, for_each_);
     state_.totals.cpu_seconds += trace_.work + serial_seconds();
-    advance(std::move(update), std::move(played), began);
+    advance(std::move(update), played, began);
 
     if (observer_.is_in_step) report_in_step();
 
@@ -134,12 +135,12 @@ class Trainer {
             })};
   }
 
-  PlayedGames collect(const Games& games) {
+  PlayedOrder collect(const Games& games) {
     const ThreadPool::Cost cost = pool_.finish(games.job, check_);
     trace_.work += cost.all;
     trace_.playing_span = cost.longest;
     try {
-      PlayedGames played = games.order->collect(check_);
+      PlayedOrder played = games.order->collect(check_, for_each_);
       trace_.work += games.order->cost().seconds;
       return played;
     } catch (const std::exception&) {
@@ -151,18 +152,27 @@ class Trainer {
     }
   }
 
+  // A stage that the next update waits for.
+  void run_stage(int tasks, const ThreadPool::Task& task) {
+    // The tasks use what is on the caller's stack, so they are not left running.
+    const ThreadPool::Cost cost =
+        pool_.finish(pool_.start(Priority::kUrgent, tasks, task), never_cancelled);
+    trace_.work += cost.all;
+    trace_.learning_span += cost.longest;
+  }
+
   Update learn() {
     Update update;
     if (state_.replay.size() < config_.batch_size) return update;
-    const SampleSource draw = std::bind_front(&Replay::draw, &state_.replay);
-    const ForEachTask for_each = [this](int tasks, const ThreadPool::Task& task) {
-      // The tasks use what is on this stack, so they are not left running.
-      const ThreadPool::Cost cost =
-          pool_.finish(pool_.start(Priority::kUrgent, tasks, task), never_cancelled);
-      trace_.work += cost.all;
-      trace_.learning_span += cost.longest;
-    };
     update.steps = state_.totals.samples_due / config_.batch_size;
+    // No step changes the replay, so all draw at once, and none waits for it.
+    std::vector<std::vector<DrawnShard>> batches(update.steps);
+    run_stage(static_cast<int>(update.steps), [&](int step, int /*thread*/) {
+      check_cancelled();
+      batches[step] = draw_batch(
+          state_.replay, config_.batch_size, learner_->sharding(),
+          derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step));
+    });
     Losses sum;
     for (std::int64_t step = 0; step < update.steps; ++step) {
       check_cancelled();
@@ -170,9 +180,7 @@ class Trainer {
       const double within = (static_cast<double>(step) + 0.5) / static_cast<double>(update.steps);
       update.learning_rate = learning_rate_at(
           config_, (state_.totals.iterations - 1 + within) / (config_.iterations - 1));
-      const std::uint64_t seed =
-          derive_seed(derive_seed(config_.seed, kStepStream), state_.learner.steps + step);
-      sum.add(learner_->step(draw, config_.batch_size, update.learning_rate, seed, for_each), 1);
+      sum.add(learner_->step(state_.replay, batches[step], update.learning_rate, for_each_), 1);
       update.learning_rate = learner_->last_rate(update.learning_rate);
     }
     if (update.steps == 0) return update;
@@ -185,7 +193,7 @@ class Trainer {
     return update;
   }
 
-  void advance(Update update, PlayedGames played, double began) {
+  void advance(Update update, const PlayedOrder& played, double began) {
     MetricsRow row{.learning_rate = update.learning_rate};
     if (update.steps > 0) {
       state_.learner = std::move(update.state);
@@ -195,11 +203,9 @@ class Trainer {
     const std::int64_t learned = update.steps * config_.batch_size;
     ++totals.iterations;
     totals.games += config_.games_per_iteration;
-    totals.positions += played.samples.size();
+    totals.positions += played.positions;
     totals.simulations += played.simulations;
-    totals.samples_due +=
-        std::llround(std::ceil(1.0 * config_.reuse * played.samples.size())) - learned;
-    state_.replay.add(std::move(played.samples), config_.replay_size);
+    totals.samples_due += std::llround(std::ceil(1.0 * config_.reuse * played.positions)) - learned;
     totals.seconds = seconds_before_ + stopwatch_.seconds();
     is_finished_ = state_.is_finished();
 
@@ -321,6 +327,7 @@ class Trainer {
   std::atomic<bool> is_finished_;
   std::atomic<bool> is_ending_ = false;
   const CancelCheck check_ = [this] { check_cancelled(); };
+  const ForEachTask for_each_ = std::bind_front(&Trainer::run_stage, this);
   Recorder recorder_;  // It is the job's while there is one.
   ThreadPool::Handle recording_;
   std::vector<Recorder::Entry> unrecorded_;

@@ -82,7 +82,9 @@ PlayedGames play_briefly(const TrainConfig& config, Evaluator& evaluator, int ga
   const Stopwatch stopwatch;
   for (int first = 0; first == 0 || (first < games && stopwatch.seconds() < seconds);
        first += kGamesPerBatch) {
-    played.append(self_play.play({.first = first, .count = kGamesPerBatch}, evaluator));
+    const PlayedGames batch = self_play.play({.first = first, .count = kGamesPerBatch}, evaluator);
+    played.samples.append(batch.samples);
+    played.simulations += batch.simulations;
   }
   return played;
 }
@@ -222,7 +224,7 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
     pool->run(order->tasks(),
               [&](int task, int thread) { order->work(task, thread, never_cancelled); });
     games.first += games.count;
-    return order->collect(never_cancelled).simulations;
+    return order->collect(never_cancelled, on_this_thread).simulations;
   };
 }
 
@@ -239,7 +241,7 @@ Workload batched_simulations(const TrainConfig& config, const Weights& weights, 
         }
         const std::int64_t before = cost.simulations;
         for (const auto& order : orders) {
-          cost.simulations += order->collect(never_cancelled).simulations;
+          cost.simulations += order->collect(never_cancelled, on_this_thread).simulations;
           cost.seconds += order->cost().seconds;
           cost.batches += order->cost().batches;
           cost.positions += order->cost().positions;
@@ -279,8 +281,8 @@ Workload learner_samples(const TrainConfig& config, const Weights& weights,
           steps = is_gpu(options.device) ? 16 : 1]() mutable {
     for (int step = 0; step < steps; ++step) {
       // So slowly that the network stays as it was given.
-      learner->step(std::bind_front(&Replay::draw, &replay), config.batch_size,
-                    config.learning_rate / 1000, random(), std::bind_front(&ThreadPool::run, pool));
+      learner->step(replay, draw_batch(replay, config.batch_size, learner->sharding(), random()),
+                    config.learning_rate / 1000, std::bind_front(&ThreadPool::run, pool));
     }
     if (Losses unused; steps > 1) learner->end_steps(unused);
     return steps * config.batch_size;
@@ -291,9 +293,7 @@ Workload replay_samples(const TrainConfig& config, const Weights& weights) {
   return [samples = some_samples(config, weights, INFINITY), config, random = Random()]() mutable {
     Replay replay;
     while (replay.size() < config.replay_size) replay.add(samples, config.replay_size);
-    for (int drawn = 0; drawn < replay.size(); drawn += config.batch_size) {
-      replay.draw(config.batch_size, random);
-    }
+    for (int drawn = 0; drawn < replay.size(); ++drawn) replay[replay.draw(random)];
     return replay.size();
   };
 }

@@ -161,6 +161,9 @@ void ThreadPool::serve(int thread) {
     }
     expects_loop = !job;
     if (job) {
+      for (int woken = 0; woken < 2 && woken + 1 < job->unstarted; ++woken) {
+        workers_->started.notify_one();
+      }
       work(*job, thread);
       continue;
     }
@@ -223,7 +226,8 @@ ThreadPool::Handle ThreadPool::start(Priority priority, int tasks, Task task) {
     jobs_.insert(std::ranges::upper_bound(jobs_, priority, {}, &Job::priority), job);
     if (priority == Priority::kUrgent) has_urgent_tasks_ = true;
   }
-  for (int woken = 0; woken < std::min(tasks, threads()); ++woken) workers_->started.notify_one();
+  // Each thread that it wakes wakes others, so the owner's time doesn't grow with their number.
+  workers_->started.notify_one();
   return job;
 }
 

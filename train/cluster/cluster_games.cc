@@ -1,6 +1,7 @@
 #include "train/cluster/cluster_games.h"
 
 #include <array>
+#include <deque>
 #include <stdexcept>
 #include <utility>
 
@@ -45,8 +46,8 @@ class ClusterGames final : public GameSource {
    public:
     Order(const ClusterGames& source, GameRange games) : source_(source), games_(games) {}
 
-    PlayedGames collect(const CancelCheck& check_cancelled) override {
-      return source_.collect(games_, check_cancelled);
+    PlayedOrder collect(const CancelCheck& check_cancelled, const ForEachTask& for_each) override {
+      return source_.collect(games_, check_cancelled, for_each);
     }
 
    private:
@@ -54,17 +55,25 @@ class ClusterGames final : public GameSource {
     GameRange games_;
   };
 
-  PlayedGames collect(GameRange games, const CancelCheck& check_cancelled) const {
-    PlayedGames all{Samples(config_.games)};
+  PlayedOrder collect(GameRange games, const CancelCheck& check_cancelled,
+                      const ForEachTask& for_each) const {
+    std::deque<std::string> answers;
+    std::vector<TensorFile> files;  // They point into those.
     const std::int64_t end = games.first + games.count;
     for (std::int64_t next = games.first; next < end;) {
-      const std::string answer = next_answer(check_cancelled);
-      const TensorFile file = parse_tensor_file(answer);
+      const TensorFile& file =
+          files.emplace_back(parse_tensor_file(answers.emplace_back(next_answer(check_cancelled))));
       // Each answer must begin where the last one ended, so no game is lost or counted twice.
       next = file.whole_number("first", next, next) + file.whole_number("count", 1, end - next);
-      all.append(
-          {Samples::read(file, "", config_.games), file.whole_number("simulations", 0, INT64_MAX)});
     }
+    // Each sample is checked, which would take one thread longer than many take to learn them.
+    std::vector<PlayedGames> played(files.size(), {Samples(config_.games)});
+    for_each(static_cast<int>(files.size()), [&](int file, int /*thread*/) {
+      played[file] = {Samples::read(files[file], "", config_.games),
+                      files[file].whole_number("simulations", 0, INT64_MAX)};
+    });
+    PlayedOrder all;
+    for (PlayedGames& part : played) all.add(std::move(part));
     return all;
   }
 

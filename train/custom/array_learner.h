@@ -23,7 +23,7 @@ class ArrayLearner : public Learner {
  public:
   explicit ArrayLearner(Game game);
 
-  int shard_size() const final { return INT_MAX; }
+  Sharding sharding() const final { return {INT_MAX}; }
   void start_batch(int /*size*/, int /*shards*/) final {}
   Losses take_gradient(int shard, std::span<const Sample> samples, Random& random,
                        int thread) final;

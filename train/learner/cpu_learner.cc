@@ -7,6 +7,7 @@
 #include "train/learner/model.h"
 #include "train/learner/optimiser.h"
 #include "train/learner/torch_learner.h"
+#include "train/loss/dense_ops.h"
 
 namespace boxilies {
 namespace {
@@ -40,20 +41,35 @@ class CpuLearner final : public Learner {
         weight_decay_(options.weight_decay),
         symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
         steps_(state.steps),
-        parameters_(to_tensors(state.weights.arrays)),
+        parameters_{to_tensors(state.weights.arrays)},
         optimiser_(make_optimiser(layout_of(state.weights), state.optimiser)),
         models_(options.threads) {
     models_[0] = make_model(game_, shape_, type_);
-    for (const auto& [name, parameter] : parameters_) largest_first_.push_back(name);
+    for (const auto& [name, parameter] : parameters_.values) {
+      largest_first_.push_back(name);
+      if (models_[0]->wants_transposes() && name.ends_with(".weight")) {
+        parameters_.transposed[name] = parameter.t().clone(at::MemoryFormat::Contiguous);
+      }
+    }
     std::ranges::stable_sort(largest_first_, std::greater(),
-                             [&](const std::string& name) { return parameters_.at(name).numel(); });
+                             [&](const std::string& name) { return size_of(name); });
   }
 
-  int shard_size() const override { return models_[0]->shard_size(); }
+  Sharding sharding() const override { return models_[0]->sharding(uses_autograd_); }
 
   void start_batch(int size, int shards) override {
     share_ = 1 / static_cast<float>(size);
+    if (std::ssize(gradients_) == shards) return;
     gradients_.resize(shards);
+    // No task of the sum is to take much longer than those of the optimiser.
+    constexpr std::int64_t kSummandsPerTask = 1 << 17;
+    const std::int64_t most = std::max<std::int64_t>(kSummandsPerTask / shards, 1024);
+    slices_.clear();
+    for (const std::string& name : largest_first_) {
+      for (std::int64_t first = 0; shards > 1 && first < size_of(name); first += most) {
+        slices_.push_back({&name, first, std::min(most, size_of(name) - first)});
+      }
+    }
   }
 
   Losses take_gradient(int index, std::span<const Sample> samples, Random& random,
@@ -75,41 +91,64 @@ class CpuLearner final : public Learner {
     model->encode(0, shard);
     model->pack(upload, on_this_thread);
     upload.send();
-    return losses_of(model->Model::differentiate(parameters_, upload, share_, gradients_[index]),
-                     share_);
+    return losses_of(
+        model->Model::differentiate(parameters_.values, upload, share_, gradients_[index]), share_);
   }
 
   Arrays gradient() const override {
     const StepSettings settings;
     Tensors sums;
-    for (const auto& [name, parameter] : parameters_) sums[name] = gradient_of(name);
+    for (const Tensors& shard : gradients_) {
+      for (const auto& [name, part] : shard) {
+        sums[name] = sums.contains(name) ? sums[name].add(part) : part;
+      }
+    }
     return to_arrays(sums);
   }
 
   void apply(float learning_rate, const ForEachTask& for_each) override {
     ++steps_;
-    for_each(static_cast<int>(parameters_.size()), [&](int task, int /*thread*/) {
+    for_each(static_cast<int>(slices_.size()),
+             [&](int task, int /*thread*/) { sum(slices_[task]); });
+    for_each(static_cast<int>(largest_first_.size()), [&](int task, int /*thread*/) {
       const StepSettings settings;
       const std::string& name = largest_first_[task];
       const Soap& soap = optimiser_.at(name);
-      soap.step(parameters_.at(name), gradient_of(name), learning_rate, weight_decay_, steps_);
+      const at::Tensor& parameter = parameters_.values.at(name);
+      soap.step(parameter, gradients_[0].at(name), learning_rate, weight_decay_, steps_);
+      if (parameters_.transposed.contains(name))
+        parameters_.transposed.at(name).copy_(parameter.t());
       soap.renew_eigenbases(steps_);
     });
   }
 
   LearnerState state() const override {
     const StepSettings settings;
-    return {
-        {game_.spec(), shape_, to_arrays(parameters_)}, to_arrays(state_of(optimiser_)), steps_};
+    return {{game_.spec(), shape_, to_arrays(parameters_.values)},
+            to_arrays(state_of(optimiser_)),
+            steps_};
   }
 
  private:
-  // Always summed in one order, as floats round.
-  at::Tensor gradient_of(const std::string& name) const {
-    if (gradients_.size() == 1) return gradients_[0].at(name);
-    const at::Tensor sum = gradients_[0].at(name).add(gradients_[1].at(name));
-    for (const Tensors& shard : std::span(gradients_).subspan(2)) sum.add_(shard.at(name));
-    return sum;
+  struct Slice {
+    const std::string* name;
+    std::int64_t first;
+    std::int64_t size;
+  };
+
+  std::int64_t size_of(const std::string& name) const {
+    return parameters_.values.at(name).numel();
+  }
+
+  // Into the first shard's gradient, and always in one order, as floats round.
+  void sum(const Slice& slice) const {
+    const StepSettings settings;
+    std::vector<float*> parts;
+    parts.reserve(gradients_.size());
+    for (const Tensors& shard : gradients_) {
+      parts.push_back(shard.at(*slice.name).data_ptr<float>() + slice.first);
+    }
+    simd_dense_ops().sum_into_first(parts, slice.size);
   }
 
   Game game_;
@@ -119,13 +158,14 @@ class CpuLearner final : public Learner {
   float weight_decay_;
   int symmetry_count_;
   std::int64_t steps_;
-  Tensors parameters_;
+  CpuParameters parameters_;
   std::vector<std::string>
       largest_first_;  // So that no thread is left with a long task at the end.
   Optimiser optimiser_;
   std::vector<std::unique_ptr<Model>> models_;  // By thread.
   float share_ = 1;
   std::vector<Tensors> gradients_;  // By shard.
+  std::vector<Slice> slices_;
 };
 
 }  // namespace

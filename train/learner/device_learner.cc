@@ -44,7 +44,7 @@ class DeviceLearner final : public Learner {
     list_places();
   }
 
-  int shard_size() const override { return model_->shard_size(); }
+  Sharding sharding() const override { return model_->sharding(true); }
   void start_batch(int size, int shards) override {
     share_ = 1 / static_cast<float>(size);
     model_->set_parts(shards);

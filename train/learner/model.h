@@ -30,6 +30,12 @@ struct LossTensors {
   at::Tensor margin_error;
 };
 
+// For a hand-written gradient.
+struct CpuParameters {
+  Tensors values;
+  Tensors transposed;  // Each layer's weight, if the model wants that.
+};
+
 // An Architecture in LibTorch. A batch has parts, as that of a BatchEvaluator does, and a model
 // takes only queries or only samples. Nothing here waits for a device.
 class Model {
@@ -54,10 +60,12 @@ class Model {
   virtual at::Tensor differentiate(const Tensors& parameters, const Upload& upload, float share,
                                    Tensors& gradients);
 
-  // So many samples pay for the sums of gradients, and stay in a CPU's caches.
-  virtual int shard_size() const = 0;
+  // So many samples pay for the sums of gradients, and stay in a CPU's caches. The argument is
+  // false for a hand-written gradient.
+  virtual Sharding sharding(bool in_tensors) const = 0;
+  virtual bool wants_transposes() const { return false; }
   // A fast path for the CPU, if there is one: sets the gradients that autograd would.
-  virtual std::optional<Losses> hand_written_gradient(const Tensors& /*parameters*/,
+  virtual std::optional<Losses> hand_written_gradient(const CpuParameters& /*parameters*/,
                                                       const Shard& /*shard*/,
                                                       Tensors& /*gradients*/) {
     return std::nullopt;

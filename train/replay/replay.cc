@@ -7,21 +7,43 @@
 namespace boxilies {
 namespace {
 
-// A small part is joined with the next, so a checkpoint has few tensors however a run is cut up.
-constexpr int kMostParts = 64;
+// Of a full replay: few enough for a checkpoint's tensors, and enough for threads to fill at once.
+constexpr int kParts = 64;
 
 }  // namespace
 
-void Replay::add(Samples samples, int capacity) {
-  int stored = (ends_.empty() ? 0 : ends_.back()) + samples.size();
-  size_ = std::min(capacity, size_ + samples.size());
-  if (!parts_.empty() && parts_.back()->size() < capacity / kMostParts) {
-    Samples joined = *parts_.back();
-    joined.append(samples);
-    samples = std::move(joined);
+void Replay::add(std::span<const Samples> pieces, int capacity, const ForEachTask& for_each) {
+  const int part_size = (capacity - 1) / kParts + 1;
+  int stored = ends_.empty() ? 0 : ends_.back();
+  // The last part is filled up first.
+  std::shared_ptr<const Samples> unfilled;
+  std::vector<const Samples*> sources;
+  if (!parts_.empty() && parts_.back()->size() < part_size) {
+    unfilled = parts_.back();
     parts_.pop_back();
+    sources.push_back(unfilled.get());
   }
-  parts_.push_back(std::make_shared<const Samples>(std::move(samples)));
+  for (const Samples& piece : pieces) {
+    sources.push_back(&piece);
+    stored += piece.size();
+    size_ = std::min(capacity, size_ + piece.size());
+  }
+  std::vector<int> starts = {0};
+  for (const Samples* const source : sources) starts.push_back(starts.back() + source->size());
+
+  const std::size_t kept = parts_.size();
+  parts_.resize(kept + (starts.back() + part_size - 1) / part_size);
+  for_each(static_cast<int>(parts_.size() - kept), [&](int part, int /*thread*/) {
+    const int first = part * part_size;
+    const int end = std::min(first + part_size, starts.back());
+    Samples filled = sources[0]->with_room_for(end - first);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const int from = std::max(first, starts[i]);
+      const int count = std::min(end, starts[i + 1]) - from;
+      if (count > 0) filled.append(*sources[i], from - starts[i], count);
+    }
+    parts_[kept + part] = std::make_shared<const Samples>(std::move(filled));
+  });
   for (; parts_.size() > 1 && stored - parts_.front()->size() >= size_; parts_.pop_front()) {
     stored -= parts_.front()->size();
   }
@@ -48,18 +70,21 @@ Sample Replay::operator[](int index) const {
   return (*part)[place];
 }
 
-std::vector<Sample> Replay::draw(int count, Random& random) const {
+State Replay::state(int index) const {
+  const auto [part, place] = find(index);
+  return part->state(place);
+}
+
+int Replay::draw(Random& random) const {
   // Of a sample with no surprise, which must still be seen now and then or it would be forgotten.
   constexpr int kBasePriority = 8;
-  std::vector<Sample> samples;
-  samples.reserve(count);
-  while (std::ssize(samples) < count) {
-    const auto [part, place] = find(random.below(size_));
+  while (true) {
+    const int index = random.below(size_);
+    const auto [part, place] = find(index);
     if (random.below(kBasePriority + kMostSurprise) < kBasePriority + part->surprise(place)) {
-      samples.push_back((*part)[place]);
+      return index;
     }
   }
-  return samples;
 }
 
 void Replay::add_to(TensorFile& file, const std::string& prefix) const {

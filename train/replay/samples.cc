@@ -20,7 +20,8 @@ void extend(Values& values, const More& more) {
 Sample Samples::operator[](int index) const {
   const std::size_t first = policy_starts_[index];
   const std::size_t moves = policy_starts_[index + 1] - first;
-  Sample sample{.final_margin = margins_[index],
+  Sample sample{.state = state(index),
+                .final_margin = margins_[index],
                 .actions = std::span(actions_).subspan(first, moves),
                 .weights = std::span(weights_).subspan(first, moves)};
   sample.target = targets_.empty()
@@ -34,8 +35,13 @@ Sample Samples::operator[](int index) const {
     std::memcpy(static_cast<void*>(&packed), &games_[index * sizeof packed], sizeof packed);
     sample.game = std::make_shared<const Game>(packed.unpack());
   }
-  std::memcpy(static_cast<void*>(&sample.state), &states_[index * state_bytes_], state_bytes_);
   return sample;
+}
+
+State Samples::state(int index) const {
+  State state;
+  std::memcpy(static_cast<void*>(&state), &states_[index * state_bytes_], state_bytes_);
+  return state;
 }
 
 Value Samples::add(const Game& game, const State& state, Search& search) {
@@ -84,30 +90,43 @@ void Samples::add(const Samples& other, int index, int final_margin, std::option
   extend(games_, std::span(other.games_).subspan(index * game_bytes(), game_bytes()));
 }
 
-void Samples::append(const Samples& other) {
+void Samples::append(const Samples& other, int first, int count) {
   // td_lambda may change when a run is resumed.
   if (!targets_.empty() || !other.targets_.empty()) {
-    if (targets_.empty()) targets_ = all_targets();
-    extend(targets_, other.all_targets());
+    if (targets_.empty()) append_targets(0, size(), targets_);
+    other.append_targets(first, count, targets_);
   }
-  extend(games_, other.games_);
-  for (const std::uint32_t start : std::span(other.policy_starts_).subspan(1)) {
-    policy_starts_.push_back(start + static_cast<std::uint32_t>(actions_.size()));
+  const auto rows = [&](const auto& values, std::size_t each) {
+    return std::span(values).subspan(first * each, count * each);
+  };
+  const std::uint32_t first_move = other.policy_starts_[first];
+  const std::uint32_t moves = other.policy_starts_[first + count] - first_move;
+  for (const std::uint32_t start : std::span(other.policy_starts_).subspan(first + 1, count)) {
+    policy_starts_.push_back(start - first_move + static_cast<std::uint32_t>(actions_.size()));
   }
-  extend(states_, other.states_);
-  extend(margins_, other.margins_);
-  extend(surprises_, other.surprises_);
-  extend(actions_, other.actions_);
-  extend(weights_, other.weights_);
+  extend(games_, rows(other.games_, game_bytes()));
+  extend(states_, rows(other.states_, state_bytes_));
+  extend(margins_, rows(other.margins_, 1));
+  extend(surprises_, rows(other.surprises_, 1));
+  extend(actions_, std::span(other.actions_).subspan(first_move, moves));
+  extend(weights_, std::span(other.weights_).subspan(first_move, moves));
 }
 
-std::vector<float> Samples::all_targets() const {
-  if (!targets_.empty()) return targets_;
-  std::vector<float> targets;
-  for (const int margin : margins_) {
-    extend(targets, std::array{Value::exact(margin).outcome, Value::exact(margin).margin});
+Samples Samples::with_room_for(int count) const {
+  Samples none(set_);
+  none.states_.reserve(count * state_bytes_);
+  none.games_.reserve(count * game_bytes());
+  return none;
+}
+
+void Samples::append_targets(std::size_t first, std::size_t count, std::vector<float>& out) const {
+  if (!targets_.empty()) {
+    extend(out, std::span(targets_).subspan(2 * first, 2 * count));
+    return;
   }
-  return targets;
+  for (const int margin : std::span(margins_).subspan(first, count)) {
+    extend(out, std::array{Value::exact(margin).outcome, Value::exact(margin).margin});
+  }
 }
 
 void Samples::add_to(TensorFile& file, const std::string& prefix) const {

@@ -39,6 +39,7 @@ class Samples {
   int size() const { return static_cast<int>(margins_.size()); }
   // Its spans and its game are valid until this changes.
   Sample operator[](int index) const;
+  State state(int index) const;
 
   // How much there was to learn from it when it was played, from 0 to kMostSurprise.
   int surprise(int index) const { return surprises_[index]; }
@@ -47,7 +48,10 @@ class Samples {
   Value add(const Game& game, const State& state, Search& search);
   // Adds a sample of `other`, now that its game has ended.
   void add(const Samples& other, int index, int final_margin, std::optional<Value> target = {});
-  void append(const Samples& other);
+  void append(const Samples& other) { append(other, 0, other.size()); }
+  void append(const Samples& other, int first, int count);
+  // None yet, but of the same games and with room for so many like these.
+  Samples with_room_for(int count) const;
 
   // As tensors whose names start with `prefix`. Reading throws InputError unless all is sound.
   void add_to(TensorFile& file, const std::string& prefix) const;
@@ -56,7 +60,7 @@ class Samples {
   bool operator==(const Samples&) const = default;
 
  private:
-  std::vector<float> all_targets() const;
+  void append_targets(std::size_t first, std::size_t count, std::vector<float>& out) const;
 
   // A set of one needn't store its game with each sample.
   std::size_t game_bytes() const { return set_.is_one() ? 0 : sizeof(PackedGame); }

@@ -53,7 +53,8 @@ bool has_blown_up(const RunState& state, const Backend& backend) {
   const int samples = std::min(state.replay.size(), 200);
   double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
   Random random;
-  for (const Sample& sample : state.replay.draw(samples, random)) {
+  for (int drawn = 0; drawn < samples; ++drawn) {
+    const Sample sample = state.replay[state.replay.draw(random)];
     const auto best = std::ranges::max_element(sample.weights) - sample.weights.begin();
     const Game& game = *sample.game;
     const float prior = predict(game, *network, {&sample.state, 1})[0].policy[sample.actions[best]];

@@ -39,7 +39,8 @@ class BatchedOrder final : public GameOrder {
         played_(std::async(std::launch::async, [this, games] { return play(games); })) {}
   ~BatchedOrder() override { is_dropped_ = true; }
 
-  PlayedGames collect(const CancelCheck& check_cancelled) override {
+  PlayedOrder collect(const CancelCheck& check_cancelled,
+                      const ForEachTask& /*for_each*/) override {
     while (played_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
       check_cancelled();
     }
@@ -54,7 +55,7 @@ class BatchedOrder final : public GameOrder {
     std::optional<PlayedGames> played;
   };
 
-  PlayedGames play(GameRange games) {
+  PlayedOrder play(GameRange games) {
     const auto parts = static_cast<int>(parts_.size());
     evaluator_->set_parts(parts);
     for_each(parts, [&](int part, int /*thread*/) {
@@ -65,8 +66,11 @@ class BatchedOrder final : public GameOrder {
       parts_[part].cache.emplace(std::bind_front(&BatchEvaluator::cache_key, evaluator_.get()));
     });
     while (prepare()) evaluator_->run();
-    for (const Part& part : std::span(parts_).subspan(1)) parts_[0].played->append(*part.played);
-    return std::move(*parts_[0].played);
+    PlayedOrder all;
+    for (Part& part : parts_) {
+      if (part.played) all.add(std::move(*part.played));
+    }
+    return all;
   }
 
   // False if all games have ended.
@@ -112,7 +116,7 @@ class BatchedOrder final : public GameOrder {
   Searchers& searchers_;
   OrderCost cost_;
   std::atomic<bool> is_dropped_ = false;
-  std::future<PlayedGames> played_;  // Last, so that its thread ends before the rest does.
+  std::future<PlayedOrder> played_;  // Last, so that its thread ends before the rest does.
 };
 
 class BatchedGames final : public GameSource {

@@ -36,9 +36,11 @@ class LocalOrder final : public GameOrder {
         *evaluators_[thread], check_cancelled, games_per_task_);
   }
 
-  PlayedGames collect(const CancelCheck& /*check_cancelled*/) override {
-    PlayedGames all{Samples(config_.games)};
-    for (const PlayedGames& part : played_) all.append(part);
+  PlayedOrder collect(const CancelCheck& /*check_cancelled*/,
+                      const ForEachTask& /*for_each*/) override {
+    PlayedOrder all;
+    all.samples.reserve(played_.size());
+    for (PlayedGames& part : played_) all.add(std::move(part));
     return all;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "train/backend.h"
 #include "train/self_play/self_play.h"
@@ -14,6 +15,19 @@ struct OrderCost {
   std::int64_t positions = 0;  // In those.
 };
 
+// In the pieces in which it was played, by the games' numbers.
+struct PlayedOrder {
+  void add(PlayedGames games) {
+    positions += games.samples.size();
+    simulations += games.simulations;
+    samples.push_back(std::move(games.samples));
+  }
+
+  std::vector<Samples> samples;
+  int positions = 0;
+  std::int64_t simulations = 0;
+};
+
 // The games of one iteration.
 class GameOrder {
  public:
@@ -22,8 +36,8 @@ class GameOrder {
   // For the run's own threads to work on, each once.
   virtual int tasks() const { return 0; }
   virtual void work(int /*task*/, int /*thread*/, const CancelCheck& /*check_cancelled*/) {}
-  // After those tasks: waits for any other games, and returns all in the order of their numbers.
-  virtual PlayedGames collect(const CancelCheck& check_cancelled) = 0;
+  // After those tasks: waits for any other games, and returns all.
+  virtual PlayedOrder collect(const CancelCheck& check_cancelled, const ForEachTask& for_each) = 0;
   // Once it is collected.
   virtual OrderCost cost() const { return {}; }
 };

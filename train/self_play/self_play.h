@@ -23,11 +23,6 @@ struct GameRange {
 struct PlayedGames {
   Samples samples;  // By game, then by ply.
   std::int64_t simulations = 0;
-
-  void append(const PlayedGames& other) {
-    samples.append(other.samples);
-    simulations += other.simulations;
-  }
 };
 
 // Plays a search against itself, on one thread at a time. Each game goes on at its own pace, and

@@ -106,10 +106,13 @@ TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
         make_batched_games(config, std::make_shared<LibTorchBackend>(Device::kCpu), 64, threads);
     const auto first = source->order(master_bot(), {.count = 70}, nullptr);
     const auto second = source->order(master_bot(), {.first = 70, .count = 5}, nullptr);
-    PlayedGames played = first->collect(never_cancelled);
-    played.append(second->collect(never_cancelled));
+    Samples all(config.games);
+    for (GameOrder* const order : {first.get(), second.get()}) {
+      for (const Samples& piece : order->collect(never_cancelled, on_this_thread).samples)
+        all.append(piece);
+    }
     EXPECT_GT(first->cost().positions, 50 * first->cost().batches);
-    return played.samples;
+    return all;
   };
   const Samples samples = play(1);
   int last_moves = 0;
@@ -122,10 +125,10 @@ TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
 
 class Learning : public testing::Test {
  protected:
-  Learning() : samples_(game_) {
+  Learning() {
     BlindEvaluator blind;
-    samples_ = SelfPlay(game_, {}).play({.count = 4}, blind).samples;
-    for (int i = 0; i < samples_.size(); ++i) batch_.push_back(samples_[i]);
+    replay_.add(SelfPlay(game_, {}).play({.count = 4}, blind).samples, INT_MAX);
+    for (int i = 0; i < replay_.size(); ++i) batch_.push_back(i);
   }
 
   LearnerState untrained() const { return {initial_weights(game_, {24, 1}, 2)}; }
@@ -134,15 +137,15 @@ class Learning : public testing::Test {
     const auto learner = make_learner(
         state, {.precision = precision_, .weight_decay = 0.01F, .autograd = autograd_});
     for (int step = 0; step < steps; ++step) {
-      losses_ = learner->step([&](int, Random&) { return batch_; }, static_cast<int>(batch_.size()),
-                              0.02F, state.steps + step);
+      const DrawnShard all = {batch_, Random(state.steps + step)};
+      losses_ = learner->step(replay_, {&all, 1}, 0.02F);
     }
     return learner->state();
   }
 
   Game game_;
-  Samples samples_{game_};
-  std::vector<Sample> batch_;
+  Replay replay_;
+  std::vector<int> batch_;
   Precision precision_ = Precision::kFloat32;
   bool autograd_ = false;
   Losses losses_;

@@ -23,7 +23,7 @@ class ToyLearner final : public Learner {
     state_.optimiser.insert({"momentum", {{1}, {0}}});
   }
 
-  int shard_size() const override { return INT_MAX; }
+  Sharding sharding() const override { return {INT_MAX}; }
   void start_batch(int /*size*/, int /*shards*/) override {}
 
   Losses take_gradient(int /*shard*/, std::span<const Sample> samples, Random& random,

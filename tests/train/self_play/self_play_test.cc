@@ -132,7 +132,9 @@ TEST(Replay, DrawsSurprisingSamplesMoreOftenAndDullOnesToo) {
   Replay replay;
   replay.add(samples, 2);
   Random random(1);
-  const auto dull = std::ranges::count(replay.draw(2000, random), samples[0].state, &Sample::state);
+  int dull = 0;
+  for (int i = 0; i < 2000; ++i)
+    dull += static_cast<int>(replay.state(replay.draw(random)) == samples[0].state);
   EXPECT_GT(dull, 20);
   EXPECT_LT(dull, 200);
 }

@@ -6,7 +6,8 @@
 namespace boxilies::conv {
 namespace {
 
-at::Tensor policy_loss(const Outputs& outputs, const Packed& packed, const Upload& upload) {
+at::Tensor policy_loss(const Outputs<at::Tensor>& outputs, const Packed& packed,
+                       const Upload& upload) {
   const at::Tensor policy = outputs.policy.to(at::kFloat);
   const at::Tensor logits =
       policy.narrow(1, 0, kStoneWidth)
@@ -28,7 +29,8 @@ at::Tensor policy_loss(const Outputs& outputs, const Packed& packed, const Uploa
 }  // namespace
 
 // As OutcomeProbabilities.
-LossTensors tensor_losses(const Outputs& outputs, const Packed& packed, const Upload& upload) {
+LossTensors tensor_losses(const Outputs<at::Tensor>& outputs, const Packed& packed,
+                          const Upload& upload) {
   const std::vector<at::Tensor> value = outputs.value.to(at::kFloat).split(1, 1);
   const std::vector<at::Tensor> functions =
       upload[packed.offsets]

@@ -54,13 +54,13 @@ class MlpModel final : public Model {
     return {policy_loss(outputs, upload), value, margin_error};
   }
 
-  int shard_size() const override { return 256; }
+  Sharding sharding(bool /*in_tensors*/) const override { return {256}; }
 
-  std::optional<Losses> hand_written_gradient(const Tensors& parameters, const Shard& shard,
+  std::optional<Losses> hand_written_gradient(const CpuParameters& parameters, const Shard& shard,
                                               Tensors& gradients) override {
     list_features(shard);
-    const at::Tensor& table = parameters.at(kEmbedding);
-    const at::Tensor outputs = trunk(parameters, features_.forward(table));
+    const at::Tensor& table = parameters.values.at(kEmbedding);
+    const at::Tensor outputs = trunk(parameters.values, features_.forward(table));
     Losses losses;
     float* row = outputs.data_ptr<float>();
     for (std::size_t i = 0; i < shard.samples.size(); ++i, row += outputs.size(1)) {

@@ -1,19 +1,8 @@
 #include "train/loss/conv/loss.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace boxilies::conv {
-
-void add_scaled(const float* from, float scale, int size, float* to) {
-  for (int first = 0; first < size; first += kRowAlignment) {
-    std::array<float, kRowAlignment> sums;
-#pragma GCC unroll 16
-    for (int i = 0; i < kRowAlignment; ++i) sums[i] = to[first + i] + scale * from[first + i];
-    std::ranges::copy(sums, to + first);
-  }
-}
 
 Losses Loss::differentiate_value(const Batch::Position& position, const Sample& sample,
                                  const float* outputs, float scale, float* gradient) {
@@ -66,8 +55,8 @@ double Loss::differentiate_policy(const Batch::Position& position, const Sample&
       continue;
     }
     const std::ptrdiff_t stone = std::ptrdiff_t{position.stone_of_slot[move.slot]} * kStoneWidth;
-    add_scaled(stones + stone, excess_of_stone, kStoneWidth, outputs_gradient + own);
-    add_scaled(outputs + own, excess_of_stone, kStoneWidth, stones_gradient + stone);
+    dense_.add_scaled(stones + stone, excess_of_stone, kStoneWidth, outputs_gradient + own);
+    dense_.add_scaled(outputs + own, excess_of_stone, kStoneWidth, stones_gradient + stone);
     excess_of_stone = 0;
   }
   return loss;

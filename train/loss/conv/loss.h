@@ -5,6 +5,7 @@
 #include "agents/network/conv/network.h"
 #include "agents/ops/logit_ops.h"
 #include "train/learner.h"
+#include "train/loss/dense_ops.h"
 #include "train/replay/policy_target.h"
 
 namespace boxilies::conv {
@@ -28,12 +29,10 @@ class Loss {
 
  private:
   LogitOps ops_ = simd_logit_ops();
+  DenseOps dense_ = simd_dense_ops();
   PolicyTarget target_;
   std::vector<float> logits_;
   std::vector<float> probabilities_;
 };
-
-// to += scale * from, for a multiple of kRowAlignment.
-void add_scaled(const float* from, float scale, int size, float* to);
 
 }  // namespace boxilies::conv
