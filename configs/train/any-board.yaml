@@ -12,8 +12,8 @@ free_stones: 0.3       # and of free stones in unequal hands.
 max_arrows: 15         # On a side of a free stone. Each game draws its own limit, from 2 up.
 rotations: all         # Or only any, half or none.
 
-iterations: 4000
-games_per_iteration: 768
+iterations: 1000
+games_per_iteration: 3072  # Enough that on 64 cores the longest game holds up no iteration.
 
 random_openings: 64    # No game gets more than 5/9 of its moves.
 short_openings: 0.5
@@ -28,9 +28,9 @@ architecture: conv
 width: 48
 layers: 4
 
-# A long run is held back by the noise of its targets and its steps.
-batch_size: 1024
-learning_rate: 0.003
-weight_decay: 0.04
+# A long run is held back by the noise of its targets and its steps. This batch has 128 shards.
+batch_size: 2048
+learning_rate: 0.004
+weight_decay: 0.06
 reuse: 1.5
 replay_size: 400_000

@@ -12,4 +12,5 @@ layers: 8
 
 batch_size: 4096
 learning_rate: 0.002
+weight_decay: 0.04
 replay_size: 2_000_000
