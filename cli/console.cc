@@ -65,13 +65,4 @@ std::string program_name() {
   return script != nullptr ? shell_word(script) : "boxilies";
 }
 
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+./:@=,").find(letter) != std::string::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  return "'" + replaced(text, {{"'", "'\\''"}}) + "'";
-}
-
 }  // namespace boxilies::cli

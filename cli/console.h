@@ -24,7 +24,5 @@ void note_share(double share);
 
 // How the user started the program, for suggesting commands.
 std::string program_name();
-// `text` as one word of a shell command.
-std::string shell_word(const std::string& text);
 
 }  // namespace boxilies::cli

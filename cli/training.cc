@@ -40,7 +40,9 @@ void set_handler(void (*handler)(int)) {
 void TrainingCommand::add_settings(const char* seed_help) {
   add_text("CONFIG", "", request_.config,
            "standard (the default), any-board, any-stones, four-by-four, large, smoke, or a file");
-  add_text("--game", "GAME", settings_["game"], "A preset or a game file (default: the config's)");
+  add_text("--game", "GAME", settings_["game"],
+           "A preset or a game file; or a set: any, or a list such as standard,ring (default: the "
+           "config's)");
   add_text("--seed", "N", settings_["seed"], seed_help);
   add_text("--threads", "N", settings_["threads"], "How many cores to use (default: all)");
   add_list("--set", "KEY=VALUE", assignments_, "Change a setting of the config; may be repeated");

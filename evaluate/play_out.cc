@@ -1,5 +1,7 @@
 #include "evaluate/play_out.h"
 
+#include <algorithm>
+
 #include "env/game/notation.h"
 
 namespace boxilies {
@@ -10,27 +12,30 @@ std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<
   std::vector<Choice> choices = player.choose(lines, seeds);
   if (choices.size() != lines.size()) throw InputError("a player left positions unanswered");
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (is_legal(game, lines[i].state, choices[i].move)) continue;
-    throw InputError("a player chose the illegal move " + format_move(game, choices[i].move));
+    const Game& own = lines[i].game_or(game);
+    if (is_legal(own, lines[i].state, choices[i].move)) continue;
+    throw InputError("a player chose the illegal move " + format_move(own, choices[i].move));
   }
   return choices;
 }
 
 void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> lines,
               const SeedOfMove& seed_of, const CancelCheck& check_cancelled) {
-  for (int ply = 0; ply < game.length(); ++ply) {
+  const auto is_over = [](const Line& line) { return line.state.is_over(); };
+  for (int ply = 0; !std::ranges::all_of(lines, is_over); ++ply) {
     check_cancelled();
     std::vector<Line*> due;
     std::vector<Line> asked;
     std::vector<std::uint64_t> seeds;
     for (int i = 0; i < std::ssize(lines); ++i) {
-      if (lines[i].state.ply != ply) continue;
+      if (lines[i].state.ply != ply || is_over(lines[i])) continue;
       due.push_back(&lines[i]);
       asked.push_back(lines[i]);
       seeds.push_back(seed_of(i, ply));
     }
     const std::vector<Choice> choices = checked_choices(game, *players[ply % 2], asked, seeds);
-    for (std::size_t i = 0; i < due.size(); ++i) extend(game, *due[i], choices[i].move);
+    for (std::size_t i = 0; i < due.size(); ++i)
+      extend(due[i]->game_or(game), *due[i], choices[i].move);
   }
 }
 

@@ -11,6 +11,8 @@
 
 namespace boxilies {
 
+// In all of these a line may have a game of its own.
+
 // The player's choices for `lines`. Throws InputError unless they are one legal move for each.
 std::vector<Choice> checked_choices(const Game& game, Player& player, std::span<const Line> lines,
                                     std::span<const std::uint64_t> seeds);

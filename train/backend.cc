@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agents/players/bot.h"
+#include "agents/players/any_game.h"
 
 namespace boxilies {
 
@@ -19,7 +19,7 @@ void KernelBackend::fit(TrainConfig& config, std::span<const Node> /*asked*/,
   const std::string advice =
       "; use architecture: " + *std::ranges::find_if(architecture_names(), plays_any_game);
   if (!config.games.is_one()) {
-    throw SettingError(name + " plays only one game, and `game: any` draws many" + advice,
+    throw SettingError(name + " plays only one game, and this is a set of games" + advice,
                        {"architecture", "game"});
   }
   if (config.self_play.td_lambda < 1) {
@@ -35,8 +35,9 @@ int KernelBackend::games_per_thread(int games, int threads) const {
   return std::clamp(games / std::max(2, threads) / threads, kFewest, kGamesPerBatch);
 }
 
-std::pair<Layout, int> KernelBackend::sizes(const Game& game, const NetworkShape& shape) const {
+std::pair<Layout, int> KernelBackend::sizes(const Games& games, const NetworkShape& shape) const {
   const Architecture& architecture = architecture_of(shape);
+  const Game game = games.largest();
   return {architecture.layout(game, shape), architecture.activations(game, shape)};
 }
 
@@ -48,18 +49,18 @@ Weights KernelBackend::first_weights(const TrainConfig& config,
   return weights;
 }
 
-EvaluatorFactory KernelBackend::evaluators(const Weights& weights, const Game& game) const {
-  return evaluators_of(weights, game);
+EvaluatorFactory KernelBackend::evaluators(const Weights& weights, const Games& games) const {
+  return evaluators_of(weights, games.home());
 }
 
-PlayerFactory KernelBackend::player(const Weights& weights, const Game& game,
+PlayerFactory KernelBackend::player(const Weights& weights, const Games& games,
                                     int simulations) const {
-  return bot_player(weights, game, {simulations});
+  return bot_player_over(games, weights, {simulations});
 }
 
 EvaluatorFactory KernelBackend::self_play_evaluators(const Weights& weights,
-                                                     const Game& game) const {
-  return cached_evaluators(weights, game);
+                                                     const Games& games) const {
+  return cached_evaluators(weights, games.home());
 }
 
 std::unique_ptr<Learner> KernelBackend::learner(const LearnerState& state,
@@ -72,15 +73,15 @@ std::optional<int> LibTorchBackend::shared_batch() const {
 }
 
 EvaluatorFactory LibTorchBackend::self_play_evaluators(const Weights& weights,
-                                                       const Game& game) const {
-  return [weights, game] { return libtorch_evaluator(weights, game); };
+                                                       const Games& games) const {
+  return [weights, game = games.home()] { return libtorch_evaluator(weights, game); };
 }
 
 std::unique_ptr<BatchEvaluator> LibTorchBackend::batch_evaluator(const Weights& weights,
-                                                                 const Game& game,
+                                                                 const Games& games,
                                                                  const Learner* newest) const {
-  auto resident = newest != nullptr ? newest->batch_evaluator(game) : nullptr;
-  return resident ? std::move(resident) : libtorch_evaluator(weights, game, device_);
+  auto resident = newest != nullptr ? newest->batch_evaluator(games.home()) : nullptr;
+  return resident ? std::move(resident) : libtorch_evaluator(weights, games.home(), device_);
 }
 
 std::shared_ptr<const Backend> backend_of(const TrainConfig& config) {

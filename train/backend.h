@@ -32,24 +32,25 @@ class Backend {
   // Then so many are played side by side.
   virtual int games_per_thread(int /*games*/, int /*threads*/) const { return kGamesPerBatch; }
   // Its arrays, and the numbers that it keeps for each sample of a batch.
-  virtual std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const = 0;
+  virtual std::pair<Layout, int> sizes(const Games& games, const NetworkShape& shape) const = 0;
 
   // Those of a new run, which may start from a bot. These two throw InputError.
   virtual Weights first_weights(const TrainConfig& config,
                                 const std::optional<Weights>& initial) const = 0;
   // Those of a checkpoint, as it runs them.
-  virtual Weights adopt(Weights stored) const { return stored; }
+  virtual Weights adopt(Weights stored, const Games& /*games*/) const { return stored; }
 
   // As a bot plays.
-  virtual EvaluatorFactory evaluators(const Weights& weights, const Game& game) const = 0;
-  virtual PlayerFactory player(const Weights& weights, const Game& game, int simulations) const = 0;
+  virtual EvaluatorFactory evaluators(const Weights& weights, const Games& games) const = 0;
+  virtual PlayerFactory player(const Weights& weights, const Games& games,
+                               int simulations) const = 0;
   // These may give up some precision for speed.
-  virtual EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const {
-    return evaluators(weights, game);
+  virtual EvaluatorFactory self_play_evaluators(const Weights& weights, const Games& games) const {
+    return evaluators(weights, games);
   }
   // With a shared_batch(), in their place. `newest` is null, or the learner that gave the weights.
   virtual std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& /*weights*/,
-                                                          const Game& /*game*/,
+                                                          const Games& /*games*/,
                                                           const Learner* /*newest*/) const {
     return nullptr;
   }
@@ -63,12 +64,12 @@ class KernelBackend : public Backend {
   void fit(TrainConfig& config, std::span<const Node> asked, std::span<const TrainConfig> usual,
            const Notice& notice) const override;
   int games_per_thread(int games, int threads) const override;
-  std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const override;
+  std::pair<Layout, int> sizes(const Games& games, const NetworkShape& shape) const override;
   Weights first_weights(const TrainConfig& config,
                         const std::optional<Weights>& initial) const override;
-  EvaluatorFactory evaluators(const Weights& weights, const Game& game) const override;
-  PlayerFactory player(const Weights& weights, const Game& game, int simulations) const override;
-  EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override;
+  EvaluatorFactory evaluators(const Weights& weights, const Games& games) const override;
+  PlayerFactory player(const Weights& weights, const Games& games, int simulations) const override;
+  EvaluatorFactory self_play_evaluators(const Weights& weights, const Games& games) const override;
   std::unique_ptr<Learner> learner(const LearnerState& state,
                                    const LearnerOptions& options) const override;
 };
@@ -82,8 +83,8 @@ class LibTorchBackend final : public KernelBackend {
   // It rounds differently in batches of different sizes. So that the threads don't show in the
   // result, the batches have one size, and there is no cache.
   int games_per_thread(int /*games*/, int /*threads*/) const override { return kGamesPerBatch; }
-  EvaluatorFactory self_play_evaluators(const Weights& weights, const Game& game) const override;
-  std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& weights, const Game& game,
+  EvaluatorFactory self_play_evaluators(const Weights& weights, const Games& games) const override;
+  std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& weights, const Games& games,
                                                   const Learner* newest) const override;
 
  private:

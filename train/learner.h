@@ -75,6 +75,7 @@ struct LearnerOptions {
   int threads = 1;  // That may take gradients.
   float weight_decay = 0;
   bool autograd = false;  // On the CPU, even where there is a hand-written gradient.
+  Games games;            // A user's model sees them in their frame.
 };
 
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options);

@@ -5,6 +5,7 @@
 
 #include "agents/io/bot_file.h"
 #include "agents/io/outside_program.h"
+#include "agents/players/any_game.h"
 #include "agents/players/bot.h"
 #include "agents/players/endgame.h"
 #include "agents/players/levels.h"
@@ -27,15 +28,22 @@ PlayerFactory named_program(const PlayerSpec& spec, const Game& game) {
                         spec.options.solver_limits.check_cancelled);
 }
 
-PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
-                        PlayerOptions options) {
+template <typename Make>
+PlayerFactory named_bot(const std::string& name, const Weights& weights, PlayerOptions options,
+                        const Make& make) {
   options.run_threads = run_on_new_threads;
   options.usual_endgame = usual_endgame_of(weights);
   try {
-    return bot_player(weights, game, options);
+    return make(options);
   } catch (const InputError& error) {
     throw InputError(error.cause, {name});
   }
+}
+
+PlayerFactory named_bot(const std::string& name, const Weights& weights, const Game& game,
+                        const PlayerOptions& options) {
+  return named_bot(name, weights, options,
+                   [&](const PlayerOptions& own) { return bot_player(weights, game, own); });
 }
 
 PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weights& bot) {
@@ -100,6 +108,20 @@ PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weight
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game) {
   check_options(spec, game);
   return make_player(spec, game, spec.type == nullptr ? bot_of(spec) : Weights());
+}
+
+PlayerFactory make_player(const PlayerSpec& spec, const Games& games, const Weights& bot) {
+  if (spec.kind == PlayerKind::kBot) {
+    return named_bot(spec.name, bot, spec.options,
+                     [&](const PlayerOptions& own) { return bot_player_over(games, bot, own); });
+  }
+  return player_over(games, [spec, shared = std::make_shared<const Weights>(bot)](
+                                const Game& game) { return make_player(spec, game, *shared); });
+}
+
+PlayerFactory load_player(const PlayerSpec& spec, const Games& games) {
+  check_options(spec, games.largest());
+  return make_player(spec, games, spec.type == nullptr ? bot_of(spec) : Weights());
 }
 
 void run_on_new_threads(int threads, const std::function<void(int)>& work) {

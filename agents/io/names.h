@@ -7,7 +7,7 @@
 #include "agents/io/spec.h"
 #include "agents/network/architecture.h"
 #include "agents/player.h"
-#include "env/game/game.h"
+#include "env/game/games.h"
 
 // From the names that users give to players. Everything here throws InputError.
 namespace boxilies {
@@ -28,6 +28,9 @@ Weights bot_of(const PlayerSpec& spec);
 PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot);
 // The same for a player of this one game: it reads the files, and checks the options.
 PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
+// Both over a set. An option must have an effect in its largest game.
+PlayerFactory make_player(const PlayerSpec& spec, const Games& games, const Weights& bot);
+PlayerFactory load_player(const PlayerSpec& spec, const Games& games);
 
 // A RunThreads whose threads last for one move, so a player holds none that a fork would lose.
 void run_on_new_threads(int threads, const std::function<void(int)>& work);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "env/game/game.h"
+#include "env/game/line.h"
 
 namespace boxilies {
 
@@ -18,5 +18,7 @@ struct Prediction {
 // The states must be unfinished.
 std::vector<Prediction> predict(const Game& game, Evaluator& evaluator,
                                 std::span<const State> states);
+// Each has its game.
+std::vector<Prediction> predict(Evaluator& evaluator, std::span<const Line> lines);
 
 }  // namespace boxilies

@@ -57,9 +57,8 @@ class SearchPlayer final : public Player {
     std::vector<Choice> choices;
     for (std::size_t first = 0; first < lines.size(); first += most_searches_) {
       const std::size_t size = std::min(most_searches_, lines.size() - first);
-      for (Search& search :
-           batch_.run(states_of(lines.subspan(first, size)), seeds.subspan(first, size),
-                      *evaluator_, options_.solver_limits.check_cancelled)) {
+      for (Search& search : batch_.run(lines.subspan(first, size), seeds.subspan(first, size),
+                                       *evaluator_, options_.solver_limits.check_cancelled)) {
         choices.push_back(search.choice(options_.temperature));
       }
     }

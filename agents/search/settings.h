@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "env/base/settings.h"
+
 namespace boxilies {
 
 inline constexpr int kDefaultSimulations = 256;
@@ -56,11 +58,6 @@ struct SearchSettings {
 };
 
 // What a setting may be: a number in a range, or a word that stands for its place in a list.
-struct Range {
-  double least;
-  double most;
-};
-using Words = std::vector<std::string>;
 
 // Calls visit(key, field, what it may be) for each setting that users can give.
 template <typename Settings, typename Visit>

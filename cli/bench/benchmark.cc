@@ -37,13 +37,13 @@ class PartRun {
 
   void env() {
     compare("steps/s", Timer::kCpu,
-            {{"vector environment", vector_env_steps(game_, kEnvGames, 1)},
-             {"plain rules", plain_steps(game_, kEnvGames)},
-             {"writing the buffers", buffer_writes(game_, kEnvGames)},
-             {"with packed observations", vector_env_steps(game_, kEnvGames, 1, true)}});
+            {{"vector environment", vector_env_steps(config_.games, kEnvGames, 1)},
+             {"plain rules", plain_steps(config_.games, kEnvGames)},
+             {"writing the buffers", buffer_writes(config_.games, kEnvGames)},
+             {"with packed observations", vector_env_steps(config_.games, kEnvGames, 1, true)}});
     compare("steps/s", Timer::kCpu,
-            {{"ten times the games", vector_env_steps(game_, 10 * kEnvGames, 1)},
-             {"writing their buffers", buffer_writes(game_, 10 * kEnvGames)}});
+            {{"ten times the games", vector_env_steps(config_.games, 10 * kEnvGames, 1)},
+             {"writing their buffers", buffer_writes(config_.games, 10 * kEnvGames)}});
   }
 
   void network() {
@@ -119,8 +119,9 @@ class PartRun {
     for (const int games : {kEnvGames, 16 * kEnvGames}) {
       compare(
           "steps/s", Timer::kWall,
-          {{fmt::format("{} games, {} threads", games, many), vector_env_steps(game_, games, many)},
-           {fmt::format("{} games, 1 thread", games), vector_env_steps(game_, games, 1)}});
+          {{fmt::format("{} games, {} threads", games, many),
+            vector_env_steps(config_.games, games, many)},
+           {fmt::format("{} games, 1 thread", games), vector_env_steps(config_.games, games, 1)}});
     }
     const TrainConfig brief = brief_config(many);
     compare(
@@ -182,7 +183,7 @@ class PartRun {
 
   void growth() {
     grow("environment games",
-         [&](int scale) { return vector_env_steps(game_, scale * kEnvGames, 1); });
+         [&](int scale) { return vector_env_steps(config_.games, scale * kEnvGames, 1); });
     grow("self-play batch",
          [&](int scale) { return batch_simulations(config_, weights_, scale * kGamesPerBatch); });
     grow("simulations", [&](int scale) {

@@ -24,9 +24,9 @@ namespace boxilies {
 namespace {
 
 struct StepBuffers {
-  StepBuffers(const Game& game, std::size_t games)
-      : observations(games * ObservationLayout(game).size),
-        masks(games * game.action_count()),
+  StepBuffers(const Frame& frame, std::size_t games)
+      : observations(games * ObservationLayout(frame).size),
+        masks(games * frame.action_count()),
         rewards(games),
         terminated(games),
         actions(games) {}
@@ -116,42 +116,47 @@ class ScratchFolder {
 
 }  // namespace
 
-Workload vector_env_steps(const Game& game, int games, int threads, bool packs) {
+Workload vector_env_steps(const Games& set, int games, int threads, bool packs) {
   // With next-step autoreset some steps would make no move.
   auto env = std::make_shared<VectorEnv>(
-      game, games,
+      set, games,
       VectorEnvOptions{
           .threads = threads, .autoreset = Autoreset::kSameStep, .packs_observations = packs});
   std::vector<std::uint64_t> seeds(games);
   std::iota(seeds.begin(), seeds.end(), 0);
   env->reset(seeds, {});
-  return [env, out = StepBuffers(game, games)]() mutable {
+  return [env, out = StepBuffers(set.frame(), games)]() mutable {
     env->sample_actions(out.actions);
     env->step(out.actions, out.spans());
     return env->size();
   };
 }
 
-Workload plain_steps(const Game& game, int games) {
-  return [game, states = std::vector(games, game.start()), out = StepBuffers(game, games),
+Workload plain_steps(const Games& set, int games) {
+  return [set, played = std::vector<std::shared_ptr<const Game>>(games),
+          states = std::vector<State>(games), out = StepBuffers(set.frame(), games),
           random = Random()]() mutable {
-    const std::size_t width = ObservationLayout(game).size;
-    const std::size_t actions = game.action_count();
+    const Frame frame = set.frame();
+    const std::size_t width = ObservationLayout(frame).size;
+    const std::size_t actions = frame.action_count();
     for (std::size_t i = 0; i < states.size(); ++i) {
       State& state = states[i];
-      play(game, state, random_move(game, state, random));
+      if (!state.is_over()) play(*played[i], state, random_move(*played[i], state, random));
       out.terminated[i] = static_cast<std::uint8_t>(state.is_over());
-      out.rewards[i] = state.is_over() ? static_cast<float>(-sign(margin(game, state))) : 0;
-      if (state.is_over()) state = game.start(random);
-      write_observation(game, state, std::span(out.observations).subspan(i * width, width));
-      write_action_mask(game, state, std::span(out.masks).subspan(i * actions, actions));
+      out.rewards[i] =
+          state.is_over() && played[i] ? static_cast<float>(-sign(margin(*played[i], state))) : 0;
+      if (state.is_over()) state = (played[i] = set.draw(random))->start(random);
+      write_observation(frame, *played[i], state,
+                        std::span(out.observations).subspan(i * width, width));
+      write_action_mask(frame, *played[i], state,
+                        std::span(out.masks).subspan(i * actions, actions));
     }
     return states.size();
   };
 }
 
-Workload buffer_writes(const Game& game, int games) {
-  return [out = StepBuffers(game, games)]() mutable {
+Workload buffer_writes(const Games& set, int games) {
+  return [out = StepBuffers(set.frame(), games)]() mutable {
     std::ranges::fill(out.observations, 1);
     std::ranges::fill(out.masks, 1);
     std::ranges::fill(out.rewards, 0.0F);

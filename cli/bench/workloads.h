@@ -14,11 +14,11 @@
 namespace boxilies {
 
 // Steps: a random legal move in each of `games` games, and then its observation and mask.
-Workload vector_env_steps(const Game& game, int games, int threads, bool packs = false);
+Workload vector_env_steps(const Games& set, int games, int threads, bool packs = false);
 // The same steps through the plain rules.
-Workload plain_steps(const Game& game, int games);
+Workload plain_steps(const Games& set, int games);
 // Only fills the buffers of those steps, which no environment can avoid.
-Workload buffer_writes(const Game& game, int games);
+Workload buffer_writes(const Games& set, int games);
 
 // Those that self-play with `weights` asks in about `seconds`, in full batches.
 class Questions {

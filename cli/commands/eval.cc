@@ -5,7 +5,7 @@
 #include "agents/io/names.h"
 #include "cli/options.h"
 #include "cli/training.h"
-#include "env/io/game_file.h"
+#include "env/io/games_file.h"
 #include "evaluate/matches/records.h"
 #include "evaluate/report/json.h"
 #include "evaluate/report/text.h"
@@ -19,7 +19,9 @@ class EvalCommand : public GameCommand {
   explicit EvalCommand(CLI::App& parser) : GameCommand(parser) {
     add_list("PLAYER", "", names_, kPlayerHelp);
     parser.get_option("PLAYER")->required();
-    add_game();
+    add_game(
+        "A preset or a game file; or a set: any, or a list such as standard,ring (default: the "
+        "bot's own game, else standard)");
     parser.add_flag("--prove", "Walk every line that an opponent could play, and report the worst");
     parser.add_flag("--checkpoints", "Rate and grade each kept checkpoint of a run folder");
     add_player_options();
@@ -47,7 +49,8 @@ class EvalCommand : public GameCommand {
   }
 
   int run() override {
-    game_ = game_for(game_name_, names_, players_);
+    games_ = game_name_ ? load_games(*game_name_) : game_for(game_name_, names_, players_);
+    game_ = games_.largest();
     players_.solver_limits.check_cancelled = execution_.check_cancelled = [] {
       show_life();
       check_stop_signals();
@@ -74,6 +77,7 @@ class EvalCommand : public GameCommand {
   void prove() const {
     refuse("--prove", {"--checkpoints", "--positions", "--mistakes"});
     refuse_match_options("--prove");
+    if (!games_.is_one()) throw InputError("--prove needs one game, and this is a set of games");
     const Line start = parse_position(game_, moves_, deal_for(game_));
     ProofOptions options = {.seat = seat_};
     options.progress = [](int seat, int walked, int openings) {
@@ -91,9 +95,9 @@ class EvalCommand : public GameCommand {
     refuse("--checkpoints",
            {"--moves", "--deal", "--seat", "--mistakes", "--until-decided", "--records"});
     if (names_.size() > 1) throw InputError("--checkpoints takes one run folder");
-    const auto [checkpoints, damaged] = CheckpointSeries(specs_[0].name).players(game_, specs_[0]);
+    const auto [checkpoints, damaged] = CheckpointSeries(specs_[0].name).players(games_, specs_[0]);
     const Comparison comparison =
-        compare_checkpoints(game_, checkpoints, grading_.positions, matches_, execution_);
+        compare_checkpoints(games_, checkpoints, grading_.positions, matches_, execution_);
     Json json = json_of(comparison);
     json["skipped"] = Json::array();
     for (const auto& [path, cause] : damaged) {
@@ -106,33 +110,33 @@ class EvalCommand : public GameCommand {
   void grade() const {
     refuse("grading one player", {"--moves", "--deal", "--seat"});
     refuse_match_options("grading one player");
-    const Grade result = grade_player(game_, entrants()[0].factory, grading_, execution_);
+    const Grade result = grade_player(games_, entrants()[0].factory, grading_, execution_);
     print(0, json_of(game_, result), text_of(game_, result));
   }
 
   void grade_jointly() const {
     refuse("grading several players", {"--moves", "--deal", "--seat", "--mistakes"});
     refuse_match_options("--positions");
-    const JointGrade result = grade_together(game_, entrants(), grading_.positions, execution_);
+    const JointGrade result = grade_together(games_, entrants(), grading_.positions, execution_);
     print_result(json_of(result), text_of(result) + solver_notes());
   }
 
   int play_matches() const {
     refuse("matches", {"--moves", "--deal", "--seat", "--mistakes"});
     const std::vector<Entrant> players = entrants();
-    check_match_options(game_, matches_);
+    check_match_options(games_, matches_);
     std::optional<RecordsFile> records;
     if (records_) records.emplace(*records_, print_note);
     const auto on_game = [&](const std::string& player, const std::string& opponent,
                              const PlayedGame& played) {
-      if (records) records->append(game_, player, opponent, played);
+      if (records) records->append(player, opponent, played);
       report_progress(fmt::format("{} against {}: {} games", player, opponent,
                                   2 * played.pair + played.seat + 1));
     };
     MatchOptions options = matches_;
     options.keeps_cut_short = true;
     catch_stop_signals();
-    const Tournament tournament = play_tournament(game_, players, options, execution_, on_game);
+    const Tournament tournament = play_tournament(games_, players, options, execution_, on_game);
     release_stop_signals();
     print_result(json_of(tournament), text_of(tournament) + solver_notes());
     if (!tournament.failure().empty()) throw InputError(tournament.failure());
@@ -178,7 +182,7 @@ class EvalCommand : public GameCommand {
     std::vector<Entrant> all;
     all.reserve(names_.size());
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      all.push_back({names_[i], load_player(specs_[i], game_)});
+      all.push_back({names_[i], load_player(specs_[i], games_)});
     }
     return all;
   }
@@ -202,7 +206,8 @@ class EvalCommand : public GameCommand {
   GradeOptions grading_;
   MatchOptions matches_;
   std::vector<PlayerSpec> specs_;
-  Game game_ = load_game("standard");
+  Games games_;
+  Game game_;  // Their largest.
 };
 
 const bool kEvalAdded = add_command<EvalCommand>(

@@ -7,6 +7,7 @@
 
 #include "agents/io/bot_file.h"
 #include "cli/console.h"
+#include "env/io/text.h"
 #include "evaluate/report/json.h"
 #include "evaluate/report/text.h"
 #include "train/run/files.h"

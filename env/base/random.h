@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 namespace boxilies {
 
@@ -38,6 +40,11 @@ class Random {
   }
   // Strictly between 0 and 1, so that its logarithm is finite.
   constexpr float uniform() { return (static_cast<float>((*this)() >> 41) + 0.5F) * 0x1p-23F; }
+  // An index, each as likely as its weight, from the running sums of those.
+  int index_by(std::span<const double> sums) {
+    const double point = static_cast<double>((*this)() >> 12) * 0x1p-52 * sums.back();
+    return static_cast<int>(std::ranges::upper_bound(sums, point) - sums.begin());
+  }
   float gumbel() { return -std::log(-std::log(uniform())); }
 
   // Goes on after the next `draws` values.

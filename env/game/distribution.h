@@ -1,17 +1,16 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <type_traits>
 
 #include "env/base/random.h"
-#include "env/game/game.h"
+#include "env/game/frame.h"
+#include "env/game/packed_game.h"
 
 namespace boxilies {
 
 enum class RotationChoice : std::uint8_t { kAny, kHalf, kNone, kAll };
 
-// Games to draw from. docs/training.md explains the settings.
+// Games to draw from. docs/games.md explains the settings.
 struct GameDistribution {
   int min_side = 1;
   int max_side = kMaxBoardSide;
@@ -27,27 +26,16 @@ struct GameDistribution {
   bool operator==(const GameDistribution&) const = default;
 };
 
-// A game with fixed stones. min_side must not be above max_side, and some stones have a weight.
-Game draw_game(const GameDistribution& distribution, Random& random);
+// For these, min_side must not be above max_side, and some stones have a weight.
+
+// It allocates nothing.
+PackedGame draw_game(const GameDistribution& distribution, Random& random);
+// Whether it may draw a game with the same PackedGame::key().
+bool may_draw(const GameDistribution& distribution, const PackedGame& game);
+// The least that holds all its games.
+Frame frame_of(const GameDistribution& distribution);
 
 // A square board with as many standard sets as it takes.
 Game square_game(int side);
-
-// A game with fixed stones in a few bytes, without its stones' names.
-struct PackedGame {
-  explicit PackedGame(const Game& game);
-  PackedGame() = default;
-  // Throws InputError.
-  Game unpack() const;
-
-  Bits holes = 0;
-  std::array<std::array<Stone, kMaxHand>, 2> stones{};
-  std::array<std::uint16_t, 2> hand_sizes{};
-  std::uint16_t columns = 0;
-  std::uint16_t rows = 0;
-  std::uint16_t rotation = 0;
-  std::uint16_t scoring = 0;
-};
-static_assert(std::has_unique_object_representations_v<PackedGame>);
 
 }  // namespace boxilies

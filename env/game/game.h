@@ -19,6 +19,12 @@ constexpr Bits allowed_turns(Rotation rotation) {
   return rotation == Rotation::kHalf ? 0b0101 : 0b0001;
 }
 
+// The rule that allows so many: 4, 2 or 1.
+constexpr Rotation rotation_with(int turns) {
+  if (turns == kSides) return Rotation::kAny;
+  return turns == 2 ? Rotation::kHalf : Rotation::kNone;
+}
+
 // The allowed turns of a stone, without those that show the same arrows as a smaller one.
 constexpr Bits distinct_turns(Stone stone, Rotation rotation) {
   if (stone.turned(1) == stone) return 0b0001;

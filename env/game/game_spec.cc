@@ -22,19 +22,18 @@ void check_whole_sets(const GameSpec& spec, int seat) {
   const Hand& hand = spec.hands[seat];
   const int size = static_cast<int>(hand.size());
   const int sets = (size + kSetSize - 1) / kSetSize;
-  const std::string rule =
+  const char* const rule =
       "; official stones come in whole sets with 1, 2, 3, 4 and 5 arrows (`stone_rule: free` "
       "allows any)";
   std::array<int, kSetSize + 1> seen{};
   for (int slot = 0; slot < size; ++slot) {
     const int total = hand[slot].stone.total();
-    const std::string has = stone_label(spec, seat, slot) + " has " + to_string(total) +
-                            (total == 1 ? " arrow" : " arrows");
-    if (total < 1 || total > kSetSize) throw GameError(has + rule, seat, slot);
-    if (++seen[total] > sets) {
-      const char* const too_many = ", which makes one such stone too many";
-      throw GameError(std::string(has).append(too_many).append(rule), seat, slot);
-    }
+    const bool is_official = total >= 1 && total <= kSetSize;
+    if (is_official && ++seen[total] <= sets) continue;
+    throw GameError(stone_label(spec, seat, slot) + " has " + to_string(total) +
+                        (total == 1 ? " arrow" : " arrows") +
+                        (is_official ? ", which makes one such stone too many" : "") + rule,
+                    seat, slot);
   }
   for (int total = 1; total <= kSetSize; ++total) {
     if (seen[total] < sets) {
@@ -60,12 +59,11 @@ void check_enough_stones(const GameSpec& spec, int open_cells) {
 
 }  // namespace
 
-Hand standard_set() {
-  return {{{1, 0, 0, 0}, ""},
-          {{1, 0, 1, 0}, ""},
-          {{2, 1, 0, 0}, ""},
-          {{1, 1, 1, 1}, ""},
-          {{2, 1, 1, 1}, ""}};
+Hand standard_set(int sets) {
+  Hand hand;
+  for (int slot = 0; slot < sets * kSetSize; ++slot)
+    hand.push_back({kStandardSet[slot % kSetSize], ""});
+  return hand;
 }
 
 void check_spec(const GameSpec& spec) {

@@ -29,7 +29,9 @@ struct NamedStone {
 };
 using Hand = std::vector<NamedStone>;
 
-Hand standard_set();
+inline constexpr std::array<Stone, kSetSize> kStandardSet = {
+    {{1, 0, 0, 0}, {1, 0, 1, 0}, {2, 1, 0, 0}, {1, 1, 1, 1}, {2, 1, 1, 1}}};
+Hand standard_set(int sets = 1);
 
 // What a game file says. The defaults are the standard game.
 struct GameSpec {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,6 +16,10 @@ struct Line {
   State state;
   // The mover's cells before the first move. The rest of a set-up follows from the moves.
   Bits mine_at_start = 0;
+  // Among lines of several games. Null stands for the game of whoever is given the line.
+  std::shared_ptr<const Game> game;
+
+  const Game& game_or(const Game& usual) const { return game ? *game : usual; }
 
   // Above 0 after a set-up.
   int first_ply() const { return state.ply - static_cast<int>(moves.size()); }
@@ -51,7 +56,7 @@ inline State origin_of(const Line& line) {
 
 // The line with only so many of its moves.
 inline Line start_of_line(const Game& game, const Line& line, int moves) {
-  Line start = {.state = origin_of(line)};
+  Line start = {.state = origin_of(line), .game = line.game};
   for (int i = 0; i < moves; ++i) extend(game, start, line.moves[i]);
   return start;
 }

@@ -13,15 +13,8 @@ std::vector<Move> legal_moves(const Game& game, const State& state) {
 }
 
 Move random_move(const Game& game, const State& state, Random& random) {
-  const int cell = nth_member(state.empty, random.below(count(state.empty)));
-  // Drawing again after a masked turn leaves all the others equally likely.
-  while (true) {
-    const int pick = random.below(count(state.my_hand) * kSides);
-    const int slot = nth_member(state.my_hand, pick / kSides);
-    if (contains(game.turns_of(game.my_stone(state, slot)), pick % kSides)) {
-      return {slot, pick % kSides, cell};
-    }
-  }
+  const auto turns_of = [&](int slot) { return game.turns_of(game.my_stone(state, slot)); };
+  return random_move(state.empty, state.my_hand, turns_of, random);
 }
 
 bool is_consistent(const Game& game, const State& state) {

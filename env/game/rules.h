@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -62,11 +63,12 @@ inline int margin_without_captures(const Game& game, const State& state) {
 }
 
 // No final margin is further from zero than this.
+inline int largest_margin(Scoring scoring, int length, int first_hand, int second_hand) {
+  const int unplayed_lead = first_hand - second_hand - length % 2;
+  return length + (scoring == Scoring::kBoard ? 0 : std::max(unplayed_lead, -unplayed_lead));
+}
 inline int largest_margin(const Game& game) {
-  if (game.spec().scoring == Scoring::kBoard) return game.length();
-  const int unplayed_lead = (game.hand_size(0) - placements_of(0, game.length())) -
-                            (game.hand_size(1) - placements_of(1, game.length()));
-  return game.length() + (unplayed_lead < 0 ? -unplayed_lead : unplayed_lead);
+  return largest_margin(game.spec().scoring, game.length(), game.hand_size(0), game.hand_size(1));
 }
 
 // Safe for any move. A turn that repeats a smaller one is not legal.
@@ -80,6 +82,16 @@ inline bool is_legal(const Game& game, const State& state, Move move) {
 std::vector<Move> legal_moves(const Game& game, const State& state);
 
 // Each legal move is equally likely. The game must not be over.
+template <typename TurnsOfSlot>
+Move random_move(Bits empty, Bits hand, const TurnsOfSlot& turns_of, Random& random) {
+  const int cell = nth_member(empty, random.below(count(empty)));
+  // Drawing again after a masked turn leaves all the others equally likely.
+  while (true) {
+    const int pick = random.below(count(hand) * kSides);
+    const int slot = nth_member(hand, pick / kSides);
+    if (contains(turns_of(slot), pick % kSides)) return {slot, pick % kSides, cell};
+  }
+}
 Move random_move(const Game& game, const State& state, Random& random);
 
 // Whether `state` is sound for this game: the check for states that come from outside.

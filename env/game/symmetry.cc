@@ -1,7 +1,8 @@
 #include "env/game/symmetry.h"
 
 #include <optional>
-#include <utility>
+
+#include "env/game/packed_game.h"
 
 namespace boxilies {
 namespace {
@@ -11,13 +12,7 @@ std::optional<Symmetry> board_symmetry(const Game& game, bool mirrors, int turns
   if (turns % 2 == 1 && game.columns() != game.rows()) return std::nullopt;
   Symmetry symmetry{.mirrors = mirrors, .turns = turns};
   for (int cell = 0; cell < game.cells(); ++cell) {
-    int row = cell / game.columns();
-    int column = mirrors ? game.columns() - 1 - cell % game.columns() : cell % game.columns();
-    for (int turn = 0; turn < turns; ++turn) {
-      const int height = turn % 2 == 0 ? game.rows() : game.columns();
-      row = std::exchange(column, height - 1 - row);
-    }
-    const int image = row * game.columns() + column;
+    const int image = image_of_cell(cell, game.rows(), game.columns(), mirrors, turns);
     if (contains(game.open_cells(), cell) != contains(game.open_cells(), image)) {
       return std::nullopt;
     }

@@ -5,16 +5,16 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "env/base/error.h"
+#include "env/base/settings.h"
 #include "env/io/presets.h"
 #include "env/io/text.h"
 
 namespace boxilies {
 namespace {
-
-using Words = std::vector<std::string>;
 
 // In the order of their enums.
 Words rotation_words() { return {"any", "half", "none"}; }
@@ -150,8 +150,32 @@ std::string word_of(Rotation rotation) { return rotation_words()[static_cast<int
 std::string word_of(Scoring scoring) { return scoring_words()[static_cast<int>(scoring)]; }
 std::string word_of(StoneRule rule) { return stone_rule_words()[static_cast<int>(rule)]; }
 
+bool is_set_of_games(const Node& node) {
+  const auto is_of_set = [](const Node& entry) {
+    return entry.key == kGamesKey || entry.key == "count" || entry.key == "exclude" ||
+           entry.key.ends_with("_side");
+  };
+  if (std::ranges::count(node.items, "board", &Node::key) > 0) return false;
+  // A list of stones is none either.
+  const auto is_stone = [](const Node& item) { return item.kind == Node::Kind::kList; };
+  return node.is(kAnyGame) ||
+         (node.kind == Node::Kind::kList ? std::ranges::none_of(node.items, is_stone)
+                                         : std::ranges::any_of(node.items, is_of_set));
+}
+
+Node load_game_document(const std::string& text) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(text, unreadable)) {
+    if (lower_case(text) == kAnyGame) return {.kind = Node::Kind::kText, .scalar = text};
+    const bool has_commas = !text.starts_with('{') && text.find(',') != std::string::npos;
+    if (text.starts_with('[')) return parse_document(text, in_quotes(text));
+    if (has_commas) return parse_document("[" + text + "]", in_quotes(text));
+  }
+  return load_document(PresetKind::kGame, text);
+}
+
 Game load_game(const std::string& preset_or_path) {
-  return read_game(load_document(PresetKind::kGame, preset_or_path));
+  return read_game(load_game_document(preset_or_path));
 }
 
 Game parse_game(std::string_view text, const std::string& source) {
@@ -159,6 +183,7 @@ Game parse_game(std::string_view text, const std::string& source) {
 }
 
 Game read_game(const Node& node, GameSpec base) {
+  if (is_set_of_games(node)) node.refuse("this is a set of games, and here one game is needed");
   GameSpec spec = std::move(base);
   const Node* board = &node;
   std::array<const Node*, 2> hands{};

@@ -13,6 +13,14 @@ namespace boxilies {
 
 inline constexpr std::size_t kMaxNameBytes = 256;
 
+// What stands for a set of games, which games_file.h reads.
+inline constexpr const char* kAnyGame = "any";
+inline constexpr const char* kGamesKey = "games";
+bool is_set_of_games(const Node& node);
+// As load_document(). Unless there is such a file, it also takes `any`, and a list in brackets or
+// with commas.
+Node load_game_document(const std::string& text);
+
 Game load_game(const std::string& preset_or_path);
 // YAML or JSON.
 Game parse_game(std::string_view text, const std::string& source);

@@ -134,4 +134,13 @@ std::optional<std::string> nearest_word(std::string_view word,
   return nearest;
 }
 
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+./:@=,").find(letter) != std::string::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  return "'" + replaced(text, {{"'", "'\\''"}}) + "'";
+}
+
 }  // namespace boxilies

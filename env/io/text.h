@@ -30,4 +30,7 @@ std::optional<double> parse_number(std::string_view text);
 std::optional<std::string> nearest_word(std::string_view word,
                                         std::span<const std::string> candidates);
 
+// `text` as one word of a shell command.
+std::string shell_word(const std::string& text);
+
 }  // namespace boxilies

@@ -4,75 +4,112 @@
 
 namespace boxilies {
 
-LaneRules::LaneRules(Game rules_of)
-    : game(std::move(rules_of)),
-      layout(game),
-      first_observation(layout.size),
+LaneRules::LaneRules(const Games& games)
+    : frame(games.frame()),
+      board(games.board()),
+      layout(frame),
+      first_planes(layout.hands_score + 1),
       // A register's worth of actions must find its choices within 16 bytes.
-      packs_mask_rows(game.cells() < 5 || game.cells() > 16 ||
-                      game.cells() + game.slots() * kSides > kMaskRowBytes) {
-  write_observation(game, game.start(), first_observation);
+      packs_mask_rows(frame.cells() < 5 || frame.cells() > 16 ||
+                      frame.cells() + frame.slots * kSides > kMaskRowBytes) {
+  if (games.is_one()) write_observation(frame.around(frame), board, board.start(), first_planes);
   const auto append = [](BitPlaces& places, int number) {
     places.byte.push_back(static_cast<std::uint8_t>(number / 8));
     places.bit.push_back(static_cast<std::uint8_t>(bit(number % 8)));
   };
   const int spacing = packs_mask_rows ? 1 : 8;
-  const int first_choice = packs_mask_rows ? kMaxCells : game.cells();
-  for (int action = 0; action < game.action_count(); ++action) {
-    append(cell_bits, action % game.cells() * spacing);
-    append(choice_bits, (first_choice + action / game.cells()) * spacing);
+  const int first_choice = packs_mask_rows ? kMaxCells : frame.cells();
+  for (int action = 0; action < frame.action_count(); ++action) {
+    append(cell_bits, action % frame.cells() * spacing);
+    append(choice_bits, (first_choice + action / frame.cells()) * spacing);
   }
 }
 
 Lanes LaneRules::start() const {
-  Lanes lanes{std::vector<Plane>(layout.size)};
+  Lanes lanes{std::vector<Plane>(first_planes.size())};
+  lanes.widths.fill(frame.columns);
   restart(lanes, lowest_bits(kLanes));
   return lanes;
 }
 
+Bits LaneRules::read_set(const Lanes& lanes, int lane, int offset, int size) {
+  Bits members = 0;
+  for (int i = 0; i < size; ++i) members |= Bits{lanes.planes[offset + i][lane]} << i;
+  return members;
+}
+
+Stone LaneRules::read_stone(const Lanes& lanes, int lane, int offset, int index) {
+  const Plane* const sides = &lanes.planes[offset + index * kSides];
+  return {sides[kNorth][lane], sides[kEast][lane], sides[kSouth][lane], sides[kWest][lane]};
+}
+
 State LaneRules::state(const Lanes& lanes, int lane) const {
-  const auto entry = [&](int index) { return lanes.planes[index][lane]; };
-  const auto read_set = [&](int offset, int size) {
-    Bits members = 0;
-    for (int i = 0; i < size; ++i) members |= Bits{entry(offset + i)} << i;
-    return members;
+  const int width = lanes.widths[lane];
+  const auto read_cells = [&](int offset) {
+    Bits cells = read_set(lanes, lane, offset, frame.cells());
+    if (width == frame.columns) return cells;
+    Bits narrow = 0;
+    for (int first = 0; cells != 0; first += width, cells >>= frame.columns) {
+      narrow |= (cells & lowest_bits(width)) << first;
+    }
+    return narrow;
   };
-  State state{.empty = read_set(layout.empty, game.cells()),
-              .mine = read_set(layout.mine, game.cells()),
-              .theirs = read_set(layout.theirs, game.cells()),
-              .my_hand = read_set(layout.my_hand, game.slots()),
-              .their_hand = read_set(layout.their_hand, game.slots()),
+  State state{.empty = read_cells(layout.empty),
+              .mine = read_cells(layout.mine),
+              .theirs = read_cells(layout.theirs),
+              .my_hand = read_set(lanes, lane, layout.my_hand, frame.slots),
+              .their_hand = read_set(lanes, lane, layout.their_hand, frame.slots),
               .deal = lanes.deals[lane]};
   state.ply = count(state.mine | state.theirs);
   for (const int cell : Members(state.mine | state.theirs)) {
-    const int at = layout.arrows + cell * kSides;
-    state.stones[cell] = {entry(at), entry(at + 1), entry(at + 2), entry(at + 3)};
+    state.stones[cell] = read_stone(lanes, lane, layout.arrows, frame.cell_of(width, cell));
   }
-  if (entry(layout.seat) != state.seat()) {
+  if (lanes.planes[layout.seat][lane] != state.seat()) {
     std::swap(state.mine, state.theirs);
     std::swap(state.my_hand, state.their_hand);
   }
   return state;
 }
 
-void LaneRules::set(Lanes& lanes, int lane, const State& state) const {
-  std::vector<std::int8_t> observation(layout.size);
-  write_observation(game, state, observation);
-  for (int i = 0; i < layout.size; ++i) lanes.planes[i][lane] = observation[i];
+void LaneRules::set(Lanes& lanes, int lane, const Game& game, const State& state) const {
+  std::vector<std::int8_t> observation(first_planes.size());
+  write_observation(frame.around(frame), game, state, observation);
+  for (std::size_t i = 0; i < observation.size(); ++i) lanes.planes[i][lane] = observation[i];
   lanes.deals[lane] = state.deal;
+  lanes.widths[lane] = game.columns();
 }
 
-void LaneRules::deal(Lanes& lanes, int lane, std::uint32_t deal) const {
+void LaneRules::lay_out(Lanes& lanes, int lane, const PackedGame& game, std::uint32_t deal) const {
+  // By copies, as a byte that is written might be any of these.
+  const ObservationLayout at = layout;
+  Plane* const planes = lanes.planes.data();
+  for (const int cell : Members(frame.cells_of(game.columns, game.open_cells()))) {
+    planes[at.empty + cell][lane] = 1;
+  }
   for (int seat = 0; seat < 2; ++seat) {
-    Plane* const arrows = &lanes.planes[seat == 0 ? layout.my_arrows : layout.their_arrows];
-    for (int slot = 0; slot < game.slots(); ++slot) {
-      const Stone stone = game.stone(seat, slot, deal);
-      for (int side = 0; side < kSides; ++side) {
-        arrows[slot * kSides + side][lane] = stone.arrows(side);
-      }
+    Plane* arrows = planes + (seat == 0 ? at.my_arrows : at.their_arrows);
+    Plane* held = planes + (seat == 0 ? at.my_hand : at.their_hand);
+    for (const Stone stone : game.hand(seat)) {
+#pragma GCC unroll 4
+      for (int side = 0; side < kSides; ++side) (*arrows++)[lane] = stone.arrows(side);
+      (*held++)[lane] = 1;
     }
   }
+  planes[at.turns][lane] = count(allowed_turns(static_cast<Rotation>(game.rotation)));
+  planes[at.hands_score][lane] = game.scoring;
   lanes.deals[lane] = deal;
+  lanes.widths[lane] = game.columns;
+}
+
+Move LaneRules::random_move(const Lanes& lanes, int lane, Random& random) const {
+  const Rotation rotation = rotation_with(lanes.planes[layout.turns][lane]);
+  return boxilies::random_move(
+      read_set(lanes, lane, layout.empty, frame.cells()),
+      read_set(lanes, lane, layout.my_hand, frame.slots),
+      [&](int slot) {
+        return distinct_turns(read_stone(lanes, lane, layout.my_arrows, slot), rotation);
+      },
+      random);
 }
 
 }  // namespace boxilies

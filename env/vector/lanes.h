@@ -5,7 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "env/game/game.h"
+#include "env/game/games.h"
+#include "env/game/rules.h"
 #include "env/vector/observation.h"
 
 // The rules for many games at once, one game in each byte of a SIMD register. The games are kept as
@@ -25,7 +26,8 @@ struct alignas(kLanes) PerLane : std::array<T, kLanes> {};
 using Plane = PerLane<std::uint8_t>;
 
 struct Lanes {
-  std::vector<Plane> planes;  // One for each entry of the observation.
+  std::vector<Plane> planes;  // One for each entry of the observation, the rules included.
+  std::array<std::uint8_t, kLanes> widths{};  // Of the boards.
   std::array<std::uint32_t, kLanes> deals{};
 };
 
@@ -43,17 +45,22 @@ struct BitPlaces {
   std::vector<std::uint8_t> bit;  // As a mask.
 };
 
-// A span of actions or of output rows covers the first lanes; the rest are left out.
+// A span of actions or of output rows covers the first lanes; the rest are left out. Cells are the
+// frame's, but for those of a State. A hole is a cell that nobody owns and that isn't empty, so
+// each lane can have a board of its own.
 struct LaneRules {
-  explicit LaneRules(Game rules_of);
+  explicit LaneRules(const Games& games);
 
   Lanes start() const;
   State state(const Lanes& lanes, int lane) const;
-  void set(Lanes& lanes, int lane, const State& state) const;
-  // Gives a lane that has just started the stones of `deal`.
-  void deal(Lanes& lanes, int lane, std::uint32_t deal) const;
+  void set(Lanes& lanes, int lane, const Game& game, const State& state) const;
+  // As random_move() of the rules would draw it.
+  Move random_move(const Lanes& lanes, int lane, Random& random) const;
 
+  // To the start of the one game. With a set, the lanes are blank.
   void restart(Lanes& lanes, Bits chosen) const;
+  // After that: gives a lane the start of a game of the set, or the stones of a deal.
+  void lay_out(Lanes& lanes, int lane, const PackedGame& game, std::uint32_t deal) const;
   LaneMoves decode(std::span<const std::int32_t> actions) const;
   Bits legal(const Lanes& lanes, const LaneMoves& moves) const;
   // The chosen moves must be legal. Returns the chosen lanes whose board is now full.
@@ -71,14 +78,19 @@ struct LaneRules {
   void sample(const Lanes& lanes, Bits running, PerLane<std::uint32_t>& counters,
               std::span<std::int32_t> actions) const;
 
-  Game game;
+  Frame frame;
+  Game board;
   ObservationLayout layout;
-  std::vector<std::int8_t> first_observation;
+  std::vector<std::int8_t> first_planes;
   // A game's mask is made from a row of bits: those of the empty cells, then one for each choice.
   // They are packed eight to a byte, with 64 for the cells, unless kMaskRowBytes hold one each.
   bool packs_mask_rows;
   BitPlaces cell_bits;
   BitPlaces choice_bits;
+
+ private:
+  static Bits read_set(const Lanes& lanes, int lane, int offset, int size);
+  static Stone read_stone(const Lanes& lanes, int lane, int offset, int index);
 };
 
 }  // namespace boxilies

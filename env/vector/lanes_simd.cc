@@ -70,13 +70,13 @@ HWY_INLINE Bytes nth_one(const Plane* planes, int size, Bytes rank, int first) {
 
 // As distinct_turns() has it.
 void find_choices(const LaneRules& rules, const Plane* planes, Bits running, Plane* out) {
-  const Bits allowed = allowed_turns(rules.game.spec().rotation);
-  const Bytes quarter_allowed = splat(contains(allowed, 1) ? 1 : 0);
-  const Bytes half_allowed = splat(contains(allowed, 2) ? 1 : 0);
   const ObservationLayout layout = rules.layout;
-  const int slots = rules.game.slots();
+  const int slots = rules.frame.slots;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     const Flags runs = flags_of(running, first);
+    const Bytes allowed = load(planes[layout.turns], first);
+    const Bytes quarter_allowed = ones_where(hn::Eq(allowed, splat(kSides)));
+    const Bytes half_allowed = ones_where(hn::Ne(allowed, splat(1)));
     for (int slot = 0; slot < slots; ++slot) {
       const Plane* const arrows = planes + layout.my_arrows + slot * kSides;
       const Bytes north = load(arrows[kNorth], first);
@@ -103,7 +103,7 @@ HWY_INLINE Stones take_stones(const LaneRules& rules, Plane* planes, Bytes choic
   Plane* const hand = planes + rules.layout.my_hand;
   Plane* const arrows = planes + rules.layout.my_arrows;
   Stones stones = {splat(0), splat(0), splat(0), splat(0)};
-  for (int slot = 0, slots = rules.game.slots(); slot < slots; ++slot) {
+  for (int slot = 0, slots = rules.frame.slots; slot < slots; ++slot) {
     const Bytes taken = hn::VecFromMask(kBytes, hn::Eq(chosen_slot, splat(slot)));
     store(hn::AndNot(taken, load(hand[slot], first)), hand[slot], first);
     HWY_UNROLL(4)
@@ -128,7 +128,7 @@ HWY_INLINE Stones take_stones(const LaneRules& rules, Plane* planes, Bytes choic
 HWY_INLINE void place_stones(const LaneRules& rules, Plane* planes, Stones stones, Bytes target,
                              int first) {
   const ObservationLayout layout = rules.layout;
-  for (const int cell : Members(rules.game.open_cells())) {
+  for (const int cell : Members(rules.board.open_cells())) {
     const Flags here = hn::Eq(target, splat(cell));
     Bytes beaten = splat(0);
     HWY_UNROLL(4)
@@ -136,7 +136,7 @@ HWY_INLINE void place_stones(const LaneRules& rules, Plane* planes, Stones stone
       Plane& plane = planes[layout.arrows + cell * kSides + side];
       const Bytes arrows = load(plane, first);
       store(hn::IfThenElse(here, stones[side], arrows), plane, first);
-      const int other = rules.game.neighbour(cell, side);
+      const int other = rules.board.neighbour(cell, side);
       if (other == kNoCell) continue;
       const Bytes excess = hn::SaturatedSub(stones[opposite(side)], arrows);
       beaten = hn::Or(beaten, hn::IfThenElseZero(hn::Eq(target, splat(other)), excess));
@@ -152,7 +152,7 @@ HWY_INLINE void place_stones(const LaneRules& rules, Plane* planes, Stones stone
 }
 
 void restart(const LaneRules& rules, Plane* planes, Bits chosen) {
-  const std::span<const std::int8_t> start = rules.first_observation;
+  const std::span<const std::int8_t> start = rules.first_planes;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     const Flags flags = flags_of(chosen, first);
     for (std::size_t i = 0; i < start.size(); ++i) {
@@ -165,9 +165,9 @@ void decode(const LaneRules& rules, const std::int32_t* actions, LaneMoves& move
   // A product with the rounded-up reciprocal is the exact quotient for every action number.
   constexpr int kPrecision = 20;
   static_assert(kMaxHand * kSides * kMaxCells * kMaxCells < 1 << kPrecision);
-  const auto cells = hn::Set(kWords, rules.game.cells());
-  const auto reciprocal = hn::Set(kWords, (1 << kPrecision) / rules.game.cells() + 1);
-  const auto last = hn::Set(kWords, rules.game.action_count() - 1);
+  const auto cells = hn::Set(kWords, rules.frame.cells());
+  const auto reciprocal = hn::Set(kWords, (1 << kPrecision) / rules.frame.cells() + 1);
+  const auto last = hn::Set(kWords, rules.frame.action_count() - 1);
   Bits in_range = 0;
   for (int first = 0; first < kLanes; first += kWordLanes) {
     const auto given = hn::LoadU(kWords, actions + first);
@@ -187,9 +187,9 @@ Bits legal(const LaneRules& rules, const Plane* planes, const LaneMoves& moves) 
   Bits found = 0;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     const Bytes playable =
-        pick(choices.data(), rules.game.slots() * kSides, load(moves.choice, first), first);
+        pick(choices.data(), rules.frame.slots * kSides, load(moves.choice, first), first);
     const Bytes empty =
-        pick(planes + rules.layout.empty, rules.game.cells(), load(moves.cell, first), first);
+        pick(planes + rules.layout.empty, rules.frame.cells(), load(moves.cell, first), first);
     found |= bits_of(kBytes, hn::Eq(hn::And(playable, empty), splat(1)), first);
   }
   return found;
@@ -203,7 +203,7 @@ Bits place(const LaneRules& rules, Plane* planes, const LaneMoves& moves, Bits c
     const Stones stones =
         take_stones(rules, planes, hn::Or(load(moves.choice, first), idle), first);
     place_stones(rules, planes, stones, hn::Or(load(moves.cell, first), idle), first);
-    const Bytes empty = sum_of(planes + rules.layout.empty, rules.game.cells(), first);
+    const Bytes empty = sum_of(planes + rules.layout.empty, rules.frame.cells(), first);
     full |= bits_of(kBytes, hn::Eq(empty, splat(0)), first);
   }
   return full & chosen;
@@ -221,10 +221,10 @@ HWY_INLINE void exchange(Plane* left, Plane* right, int size, Bytes where, int f
 
 void turn_view(const LaneRules& rules, Plane* planes, Bits chosen) {
   const ObservationLayout layout = rules.layout;
-  const int slots = rules.game.slots();
+  const int slots = rules.frame.slots;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     const Bytes where = hn::VecFromMask(kBytes, flags_of(chosen, first));
-    exchange(planes + layout.mine, planes + layout.theirs, rules.game.cells(), where, first);
+    exchange(planes + layout.mine, planes + layout.theirs, rules.frame.cells(), where, first);
     exchange(planes + layout.my_arrows, planes + layout.their_arrows, slots * kSides, where, first);
     exchange(planes + layout.my_hand, planes + layout.their_hand, slots, where, first);
     Plane& seat = planes[layout.seat];
@@ -234,14 +234,16 @@ void turn_view(const LaneRules& rules, Plane* planes, Bits chosen) {
 
 void count_margins(const LaneRules& rules, const Plane* planes, std::int8_t* out) {
   const ObservationLayout layout = rules.layout;
-  const int cells = rules.game.cells();
-  const int slots = rules.game.spec().scoring == Scoring::kBoard ? 0 : rules.game.slots();
+  const int cells = rules.frame.cells();
+  const int slots = rules.frame.slots;
   for (int first = 0; first < kLanes; first += kByteLanes) {
-    const Bytes mine = hn::Add(sum_of(planes + layout.mine, cells, first),
-                               sum_of(planes + layout.my_hand, slots, first));
-    const Bytes theirs = hn::Add(sum_of(planes + layout.theirs, cells, first),
-                                 sum_of(planes + layout.their_hand, slots, first));
-    hn::Store(hn::Sub(mine, theirs), kBytes, reinterpret_cast<std::uint8_t*>(out) + first);
+    const Bytes on_board = hn::Sub(sum_of(planes + layout.mine, cells, first),
+                                   sum_of(planes + layout.theirs, cells, first));
+    const Flags hands_score = hn::Eq(load(planes[layout.hands_score], first), splat(1));
+    const Bytes in_hand = hn::Sub(sum_of(planes + layout.my_hand, slots, first),
+                                  sum_of(planes + layout.their_hand, slots, first));
+    hn::Store(hn::Add(on_board, hn::IfThenElseZero(hands_score, in_hand)), kBytes,
+              reinterpret_cast<std::uint8_t*>(out) + first);
   }
 }
 
@@ -251,7 +253,7 @@ void write_observations(const LaneRules& rules, const Plane* planes, std::span<s
 
 void write_packed_observations(const LaneRules& rules, const Plane* planes,
                                std::span<std::uint8_t> out) {
-  constexpr int kWidest = (kMaxCells * (kSides + 3) + 2 * kMaxHand * (kSides + 1) + 2) / 2;
+  constexpr int kWidest = (kMaxCells * (kSides + 3) + 2 * kMaxHand * (kSides + 1) + 4) / 2;
   const int width = rules.layout.packed_size();
   std::array<Plane, kWidest> packed;
   for (int i = 0; i < width; ++i) {
@@ -294,8 +296,8 @@ void write_masks(const LaneRules& rules, const Plane* planes, Bits running,
   constexpr int kWidth = std::max(kMaskRowBytes, kByteLanes);
   static_assert(kMaxCells + kMaxHand * kSides <= kWidth * 8);
   const Plane* const empty = planes + rules.layout.empty;
-  const int cells = rules.game.cells();
-  const int choice_count = rules.game.slots() * kSides;
+  const int cells = rules.frame.cells();
+  const int choice_count = rules.frame.slots * kSides;
   std::array<Plane, kWidth> factors;
   if (rules.packs_mask_rows) {
     Choices choices;
@@ -310,7 +312,7 @@ void write_masks(const LaneRules& rules, const Plane* planes, Bits running,
   }
   // One row more, because the last row's choices are read 16 bytes at a time.
   HWY_ALIGN std::array<std::uint8_t, std::size_t{kLanes + 1} * kWidth> rows;
-  const std::size_t games = out.size() / rules.game.action_count();
+  const std::size_t games = out.size() / rules.frame.action_count();
   write_transposed(factors.data(), kWidth, std::span(rows).first(games * kWidth));
   if (rules.packs_mask_rows) {
     write_bit_pairs<kWidth, true>(rows.data(), rules.cell_bits, rules.choice_bits, out);
@@ -342,7 +344,7 @@ void sample(const LaneRules& rules, const Plane* planes, Bits running,
   Choices choices;
   find_choices(rules, planes, running, choices.data());
   const std::array<const Plane*, 2> sets = {choices.data(), planes + rules.layout.empty};
-  const std::array<int, 2> sizes = {rules.game.slots() * kSides, rules.game.cells()};
+  const std::array<int, 2> sizes = {rules.frame.slots * kSides, rules.frame.cells()};
   std::array<Plane, 2> parts;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     for (int i = 0; i < 2; ++i) store(sum_of(sets[i], sizes[i], first), parts[i], first);
@@ -354,7 +356,7 @@ void sample(const LaneRules& rules, const Plane* planes, Bits running,
       store(hn::IfThenElseZero(flags_of(running, first), index), parts[i], first);
     }
   }
-  const auto cells = hn::Set(kWords, rules.game.cells());
+  const auto cells = hn::Set(kWords, rules.frame.cells());
   for (int first = 0; first < kLanes; first += kWordLanes) {
     const auto choice = hn::PromoteTo(kWords, hn::Load(kWordBytes, &parts[0][first]));
     const auto cell = hn::PromoteTo(kWords, hn::Load(kWordBytes, &parts[1][first]));

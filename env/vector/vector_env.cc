@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <utility>
 
 #include "env/game/notation.h"
@@ -25,8 +26,8 @@ void set_move(LaneMoves& moves, int lane, Move move) {
 
 }  // namespace
 
-VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
-    : rules_(std::move(game)), size_(size), options_(std::move(options)) {
+VectorEnv::VectorEnv(Games games, int size, VectorEnvOptions options)
+    : games_(std::move(games)), rules_(games_), size_(size), options_(std::move(options)) {
   if (size < 1 || size > kMaxVectorEnvSize) {
     throw InputError(
         fmt::format("the number of games must be from 1 to {}, not {}", kMaxVectorEnvSize, size));
@@ -35,11 +36,9 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
     throw InputError(
         fmt::format("threads must be from 1 to {}, not {}", kMaxThreads, options_.threads));
   }
-  if (options_.opponent && options_.seat != Seat::kFirst && rules_.game.length() == 1) {
-    throw InputError("on a board of one cell only the first seat gets a move");
-  }
+  check_seat(games_);
   // The opponent may have to move once more.
-  const int most = std::max(0, rules_.game.length() - (options_.opponent ? 2 : 1));
+  const int most = most_openings(games_.is_one() ? games_.home().length() : frame().cells());
   if (options_.random_openings < 0 || options_.random_openings > most) {
     throw InputError(
         fmt::format("random_openings must be from 0 to {} here, to leave a move, not {}", most,
@@ -54,6 +53,7 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
          .size = std::min(kLanes, size - first),
          .lanes = rules_.start(),
          .randoms = std::vector<Random>(kLanes),
+         .games = std::vector<LaneGame>(games_.is_one() ? 0 : kLanes),
          .histories = std::vector<std::vector<Move>>(options_.keeps_moves ? kLanes : 0),
          .mine_at_start = std::vector<Bits>(options_.keeps_moves ? kLanes : 0)});
   }
@@ -61,7 +61,38 @@ VectorEnv::VectorEnv(Game game, int size, VectorEnvOptions options)
   if (threads > 1) pool_ = std::make_unique<ThreadPool>(threads);
 }
 
-void VectorEnv::set_opponents(const std::map<int, Opponent>& pool) {
+double VectorEnv::bytes_for(const Games& games, int size) {
+  const int history = sizeof(std::vector<Move>) + 2 * sizeof(Move) * games.frame().cells();
+  const std::size_t game = games.is_one() ? 0 : sizeof(LaneGame);
+  return 1.0 * size *
+         static_cast<double>(sizeof(Block) / kLanes + ObservationLayout(games.frame()).size +
+                             history + game);
+}
+
+void VectorEnv::check_seat(const Games& games) const {
+  if (!options_.opponent || options_.seat == Seat::kFirst) return;
+  if (games.is_one() ? games.home().length() > 1 : options_.seat == Seat::kRandom) return;
+  // Such games of a set are drawn again, so there must be others.
+  Random random;
+  for (int trial = 0; trial < 1000; ++trial) {
+    if (games.draw(random)->length() > 1) return;
+  }
+  throw InputError("on a board of one cell only the first seat gets a move");
+}
+
+void VectorEnv::set_games(const Games& games) {
+  if (games_.is_one()) throw InputError("an environment of one game can't take a set of games");
+  const Games framed = games.in(frame());
+  check_seat(framed);
+  if (framed == games_) return;
+  games_ = framed;
+  for (Block& block : blocks_) {
+    for (LaneGame& game : block.games) game.number = -1;
+  }
+}
+
+void VectorEnv::set_opponents(const std::map<int, Opponent>& pool,
+                              std::span<const double> weights) {
   if (!options_.opponent || pool.empty()) {
     throw InputError("an environment has an opponent either always or never");
   }
@@ -72,6 +103,8 @@ void VectorEnv::set_opponents(const std::map<int, Opponent>& pool) {
     }
   }
   opponents_ = std::move(known);
+  opponent_weight_sums_.resize(weights.size());
+  std::partial_sum(weights.begin(), weights.end(), opponent_weight_sums_.begin());
   opponent_pool_.clear();
   for (const auto& [number, opponent] : pool) opponent_pool_.push_back(number);
 }
@@ -113,16 +146,15 @@ void VectorEnv::reset_chosen(std::span<const std::uint8_t> chosen, const Buffers
 void VectorEnv::reset_to(std::span<const Line> lines, const Buffers& out) {
   check_count(lines.size(), "states");
   for (int index = 0; index < size_; ++index) {
-    if (lines[index].state.is_over() || !is_consistent(game(), lines[index].state)) {
+    const Game& game = lines[index].game_or(games_.home());
+    if (lines[index].state.is_over() || !frame().holds(Frame::of(game)) ||
+        !is_consistent(game, lines[index].state)) {
       throw InputError(
           fmt::format("game {}: the state is not an unfinished position of this game", index));
     }
   }
   for_each_block([&](Block& block, int) {
-    for (int lane = 0; lane < block.size; ++lane) {
-      rules_.set(block.lanes, lane, lines[block.first + lane].state);
-      if (options_.keeps_moves) block.keep_history(lane, lines[block.first + lane]);
-    }
+    for (int lane = 0; lane < block.size; ++lane) set(block, lane, lines[block.first + lane]);
     begin_episodes(block, lowest_bits(block.size));
     write_views(block, out);
   });
@@ -155,9 +187,39 @@ State VectorEnv::state(int index) const {
   return rules_.state(blocks_[index / kLanes].lanes, index % kLanes);
 }
 
-Line VectorEnv::line(int index) const {
-  if (!options_.keeps_moves) return {.state = state(index)};
-  return blocks_[index / kLanes].line(index % kLanes, state(index));
+Line VectorEnv::line(int index) {
+  check_ready();
+  return line_in(blocks_[index / kLanes], index % kLanes);
+}
+
+void VectorEnv::describe(std::span<Games::Number> games, std::span<std::int32_t> opponents) const {
+  for (const Block& block : blocks_) {
+    for (int lane = 0; lane < block.size; ++lane) {
+      games[block.first + lane] = block.games.empty() ? 0 : block.games[lane].number;
+      opponents[block.first + lane] = block.opponents[lane];
+    }
+  }
+}
+
+Line VectorEnv::line_in(Block& block, int lane) const {
+  Line line = {.state = rules_.state(block.lanes, lane),
+               .game = block.games.empty() ? games_[0] : block.games[lane].get()};
+  if (options_.keeps_moves) {
+    line.moves = block.histories[lane];
+    line.mine_at_start = block.mine_at_start[lane];
+  }
+  return line;
+}
+
+int VectorEnv::length_of(const Block& block, int lane) const {
+  return block.games.empty() ? rules_.board.length() : count(block.games[lane].packed.open_cells());
+}
+
+void VectorEnv::set(Block& block, int lane, const Line& line) const {
+  const std::shared_ptr<const Game> game = line.game ? line.game : games_[0];
+  rules_.set(block.lanes, lane, *game, line.state);
+  if (!block.games.empty()) block.games[lane] = {-1, PackedGame(*game, line.state.deal), game};
+  if (options_.keeps_moves) block.keep_history(lane, line);
 }
 
 void VectorEnv::check_ready() const {
@@ -185,7 +247,7 @@ void VectorEnv::check_actions(std::span<const std::int32_t> actions) {
   });
   if (!any_refused) return;
 
-  const Block& block = *std::ranges::find_if(blocks_, &Block::refused);
+  Block& block = *std::ranges::find_if(blocks_, &Block::refused);
   const int lane = std::countr_zero(block.refused);
   const int index = block.first + lane;
   if (!contains(block.running, lane)) {
@@ -193,14 +255,17 @@ void VectorEnv::check_actions(std::span<const std::int32_t> actions) {
   }
   if (!contains(block.moves.in_range, lane)) {
     throw InputError(fmt::format("game {}: action {} is out of range; actions are 0 to {}", index,
-                                 actions[index], game().action_count() - 1));
+                                 actions[index], frame().action_count() - 1));
   }
+  const std::shared_ptr<const Game> game = line_in(block, lane).game;
+  const std::optional<Move> move = frame().move_of(*game, actions[index]);
   throw InputError(fmt::format("game {}: action {} ({}) is not legal", index, actions[index],
-                               format_move(game(), game().move_of(actions[index]))));
+                               move ? format_move(*game, *move) : "beyond its board or its hand"));
 }
 
 // Each thread takes one stretch of blocks, so that its games tend to stay in its own cache.
-void VectorEnv::for_each_block(const std::function<void(Block&, int thread)>& work) {
+template <typename Work>
+void VectorEnv::for_each_block(const Work& work) {
   const int parts = pool_ ? pool_->threads() : 1;
   const auto run_part = [&](int part, int thread) {
     const std::size_t end = blocks_.size() * (part + 1) / parts;
@@ -210,7 +275,7 @@ void VectorEnv::for_each_block(const std::function<void(Block&, int thread)>& wo
     }
   };
   if (pool_) {
-    pool_->run_checked(parts, run_part, options_.check_cancelled);
+    pool_->run_checked(parts, std::cref(run_part), options_.check_cancelled);
   } else {
     run_part(0, 0);
   }
@@ -219,9 +284,12 @@ void VectorEnv::for_each_block(const std::function<void(Block&, int thread)>& wo
 void VectorEnv::start(Block& block, Bits chosen, int thread) const {
   if (chosen == 0) return;
   rules_.restart(block.lanes, chosen);
-  if (game().deals_stones()) {
+  if (!block.games.empty()) {
+    for (const int lane : Members(chosen)) draw_game(block, lane);
+  } else if (rules_.board.deals_stones()) {
     for (const int lane : Members(chosen)) {
-      rules_.deal(block.lanes, lane, static_cast<std::uint32_t>(block.randoms[lane]()));
+      const auto deal = static_cast<std::uint32_t>(block.randoms[lane]());
+      rules_.lay_out(block.lanes, lane, PackedGame(rules_.board, deal), deal);
     }
   }
   for (const int lane : Members(options_.keeps_moves ? chosen : 0)) block.histories[lane].clear();
@@ -232,9 +300,23 @@ void VectorEnv::start(Block& block, Bits chosen, int thread) const {
   for (const int lane : Members(chosen)) {
     const int seat = options_.seat == Seat::kRandom ? block.randoms[lane].below(2)
                                                     : static_cast<int>(options_.seat);
-    if (std::ssize(block.histories[lane]) % 2 != seat) opponents_turn |= bit(lane);
+    if (std::ssize(block.histories[lane]) % 2 != seat && length_of(block, lane) > 1)
+      opponents_turn |= bit(lane);
   }
   reply(block, opponents_turn, thread);
+}
+
+void VectorEnv::draw_game(Block& block, int lane) const {
+  auto& [number, packed, game] = block.games[lane];
+  Random& random = block.randoms[lane];
+  std::uint32_t deal = 0;
+  do {
+    number = games_.draw_number(random);
+    game = games_.spec().distribution ? nullptr : games_[number];
+    deal = game && game->deals_stones() ? static_cast<std::uint32_t>(random()) : 0;
+    packed = game ? PackedGame(*game, deal) : games_.packed(number);
+  } while (options_.opponent && options_.seat == Seat::kSecond && length_of(block, lane) == 1);
+  rules_.lay_out(block.lanes, lane, packed, deal);
 }
 
 void VectorEnv::begin_episodes(Block& block, Bits chosen) const {
@@ -243,15 +325,19 @@ void VectorEnv::begin_episodes(Block& block, Bits chosen) const {
   for (const int lane : Members(options_.max_steps > 0 ? chosen : 0)) block.steps[lane] = 0;
   const int opponents = static_cast<int>(opponent_pool_.size());
   for (const int lane : Members(opponents > 0 ? chosen : 0)) {
-    block.opponents[lane] =
-        opponent_pool_[opponents > 1 ? block.randoms[lane].below(opponents) : 0];
+    Random& random = block.randoms[lane];
+    const int drawn = !opponent_weight_sums_.empty()
+                          ? random.index_by(opponent_weight_sums_)
+                          : (opponents > 1 ? random.below(opponents) : 0);
+    block.opponents[lane] = opponent_pool_[drawn];
   }
 }
 
 void VectorEnv::play_openings(Block& block, Bits chosen) const {
   PerLane<int> plies{};
   for (const int lane : Members(chosen)) {
-    plies[lane] = block.randoms[lane].below(options_.random_openings + 1);
+    plies[lane] = block.randoms[lane].below(
+        std::min(options_.random_openings, most_openings(length_of(block, lane))) + 1);
   }
   for (int ply = 0; ply < options_.random_openings; ++ply) {
     LaneMoves moves{};
@@ -259,8 +345,7 @@ void VectorEnv::play_openings(Block& block, Bits chosen) const {
     for (const int lane : Members(chosen)) {
       if (plies[lane] <= ply) continue;
       moving |= bit(lane);
-      set_move(moves, lane,
-               random_move(game(), rules_.state(block.lanes, lane), block.randoms[lane]));
+      set_move(moves, lane, rules_.random_move(block.lanes, lane, block.randoms[lane]));
     }
     play(block, moves, moving);
   }
@@ -279,8 +364,9 @@ void VectorEnv::truncate(Block& block, Bits stepped, const Buffers& out) const {
 // Both return the lanes whose board they filled.
 Bits VectorEnv::play(Block& block, const LaneMoves& moves, Bits chosen) const {
   for (const int lane : Members(options_.keeps_moves ? chosen : 0)) {
-    block.histories[lane].emplace_back(moves.choice[lane] / kSides, moves.choice[lane] % kSides,
-                                       moves.cell[lane]);
+    block.histories[lane].emplace_back(
+        moves.choice[lane] / kSides, moves.choice[lane] % kSides,
+        frame().board_cell_of(block.lanes.widths[lane], moves.cell[lane]));
   }
   return rules_.play(block.lanes, moves, chosen);
 }
@@ -298,12 +384,14 @@ Bits VectorEnv::reply(Block& block, Bits chosen, int thread) const {
     for (const int lane : Members(waiting)) {
       if (block.opponents[lane] != opponent) continue;
       its_games |= bit(lane);
-      lines.push_back(block.line(lane, rules_.state(block.lanes, lane)));
+      lines.push_back(line_in(block, lane));
       seeds.push_back(block.randoms[lane]());
     }
     const std::vector<Move> replies = opponents_.at(opponent)(lines, seeds, thread);
     for (auto move = replies.begin(); const int lane : Members(its_games)) {
-      set_move(moves, lane, *move++);
+      set_move(moves, lane,
+               {move->slot, move->turns, frame().cell_of(block.lanes.widths[lane], move->cell)});
+      ++move;
     }
     waiting ^= its_games;
   }
@@ -354,7 +442,13 @@ void VectorEnv::write_results(const Block& block, Bits full, Bits illegal,
   const int view = options_.opponent ? 1 : -1;
   const PerLane<std::int8_t> margins = rules_.margins(block.lanes);
   for (const int lane : Members(full)) rewards[lane] = reward_for(view * margins[lane]);
-  for (const int lane : Members(illegal)) rewards[lane] = reward_for(-largest_margin(game()));
+  for (const int lane : Members(illegal)) {
+    const PackedGame game =
+        block.games.empty() ? PackedGame(rules_.board) : block.games[lane].packed;
+    rewards[lane] =
+        reward_for(-largest_margin(static_cast<Scoring>(game.scoring), length_of(block, lane),
+                                   game.hand_sizes[0], game.hand_sizes[1]));
+  }
 }
 
 void VectorEnv::write_views(const Block& block, const Buffers& out) const {
@@ -364,7 +458,7 @@ void VectorEnv::write_views(const Block& block, const Buffers& out) const {
   }
   if (!out.masks.empty()) {
     rules_.write_masks(block.lanes, block.running | block.truncated,
-                       block.rows_in(out.masks, game().action_count()));
+                       block.rows_in(out.masks, frame().action_count()));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -34,8 +35,8 @@ enum class IllegalAction : std::uint8_t {
 
 enum class Seat : std::uint8_t { kFirst, kSecond, kRandom };
 
-// One legal move for each line, which depends on that line and its seed alone. Calls with the
-// same `thread` never overlap.
+// One legal move for each line, which depends on that line and its seed alone. With a set, each
+// line has its game. Calls with the same `thread` never overlap.
 using Opponent = std::function<std::vector<Move>(std::span<const Line> lines,
                                                  std::span<const std::uint64_t> seeds, int thread)>;
 
@@ -49,14 +50,16 @@ struct VectorEnvOptions {
   Opponent opponent;
   Seat seat = Seat::kRandom;
   bool packs_observations = false;  // As ObservationLayout says.
-  int random_openings = 0;          // A game starts with up to so many random moves.
-  int max_steps = 0;                // A game is truncated after so many steps; 0: never.
+  // A game starts with up to so many random moves. A short one of a set gets what leaves a move.
+  int random_openings = 0;
+  int max_steps = 0;         // A game is truncated after so many steps; 0: never.
   bool keeps_moves = false;  // Even without an opponent to see them. It slows a step a little.
   CancelCheck check_cancelled = never_cancelled;  // While the caller's thread waits for others.
 };
 
 // Steps many games into buffers that the caller owns. Each game has its own random numbers, so
-// neither the number of threads nor the rest of the batch affects it.
+// neither the number of threads nor the rest of the batch affects it. With a set, each episode
+// draws its game, and observations and actions are those of the frame.
 //
 // Bad input throws InputError, which names the game's index, before any game has changed.
 class VectorEnv {
@@ -73,23 +76,29 @@ class VectorEnv {
     std::span<std::uint8_t> truncated;
   };
 
-  VectorEnv(Game game, int size, VectorEnvOptions options = {});
+  VectorEnv(Games games, int size, VectorEnvOptions options = {});
+  // From above, and without the caller's buffers.
+  static double bytes_for(const Games& games, int size);
 
-  const Game& game() const { return rules_.game; }
+  const Games& games() const { return games_; }
+  const Frame& frame() const { return rules_.frame; }
+  // For an environment of a set. Each episode that starts from now on draws one of these.
+  void set_games(const Games& games);
   int size() const { return size_; }
   int observation_bytes() const {
     return options_.packs_observations ? rules_.layout.packed_size() : rules_.layout.size;
   }
 
   // For an environment that has an opponent, whose number is 0. Each game that starts from now on
-  // draws one of these. A number names one opponent for good, also in what save() gives.
-  void set_opponents(const std::map<int, Opponent>& pool);
+  // draws one of these. A number names one opponent for good, also in what save() gives. The
+  // weights are in the order of the numbers, and equal if there are none.
+  void set_opponents(const std::map<int, Opponent>& pool, std::span<const double> weights = {});
   // Those, and the earlier ones that still had a game to finish.
   std::vector<int> opponent_numbers() const;
 
   // Takes effect when the game next draws a number, which is usually at a reset.
   void seed(int index, std::uint64_t seed);
-  // Game i starts as game.start(random) with Random(seeds[i]).
+  // Game i starts as games.draw(random)->start(random) with Random(seeds[i]).
   void reset(std::span<const std::uint64_t> seeds, const Buffers& out);
   // Starts the games where `chosen` is not 0; their random numbers go on.
   void reset_chosen(std::span<const std::uint8_t> chosen, const Buffers& out);
@@ -102,18 +111,32 @@ class VectorEnv {
   // its own, so sampling changes no deal and no reply.
   void sample_actions(std::span<std::int32_t> actions);
   State state(int index) const;
-  // Without its moves, unless they are kept.
-  Line line(int index) const;
+  // With its game, but without its moves unless they are kept.
+  Line line(int index);
+  // For each game its number in games(), or -1 if it didn't come from there; and its opponent's.
+  void describe(std::span<Games::Number> games, std::span<std::int32_t> opponents) const;
 
-  // The games and their random numbers, for an environment of the same game and size. A game whose
-  // opponent is not known there goes on against the first of its pool.
-  std::string save() const;
+  // The games and their random numbers, for an environment of the same size, and the same game or
+  // frame. A game whose opponent is not known there goes on against the first of its pool.
+  std::string save();
   void restore(std::string_view saved);
 
   // False before the first reset, and after a call that the opponent broke off with an exception.
   bool is_ready() const { return ready_; }
 
  private:
+  // What a lane plays, of a set.
+  struct LaneGame {
+    const std::shared_ptr<const Game>& get() {
+      if (!game) game = std::make_shared<const Game>(packed.unpack());
+      return game;
+    }
+
+    Games::Number number = -1;
+    PackedGame packed;
+    std::shared_ptr<const Game> game;  // One that was drawn is made only when it is asked for.
+  };
+
   struct Block {
     int first = 0;  // The index of the game in lane 0.
     int size = 0;
@@ -124,6 +147,7 @@ class VectorEnv {
     Bits refused = 0;  // The lanes whose action is an error.
     PerLane<std::uint32_t> samplers{};
     std::vector<Random> randoms;
+    std::vector<LaneGame> games;               // By lane. Empty for one game.
     std::vector<std::vector<Move>> histories;  // By lane. Empty unless they are kept.
     std::vector<Bits> mine_at_start;           // The same. See Line.
     PerLane<int> opponents{};
@@ -133,9 +157,6 @@ class VectorEnv {
       histories[lane] = line.moves;
       mine_at_start[lane] = origin_of(line).mine;
     }
-    Line line(int lane, const State& state) const {
-      return {histories[lane], state, mine_at_start[lane]};
-    }
     Bits finished() const { return lowest_bits(size) & ~running; }
     template <typename T>
     std::span<T> rows_in(std::span<T> all, std::size_t width = 1) const {
@@ -143,11 +164,19 @@ class VectorEnv {
     }
   };
 
+  int most_openings(int length) const { return std::max(0, length - (options_.opponent ? 2 : 1)); }
+  void check_seat(const Games& games) const;
   void check_ready() const;
   void check_count(std::size_t given, const char* what) const;
   void check_actions(std::span<const std::int32_t> actions);
-  void for_each_block(const std::function<void(Block&, int thread)>& work);
+  // Calls work(block, thread).
+  template <typename Work>
+  void for_each_block(const Work& work);
+  Line line_in(Block& block, int lane) const;
+  int length_of(const Block& block, int lane) const;
+  void set(Block& block, int lane, const Line& line) const;
   void start(Block& block, Bits chosen, int thread) const;
+  void draw_game(Block& block, int lane) const;
   void begin_episodes(Block& block, Bits chosen) const;
   void play_openings(Block& block, Bits chosen) const;
   void truncate(Block& block, Bits stepped, const Buffers& out) const;
@@ -157,11 +186,16 @@ class VectorEnv {
   void write_results(const Block& block, Bits full, Bits illegal, const Buffers& out) const;
   void write_views(const Block& block, const Buffers& out) const;
 
+  std::string saved_games() const;
+  std::vector<LaneGame> read_saved_games(std::string_view& saved) const;
+
+  Games games_;
   LaneRules rules_;
   int size_;
   VectorEnvOptions options_;
   std::map<int, Opponent> opponents_;
   std::vector<int> opponent_pool_;
+  std::vector<double> opponent_weight_sums_;
   std::vector<Block> blocks_;
   std::unique_ptr<ThreadPool> pool_;  // Null for one thread.
   bool ready_ = false;

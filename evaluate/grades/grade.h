@@ -17,14 +17,14 @@ struct GradeOptions {
 };
 
 struct Grade {
-  int first_ply = 0;  // Above 0 on a board beyond the solver: only the late game is graded.
+  int first_ply = 0;  // As in Positions.
   TestResult random_play;
   // Absent if the player can't play the early game: `perfect` on a large board.
   std::optional<TestResult> own_games;
 };
 
-Grade grade_player(const Game& game, const PlayerFactory& player, const GradeOptions& options = {},
-                   const ExecutionOptions& execution = {});
+Grade grade_player(const Games& games, const PlayerFactory& player,
+                   const GradeOptions& options = {}, const ExecutionOptions& execution = {});
 
 // Several players on the same positions from random play.
 struct JointGrade {
@@ -33,12 +33,8 @@ struct JointGrade {
   int first_ply = 0;  // As in Grade.
 };
 
-JointGrade grade_together(const Game& game, std::span<const Entrant> players, int positions,
+JointGrade grade_together(const Games& games, std::span<const Entrant> players, int positions,
                           const ExecutionOptions& execution = {});
-
-// At most about `positions` different ones that random play reaches, from `first_ply` on.
-std::vector<Line> random_positions(const Game& game, int first_ply, int positions,
-                                   const ExecutionOptions& execution);
 
 struct Comparison {
   // Of the checkpoints in their order, then `random`. Only the checkpoints are rated, with the
@@ -51,7 +47,7 @@ struct Comparison {
   int best = 0;
 };
 
-Comparison compare_checkpoints(const Game& game, std::span<const Entrant> checkpoints,
+Comparison compare_checkpoints(const Games& games, std::span<const Entrant> checkpoints,
                                int positions = GradeOptions().positions,
                                const MatchOptions& matches = {},
                                const ExecutionOptions& execution = {});

@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "evaluate/execution.h"
+#include "evaluate/game_draws.h"
 #include "evaluate/statistics/estimate.h"
 
 namespace boxilies {
 
-// How a player's moves compare with the truth.
+// How a player's moves compare with the truth. Over a set, the intervals count games.
 struct Metrics {
   int positions = 0;
+  int games = 0;  // That those are from.
   // Of the positions with both a winning and a losing move, the share where it picks a winning one.
   Estimate keeps_win;
   Estimate best_margin;  // The share of its moves that have the best margin.
@@ -33,11 +35,13 @@ struct Mistake {
 struct GradedMove {
   std::optional<bool> keeps_win;  // Absent unless there is both a winning and a losing move.
   int margin_lost = 0;
+  int game = 0;  // Counted through the test set.
 };
 
 struct TestResult {
   Metrics overall;
   std::map<int, Metrics> by_ply;
+  Breakdown<Metrics> breakdown;   // Only over a set.
   std::vector<Mistake> worst;     // Those that change the winner come first.
   std::vector<GradedMove> moves;  // One for each position.
 };
@@ -57,14 +61,17 @@ MetricsDifference difference_of(const TestResult& player, const TestResult& othe
 // what it has solved, so only the first grading is slow.
 class TestSet {
  public:
-  TestSet(Game game, const std::vector<Line>& positions);
+  // Those of one game must stand together, and share its object.
+  TestSet(Games games, const std::vector<Line>& positions);
 
   // Lists at most `mistakes` of them.
   TestResult grade(const PlayerFactory& player, int mistakes, const ExecutionOptions& execution);
 
  private:
+  class Solvers;
   struct Case {
     Line position;
+    int game = 0;
     std::optional<int> best_margin;
     bool decisive = false;       // It has both a winning and a losing move.
     std::map<int, int> margins;  // By action, of the moves that players have tried.
@@ -75,11 +82,11 @@ class TestSet {
     int margin = 0;
   };
 
-  Answer check(Case& solved, const Choice& choice, Solver& solver) const;
+  static Answer check(Case& solved, const Choice& choice, Solver& solver);
   static Metrics metrics_of(const std::vector<Answer>& answers);
-  std::vector<Mistake> worst_of(std::vector<Answer> answers, int number, Solver& solver) const;
+  std::vector<Mistake> worst_of(std::vector<Answer> answers, int number, Solvers& solvers) const;
 
-  Game game_;
+  Games games_;
   std::vector<Case> cases_;
 };
 

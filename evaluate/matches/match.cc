@@ -21,21 +21,37 @@ constexpr int kPairsInFirstRound = 16;
 // Each player gets a move of its own.
 int most_opening_plies(const Game& game) { return std::max(0, game.length() - 2); }
 
+int opening_plies_in(const Game& game, const MatchOptions& options) {
+  return std::min(options.opening_plies.value_or(usual_opening_plies(game, options.openings)),
+                  most_opening_plies(game));
+}
+
+Tally tally_by_game(const Match& match, int DrawnPair::* result) {
+  Tally tally;
+  for (const DrawnPair& pair : match.drawn_pairs) tally.add(pair.*result, pair.game);
+  return tally;
+}
+
+int effective_pairs(const Match& match, const Tally& by_game) {
+  return by_game.clusters() > 1 ? static_cast<int>(by_game.effective_samples())
+                                : match.independent_pairs();
+}
+
 // Plays a match in rounds, and counts its games in order.
 class Referee {
  public:
-  Referee(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+  Referee(const Games& games, const PlayerFactory& player, const PlayerFactory& opponent,
           const MatchOptions& options, const ExecutionOptions& execution)
-      : game_(game),
+      : set_(games),
+        largest_(games.largest()),
+        draws_(games),
         options_(options),
         execution_(execution),
         players_(execution, player),
         opponents_(execution, opponent) {
     match_.openings = options.openings;
-    match_.largest_margin = largest_margin(game);
-    match_.opening_plies =
-        std::min(options.opening_plies.value_or(usual_opening_plies(game, options.openings)),
-                 most_opening_plies(game));
+    match_.largest_margin = largest_margin(largest_);
+    match_.opening_plies = opening_plies_in(largest_, options);
   }
 
   Match run() {
@@ -63,16 +79,49 @@ class Referee {
     }
   }
 
+  std::vector<Line> draw_lines(int pairs, const ExecutionOptions& round) {
+    // By game, the pairs that drew it.
+    std::map<int, std::pair<std::shared_ptr<const Game>, std::vector<int>>> drawn;
+    Random random(round.seed);
+    for (int pair = 0; pair < pairs; ++pair) {
+      const std::shared_ptr<const Game>& game = draws_.draw(random);
+      auto& [own, its_pairs] =
+          drawn[numbers_.try_emplace(game.get(), numbers_.size()).first->second];
+      own = game;
+      its_pairs.push_back(pair);
+    }
+    std::vector<Line> lines(pairs);
+    const auto open = [&](int number, const ExecutionOptions& execution) {
+      const auto& [game, its_pairs] = drawn.at(number);
+      const int count = static_cast<int>(its_pairs.size());
+      for (auto pair = its_pairs.begin();
+           Line& line : draw_openings(*game, options_.openings, count,
+                                      opening_plies_in(*game, options_), execution)) {
+        line.game = game;
+        lines[*pair++] = std::move(line);
+      }
+    };
+    if (set_.is_one()) {
+      open(0, round);
+      return lines;
+    }
+    run_tasks(round, static_cast<int>(numbers_.size()), [&](int number, int /*thread*/) {
+      if (drawn.contains(number))
+        open(number, {derive_seed(round.seed, number), 1, round.check_cancelled});
+    });
+    return lines;
+  }
+
   void play_round(int pairs, std::uint64_t seed) {
     const ExecutionOptions round = {seed, execution_.threads, execution_.check_cancelled};
-    games_[0] = games_[1] =
-        draw_openings(game_, options_.openings, pairs, match_.opening_plies, round);
+    games_[0] = games_[1] = draw_lines(pairs, round);
     counted_ = 0;
-    match_.is_one_pair = match_.opening_plies == 0 && !game_.deals_stones() &&
+    match_.is_one_pair = match_.opening_plies == 0 && !largest_.deals_stones() &&
+                         (set_.listed_numbers().size() == 1 || set_.size() == 1) &&
                          players_[0].is_deterministic() && opponents_[0].is_deterministic();
-    const int batch =
-        std::min({kPairsPerStream, kMovesPerBatch / game_.length(), (pairs - 1) / round.threads + 1,
-                  players_[0].largest_batch(), opponents_[0].largest_batch()});
+    const int batch = std::min({kPairsPerStream, kMovesPerBatch / set_.usual_length(),
+                                (pairs - 1) / round.threads + 1, players_[0].largest_batch(),
+                                opponents_[0].largest_batch()});
     try {
       run_tasks(round, 2 * ((pairs - 1) / batch + 1), [&](int task, int thread) {
         const int first = task / 2 * batch;
@@ -99,7 +148,7 @@ class Referee {
     if (seat == 1) std::swap(seated[0], seated[1]);
     const auto place = games_[seat].begin() + first;
     std::vector<Line> lines(place, place + size);
-    play_out(game_, seated, lines, seed_of, execution_.check_cancelled);
+    play_out(largest_, seated, lines, seed_of, execution_.check_cancelled);
 
     const std::lock_guard lock(mutex_);
     std::ranges::move(lines, place);
@@ -113,23 +162,33 @@ class Referee {
 
   void count_next_game() {
     const Line& line = next_game();
+    const Game& game = *line.game;
     const int seat = counted_ % 2;
     if (options_.on_game) {
-      options_.on_game({line, pairs_before_ + counted_ / 2, seat, match_.opening_plies});
+      options_.on_game(
+          {line, pairs_before_ + counted_ / 2, seat, opening_plies_in(game, options_)});
     }
-    const int margin = margin_for(game_, line.state, seat);
+    const int margin = margin_for(game, line.state, seat);
     match_.by_seat[seat].add(margin);
-    seen_games_.insert(line_key(game_, line));
+    seen_games_.insert(line_key(game, line) ^ game.key());
     match_.distinct_games = static_cast<int>(seen_games_.size());
 
     const Line& other = games_[0][counted_ / 2];
     if (seat == 0 || !other.state.is_over()) return;
-    const int other_margin = margin_for(game_, other.state, 0);
-    ++match_.pairs[2 + sign(margin) + sign(other_margin)];
+    const int other_margin = margin_for(game, other.state, 0);
+    const int half_points = 2 + sign(margin) + sign(other_margin);
+    ++match_.pairs[half_points];
     ++match_.margins[margin + other_margin];
+    if (set_.is_one()) return;
+    match_.drawn_pairs.push_back(
+        {numbers_.at(&game), GameClass(game), half_points, margin + other_margin});
+    match_.largest_margin = std::max(match_.largest_margin, largest_margin(game));
   }
 
-  const Game& game_;
+  const Games& set_;
+  Game largest_;
+  GameDraws draws_;
+  std::map<const Game*, int> numbers_;  // In the order in which they came up.
   const MatchOptions& options_;
   const ExecutionOptions& execution_;
   PerThread<Player> players_;
@@ -151,16 +210,37 @@ Record Match::total() const {
 }
 
 Estimate Match::score() const {
-  Estimate score = score_of(pairs, independent_pairs(), decision && !is_one_pair);
+  const Tally by_game = tally_by_game(*this, &DrawnPair::half_points);
+  Estimate score = score_of(pairs, effective_pairs(*this, by_game), decision && !is_one_pair);
   score.samples *= 2;
-  return score;
+  return by_game.clusters() > 1 ? allowing_for_another(score, by_game.clusters()) : score;
 }
 
 Estimate Match::margin() const {
-  return margin_of(margins, largest_margin, independent_pairs(), decision && !is_one_pair);
+  return margin_of(margins, largest_margin,
+                   effective_pairs(*this, tally_by_game(*this, &DrawnPair::margins)),
+                   decision && !is_one_pair);
 }
 
-void check_match_options(const Game& game, const MatchOptions& options) {
+int Match::games_of_set() const { return tally_by_game(*this, &DrawnPair::margins).clusters(); }
+
+Breakdown<Match> Match::breakdown() const {
+  return break_down(drawn_pairs, std::mem_fn(&DrawnPair::kind),
+                    [&](const std::vector<DrawnPair>& some) {
+                      Match part = {.drawn_pairs = some,
+                                    .largest_margin = largest_margin,
+                                    .is_one_pair = is_one_pair,
+                                    .decision = decision};
+                      for (const DrawnPair& pair : some) {
+                        ++part.pairs[pair.half_points];
+                        ++part.margins[pair.margins];
+                      }
+                      return part;
+                    });
+}
+
+void check_match_options(const Games& games, const MatchOptions& options) {
+  const Game game = games.largest();
   if (options.most_games() < 1) throw InputError("a match needs at least one game");
   const int usual = usual_opening_plies(game, options.openings);
   const int plies = options.opening_plies.value_or(usual);
@@ -175,10 +255,10 @@ void check_match_options(const Game& game, const MatchOptions& options) {
   }
 }
 
-Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+Match play_match(const Games& games, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options, const ExecutionOptions& execution) {
-  check_match_options(game, options);
-  return Referee(game, player, opponent, options, execution).run();
+  check_match_options(games, options);
+  return Referee(games, player, opponent, options, execution).run();
 }
 
 }  // namespace boxilies

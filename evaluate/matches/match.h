@@ -6,9 +6,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "agents/player.h"
 #include "evaluate/execution.h"
+#include "evaluate/game_draws.h"
 #include "evaluate/matches/openings.h"
 #include "evaluate/statistics/estimate.h"
 #include "evaluate/statistics/pentanomial.h"
@@ -19,7 +21,7 @@ inline constexpr int kUsualGames = 200;
 inline constexpr int kUsualGamesUntilDecided = 10'000;
 
 struct PlayedGame {
-  Line line;
+  Line line;     // With its game.
   int pair = 0;  // From 0. Its two games share their opening.
   int seat = 0;  // The player's.
   int opening_plies = 0;
@@ -27,7 +29,7 @@ struct PlayedGame {
 
 struct MatchOptions {
   std::optional<int> games;          // Rounded up to even: each opening is played from both seats.
-  std::optional<int> opening_plies;  // It must leave each player a move.
+  std::optional<int> opening_plies;  // It must leave each player a move, in a set's largest game.
   OpeningKind openings = OpeningKind::kRandom;
   bool until_decided = false;    // Then `games` is the cap.
   bool keeps_cut_short = false;  // Then Cancelled ends the match, and not the call.
@@ -50,35 +52,47 @@ struct Record {
   bool operator==(const Record&) const = default;
 };
 
+// Of a match over a set, where each pair draws its game.
+struct DrawnPair {
+  int game = 0;  // Counted through the match.
+  GameClass kind;
+  int half_points = 0;
+  int margins = 0;
+};
+
 // From the view of the player, not the opponent.
 struct Match {
   std::array<Record, 2> by_seat;  // When it moved first, and second.
   int distinct_games = 0;
   Pentanomial pairs{};
   std::map<int, int> margins;  // How many pairs had each sum of their two margins.
+  std::vector<DrawnPair> drawn_pairs;
   int largest_margin = 1;
   // Nothing was drawn: no opening, no deal and no move. So all its pairs are one and the same.
   bool is_one_pair = false;
   OpeningKind openings = OpeningKind::kRandom;
-  int opening_plies = 0;
+  int opening_plies = 0;             // A short game of a set may have fewer.
   std::optional<Decision> decision;  // With until_decided.
   std::string failure;               // Why an engine ended it early; else empty.
   bool is_cut_short = false;         // By Cancelled. It has the games that were finished.
 
   Record total() const;
   // Its share of the points, and its mean margin. Pairs are drawn independently, so all count, even
-  // those that come out alike.
+  // those that come out alike. Over a set, the intervals count its games.
   Estimate score() const;
   Estimate margin() const;
   int independent_pairs() const {
     return is_one_pair ? std::min(1, pairs_in(pairs)) : pairs_in(pairs);
   }
+  // Over a set: how many of its games came up, and the scores and margins of their classes.
+  int games_of_set() const;
+  Breakdown<Match> breakdown() const;
 };
 
 // Throws InputError.
-void check_match_options(const Game& game, const MatchOptions& options);
+void check_match_options(const Games& games, const MatchOptions& options);
 
-Match play_match(const Game& game, const PlayerFactory& player, const PlayerFactory& opponent,
+Match play_match(const Games& games, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options = {}, const ExecutionOptions& execution = {});
 
 }  // namespace boxilies

@@ -152,7 +152,7 @@ std::vector<Estimate> fit_elo(int players, std::span<const Pairing> pairings, in
   return ratings;
 }
 
-Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
+Tournament play_tournament(const Games& games, std::span<const Entrant> entrants,
                            const MatchOptions& options, const ExecutionOptions& execution,
                            const GameListener& on_game) {
   const int players = static_cast<int>(entrants.size());
@@ -173,7 +173,7 @@ Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
         heard.on_game = std::bind_front(on_game, entrants[player].name, entrants[opponent].name);
       }
       tournament.pairings.push_back({player, opponent,
-                                     play_match(game, entrants[player].factory,
+                                     play_match(games, entrants[player].factory,
                                                 entrants[opponent].factory, heard, own_openings)});
       const Match& match = tournament.pairings.back().match;
       const bool is_last = player == players - 2;

@@ -46,7 +46,7 @@ struct Tournament {
 using GameListener = std::function<void(const std::string&, const std::string&, const PlayedGame&)>;
 
 // Up to eight entrants all play one another. With more, each plays those 1, 2, 4, 8... places away.
-Tournament play_tournament(const Game& game, std::span<const Entrant> entrants,
+Tournament play_tournament(const Games& games, std::span<const Entrant> entrants,
                            const MatchOptions& options = {}, const ExecutionOptions& execution = {},
                            const GameListener& on_game = nullptr);
 

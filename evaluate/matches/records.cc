@@ -36,9 +36,10 @@ RecordsFile::RecordsFile(std::filesystem::path path, const Notice& notice)
   }
 }
 
-void RecordsFile::append(const Game& game, const std::string& player, const std::string& opponent,
+void RecordsFile::append(const std::string& player, const std::string& opponent,
                          const PlayedGame& played) const {
   using nlohmann::ordered_json;
+  const Game& game = *played.line.game;
   const State& end = played.line.state;
   const ordered_json record = {
       {"game", ordered_json::parse(game_to_json(game.dealt(end.deal).spec()))},

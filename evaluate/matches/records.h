@@ -17,7 +17,7 @@ class RecordsFile {
   // anything else, is being written by another match, or can't be written.
   RecordsFile(std::filesystem::path path, const Notice& notice);
 
-  void append(const Game& game, const std::string& player, const std::string& opponent,
+  void append(const std::string& player, const std::string& opponent,
               const PlayedGame& played) const;
 
  private:

@@ -12,8 +12,21 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json metrics_json(const Metrics& metrics, Json json = Json::object()) {
+// `json_of_part` adds to the object that it is given.
+template <typename Result, typename JsonOf>
+void add_breakdown(Json& json, const Breakdown<Result>& breakdown, const JsonOf& json_of_part) {
+  for (const auto& [size, part] : breakdown.by_size) {
+    json["by_size"].push_back(json_of_part(part, {{"size", size}}));
+  }
+  for (const auto& [stones, part] : breakdown.by_stones) {
+    json["by_stones"].push_back(
+        json_of_part(part, {{"stones", kStoneKindWords[static_cast<int>(stones)]}}));
+  }
+}
+
+Json metrics_json(const Metrics& metrics, Json json, bool is_of_set = false) {
   json["positions"] = metrics.positions;
+  if (is_of_set) json["games"] = metrics.games;
   json["keeps_win"] = json_of(metrics.keeps_win);
   json["best_margin"] = json_of(metrics.best_margin);
   json["margin_lost"] = json_of(metrics.margin_lost);
@@ -22,19 +35,29 @@ Json metrics_json(const Metrics& metrics, Json json = Json::object()) {
   return json;
 }
 
-Json test_result_json(const Game& game, const TestResult& result) {
-  Json json = metrics_json(result.overall);
+Json overall_json(const TestResult& result, Json json = Json::object()) {
+  json = metrics_json(result.overall, json, !result.breakdown.by_size.empty());
+  add_breakdown(json, result.breakdown, [](const Metrics& part, const Json& label) {
+    return metrics_json(part, label, true);
+  });
+  return json;
+}
+
+Json test_result_json(const Game& usual, const TestResult& result) {
+  Json json = overall_json(result);
   json["by_ply"] = json["mistakes"] = Json::array();
   for (const auto& [ply, metrics] : result.by_ply) {
     json["by_ply"].push_back(metrics_json(metrics, {{"ply", ply}}));
   }
   for (const Mistake& mistake : result.worst) {
+    const Game& game = mistake.position.game_or(usual);
     Json entry = {{"moves", format_position(game, mistake.position)},
                   {"played", format_move(game, mistake.played)},
                   {"played_margin", mistake.played_margin},
                   {"best", format_move(game, mistake.best)},
                   {"best_margin", mistake.best_margin}};
     if (game.deals_stones()) entry["deal"] = mistake.position.state.deal;
+    if (mistake.position.game) entry["game"] = Json::parse(game_to_json(game.spec()));
     json["mistakes"].push_back(entry);
   }
   return json;
@@ -148,6 +171,14 @@ Json json_of(const Match& match) {
                {"first", json_of(match.by_seat[0])},   {"second", json_of(match.by_seat[1])},
                {"margin", json_of(match.margin())},    {"openings", word_of(match.openings)},
                {"pairs", pairs_in(match.pairs)},       {"pentanomial", match.pairs}};
+  if (!match.drawn_pairs.empty()) json["games_of_set"] = match.games_of_set();
+  add_breakdown(json, match.breakdown(), [](const Match& part, Json label) {
+    label.update({{"games", 2 * pairs_in(part.pairs)},
+                  {"games_of_set", part.games_of_set()},
+                  {"score", json_of(part.score())},
+                  {"margin", json_of(part.margin())}});
+    return label;
+  });
   if (match.decision) {
     constexpr std::array kDecisions = {"undecided", "stronger", "weaker", "equal"};
     json["decision"] = {{"result", kDecisions[static_cast<int>(*match.decision)]},
@@ -191,7 +222,7 @@ Json json_of(const JointGrade& grade) {
   Json json = {{"late_game_only", first_ply > 0}, {"first_ply", first_ply}};
   json["players"] = json["differences"] = Json::array();
   for (std::size_t i = 0; i < names.size(); ++i) {
-    json["players"].push_back(metrics_json(results[i].overall, {{"player", names[i]}}));
+    json["players"].push_back(overall_json(results[i], {{"player", names[i]}}));
     for (std::size_t other = i + 1; other < names.size(); ++other) {
       const MetricsDifference difference = difference_of(results[i], results[other]);
       json["differences"].push_back({{"player", names[i]},

@@ -11,6 +11,8 @@
 #include "env/game/notation.h"
 #include "env/game/position_text.h"
 #include "env/io/drawing.h"
+#include "env/io/game_file.h"
+#include "env/io/text.h"
 
 namespace boxilies {
 namespace {
@@ -21,8 +23,24 @@ std::size_t letters_in(const std::string& text) {
   return text.size() - std::ranges::count_if(text, continues_character);
 }
 
-std::string late_game_note(int first_ply) {
+// Calls visit(label, part).
+template <typename Result, typename Visit>
+void for_each_part(const Breakdown<Result>& breakdown, const Visit& visit) {
+  for (const auto& [size, part] : breakdown.by_size)
+    visit(fmt::format("longer side {}", size), part);
+  for (const auto& [stones, part] : breakdown.by_stones) {
+    visit(fmt::format("{} stones", kStoneKindWords[static_cast<int>(stones)]), part);
+  }
+}
+
+constexpr const char* kSetNote =
+    "Over a set, they count its games, and a row of just one game counts what was played in it.\n";
+
+bool is_of_set(const TestResult& result) { return !result.breakdown.by_size.empty(); }
+
+std::string late_game_note(int first_ply, bool is_of_set) {
   if (first_ply == 0) return "";
+  if (is_of_set) return "Where a board is beyond the solver, only the late game is graded.\n\n";
   return fmt::format(
       "This board is beyond the solver, so only the late game is graded: from ply {} on.\n\n",
       first_ply);
@@ -32,25 +50,37 @@ std::string metrics_table(const TestResult& result) {
   const bool has_values = result.overall.value_error.samples > 0;
   std::vector<Row> rows = {{"ply", "positions", "keeps the win", "best margin", "margin lost"}};
   if (has_values) rows[0].emplace_back("value error");
+  if (is_of_set(result)) {
+    rows[0][0] = "";
+    rows[0].insert(rows[0].begin() + 1, "games");
+  }
   const auto add = [&](const std::string& label, const Metrics& metrics) {
     rows.push_back({label, std::to_string(metrics.positions), percent_text(metrics.keeps_win),
                     percent_text(metrics.best_margin), mean_text(metrics.margin_lost)});
     if (has_values) rows.back().push_back(mean_text(metrics.value_error));
+    if (is_of_set(result))
+      rows.back().insert(rows.back().begin() + 1, std::to_string(metrics.games));
   };
-  for (const auto& [ply, metrics] : result.by_ply) add(std::to_string(ply), metrics);
+  for (const auto& [ply, metrics] : result.by_ply) {
+    if (!is_of_set(result)) add(std::to_string(ply), metrics);
+  }
+  for_each_part(result.breakdown, add);
   add("all", result.overall);
   return table_text(rows);
 }
 
-std::string mistakes_text(const Game& game, const TestResult& result, const char* source) {
+std::string mistakes_text(const Game& usual, const TestResult& result, const char* source) {
   std::string text;
   for (const Mistake& mistake : result.worst) {
     const Line& position = mistake.position;
-    text +=
-        fmt::format("A mistake {}, at --moves \"{}\"\n{}It played {}, which {}; {} {}.\n\n", source,
-                    format_position(game, position), draw_position(game, position.state),
-                    format_move(game, mistake.played), result_text(mistake.played_margin),
-                    format_move(game, mistake.best), result_text(mistake.best_margin));
+    const Game& game = position.game_or(usual);
+    const std::string named =
+        position.game ? "--game " + shell_word(game_to_json(game.spec())) + " " : "";
+    text += fmt::format("A mistake {}, at {}--moves \"{}\"\n{}It played {}, which {}; {} {}.\n\n",
+                        source, named, format_position(game, position),
+                        draw_position(game, position.state), format_move(game, mistake.played),
+                        result_text(mistake.played_margin), format_move(game, mistake.best),
+                        result_text(mistake.best_margin));
   }
   return text;
 }
@@ -197,13 +227,20 @@ std::string text_of(const Tournament& tournament) {
                        record_text(match.by_seat[1]), percent_text(match.score()),
                        margin_range_text(match.margin()), std::to_string(match.total().games()),
                        std::to_string(match.distinct_games)});
+    for_each_part(match.breakdown(), [&](const std::string& label, const Match& part) {
+      matches.push_back({"", label, "", "", percent_text(part.score()),
+                         margin_range_text(part.margin()),
+                         std::to_string(2 * pairs_in(part.pairs))});
+    });
   }
   const Match& first = tournament.pairings.front().match;
   return fmt::format(
-      "{}Wins-draws-losses, after {} {} opening moves that are played from both seats:\n{}\n{}{}{}",
+      "{}Wins-draws-losses, after {} {} opening moves that are played from both "
+      "seats:\n{}\n{}{}{}{}",
       tournament.is_cut_short() ? "Cut short: these are the games that were finished.\n" : "",
       first.opening_plies, word_of(first.openings), table_text(matches, 2),
-      decisions_text(tournament), ratings_text(tournament), kIntervalNote);
+      decisions_text(tournament), ratings_text(tournament), kIntervalNote,
+      first.drawn_pairs.empty() ? "" : kSetNote);
 }
 
 std::string text_of(const JointGrade& grade) {
@@ -213,17 +250,23 @@ std::string text_of(const JointGrade& grade) {
       {"player", "minus", "keeps the win", "best margin", "margin lost"}};
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Metrics& metrics = results[i].overall;
-    rows.push_back({names[i], percent_text(metrics.keeps_win), percent_text(metrics.best_margin),
-                    mean_text(metrics.margin_lost)});
+    const auto add = [&](const std::string& label, const Metrics& part) {
+      rows.push_back({label, percent_text(part.keeps_win), percent_text(part.best_margin),
+                      mean_text(part.margin_lost)});
+    };
+    add(names[i], metrics);
+    for_each_part(results[i].breakdown,
+                  [&](const std::string& label, const Metrics& part) { add("  " + label, part); });
     for (std::size_t other = i + 1; other < names.size(); ++other) {
       const auto [keeps_win, best_margin, margin_lost] = difference_of(results[i], results[other]);
       differences.push_back({names[i], names[other], difference_text(keeps_win, true),
                              difference_text(best_margin, true), difference_text(margin_lost)});
     }
   }
-  return fmt::format("{}On the same {} positions from random play:\n{}\nThe differences:\n{}\n{}",
-                     late_game_note(first_ply), results[0].overall.positions, table_text(rows),
-                     table_text(differences, 2), kIntervalNote);
+  return fmt::format("{}On the same {} positions from random play:\n{}\nThe differences:\n{}\n{}{}",
+                     late_game_note(first_ply, is_of_set(results[0])), results[0].overall.positions,
+                     table_text(rows), table_text(differences, 2), kIntervalNote,
+                     is_of_set(results[0]) ? kSetNote : "");
 }
 
 std::string text_of(const Game& game, const GameRecord& record, const Line& line,
@@ -255,7 +298,8 @@ std::string text_of(const Comparison& comparison) {
                     percent_text(metrics.best_margin), mean_text(metrics.margin_lost)});
   }
   return fmt::format("{}{}\nElo is the difference from the newest. {}The best, by {}: {}\n",
-                     late_game_note(comparison.first_ply), table_text(rows), kIntervalNote,
+                     late_game_note(comparison.first_ply, comparison.metrics[0].games > 1),
+                     table_text(rows), kIntervalNote,
                      comparison.first_ply == 0 ? "the wins it keeps" : "Elo",
                      tournament.names[comparison.best]);
 }
@@ -264,11 +308,11 @@ std::string text_of(const Comparison& comparison) {
 std::string text_of(const Game& game, const Grade& grade) {
   std::string text = mistakes_text(game, grade.random_play, "after random play");
   if (grade.own_games) text += mistakes_text(game, *grade.own_games, "in its own games");
-  text += late_game_note(grade.first_ply);
+  text += late_game_note(grade.first_ply, is_of_set(grade.random_play));
   text += "Positions from random play:\n" + metrics_table(grade.random_play) + "\n";
   text += grade.own_games ? "Positions from its own games:\n" + metrics_table(*grade.own_games)
                           : "It has no games of its own, as it can't play this board's opening.\n";
-  return text + "\n" + kIntervalNote;
+  return text + "\n" + kIntervalNote + (is_of_set(grade.random_play) ? kSetNote : "");
 }
 
 std::string text_of(const Game& game, const Proof& proof) {

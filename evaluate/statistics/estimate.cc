@@ -35,24 +35,52 @@ double student_errors(int degrees) {
   return kConfidenceErrors + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.590)));
 }
 
-Estimate Tally::student(double added_variance) const {
-  const double mean = sum_ / samples_;
-  const double variance = std::max(0.0, squares_ - sum_ * mean) / std::max(1, samples_ - 1);
-  const double half_width =
-      student_errors(samples_ - 1) * std::sqrt((variance + added_variance) / samples_);
-  return Estimate::around(mean, half_width, samples_);
+double Tally::variance() const {
+  return std::max(0.0, squares_ - sum_ * (sum_ / samples_)) / std::max(1, samples_ - 1);
 }
 
-Estimate Tally::mean() const { return samples_ == 0 ? Estimate() : student(0); }
-
-// Without any spread this gives 3 steps / samples: the rule of three.
-Estimate Tally::stepped_mean(double step) const {
-  return samples_ == 0 ? Estimate() : student(2.3 * step * step / samples_);
+double Tally::effective_samples() const {
+  if (clusters() < 2 || clusters() == samples_) return samples_;
+  if (variance() < 1e-12) return clusters();
+  double squares = 0;
+  for (const auto& [key, cluster] : clusters_) {
+    squares += std::pow((cluster.sum - sum_ / samples_ * cluster.samples) / samples_, 2);
+  }
+  const double of_mean = squares * clusters() / (clusters() - 1) *
+                         std::pow(student_errors(clusters() - 1) / student_errors(samples_ - 1), 2);
+  return std::clamp(variance() / std::max(of_mean, 1e-300), 1.0, 1.0 * samples_);
 }
 
-Estimate Tally::share() const { return share_of(sum_, samples_); }
+// Without any spread this gives 3 steps / units(): the rule of three.
+Estimate Tally::student(double step) const {
+  if (samples_ == 0) return {};
+  const double effective = effective_samples();
+  const double unseen = 2.3 * step * step / units() * (effective / units());
+  return Estimate::around(
+      sum_ / samples_, student_errors(samples_ - 1) * std::sqrt((variance() + unseen) / effective),
+      units());
+}
 
-Estimate share_of(double hits, int samples) {
+Estimate Tally::mean() const { return student(0); }
+Estimate Tally::stepped_mean(double step) const { return student(step); }
+
+Estimate Tally::share() const {
+  if (clusters() < 2) return share_of(sum_, samples_);
+  const double effective = effective_samples();
+  Estimate share = share_of(sum_ / samples_ * effective, effective);
+  share.value = sum_ / samples_;
+  share.samples = clusters();
+  return allowing_for_another(share, clusters());
+}
+
+Estimate allowing_for_another(Estimate share, int clusters) {
+  const double seen = clusters / (clusters + kConfidenceErrors * kConfidenceErrors);
+  share.low = std::min(share.low, seen * share.value);
+  share.high = std::max(share.high, 1 - seen * (1 - share.value));
+  return share;
+}
+
+Estimate share_of(double hits, double samples) {
   if (samples == 0) return {};
   const double share = hits / samples;
   const double shrinkage = kConfidenceErrors * kConfidenceErrors / samples;
@@ -60,7 +88,7 @@ Estimate share_of(double hits, int samples) {
   const double half_width =
       std::sqrt(shrinkage * share * (1 - share) + shrinkage * shrinkage / 4) / (1 + shrinkage);
   return {share, std::clamp(centre - half_width, 0.0, share),
-          std::clamp(centre + half_width, share, 1.0), samples};
+          std::clamp(centre + half_width, share, 1.0), static_cast<int>(samples)};
 }
 
 Estimate mean_of_runs(std::span<const Estimate> runs) {

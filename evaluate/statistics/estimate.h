@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 namespace boxilies {
@@ -31,6 +32,16 @@ class Tally {
     sum_ += sample;
     squares_ += sample * sample;
   }
+  // The samples of one cluster, such as a game of a set, are alike. Where there are several
+  // clusters, an interval is about further ones, and they count as its samples.
+  void add(double sample, int cluster) {
+    add(sample);
+    clusters_[cluster].sum += sample;
+    ++clusters_[cluster].samples;
+  }
+  int clusters() const { return static_cast<int>(clusters_.size()); }
+  // So many independent samples would say as much (Korn and Graubard, 1998).
+  double effective_samples() const;
 
   // With Student's interval.
   Estimate mean() const;
@@ -42,15 +53,25 @@ class Tally {
   Estimate share() const;
 
  private:
-  Estimate student(double added_variance) const;
+  struct Cluster {
+    double sum = 0;
+    int samples = 0;
+  };
+
+  int units() const { return clusters() > 1 ? clusters() : samples_; }
+  double variance() const;
+  Estimate student(double step) const;
 
   int samples_ = 0;
   double sum_ = 0;
   double squares_ = 0;
+  std::map<int, Cluster> clusters_;
 };
 
 // With Wilson's interval, which stays honest near 0 and 1.
-Estimate share_of(double hits, int samples);
+Estimate share_of(double hits, double samples);
+// Widens a share's interval, as the next cluster may be unlike all that came up.
+Estimate allowing_for_another(Estimate share, int clusters);
 
 // Of runs that differ only in their seed, with Student's interval. That of one run has no width.
 Estimate mean_of_runs(std::span<const Estimate> runs);

@@ -2,18 +2,18 @@
 
 namespace boxilies {
 
-#define BOXILIES_DECLARE(name)                           \
-  namespace name {                                       \
-  Graph graph(const Weights& weights, const Game& game); \
+#define BOXILIES_DECLARE(name)                             \
+  namespace name {                                         \
+  Graph graph(const Weights& weights, const Games& games); \
   }
 BOXILIES_ARCHITECTURES(BOXILIES_DECLARE)
 #undef BOXILIES_DECLARE
 
-Graph graph_of(const Weights& weights, const Game& game) {
+Graph graph_of(const Weights& weights, const Games& games) {
 #define BOXILIES_GRAPH(name) {#name, name::graph},
   static const std::map<std::string, decltype(&graph_of)> graphs = {
       BOXILIES_ARCHITECTURES(BOXILIES_GRAPH)};
-  return graphs.at(weights.shape.architecture)(weights, game);
+  return graphs.at(weights.shape.architecture)(weights, games);
 }
 
 Graph::Name Graph::apply(std::string operation, std::vector<Name> inputs,

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "agents/network/architecture.h"
+#include "env/game/games.h"
 
 namespace boxilies {
 
-// A network for one game, as operations on a batch of observations. The ONNX export and the PyTorch
-// module are both made from it. Beside ONNX's Add, Sub, Mul, Div, Min, Max, MatMul, Relu, Sign,
-// Exp, Sigmoid and Softmax there are:
+// A network for one game or a frame, as operations on a batch of observations. The ONNX export and
+// the PyTorch module are both made from it. Beside ONNX's Add, Sub, Mul, Div, Min, Max, MatMul,
+// Relu, Sign, Exp, Sigmoid and Softmax there are:
 //
 //   Sums(observation, entries, columns, weights)
 //                                     sizes[0] columns of whole numbers, each a weighted sum
@@ -46,8 +47,9 @@ struct Graph {
   Name margin;
 };
 
-// It computes what the evaluators do. The network must be able to play `game`.
-Graph graph_of(const Weights& weights, const Game& game);
+// It computes what the evaluators do. The network must be able to play the game, and for a set any
+// game.
+Graph graph_of(const Weights& weights, const Games& games);
 
 // A whole number that is a weighted sum of entries of the observation, plus a constant.
 struct LinearForm {

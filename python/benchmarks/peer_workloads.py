@@ -13,6 +13,7 @@ import pyspiel
 
 import boxilies
 from jax_boxilies import Rules, State, draw_from
+from jax_games import FrameRules
 from jax_networks import Network
 
 Workload = Callable[[], int]
@@ -47,6 +48,23 @@ def check_jax_rules(rules: Rules, games: int = 1000) -> None:
         state, jax_rewards, over = step(state, actions)
         observations, rewards, terminated, _, _ = env.step(np.asarray(actions))
         np.testing.assert_array_equal(observe(state), observations)
+        np.testing.assert_array_equal(jax_rewards, rewards)
+        np.testing.assert_array_equal(over, terminated)
+
+
+def check_frame_rules(rules: FrameRules, games: int = 1000) -> None:
+    """The same for a set, whose new games the JAX side takes from the other."""
+    env = boxilies.VectorEnv(rules.game, games, autoreset_mode="same_step", illegal_action="raise")
+    observations, _ = env.reset(seed=1)
+    functions = rules.observe, rules.legal_action_mask, rules.sample_action, rules.step
+    observe, masks_of, sample, step = (jax.jit(jax.vmap(each)) for each in functions)
+    for key in jax.random.split(jax.random.key(0), 2 * rules.cells):
+        state = rules.states_of(observations)
+        np.testing.assert_array_equal(masks_of(state), env.action_masks())
+        actions = sample(state, jax.random.bits(key, (games,)))
+        state, jax_rewards, over = step(state, actions)
+        observations, rewards, terminated, _, _ = env.step(np.asarray(actions))
+        np.testing.assert_array_equal(observe(state)[~over], observations[~terminated])
         np.testing.assert_array_equal(jax_rewards, rewards)
         np.testing.assert_array_equal(over, terminated)
 
@@ -92,6 +110,19 @@ def jax_steps(rules: Rules, games: int) -> Workload:
         return jax.vmap(step_one)(carried[0], settled(jax.random.bits(key, (games,))))
 
     return looped(step, jax.jit(step)((starts(rules, games),), jax.random.key(1)), games)
+
+
+def jax_steps_in_frame(rules: FrameRules, games: int) -> Workload:
+    def step_one(state: Any, bits: jax.Array) -> tuple[Any, ...]:
+        state, reward, over = settled(rules.step(state, settled(rules.sample_action(state, bits))))
+        state = settled(rules.restart_if(over, state, bits))
+        return state, rules.observe(state), rules.legal_action_mask(state), reward, over
+
+    def step(carried: tuple[Any, ...], key: jax.Array) -> Any:
+        return jax.vmap(step_one)(carried[0], settled(jax.random.bits(key, (games,))))
+
+    first = jax.tree.map(lambda part: part[np.arange(games) % len(part)], rules.starts)
+    return looped(step, jax.jit(step)((first,), jax.random.key(1)), games)
 
 
 def pgx_tic_tac_toe_steps(games: int) -> Workload:

@@ -63,7 +63,7 @@ class Benchmark:
     def report(self, name: str, values: list[float], unit: str) -> None:
         figures = {"value": statistics.median(values), "low": min(values), "high": max(values)}
         median, low, high = (
-            f"{value:.1f}" if unit == "x" else f"{value / 1e6:.4f} M" for value in figures.values()
+            f"{value:.2f}" if unit == "x" else f"{value / 1e6:.4f} M" for value in figures.values()
         )
         row = {"part": "peers", "name": name, **figures, "unit": unit}
         text = f"  {name:48}{median:>9} {unit:15}{low} to {high}"
@@ -92,6 +92,7 @@ class Benchmark:
         import jax_networks
         import peer_workloads as peers
         from jax_boxilies import Rules
+        from jax_games import FrameRules
 
         standard, larger = Rules("standard"), Rules("five-by-five")
         for rules in (standard, larger):
@@ -112,6 +113,17 @@ class Benchmark:
                 "OpenSpiel tic-tac-toe from Python": self.timed(
                     peers.open_spiel_tic_tac_toe_steps()
                 ),
+            },
+        )
+        mix = FrameRules(boxilies.Games(max_side=5))
+        peers.check_frame_rules(mix)
+        self.race(
+            "steps/s",
+            {"games up to 5x5": self.own(["--game", "{max_side: 5}"], "env")},
+            {
+                "five-by-five": self.own(["--game", "five-by-five"], "env"),
+                "the first 100": self.own(["--game", "{max_side: 5, count: 100}"], "env"),
+                "the same in JAX": self.timed(peers.jax_steps_in_frame(mix, ENV_GAMES)),
             },
         )
         for name, subject, rules, make_network in (

@@ -8,11 +8,12 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "agents/network/architecture.h"
 #include "agents/player.h"
-#include "env/game/game.h"
+#include "env/game/games.h"
 #include "python/bindings/interpreter.h"
 
 // The module boxilies._core. Game and State are public as they are; the package wraps the rest.
@@ -20,16 +21,29 @@ namespace boxilies::python {
 
 using SharedGame = std::shared_ptr<Game>;
 
-// Python's State, which knows its game and its moves.
+// Python never changes a game, but pybind11 holds no const one.
+inline SharedGame shared(const std::shared_ptr<const Game>& game) {
+  return std::const_pointer_cast<Game>(game);
+}
+
+// A Game or a Games.
+using GamesArgument = std::variant<SharedGame, Games>;
+Games games_of(const GamesArgument& given);
+// From what Game.load takes.
+SharedGame load_one_game(const py::object& source);
+
+// Python's State, which always has its game.
 struct Position : Line {
-  SharedGame game;
+  Position(Line line, std::shared_ptr<const Game> own) : Line(std::move(line)) {
+    game = std::move(own);
+  }
 };
 
 struct PlayerHandle {
-  PlayerHandle(SharedGame played, PlayerFactory factory, bool is_own)
-      : game(std::move(played)), make(std::move(factory)), is_built_in(is_own) {}
+  PlayerHandle(Games played, PlayerFactory factory, bool is_own)
+      : games(std::move(played)), make(std::move(factory)), is_built_in(is_own) {}
 
-  SharedGame game;
+  Games games;
   PlayerFactory make;
   bool is_built_in;  // Not a function or an engine, whose moves may depend on anything.
   std::unique_ptr<Player> player;  // Made for the first move, and kept for what it learns.
@@ -43,14 +57,14 @@ inline std::string utf8_of(const char* name, py::handle text) {
 
 std::vector<std::uint64_t> derived_seeds(std::uint64_t seed, std::size_t count);
 
-// Throws InputError, with the index, unless each is an unfinished position of `game`.
-std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>& positions);
+// Throws InputError, with the index, unless each is an unfinished position that fits.
+std::vector<Line> unfinished_lines(const Games& games, const std::vector<Position>& positions);
 
 // `action` is a number or a move's text. Throws unless it is legal.
 Move legal_move(const Game& game, const State& state, py::handle action);
 
 // The arrays (observations, masks).
-py::tuple observe(const Game& game, std::span<const State> states);
+py::tuple observe(const Frame& frame, std::span<const Line> lines);
 
 template <typename T>
 std::span<T> span_of(py::array array) {
@@ -73,6 +87,8 @@ Arrays arrays_of(py::handle dict);
 
 void bind_game(py::module_& module);
 void bind_state(py::module_& module);
+void bind_games(py::module_& module);
+void bind_views(py::module_& module);
 void bind_players(py::module_& module);
 void bind_network(py::module_& module);
 void bind_environment(py::module_& module);

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "env/system/memory.h"
 #include "env/vector/vector_env.h"
 #include "python/bindings/bindings.h"
 
@@ -35,13 +38,12 @@ std::span<T> checked_span(py::handle object, std::size_t size) {
 
 class Environment {
  public:
-  Environment(SharedGame game, int size, int threads, int autoreset, int reward, int illegal_action,
-              int seat, bool packed, int random_openings, int max_steps, bool keeps_moves,
-              const PlayerHandle* opponent)
-      : game_(std::move(game)),
-        size_(size),
+  Environment(const GamesArgument& games, int size, int threads, int autoreset, int reward,
+              int illegal_action, int seat, bool packed, int random_openings, int max_steps,
+              bool keeps_moves, const PlayerHandle* opponent)
+      : size_(size),
         threads_(threads),
-        env_(*game_, size,
+        env_(games_of(games), size,
              {.threads = threads,
               .autoreset = static_cast<Autoreset>(autoreset),
               .reward = static_cast<Reward>(reward),
@@ -55,12 +57,25 @@ class Environment {
               .check_cancelled = check_interrupt}) {}
 
   // Returns the numbers of all that it still has a use for.
-  std::vector<int> set_opponents(const std::map<int, const PlayerHandle*>& players) {
+  std::vector<int> set_opponents(const std::map<int, const PlayerHandle*>& players,
+                                 const std::vector<double>& weights) {
     std::map<int, Opponent> pool;
     for (const auto& [number, player] : players) pool[number] = as_opponent(player->make, threads_);
     const ExclusiveWork work(busy_);
-    env_.set_opponents(pool);
+    env_.set_opponents(pool, weights);
     return env_.opponent_numbers();
+  }
+
+  void set_games(const Games& games) {
+    const ExclusiveWork work(busy_);
+    env_.set_games(games);
+  }
+
+  void describe(const py::array& games, const py::array& opponents) {
+    const std::span numbers = checked_span<Games::Number>(games, size_);
+    const std::span players = checked_span<std::int32_t>(opponents, size_);
+    const ExclusiveWork work(busy_);
+    env_.describe(numbers, players);
   }
 
   // A game without a seed keeps its random numbers.
@@ -75,7 +90,7 @@ class Environment {
     fill(out, &VectorEnv::reset_chosen, checked_span<const std::uint8_t>(chosen, size_));
   }
   void reset_to(const std::vector<Position>& positions, const py::tuple& out) {
-    fill(out, &VectorEnv::reset_to, unfinished_lines(*game_, positions));
+    fill(out, &VectorEnv::reset_to, unfinished_lines(env_.games(), positions));
   }
   void step(const py::array& actions, const py::tuple& out) {
     fill(out, &VectorEnv::step, checked_span<const std::int32_t>(actions, size_));
@@ -93,7 +108,8 @@ class Environment {
     std::vector<Position> positions;
     positions.reserve(size_);
     for (int index = 0; index < env_.size(); ++index) {
-      positions.push_back({env_.line(index), game_});
+      const Line line = env_.line(index);
+      positions.emplace_back(line, line.game);
     }
     return positions;
   }
@@ -120,7 +136,7 @@ class Environment {
     if (out.size() != 7) throw InputError("there are seven buffers");
     const VectorEnv::Buffers buffers = {
         checked_span<std::int8_t>(item(0), size_ * env_.observation_bytes()),
-        checked_span<std::uint8_t>(item(1), size_ * game_->action_count()),
+        checked_span<std::uint8_t>(item(1), size_ * env_.frame().action_count()),
         checked_span<float>(item(2), size_),
         checked_span<std::uint8_t>(item(3), size_),
         checked_span<std::uint8_t>(item(4), size_),
@@ -130,7 +146,6 @@ class Environment {
     (env_.*method)(arguments..., buffers);
   }
 
-  SharedGame game_;
   std::size_t size_;
   int threads_;
   VectorEnv env_;
@@ -142,10 +157,17 @@ class Environment {
 void bind_environment(py::module_& module) {
   module.attr("max_envs") = kMaxVectorEnvSize;
   module.attr("max_threads") = kMaxThreads;
+  module.def("check_environment_room",
+             [](const GamesArgument& games, int size, double other_bytes) {
+               check_room(VectorEnv::bytes_for(games_of(games), size) + other_bytes,
+                          fmt::format("a batch of {} games", size));
+             });
   py::class_<Environment>(module, "Environment")
-      .def(py::init<SharedGame, int, int, int, int, int, int, bool, int, int, bool,
+      .def(py::init<const GamesArgument&, int, int, int, int, int, int, bool, int, int, bool,
                     const PlayerHandle*>())
       .def("set_opponents", &Environment::set_opponents)
+      .def("set_games", &Environment::set_games)
+      .def("describe", &Environment::describe)
       .def("seed", &Environment::seed)
       .def("reset", &Environment::reset)
       .def("reset_to", &Environment::reset_to)

@@ -61,49 +61,51 @@ std::vector<Entrant> entrants_of(const Players& players) {
   return entrants;
 }
 
-std::pair<MatchOptions, GameListener> match_setup(const Game& game, const MatchArguments& given) {
+std::pair<MatchOptions, GameListener> match_setup(const Games& played,
+                                                  const MatchArguments& given) {
   const auto& [games, openings, opening_plies, until_decided, path] = given;
   const MatchOptions options = {games, opening_plies, opening_kind_named(openings), until_decided};
-  check_match_options(game, options);
+  check_match_options(played, options);
   if (!path) return {options, nullptr};
-  return {options,
-          std::bind_front(&RecordsFile::append, RecordsFile(*path, log_notice), std::cref(game))};
+  return {options, std::bind_front(&RecordsFile::append, RecordsFile(*path, log_notice))};
 }
 
 std::string grade(const PlayerHandle& player, int positions, Execution execution) {
   return dumped(json_of(
-      *player.game,
-      grade_player(*player.game, player.make, {.positions = positions}, execution_of(execution))));
+      player.games.home(),
+      grade_player(player.games, player.make, {.positions = positions}, execution_of(execution))));
 }
 
-std::string grade_jointly(const Game& game, const Players& players, int positions,
+std::string grade_jointly(const GamesArgument& games, const Players& players, int positions,
                           Execution execution) {
-  return dumped(
-      json_of(grade_together(game, entrants_of(players), positions, execution_of(execution))));
+  return dumped(json_of(
+      grade_together(games_of(games), entrants_of(players), positions, execution_of(execution))));
 }
 
-std::string match(const Game& game, const Players& two, const MatchArguments& arguments,
+std::string match(const GamesArgument& given, const Players& two, const MatchArguments& arguments,
                   Execution execution) {
-  auto [options, on_game] = match_setup(game, arguments);
+  const Games games = games_of(given);
+  auto [options, on_game] = match_setup(games, arguments);
   if (on_game) options.on_game = std::bind_front(on_game, two[0].first, two[1].first);
-  return dumped(json_of(play_match(game, two[0].second->make, two[1].second->make, options,
+  return dumped(json_of(play_match(games, two[0].second->make, two[1].second->make, options,
                                    execution_of(execution))));
 }
 
-std::string tournament(const Game& game, const Players& players, const MatchArguments& arguments,
-                       Execution execution) {
-  const auto [options, on_game] = match_setup(game, arguments);
+std::string tournament(const GamesArgument& given, const Players& players,
+                       const MatchArguments& arguments, Execution execution) {
+  const Games games = games_of(given);
+  const auto [options, on_game] = match_setup(games, arguments);
   return dumped(json_of(
-      play_tournament(game, entrants_of(players), options, execution_of(execution), on_game)));
+      play_tournament(games, entrants_of(players), options, execution_of(execution), on_game)));
 }
 
 std::string prove(const PlayerHandle& player, const Position& start, std::optional<int> seat,
                   Execution execution) {
-  const Line line = unfinished_lines(*player.game, {start}).front();
-  return dumped(json_of(*player.game,
-                        prove_player(*player.game, player.make, line,
-                                     {.ignores_covered_sides = player.is_built_in, .seat = seat},
-                                     execution_of(execution))));
+  const Line line = unfinished_lines(player.games, {start}).front();
+  return dumped(
+      json_of(*line.game, prove_player(*line.game, player.make, line,
+                                       {.ignores_covered_sides = player.is_built_in, .seat = seat},
+                                       execution_of(execution))));
 }
 
 std::string review(const Position& position, const std::vector<std::string>& players,

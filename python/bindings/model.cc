@@ -14,8 +14,8 @@ py::array rows_of(const std::vector<Stored>& values, int rows) {
 
 class FunctionEvaluator final : public ArrayEvaluator {
  public:
-  FunctionEvaluator(const Game& game, std::shared_ptr<py::object> function, CallGuard guard)
-      : ArrayEvaluator(game), function_(std::move(function)), guard_(std::move(guard)) {}
+  FunctionEvaluator(const Games& games, std::shared_ptr<py::object> function, CallGuard guard)
+      : ArrayEvaluator(games), function_(std::move(function)), guard_(std::move(guard)) {}
 
  private:
   Answers infer(const Observed& positions) override {
@@ -37,17 +37,18 @@ class FunctionEvaluator final : public ArrayEvaluator {
   std::shared_ptr<py::object> answer_;
 };
 
-EvaluatorFactory guarded_evaluators(const Game& game, const py::object& function,
+EvaluatorFactory guarded_evaluators(const Games& games, const py::object& function,
                                     const CallGuard& guard) {
-  return [game, guard, shared = share(function)] {
-    return std::make_unique<FunctionEvaluator>(game, shared, guard);
+  return [games, guard, shared = share(function)] {
+    return std::make_unique<FunctionEvaluator>(games, shared, guard);
   };
 }
 
 class PythonLearner final : public ArrayLearner {
  public:
-  PythonLearner(const py::object& trainer, const LearnerState& state, CallGuard guard)
-      : ArrayLearner(Game(state.weights.game)),
+  PythonLearner(const py::object& trainer, const LearnerState& state, const Games& games,
+                CallGuard guard)
+      : ArrayLearner(games),
         trainer_(share(trainer)),
         guard_(std::move(guard)),
         design_(design_of(state.weights)),
@@ -62,7 +63,7 @@ class PythonLearner final : public ArrayLearner {
 
   LearnerState state() const override {
     const WithGil gil;
-    return {{game().spec(), model_shape(), arrays_of(ask("weights")), design_},
+    return {{games().home().spec(), model_shape(), arrays_of(ask("weights")), design_},
             arrays_of(ask("optimiser_state")),
             steps_};
   }
@@ -103,15 +104,15 @@ class PythonBackend final : public ModelBackend {
   PythonBackend(const py::object& trainer, const ModelSettings& settings, CallGuard guard)
       : ModelBackend(settings), trainer_(share(trainer)), guard_(std::move(guard)) {}
 
-  EvaluatorFactory evaluators(const Weights& weights, const Game& game) const override {
+  EvaluatorFactory evaluators(const Weights& weights, const Games& games) const override {
     const WithGil gil;
-    return guarded_evaluators(game, function_of(weights), guard_);
+    return guarded_evaluators(games, function_of(weights), guard_);
   }
 
-  std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& weights, const Game& game,
+  std::unique_ptr<BatchEvaluator> batch_evaluator(const Weights& weights, const Games& games,
                                                   const Learner* /*newest*/) const override {
     const WithGil gil;
-    return std::make_unique<FunctionEvaluator>(game, share(function_of(weights)), guard_);
+    return std::make_unique<FunctionEvaluator>(games, share(function_of(weights)), guard_);
   }
 
   std::unique_ptr<Learner> learner(const LearnerState& state,
@@ -121,7 +122,7 @@ class PythonBackend final : public ModelBackend {
       call(trainer_->attr("start"), dict_of(state.weights.arrays), dict_of(state.optimiser),
            options.weight_decay);
     });
-    return std::make_unique<PythonLearner>(*trainer_, state, guard_);
+    return std::make_unique<PythonLearner>(*trainer_, state, options.games, guard_);
   }
 
  private:
@@ -131,13 +132,16 @@ class PythonBackend final : public ModelBackend {
     return function;
   }
 
-  Weights own_weights(const Game& game) const override {
+  Weights own_weights(const Games& games) const override {
     const WithGil gil;
     if (!design_) {
-      design_ = {call_with(trainer_->attr("prepare"), observe(game, std::vector(3, game.start())))
+      design_ = {call(trainer_->attr("prepare"), games.is_one()
+                                                     ? GamesArgument(python::shared(games[0]))
+                                                     : GamesArgument(games))
                      .cast<std::string>()};
     }
-    return {game.spec(), model_shape(), arrays_of(call(trainer_->attr("weights"))), design_};
+    return {games.home().spec(), model_shape(), arrays_of(call(trainer_->attr("weights"))),
+            design_};
   }
 
   Arrays adopted(const ModelDesign& design, const Arrays& stored) const override {
@@ -153,8 +157,8 @@ class PythonBackend final : public ModelBackend {
 
 }  // namespace
 
-EvaluatorFactory function_evaluators(const Game& game, const py::object& function) {
-  return guarded_evaluators(game, function, unguarded);
+EvaluatorFactory function_evaluators(const Games& games, const py::object& function) {
+  return guarded_evaluators(games, function, unguarded);
 }
 
 std::shared_ptr<Backend> trainer_backend(const py::object& trainer, const ModelSettings& settings,

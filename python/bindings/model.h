@@ -8,7 +8,7 @@ namespace boxilies::python {
 
 // `function` takes (observations, masks) to (logits, values, margins). The package has checked
 // their shapes and made them contiguous float32.
-EvaluatorFactory function_evaluators(const Game& game, const py::object& function);
+EvaluatorFactory function_evaluators(const Games& games, const py::object& function);
 
 // Runs a call into Python, and may turn what it throws into something else.
 using CallGuard = std::function<void(const std::function<void()>&)>;

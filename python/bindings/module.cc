@@ -35,6 +35,8 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = BOXILIES_VERSION;
   python::bind_game(module);
   python::bind_state(module);
+  python::bind_games(module);
+  python::bind_views(module);
   python::bind_players(module);
   python::bind_network(module);
   python::bind_environment(module);

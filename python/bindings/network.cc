@@ -1,4 +1,5 @@
 #include "agents/io/bot_file.h"
+#include "agents/players/any_game.h"
 #include "export/export.h"
 #include "export/onnx/graph.h"
 #include "python/bindings/bindings.h"
@@ -8,9 +9,14 @@ namespace boxilies::python {
 namespace {
 
 // (nodes, tables, outputs), for _torch_network.py.
-py::tuple graph_parts(const Weights& weights, const Game& game) {
-  check_can_play(weights, game);
-  const Graph graph = graph_of(weights, game);
+py::tuple graph_parts(const Weights& weights, const GamesArgument& given) {
+  const Games games = games_of(given);
+  if (!games.is_one() && !plays_any_game(weights.shape.architecture)) {
+    throw InputError(weights.shape.architecture +
+                     " plays only one game, so it is no module over a frame");
+  }
+  check_can_play_all(weights, games);
+  const Graph graph = graph_of(weights, games);
   py::list nodes;
   for (const auto& [operation, inputs, sizes, output] : graph.nodes) {
     nodes.append(py::make_tuple(operation, inputs, sizes, output));
@@ -19,8 +25,8 @@ py::tuple graph_parts(const Weights& weights, const Game& game) {
 }
 
 // Of the same design, for the same or another game.
-Weights with_arrays(const Weights& weights, const Game& game, const py::dict& arrays) {
-  Weights changed = {game.spec(), weights.shape, arrays_of(arrays)};
+Weights with_arrays(const Weights& weights, const GamesArgument& games, const py::dict& arrays) {
+  Weights changed = {games_of(games).home().spec(), weights.shape, arrays_of(arrays)};
   check_weights(changed);
   return changed;
 }

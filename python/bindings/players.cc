@@ -1,6 +1,6 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
-#include "agents/players/bot.h"
+#include "agents/players/any_game.h"
 #include "env/game/distribution.h"
 #include "python/bindings/model.h"
 
@@ -10,7 +10,7 @@ namespace {
 // Asks a Python function, which takes a list of states and gives one action for each.
 class FunctionPlayer final : public Player {
  public:
-  FunctionPlayer(SharedGame game, std::shared_ptr<py::object> function)
+  FunctionPlayer(std::shared_ptr<const Game> game, std::shared_ptr<py::object> function)
       : game_(std::move(game)), function_(std::move(function)) {}
 
   std::vector<Choice> choose(std::span<const Line> lines,
@@ -18,7 +18,7 @@ class FunctionPlayer final : public Player {
     if (lines.empty()) return {};
     const WithGil gil;
     py::list positions;
-    for (const Line& line : lines) positions.append(Position{line, game_});
+    for (const Line& line : lines) positions.append(Position(line, line.game ? line.game : game_));
     const py::list actions = call(*function_, positions);
     if (actions.size() != lines.size()) {
       throw InputError("the policy gave " + std::to_string(actions.size()) + " actions for " +
@@ -26,13 +26,13 @@ class FunctionPlayer final : public Player {
     }
     std::vector<Choice> choices;
     for (const Line& line : lines) {
-      choices.push_back({legal_move(*game_, line.state, actions[choices.size()])});
+      choices.push_back({legal_move(line.game_or(*game_), line.state, actions[choices.size()])});
     }
     return choices;
   }
 
  private:
-  SharedGame game_;
+  std::shared_ptr<const Game> game_;  // Of a line that has none.
   std::shared_ptr<py::object> function_;
 };
 
@@ -55,48 +55,62 @@ PlayerSpec with_keywords(PlayerSpec spec, const std::string& keywords) {
   return spec;
 }
 
-// An option that has no effect in `checked` is refused, unless that is null.
-std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const SharedGame& game,
+// An option that has no effect in the largest of these is refused, unless there are none.
+using Checked = std::optional<GamesArgument>;
+
+void check_effects(const PlayerSpec& spec, const Checked& checked) {
+  if (checked) check_options(spec, games_of(*checked).largest());
+}
+
+std::unique_ptr<PlayerHandle> player_by_name(const std::string& name, const GamesArgument& played,
                                              const Weights* bot, const std::string& keywords,
-                                             const Game* checked) {
+                                             const Checked& checked) {
   PlayerSpec spec = parse_name(name);
   spec.options = {.bot = bot != nullptr ? std::optional("bot") : std::nullopt};
   spec = parse_name(name, with_keywords(spec, keywords).options);
-  if (checked != nullptr) check_options(spec, *checked);
-  if (checked != nullptr && bot != nullptr && !searches_with_bot(spec, *checked)) {
+  check_effects(spec, checked);
+  if (checked && bot != nullptr && !searches_with_bot(spec, games_of(*checked).largest())) {
     throw InputError("bot= would have no effect, as this level consults no bot in this game",
                      {spec.name});
   }
+  const Games games = games_of(played);
   return std::make_unique<PlayerHandle>(
-      game, make_player(spec, *game, bot != nullptr ? *bot : master_bot()),
+      games, make_player(spec, games, bot != nullptr ? *bot : master_bot()),
       spec.kind != PlayerKind::kProgram);
 }
 
-std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const SharedGame& game,
+std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const GamesArgument& played,
                                             const std::string& keywords, const std::string& name,
-                                            const std::string& own_options, const Game* checked) {
+                                            const std::string& own_options,
+                                            const Checked& checked) {
   PlayerSpec spec = with_keywords({.name = name}, keywords);
   apply_options(spec, own_options);
-  if (checked != nullptr) check_options(spec, *checked);
-  return std::make_unique<PlayerHandle>(game, make_player(spec, *game, weights), true);
+  check_effects(spec, checked);
+  const Games games = games_of(played);
+  return std::make_unique<PlayerHandle>(games, make_player(spec, games, weights), true);
 }
 
+// The model sees `played` in the frame of `seen`.
 std::unique_ptr<PlayerHandle> player_of_model(const py::object& function, bool has_margins,
-                                              const SharedGame& game, const std::string& keywords,
-                                              const Game* checked) {
+                                              const GamesArgument& played,
+                                              const GamesArgument& seen,
+                                              const std::string& keywords, const Checked& checked) {
   PlayerSpec spec = with_keywords({}, keywords);
-  if (checked != nullptr) check_options(spec, *checked);
+  check_effects(spec, checked);
   spec.options.run_threads = run_on_new_threads;
   const SearchSettings settings = model_playing_settings(spec.options.simulations, has_margins);
+  const Games games = games_of(played);
   return std::make_unique<PlayerHandle>(
-      game, bot_player(function_evaluators(*game, function), settings, *game, spec.options), false);
+      games,
+      bot_player_over(games, function_evaluators(games_of(seen), function), settings, spec.options),
+      false);
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
                                 std::uint64_t seed) {
   // Small enough that Ctrl-C is noticed soon.
   constexpr std::size_t kBatch = 256;
-  const std::vector<Line> lines = unfinished_lines(*self.game, positions);
+  const std::vector<Line> lines = unfinished_lines(self.games, positions);
   const std::vector<std::uint64_t> seeds = derived_seeds(seed, lines.size());
   const ExclusiveWork work(self.busy);
   if (!self.player) self.player = self.make();
@@ -105,7 +119,7 @@ std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>&
     check_interrupt();
     const std::size_t size = std::min(kBatch, lines.size() - first);
     for (const Choice& choice : self.player->choose({&lines[first], size}, {&seeds[first], size})) {
-      actions.push_back(self.game->action_of(choice.move));
+      actions.push_back(lines[actions.size()].game->action_of(choice.move));
     }
   }
   return actions;
@@ -125,13 +139,18 @@ void bind_players(py::module_& module) {
   module.attr("player_options") = player_option_keys();
   py::class_<PlayerHandle>(module, "Player").def("choose", choose_actions);
   module.def("largest_game", [] { return std::make_shared<Game>(square_game(kMaxBoardSide)); });
+  module.def("trial_arrays", [](const GamesArgument& given) {
+    const Games games = games_of(given);
+    return observe(games.frame(), trial_lines(games));
+  });
   module.def("read_player", read_player);
   module.def("model_player", player_of_model);
   module.def("named_player", player_by_name);
   module.def("bot_player", player_of_bot);
-  module.def("function_player", [](const py::object& function, const SharedGame& game) {
-    return std::make_unique<PlayerHandle>(game, factory_of<FunctionPlayer>(game, share(function)),
-                                          false);
+  module.def("function_player", [](const py::object& function, const GamesArgument& played) {
+    const Games games = games_of(played);
+    return std::make_unique<PlayerHandle>(
+        games, factory_of<FunctionPlayer>(games[0], share(function)), false);
   });
 }
 

@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
 #include "agents/search/search_batch.h"
+#include "env/system/memory.h"
 #include "python/bindings/model.h"
 #include "train/config/config_file.h"
 #include "train/self_play/self_play.h"
@@ -11,9 +14,19 @@
 namespace boxilies::python {
 namespace {
 
-std::unique_ptr<Evaluator> evaluator_of(const py::object& source, const Game& game) {
-  if (!py::isinstance<Weights>(source)) return function_evaluators(game, source)();
-  return evaluators_of(source.cast<const Weights&>(), game)();
+std::unique_ptr<Evaluator> evaluator_of(const py::object& source, const Games& games) {
+  if (!py::isinstance<Weights>(source)) return function_evaluators(games, source)();
+  const auto& weights = source.cast<const Weights&>();
+  if (!games.is_one() && !plays_any_game(weights.shape.architecture)) {
+    throw InputError(weights.shape.architecture +
+                     " plays only one game, and this is a set of games");
+  }
+  return evaluators_of(weights, games.home())();
+}
+
+// For a row of floats over the actions, a mask and an observation each.
+void check_room_for(double rows, const Frame& frame) {
+  check_room(6 * rows * frame.action_count(), fmt::format("about {:.0f} positions", rows));
 }
 
 // Settings have the names, the limits and the defaults that they have in a training config.
@@ -28,8 +41,8 @@ py::array zeros(const py::object& shape, const char* type) {
 // A row over the actions, a value and a margin for each position.
 class Judgements {
  public:
-  Judgements(const Game& game, std::size_t size)
-      : actions_(game.action_count()),
+  Judgements(const Frame& frame, std::size_t size)
+      : actions_(frame.action_count()),
         policy_(zeros(py::make_tuple(size, actions_), "float32")),
         values_(zeros(py::int_(size), "float32")),
         margins_(zeros(py::int_(size), "float32")) {}
@@ -50,67 +63,82 @@ class Judgements {
   py::array margins_;
 };
 
-py::tuple predict_positions(const py::object& source, const Game& game,
+py::tuple predict_positions(const py::object& source, const GamesArgument& given,
                             const std::vector<Position>& positions) {
-  const std::vector<State> states = states_of(unfinished_lines(game, positions));
-  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
-  const auto predictions = without_gil([&] { return predict(game, *evaluator, states); });
-  Judgements result(game, states.size());
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    std::ranges::copy(predictions[i].policy, result.policy(i).begin());
+  const Games games = games_of(given);
+  const std::vector<Line> lines = unfinished_lines(games, positions);
+  check_room_for(2.0 * static_cast<double>(lines.size()), games.frame());
+  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, games);
+  const auto predictions = without_gil([&] { return predict(*evaluator, lines); });
+  Judgements result(games.frame(), lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Game& game = *lines[i].game;
+    const std::span policy = result.policy(i);
+    for (const Move move : legal_moves(game, lines[i].state)) {
+      policy[games.frame().action_of(game, move)] = predictions[i].policy[game.action_of(move)];
+    }
     result.set_value(i, predictions[i].value);
   }
   return result.arrays();
 }
 
-py::tuple search_positions(const py::object& source, const Game& game,
+py::tuple search_positions(const py::object& source, const GamesArgument& given,
                            const std::vector<Position>& positions, const std::string& json,
                            bool explores, int leaves, std::uint64_t seed) {
-  const std::vector<State> states = states_of(unfinished_lines(game, positions));
-  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
+  const Games games = games_of(given);
+  const Frame& frame = games.frame();
+  const std::vector<Line> lines = unfinished_lines(games, positions);
+  check_room_for((1.0 + leaves) * static_cast<double>(lines.size()), frame);
+  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, games);
   SearchSettings settings = settings_of(json, explores).search;
   settings.leaves = leaves;
-  SearchBatch batch(game, settings);
+  SearchBatch batch(games.home(), settings);
   const std::span<Search> searches = without_gil([&] {
-    return batch.run(states, derived_seeds(seed, states.size()), *evaluator, check_interrupt);
+    return batch.run(lines, derived_seeds(seed, lines.size()), *evaluator, check_interrupt);
   });
 
-  Judgements result(game, states.size());
-  const py::array actions = zeros(py::int_(states.size()), "int32");
-  for (std::size_t i = 0; i < states.size(); ++i) {
+  Judgements result(frame, lines.size());
+  const py::array actions = zeros(py::int_(lines.size()), "int32");
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Game& game = *lines[i].game;
     const Choice choice = searches[i].choice();
-    span_of<std::int32_t>(actions)[i] = game.action_of(choice.move);
+    span_of<std::int32_t>(actions)[i] = frame.action_of(game, choice.move);
     result.set_value(i, choice.value.value_or(Value()));
     const std::span policy = result.policy(i);
     const std::span<const Placement> moves = searches[i].root().moves.moves();
     for (auto move = moves.begin(); const float probability : searches[i].policy()) {
-      policy[game.action_of(move++->move)] = probability;
+      policy[frame.action_of(game, move++->move)] = probability;
     }
   }
   return py::make_tuple(actions, result.arrays());
 }
 
-py::tuple play_games(const py::object& source, const Game& game, const std::string& json, int games,
-                     int batch_size, std::uint64_t seed) {
-  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, game);
-  SelfPlay self_play(game, settings_of(json, true));
+py::tuple play_games(const py::object& source, const GamesArgument& given, const std::string& json,
+                     int games, int batch_size, std::uint64_t seed) {
+  const Games set = games_of(given);
+  const Frame& frame = set.frame();
+  check_room_for(1.0 * games * set.usual_length(), frame);
+  const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, set);
+  SelfPlay self_play(set, settings_of(json, true));
   const Samples samples = without_gil([&] {
     return self_play.play({seed, 0, games}, *evaluator, check_interrupt, batch_size).samples;
   });
 
-  Judgements result(game, samples.size());
-  std::vector<State> states;
+  Judgements result(frame, samples.size());
+  std::vector<Line> lines;
   for (int i = 0; i < samples.size(); ++i) {
     const Sample sample = samples[i];
-    states.push_back(sample.state);
+    const bool is_known = !lines.empty() && lines.back().game->key() == sample.game->key();
+    lines.push_back({.state = sample.state, .game = is_known ? lines.back().game : sample.game});
     result.set_value(i, Value::exact(sample.final_margin));
     const std::span policy = result.policy(i);
     const float total = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0F);
     for (std::size_t k = 0; k < sample.actions.size(); ++k) {
-      policy[sample.actions[k]] = static_cast<float>(sample.weights[k]) / total;
+      policy[frame.action_of(*sample.game, sample.game->move_of(sample.actions[k]))] =
+          static_cast<float>(sample.weights[k]) / total;
     }
   }
-  return py::make_tuple(observe(game, states), result.arrays());
+  return py::make_tuple(observe(frame, lines), result.arrays());
 }
 
 }  // namespace

@@ -45,7 +45,17 @@ std::vector<int> captures(const Position& self, py::handle action) {
       captured_by(*self.game, self.state, legal_move(*self.game, self.state, action)));
 }
 
-py::array_t<std::int8_t> observation(const Position& self, std::optional<int> seat) {
+Frame frame_for(const Position& self, const Games* games) try {
+  if (games == nullptr) return Frame::of(*self.game);
+  check_fits(*self.game, *games);
+  return games->frame();
+} catch (const InputError& error) {
+  throw InputError("the state " + error.cause);
+}
+
+py::array_t<std::int8_t> observation(const Position& self, std::optional<int> seat,
+                                     const Games* games) {
+  const Frame frame = frame_for(self, games);
   if (seat && *seat != 0 && *seat != 1) throw InputError("a seat is 0 or 1");
   State view = self.state;
   if (seat && *seat != view.seat()) {
@@ -53,14 +63,15 @@ py::array_t<std::int8_t> observation(const Position& self, std::optional<int> se
     std::swap(view.my_hand, view.their_hand);
     ++view.ply;
   }
-  auto out = py::array_t<std::int8_t>(ObservationLayout(*self.game).size);
-  write_observation(*self.game, view, span_of<std::int8_t>(out));
+  auto out = py::array_t<std::int8_t>(ObservationLayout(frame).size);
+  write_observation(frame, *self.game, view, span_of<std::int8_t>(out));
   return out;
 }
 
-py::array_t<bool> action_mask(const Position& self) {
-  auto out = py::array_t<bool>(self.game->action_count());
-  write_action_mask(*self.game, self.state, span_of<std::uint8_t>(out));
+py::array_t<bool> action_mask(const Position& self, const Games* games) {
+  const Frame frame = frame_for(self, games);
+  auto out = py::array_t<bool>(frame.action_count());
+  write_action_mask(frame, *self.game, self.state, span_of<std::uint8_t>(out));
   return out;
 }
 
@@ -92,11 +103,13 @@ Move legal_move(const Game& game, const State& state, py::handle action) {
                                game.action_of(move), text, game.action_of(meant)));
 }
 
-std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>& positions) {
+std::vector<Line> unfinished_lines(const Games& games, const std::vector<Position>& positions) {
   std::vector<Line> lines;
   for (const Position& position : positions) {
-    if (!same_game(game, *position.game)) {
-      throw InputError(fmt::format("state {} belongs to another game", lines.size()));
+    try {
+      check_fits(*position.game, games);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("state {} {}", lines.size(), error.cause));
     }
     if (position.state.is_over()) {
       throw InputError(fmt::format("state {}: the game is over", lines.size()));
@@ -106,27 +119,12 @@ std::vector<Line> unfinished_lines(const Game& game, const std::vector<Position>
   return lines;
 }
 
-py::tuple observe(const Game& game, std::span<const State> states) {
-  const std::size_t width = ObservationLayout(game).size;
-  const std::size_t actions = game.action_count();
-  const auto observations =
-      py::array_t<std::int8_t>({std::ssize(states), static_cast<py::ssize_t>(width)});
-  const auto masks = py::array_t<bool>({std::ssize(states), static_cast<py::ssize_t>(actions)});
-  const std::span observation_rows = span_of<std::int8_t>(observations);
-  const std::span mask_rows = span_of<std::uint8_t>(masks);
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    write_observation(game, states[i], observation_rows.subspan(i * width, width));
-    write_action_mask(game, states[i], mask_rows.subspan(i * actions, actions));
-  }
-  return py::make_tuple(observations, masks);
-}
-
 void bind_state(py::module_& module) {
   using Self = const Position&;
   py::class_<Position> state(module, "State", py::is_final(),
                              "A position. Immutable, hashable and picklable.");
   state.attr("__module__") = "boxilies";
-  state.def_readonly("game", &Position::game)
+  state.def_property_readonly("game", [](Self self) { return shared(self.game); })
       .def_property_readonly("is_over", [](Self self) { return self.state.is_over(); })
       .def_property_readonly(
           "ply", [](Self self) { return self.state.ply; }, "The number of moves played.")
@@ -148,9 +146,11 @@ void bind_state(py::module_& module) {
           "Each seat's stones, by slot.")
       .def("captures", captures, py::arg("action"), "The cells that a legal move would capture.")
       .def("legal_actions", legal_actions)
-      .def("action_mask", action_mask)
-      .def("observation", observation, py::arg("seat") = py::none(),
-           "From the side of `seat`, by default the player to move.")
+      .def("action_mask", action_mask, py::kw_only(), py::arg("games") = py::none(),
+           "In its own game, or in the frame of `games`.")
+      .def("observation", observation, py::arg("seat") = py::none(), py::kw_only(),
+           py::arg("games") = py::none(),
+           "From the side of `seat`, by default the player to move. `games` gives it a frame.")
       .def(
           "play",
           [](Self self, py::handle action) {
@@ -186,12 +186,10 @@ void bind_state(py::module_& module) {
       .def("__reduce__", [](Self self) {
         return py::make_tuple(
             helper("_arguments", "state_from_bytes"),
-            py::make_tuple(self.game, bytes_of(self) + py::bytes(history_of(*self.game, self))));
+            py::make_tuple(shared(self.game),
+                           bytes_of(self) + py::bytes(history_of(*self.game, self))));
       });
   module.def("state_from_bytes", state_from_bytes, py::arg("game").none(false), py::arg("bytes"));
-  module.def("observe", [](const Game& game, const std::vector<Position>& positions) {
-    return observe(game, states_of(unfinished_lines(game, positions)));
-  });
 }
 
 }  // namespace boxilies::python

@@ -128,7 +128,8 @@ py::bytes run_training(const RunArguments& arguments, bool resume, std::optional
     const TrainResult result = train(request, observer);
     // The model and its optimizer may be ahead of what was saved.
     if (model) {
-      request.backend->learner(result.learner, {.weight_decay = result.config.weight_decay});
+      request.backend->learner(result.learner, {.weight_decay = result.config.weight_decay,
+                                                .games = result.config.games});
     }
     return result.folder.string();
   });

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from boxilies import _core
-from boxilies._arguments import GameLike
-from boxilies._core import Game, State
+from boxilies._arguments import GamesLike
+from boxilies._core import Game, Games, State
 from boxilies._gymnasium_env import BoxiliesEnv
 from boxilies._judging import Solution, compare, evaluate, load_records, prove, review, solve
 from boxilies._matches import MatchError, play_match, play_tournament
@@ -31,6 +31,7 @@ __all__ = [
     "BoxiliesEnv",
     "Cell",
     "Game",
+    "Games",
     "HeldStone",
     "MatchError",
     "Player",
@@ -60,7 +61,7 @@ __all__ = [
 ]
 
 
-def pettingzoo_env(game: GameLike = "standard", **options: Any) -> PettingZooEnv:
+def pettingzoo_env(game: GamesLike = "standard", **options: Any) -> PettingZooEnv:
     """An AEC environment. `options` are `mask_in_info`, and those of one game."""
     try:
         from boxilies._pettingzoo_env import PettingZooEnv
@@ -70,7 +71,7 @@ def pettingzoo_env(game: GameLike = "standard", **options: Any) -> PettingZooEnv
 
 
 def sb3_vec_env(
-    game: GameLike | None = None,
+    game: GamesLike | None = None,
     num_envs: int = 1,
     *,
     opponent: OpponentsLike | None = RANDOM,

@@ -17,6 +17,8 @@ from boxilies import _core
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 GameLike: TypeAlias = "_core.Game | PathLike | Mapping[str, Any]"
+GamesLike: TypeAlias = "GameLike | _core.Games | Sequence[GameLike]"
+Played: TypeAlias = "_core.Game | _core.Games"
 
 MAX_SEED = 2**64 - 1
 MAX_SAMPLES = 1_000_000
@@ -115,7 +117,7 @@ def to_actions(given: Any, games: int, action_count: int) -> NDArray[np.int32]:
 
 def _plain(item: Any, key: str) -> Any:
     """As JSON can hold it. `key` is the one that it stands under."""
-    if isinstance(item, _core.Game):
+    if isinstance(item, _core.Game | _core.Games):
         return json.loads(item.to_json())
     if isinstance(item, np.ndarray | np.generic):
         return _plain(item.tolist(), key)
@@ -137,9 +139,13 @@ def to_json(value: object) -> str:
         raise ValueError("a game or a config is nested too deeply, or holds itself") from None
 
 
-# Pickles name these two, as they can't name a function of the extension.
+# Pickles name these three, as they can't name a function of the extension.
 def game_from_json(text: str) -> _core.Game:
     return _core.game_from_json(text)
+
+
+def games_from_arguments(arguments: dict[str, Any]) -> _core.Games:
+    return _core.Games(**arguments)
 
 
 def state_from_bytes(game: _core.Game, saved: bytes) -> _core.State:

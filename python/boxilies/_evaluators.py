@@ -10,6 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from boxilies import _core
+from boxilies._arguments import Played
+
 Floats: TypeAlias = NDArray[np.float32]
 ArrayFunction: TypeAlias = Callable[[NDArray[np.int8], NDArray[np.bool_]], Sequence[Any]]
 
@@ -31,6 +34,41 @@ def is_model(player: Any) -> bool:
         return True
 
     return takes(player.forward, 2) if is_module(player) else takes(player, 2) > takes(player, 1)
+
+
+def own_games(model: object) -> Played | None:
+    """What a module says that it is for, as its `games` or its `game`."""
+    given = (getattr(model, name, None) for name in ("games", "game") if is_module(model))
+    return next((each for each in given if isinstance(each, _core.Game | _core.Games)), None)
+
+
+def frame_text(games: Played) -> str:
+    return f"{games.rows} rows, {games.columns} columns and {games.slots} slots"
+
+
+def tried(model: Any, games: Played) -> list[Any]:
+    """The outputs for a few positions. Refuses a model that is for another frame."""
+    own, function = own_games(model), as_function(model)
+    observations, masks = _core.trial_arrays(games)
+    if not isinstance(games, _core.Games):
+        return shaped(function(observations, masks), masks.shape)
+    frame = f"the frame of {frame_text(games)}"
+    if own is not None and (type(own), frame_text(own)) != (_core.Games, frame_text(games)):
+        kind = "a frame" if isinstance(own, _core.Games) else "one game"
+        raise ValueError(f"the model is for {kind} of {frame_text(own)}, and not for {frame}")
+    try:
+        return shaped(function(observations, masks), masks.shape)
+    except (RuntimeError, ValueError, IndexError) as error:
+        sizes = f"{games.observation_size} entries and {games.action_count} actions"
+        raise ValueError(f"the model fails in {frame}, which has {sizes}: {error}") from error
+
+
+def as_function(model: Any) -> ArrayFunction:
+    if not is_module(model):
+        return model  # type: ignore[no-any-return]
+    from boxilies._models.running import playing
+
+    return playing(model)
 
 
 def shaped(outputs: Any, masks_shape: Sequence[int]) -> list[Any]:

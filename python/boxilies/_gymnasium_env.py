@@ -8,11 +8,19 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from boxilies._arguments import GameLike, Settled, check_reset_options, to_seed
-from boxilies._core import Game, State
+from boxilies._arguments import GamesLike, Played, Settled, check_reset_options, to_seed
+from boxilies._core import State
 from boxilies._opponents import OpponentsLike
-from boxilies._players import RANDOM, Player
-from boxilies._vector_env import RENDER_FPS, RENDER_MODES, Flags, Info, Observations, VectorEnv
+from boxilies._players import RANDOM
+from boxilies._vector_env import (
+    RENDER_FPS,
+    RENDER_MODES,
+    SLOT_KEYS,
+    Flags,
+    Info,
+    Observations,
+    VectorEnv,
+)
 
 
 class OnBatch(Settled):
@@ -20,16 +28,24 @@ class OnBatch(Settled):
 
     SETTLED: tuple[str, ...] = (*VectorEnv.SETTLED, "numpy_info", "mask_in_info")
 
-    game: Game
+    CHANGEABLE = ("opponent", "opponent_weights", "games")
+
+    game: Played
 
     def _settings(self) -> VectorEnv:
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> Any:
         # Gymnasium takes an environment that has num_envs for a vector.
-        if name not in VectorEnv.SETTLED or name == "num_envs":
+        if name not in (*VectorEnv.SETTLED, *self.CHANGEABLE) or name == "num_envs":
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
         return getattr(self._settings(), name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.CHANGEABLE:
+            setattr(self._settings(), name, value)
+        else:
+            super().__setattr__(name, value)
 
     @property
     def render_mode(self) -> str | None:
@@ -38,15 +54,6 @@ class OnBatch(Settled):
     @render_mode.setter
     def render_mode(self, mode: str | None) -> None:
         self._settings().render_mode = mode
-
-    @property
-    def opponent(self) -> Player | tuple[Player, ...] | None:
-        """A new one, or a list of them, plays from the next game on."""
-        return self._settings().opponent
-
-    @opponent.setter
-    def opponent(self, opponent: OpponentsLike) -> None:
-        self._settings().opponent = opponent
 
 
 class BoxiliesEnv(OnBatch, gymnasium.Env[Observations, Any]):
@@ -60,7 +67,7 @@ class BoxiliesEnv(OnBatch, gymnasium.Env[Observations, Any]):
 
     def __init__(
         self,
-        game: GameLike | None = None,
+        game: GamesLike | None = None,
         opponent: OpponentsLike | None = RANDOM,
         *,
         numpy_info: bool = False,
@@ -116,7 +123,8 @@ class BoxiliesEnv(OnBatch, gymnasium.Env[Observations, Any]):
         return None if frames is None else frames[0]
 
     def _only(self, info: Info) -> Info:
+        number = int if self._flag is bool else np.int64
         return {
             "action_mask": info["action_mask"][0],
             "illegal_action": self._flag(info["illegal_action"][0]),
-        }
+        } | {key: number(info[key][0]) for key in SLOT_KEYS if key in info}

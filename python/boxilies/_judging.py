@@ -13,6 +13,7 @@ from boxilies import _core
 from boxilies._arguments import (
     MAX_SAMPLES,
     GameLike,
+    GamesLike,
     PathLike,
     to_choice,
     to_execution,
@@ -43,7 +44,7 @@ def solve(state: State, *, all_moves: bool = False, time_limit: float = math.inf
 
 def evaluate(
     player: PlayerLike,
-    game: GameLike | None = None,
+    game: GamesLike | None = None,
     *,
     simulations: int | None = None,
     positions: int = 4000,
@@ -58,7 +59,7 @@ def evaluate(
 
 def compare(
     players: Players,
-    game: GameLike | None = None,
+    game: GamesLike | None = None,
     *,
     positions: int = 4000,
     seed: int = 0,
@@ -85,9 +86,10 @@ def prove(
     if game is None and isinstance(start, State):
         game = start.game
     proved = Player(player, game, simulations=simulations)
-    state = start or proved.game.new_state(seed=0)
+    played = Game.load(proved.game)  # type: ignore[arg-type]
+    state = start or played.new_state(seed=0)
     if not isinstance(state, State):
-        state = proved.game.new_state(state)
+        state = played.new_state(state)
     index = None if seat is None else to_choice("seat", seat, ("first", "second"))
     return dict(json.loads(_core.prove(proved._handle, state, index, to_execution(seed, threads))))
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from boxilies import _core
 from boxilies._arguments import (
     MAX_SAMPLES,
-    GameLike,
+    GamesLike,
     PathLike,
     to_execution,
     to_integer,
@@ -30,7 +30,7 @@ class MatchError(ValueError):
 def play_match(
     player: PlayerLike,
     opponent: PlayerLike,
-    game: GameLike | None = None,
+    game: GamesLike | None = None,
     *,
     games: int | None = None,
     openings: Literal["random", "balanced"] = "random",
@@ -51,7 +51,7 @@ def play_match(
 
 def play_tournament(
     players: Players,
-    game: GameLike | None = None,
+    game: GamesLike | None = None,
     *,
     games: int | None = None,
     openings: Literal["random", "balanced"] = "random",

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from boxilies._arguments import GameLike
-from boxilies._core import State
+from boxilies._arguments import GamesLike
+from boxilies._core import Games, State
 from boxilies._gymnasium_env import BoxiliesEnv, OnBatch
 from boxilies._vector_env import Flags, Info, VectorEnv
 
@@ -33,7 +33,7 @@ class PettingZooEnv(OnBatch, AECEnv[str, Info, Any]):
     metadata = BoxiliesEnv.metadata | {"name": "boxilies_v0", "is_parallelizable": False}
     _mask_in_info = True
 
-    def __init__(self, game: GameLike, *, mask_in_info: bool = True, **options: Any) -> None:
+    def __init__(self, game: GamesLike, *, mask_in_info: bool = True, **options: Any) -> None:
         super().__init__()
         defaults = {"max_episode_steps": None, "packed": False, "numpy_info": False, "copy": True}
         for key, default in defaults.items():
@@ -84,7 +84,8 @@ class PettingZooEnv(OnBatch, AECEnv[str, Info, Any]):
 
     def _begin_turn(self, offender: str | None) -> None:
         self.agent_selection = AGENTS[self.game_state.seat]
-        self.infos = {agent: {"illegal_action": agent == offender} for agent in AGENTS}
+        slot = {key: int(values[0]) for key, values in self._settings()._slots().items()}
+        self.infos = {agent: {"illegal_action": agent == offender} | slot for agent in AGENTS}
         for agent in AGENTS if self._mask_in_info else ():
             self.infos[agent]["action_mask"] = self._mask_of(agent)
 
@@ -93,7 +94,8 @@ class PettingZooEnv(OnBatch, AECEnv[str, Info, Any]):
 
     def observe(self, agent: str) -> Info:
         """From the agent's own side. Off its turn it has no legal action."""
-        observation = self.game_state.observation(seat=AGENTS.index(agent))
+        frame = self.game if isinstance(self.game, Games) else None
+        observation = self.game_state.observation(AGENTS.index(agent), games=frame)
         observation = observation.astype(self._env.observation_space.dtype, copy=False)
         return {"observation": observation, "action_mask": self._mask_of(agent)}
 

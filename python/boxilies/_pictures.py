@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boxilies._core import State
+from boxilies._arguments import Played
+from boxilies._core import Games, State
 
 Colour = tuple[int, int, int]
 Polygon = list[tuple[float, float]]  # Convex and clockwise, in a square of side 1.
@@ -29,10 +30,9 @@ class Tile(NamedTuple):
     label: str
 
 
-def _lay_out(state: State) -> tuple[list[Tile], float, float]:
+def _lay_out(state: State, game: Played) -> tuple[list[Tile], float, float]:
     """The tiles, and the picture's width and height. Its size is the same all game long."""
-    game = state.game
-    observation = state.observation(seat=0)
+    observation = state.observation(seat=0, games=game if isinstance(game, Games) else None)
     part = {name: observation[where] for name, where in game.observation_layout.items()}
     width = max(game.columns, HAND_ROW)
     hand_height = -(-game.slots // width)
@@ -70,7 +70,7 @@ def _shapes(colour: Colour, arrows: tuple[int, ...]) -> list[tuple[Colour, Polyg
 
 
 def to_svg(state: State) -> str:
-    tiles, width, height = _lay_out(state)
+    tiles, width, height = _lay_out(state, state.game)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width * 48:g}" height="{height * 48:g}" '
         f'viewBox="0 0 {width * 100:g} {height * 100:g}" font-family="sans-serif" font-size="24" '
@@ -97,8 +97,9 @@ def _tile_pixels(colour: Colour, arrows: tuple[int, ...]) -> NDArray[np.uint8]:
     return pixels
 
 
-def to_rgb_array(state: State) -> NDArray[np.uint8]:
-    tiles, width, height = _lay_out(state)
+def to_rgb_array(state: State, game: Played) -> NDArray[np.uint8]:
+    """All games of a frame have one size."""
+    tiles, width, height = _lay_out(state, game)
     image = np.full((round(height * TILE_PIXELS), round(width * TILE_PIXELS), 3), PAPER, np.uint8)
     for tile in tiles:
         top, left = round(tile.y * TILE_PIXELS), round(tile.x * TILE_PIXELS)

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boxilies import _core, _pickles
-from boxilies._arguments import GameLike, PathLike, Settled, to_choice, to_integer, to_seed
-from boxilies._core import Game, State
-from boxilies._evaluators import check_logits, checked, is_model, is_module, shaped
+from boxilies._arguments import (
+    GameLike,
+    GamesLike,
+    PathLike,
+    Played,
+    Settled,
+    to_choice,
+    to_integer,
+    to_seed,
+)
+from boxilies._core import Game, Games, State
+from boxilies._evaluators import as_function, check_logits, checked, is_model, own_games, tried
 
 if TYPE_CHECKING:
     import torch
@@ -32,9 +41,19 @@ def game_of(states: Sequence[State]) -> Game:
     return states[0].game
 
 
-def observe(states: Sequence[State]) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
-    """The observations and the action masks of unfinished positions, one row for each."""
-    return _core.observe(game_of(states), states)
+def games_for(states: Sequence[State], games: GamesLike | None) -> Played:
+    first = game_of(states)
+    return first if games is None else _core.game_or_set(games)
+
+
+def observe(
+    states: Sequence[State], games: GamesLike | None = None
+) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
+    """The observations and the action masks of unfinished positions, one row for each.
+
+    With a set of `games` they are in its frame, and may be of any games that fit it.
+    """
+    return _core.observe(games_for(states, games), states)
 
 
 @dataclass(frozen=True)
@@ -52,6 +71,9 @@ class Player(Settled):
     model for each move: 256 by default, and 0 for its bare network. `bot` is the one that a level
     consults on a board beyond the solver. The other keywords are the options that may also follow a
     name, as in "runs/a,endgame=auto". Files are read once, and copies carry what they held.
+
+    With a set as `game` it plays every game that fits the frame. A model or a BatchPolicy sees that
+    frame from then on, whichever of those games a match gives it.
     """
 
     SETTLED = ("bot", *(key for key in _core.player_options if key != "simulations"))
@@ -60,7 +82,7 @@ class Player(Settled):
     def __init__(
         self,
         player: PlayerLike,
-        game: GameLike | None = None,
+        game: GamesLike | None = None,
         *,
         simulations: int | None = None,
         bot: PathLike | None = None,
@@ -82,7 +104,8 @@ class Player(Settled):
             )
         else:
             self._source = _read(player, bot)
-        self._game = self._source.own_game() if game is None else Game.load(game)
+        self._game = self._source.own_game() if game is None else _core.game_or_set(game)
+        self._source = self._source.framed(self._game)
         if game is None and self._source.is_built_in():
             # A match may yet give it a board on which its options count.
             self._source.handle(self._game, self._options, _core.largest_game())
@@ -94,11 +117,11 @@ class Player(Settled):
         return self._source.handle(self._game, self._options, self._game)
 
     @property
-    def game(self) -> Game:
+    def game(self) -> Played:
         return self._game
 
     @game.setter
-    def game(self, game: GameLike) -> None:
+    def game(self, game: GamesLike) -> None:
         self.__dict__ = Player(self, game).__dict__
 
     @property
@@ -110,7 +133,7 @@ class Player(Settled):
         self.__dict__ = Player(self, simulations=simulations).__dict__
 
     def move(self, state: State, *, seed: int | None = None) -> int:
-        """The action that it plays. `seed` fixes the choice of a player that draws at random."""
+        """An action of the state's own game. `seed` fixes the choice of a player that draws."""
         return int(self.moves([state], seed=seed)[0])
 
     def moves(self, states: Sequence[State], *, seed: int | None = None) -> NDArray[np.int32]:
@@ -144,12 +167,21 @@ class _Source:
     bot: Bot | None = None  # The one that it is or consults.
     bot_name: bytes = b""  # If it is one that was named,
     bot_options: bytes = b""  # and what followed the name.
+    frame: Games | None = None  # In which it sees games, if it takes arrays.
 
-    def own_game(self) -> Game:
+    def own_game(self) -> Played:
         if self.bot is not None:
             return self.bot.game
-        own = getattr(self.given, "game", None) if is_module(self.given) else None
-        return own if isinstance(own, Game) else Game.load("standard")
+        return own_games(self.given) or Game.load("standard")
+
+    def framed(self, played: Played) -> _Source:
+        takes_arrays = isinstance(self.given, BatchPolicy) or (
+            callable(self.given) and is_model(self.given)
+        )
+        if self.frame is not None or not takes_arrays:
+            return self
+        frame = played if isinstance(played, Games) else own_games(self.given)
+        return replace(self, frame=frame) if isinstance(frame, Games) else self
 
     def label(self) -> str:
         if isinstance(self.given, str | os.PathLike):
@@ -162,7 +194,7 @@ class _Source:
         return isinstance(self.given, str) and not self.bot_name
 
     def handle(
-        self, game: Game, options: Mapping[str, Any], checked_in: Game | None
+        self, game: Played, options: Mapping[str, Any], checked_in: Played | None
     ) -> _core.Player:
         """It refuses an option that has no effect in `checked_in`."""
         given = self.given
@@ -170,8 +202,11 @@ class _Source:
         weights = self.bot._weights if self.bot else None
         if self.is_built_in():
             return _core.named_player(os.fsencode(given), game, weights, keywords, checked_in)
+        seen = self.frame or game
+        if self.frame is not None:
+            _core.in_frame_of(game, self.frame)
         if weights is None and is_model(given):
-            return _core.model_player(*_tried_model(given, game), game, keywords, checked_in)
+            return _core.model_player(*_tried_model(given, seen), game, seen, keywords, checked_in)
         if weights is not None:
             return _core.bot_player(
                 weights, game, keywords, self.bot_name, self.bot_options, checked_in
@@ -179,7 +214,7 @@ class _Source:
         if keywords:
             raise ValueError(f"a function has no use for {keywords}")
         if isinstance(given, BatchPolicy):
-            return _core.function_player(lambda states: [*given.function(*observe(states))], game)
+            return _core.function_player(partial(_batch_actions, given, self.frame), game)
         return _core.function_player(lambda states: [*map(given, states)], game)
 
 
@@ -198,19 +233,21 @@ def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
     return _Source(player, player if isinstance(player, Bot) else None)
 
 
-def _tried_model(model: Any, game: Game) -> tuple[Any, bool]:
+def _batch_actions(policy: BatchPolicy, frame: Games | None, states: list[State]) -> list[Any]:
+    actions = [*policy.function(*observe(states, frame))]
+    if frame is None or len(actions) != len(states):
+        return actions
+    return [*map(frame.from_frame, states, actions)]
+
+
+def _tried_model(model: Any, games: Played) -> tuple[Any, bool]:
     """As a function of arrays, and whether it gives margins."""
-    if is_module(model):
-        from boxilies._models.running import playing
-
-        model = playing(model)
-    observations, masks = observe([game.new_state(seed=0)] * 3)
-    outputs = shaped(model(observations, masks), masks.shape)
-    check_logits(outputs[0], masks)
-    return checked(model), len(outputs) == 3
+    outputs = tried(model, games)
+    check_logits(outputs[0], _core.trial_arrays(games)[1])
+    return checked(as_function(model)), len(outputs) == 3
 
 
-def common_game(players: Iterable[PlayerLike]) -> Game:
+def common_game(players: Iterable[PlayerLike]) -> Played:
     """The first that a player has of its own. One without has the standard game."""
     standard = Game.load("standard")
     games = (
@@ -220,14 +257,14 @@ def common_game(players: Iterable[PlayerLike]) -> Game:
 
 
 def entrants_of(
-    players: Players, game: GameLike | None
-) -> tuple[Game, list[tuple[bytes, _core.Player]]]:
+    players: Players, game: GamesLike | None
+) -> tuple[Played, list[tuple[bytes, _core.Player]]]:
     """The game of several players, and each with its name."""
     listed = [] if isinstance(players, str) else list(players)
     given = list(players.values()) if isinstance(players, Mapping) else listed
     if len(given) < 2:
         raise ValueError("at least two players are needed, in a list or a dict")
-    played = common_game(given) if game is None else Game.load(game)
+    played = common_game(given) if game is None else _core.game_or_set(game)
     made = [Player(each, played) for each in given]
     names = listed if isinstance(players, Mapping) else [each._source.label() for each in made]
     pairs = zip(names, made, strict=True)
@@ -285,7 +322,9 @@ class Bot(Settled):
     def moves(
         self, states: Sequence[State], *, simulations: int = _core.default_simulations
     ) -> NDArray[np.int32]:
-        game = game_of(states)
+        game: Played = game_of(states)
+        if any(state.game != game for state in states):
+            game = Games(list({state.game for state in states}))
         # The player is taken while it works, so that a call on another thread makes its own.
         player, self._player = self._player, None
         if player is None or (player.game, player.simulations) != (game, simulations):
@@ -294,8 +333,9 @@ class Bot(Settled):
         self._player = player
         return actions
 
-    def predict(self, states: Sequence[State]) -> Prediction:
-        return Prediction(*_core.predict(self._weights, game_of(states), states))
+    def predict(self, states: Sequence[State], games: GamesLike | None = None) -> Prediction:
+        """With a set of `games`, the policy is over the actions of its frame."""
+        return Prediction(*_core.predict(self._weights, games_for(states, games), states))
 
     def export(
         self,
@@ -308,11 +348,11 @@ class Bot(Settled):
         played = self.game if game is None else Game.load(game)
         self._weights.export(played, chosen, os.fsencode(path))
 
-    def to_torch(self, game: GameLike | None = None) -> torch.nn.Module:
-        """The network as a module from a game's observations to (logits, value, margin)."""
+    def to_torch(self, game: GamesLike | None = None) -> torch.nn.Module:
+        """As a module from the observations of a game or a frame to (logits, value, margin)."""
         from boxilies._torch_network import Network
 
-        return Network(self._weights, self.game if game is None else Game.load(game))
+        return Network(self._weights, self.game if game is None else _core.game_or_set(game))
 
     def __getstate__(self) -> bytes:
         return self._weights.to_bytes()

@@ -1,4 +1,4 @@
-"""Planes and symmetries, of arrays and of tensors on any device."""
+"""Planes, tokens and symmetries, of arrays and of tensors on any device."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxilies import _core
+from boxilies._arguments import Played
 
 
 def _take(rows: Any, sources: NDArray[np.int64], size: int, what: str) -> Any:
@@ -36,14 +37,35 @@ class Symmetry:
 
 
 @lru_cache(64)
-def symmetries(game: _core.Game) -> tuple[Symmetry, ...]:
+def symmetries(game: Played) -> tuple[Symmetry, ...]:
     return tuple(Symmetry(*sources) for sources in _core.symmetry_sources(game))
 
 
 @lru_cache(64)
-def _plane_sources(game: _core.Game) -> NDArray[np.int64]:
+def _plane_sources(game: Played) -> NDArray[np.int64]:
     return np.array(_core.plane_sources(game), np.int64).reshape(-1, game.rows, game.columns)
 
 
-def planes(game: _core.Game, observations: Any) -> Any:
+@lru_cache(64)
+def _token_view(game: Played) -> list[NDArray[Any]]:
+    types = np.int64, np.int8, np.int8
+    shape = -1, len(game.token_features)
+    return [
+        np.array(*each).reshape(shape) for each in zip(_core.token_view(game), types, strict=True)
+    ]
+
+
+def tokens(game: Played, observations: Any) -> Any:
+    sources, factors, constants = _token_view(game)
+    taken = _take(observations, sources, game.observation_size, "entries")
+    if isinstance(taken, np.ndarray):
+        return taken * factors + constants
+    return taken * taken.new_tensor(factors) + taken.new_tensor(constants)
+
+
+def neighbours(game: Played) -> NDArray[np.int64]:
+    return np.array(_core.neighbours(game), np.int64).reshape(-1, 4)
+
+
+def planes(game: Played, observations: Any) -> Any:
     return _take(observations, _plane_sources(game), game.observation_size, "entries")

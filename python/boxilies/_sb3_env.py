@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
 from boxilies._gymnasium_env import OnBatch
-from boxilies._vector_env import Flags, Info, Observations, VectorEnv
+from boxilies._vector_env import SLOT_KEYS, Flags, Info, Observations, VectorEnv
 
 Indices = int | Iterable[int] | None
 
@@ -60,6 +60,11 @@ class Sb3VecEnv(OnBatch, VecEnv):
                 # As Monitor gives it, for the logs. Only the last step is paid.
                 "episode": {"r": float(rewards[index]), "l": int(self._lengths[index])},
             }
+        for key in (key for key in SLOT_KEYS if key in info):
+            # As all else in an info, that of an episode that has ended.
+            values = np.where(done, info.get("final_info", info)[key], info[key])
+            for each, value in zip(infos, values.tolist(), strict=True):
+                each[key] = value
         self._lengths[done] = 0
         return observations, rewards, done, infos
 
@@ -81,8 +86,9 @@ class Sb3VecEnv(OnBatch, VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"{attr_name} can be set only for all the games at once")
-        if attr_name not in ("opponent", "render_mode"):
-            raise AttributeError(f"{attr_name} can't be changed; only opponent and render_mode can")
+        if attr_name not in (*self.CHANGEABLE, "render_mode"):
+            others = ", ".join(self.CHANGEABLE)
+            raise AttributeError(f"{attr_name} can't be changed; only {others} and render_mode can")
         setattr(self.batch, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxilies import _core
-from boxilies._arguments import GameLike, to_integer, to_json, to_seed
-from boxilies._core import Game, State
-from boxilies._evaluators import ArrayFunction, Floats, checked
-from boxilies._players import Bot, game_of
+from boxilies._arguments import GamesLike, Played, to_integer, to_json, to_seed
+from boxilies._core import Games, State
+from boxilies._evaluators import ArrayFunction, Floats, as_function, checked, own_games, tried
+from boxilies._players import Bot, games_for
 
 Evaluator: TypeAlias = Bot | ArrayFunction
 
@@ -38,18 +38,25 @@ class Samples(NamedTuple):
     margin: Floats  # Its final margin.
 
 
-def _checked(evaluator: Evaluator) -> Any:
+def _settings(settings: dict[str, Any], played: Played) -> str:
+    """Any set has the defaults of `game: any`."""
+    return to_json(settings | {"game": {"games": "any"} if isinstance(played, Games) else played})
+
+
+def _checked(evaluator: Evaluator, played: Played) -> Any:
     if isinstance(evaluator, Bot):
         return evaluator._weights
     if not callable(evaluator):
         raise TypeError(f"an evaluator is a Bot or a function, not {evaluator!r}")
-
-    return checked(evaluator)
+    if isinstance(played, Games):
+        tried(evaluator, played)
+    return checked(as_function(evaluator))
 
 
 def search(
     evaluator: Evaluator,
     states: Sequence[State],
+    game: GamesLike | None = None,
     *,
     explore: bool = False,
     leaves: int = 1,
@@ -60,22 +67,26 @@ def search(
 
     `settings` are the search keys of a training config, such as `simulations`. `explore` adds
     self-play's noise. Each position gives a round up to `leaves` rows, so that a few positions
-    fill a batch too.
+    fill a batch too. With a set as `game`, the states may be of any games that fit its frame, and
+    the actions are the frame's.
     """
-    game = game_of(states)
-    for key in settings.keys() & {"game", "random_openings"}:
-        raise TypeError(f"{key} is for self_play; search goes by the states that it is given")
-    document = to_json(settings | {"game": game})
+    own = own_games(evaluator)
+    played = games_for(states, own if game is None and isinstance(own, Games) else game)
+    if "random_openings" in settings:
+        raise TypeError(
+            "random_openings is for self_play; search goes by the states that it is given"
+        )
+    document = _settings(settings, played)
     leaves = to_integer("leaves", leaves, 1, MOST_LEAVES)
     actions, rest = _core.search(
-        _checked(evaluator), game, states, document, explore, leaves, to_seed(seed)
+        _checked(evaluator, played), played, states, document, explore, leaves, to_seed(seed)
     )
     return SearchResult(actions, *rest)
 
 
 def self_play(
     evaluator: Evaluator,
-    game: GameLike | None = None,
+    game: GamesLike | None = None,
     *,
     games: int,
     batch_size: int = 256,
@@ -87,12 +98,12 @@ def self_play(
     `settings` are the search keys of a training config, and `random_openings`.
     """
     if game is None:
-        game = evaluator.game if isinstance(evaluator, Bot) else "standard"
-    played = Game.load(game)
+        game = evaluator.game if isinstance(evaluator, Bot) else own_games(evaluator) or "standard"
+    played = _core.game_or_set(game)
     seen, targets = _core.self_play(
-        _checked(evaluator),
+        _checked(evaluator, played),
         played,
-        to_json(settings | {"game": played}),
+        _settings(settings, played),
         to_integer("games", games, 1, _core.max_envs),
         to_integer("batch_size", batch_size, 1, _core.max_envs),
         to_seed(seed),

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from boxilies import _core
+from boxilies._arguments import Played
 
 
 def _embedding_bag(table: Tensor, rows: Tensor) -> Tensor:
@@ -63,7 +64,7 @@ class Network(nn.Module):
     The logits of masked actions mean nothing, unless `masks` is given to make them -inf.
     """
 
-    def __init__(self, weights: _core.Weights, game: _core.Game) -> None:
+    def __init__(self, weights: _core.Weights, game: Played) -> None:
         super().__init__()
         self._nodes, tables, self._outputs = weights.graph(game)
         self._size = game.observation_size

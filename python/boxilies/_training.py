@@ -133,7 +133,7 @@ def _trainer_of(
 
 def _setting_text(key: str, value: Any) -> str:
     """As it would follow `--vary`."""
-    if isinstance(value, Mapping | _core.Game):
+    if isinstance(value, Mapping | list | _core.Game | _core.Games):
         return to_json(value)
     return "auto" if value is None else to_text(f"vary[{key!r}]", str(value))
 

@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from boxilies import _core, _pickles
 from boxilies._arguments import (
     MAX_SEED,
-    GameLike,
+    GamesLike,
+    Played,
     Settled,
     check_reset_options,
     to_actions,
@@ -23,7 +24,7 @@ from boxilies._arguments import (
     to_integer,
     to_seed,
 )
-from boxilies._core import Game, State
+from boxilies._core import Games, State
 from boxilies._opponents import Opponents, OpponentsLike
 from boxilies._pictures import to_rgb_array
 from boxilies._players import Player
@@ -35,11 +36,13 @@ Info = dict[str, Any]
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 2
 MOST_ARROWS = 15
+MOST_TURNS = 4
 # Each in the order of its enum in env/vector/vector_env.h.
 AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED)
 REWARDS = ("outcome", "margin")
 ILLEGAL_ACTIONS = ("raise", "lose")
 SEATS = ("first", "second", "random")
+SLOT_KEYS = ("game", "opponent")  # Of an info, where there is a choice of them.
 OPTIONS = (
     "threads",
     "reward",
@@ -61,7 +64,7 @@ class _Buffers(NamedTuple):
     truncated: Flags
 
 
-def _observation_space(game: Game, packed: bool, dtype: DTypeLike) -> spaces.Box:
+def _observation_space(game: Played, packed: bool, dtype: DTypeLike) -> spaces.Box:
     if np.dtype(dtype) not in ([np.int8] if packed else [np.int8, np.float32]):
         raise ValueError(f"dtype must be int8, or float32 if it is not packed, not {dtype!r}")
     if packed:
@@ -70,6 +73,8 @@ def _observation_space(game: Game, packed: bool, dtype: DTypeLike) -> spaces.Box
     for name, where in game.observation_layout.items():
         if name.endswith("arrows"):
             high[where] = MOST_ARROWS
+        elif name == "rules":
+            high[where.start] = MOST_TURNS
     return spaces.Box(np.zeros_like(high), high, dtype=high.dtype.type)
 
 
@@ -78,12 +83,22 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
     return AutoresetMode(AutoresetMode.__members__.get(str(mode).upper(), mode))
 
 
-def _step_limit(steps: int | None, game: Game) -> int:
+def _most_moves(game: Played) -> int:
+    return game.rows * game.columns if isinstance(game, Games) else game.length
+
+
+def _check_room(game: Played, size: int, dtype: DTypeLike) -> None:
+    """For the arrays of two steps, and the bounds of the batch's observation space."""
+    entries = game.observation_size * (8 + 6 * np.dtype(dtype).itemsize)
+    _core.check_environment_room(game, size, size * (entries + 3.0 * game.action_count))
+
+
+def _step_limit(steps: int | None, game: Played) -> int:
     """0 for none. Gymnasium's own way to say that is -1."""
     if steps is None or steps == -1:
         return 0
     steps = to_integer("max_episode_steps", steps, 1, MAX_SEED)
-    return steps if steps <= game.length else 0
+    return steps if steps <= _most_moves(game) else 0
 
 
 class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
@@ -94,20 +109,21 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     and both belong to the caller's `seat`. With `copy=False` each call overwrites the arrays that
     the last one returned. With `packed=True` an observation has two entries in each byte.
 
-    Each game draws its opponent from a list of them, and starts with up to `random_openings`
-    random moves.
+    Each game draws its opponent from a list of them, by `opponent_weights`, and starts with up to
+    `random_openings` random moves. With a set as `game`, each episode draws its game, and
+    observations and actions are those of the frame.
     """
 
     SETTLED = ("game", "num_envs", "copy", "autoreset_mode", "dtype", *OPTIONS)
 
-    game: Game
+    game: Played
     num_envs: int
     copy: bool
     autoreset_mode: AutoresetMode
 
     def __init__(
         self,
-        game: GameLike | None = None,
+        game: GamesLike | None = None,
         num_envs: int = 1,
         *,
         threads: int = 1,
@@ -116,6 +132,7 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         reward: Literal["outcome", "margin"] = "outcome",
         illegal_action: Literal["lose", "raise"] = "lose",
         opponent: OpponentsLike | None = None,
+        opponent_weights: Sequence[float] | None = None,
         seat: Literal["first", "second", "random", 0, 1] = "random",
         render_mode: str | None = None,
         packed: bool = False,
@@ -125,11 +142,14 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     ) -> None:
         self._opponents = None if opponent is None else Opponents(opponent, game)
         if self._opponents is not None:
+            self._opponents.set_weights(opponent_weights)
             game = self._opponents.game
         elif seat != "random":
             raise ValueError("seat needs an opponent; without one the caller plays both seats")
+        elif opponent_weights is not None:
+            raise ValueError("opponent_weights need opponents")
         self.__dict__.update(
-            game=Game.load("standard" if game is None else game),
+            game=_core.game_or_set("standard" if game is None else game),
             num_envs=to_integer("num_envs", num_envs, 1, _core.max_envs),
             copy=copy,
             autoreset_mode=_autoreset_mode(autoreset_mode),
@@ -142,7 +162,7 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             to_choice("illegal_action", illegal_action, ILLEGAL_ACTIONS),
             int(seat) if seat in (0, 1) else to_choice("seat", seat, SEATS),
             bool(packed),
-            to_integer("random_openings", random_openings, 0, self.game.length),
+            to_integer("random_openings", random_openings, 0, _most_moves(self.game)),
             _step_limit(max_episode_steps, self.game),
         )
         self.metadata = {
@@ -152,10 +172,13 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         }
         self._action_count = self.game.action_count
         self.single_observation_space = _observation_space(self.game, packed, dtype)
+        _check_room(self.game, self.num_envs, dtype)
         self.single_action_space = spaces.Discrete(self._action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._make_core()
+        if self._opponents is not None:
+            self._opponents.narrow(self._core)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name == "render_mode" and value is not None:
@@ -172,6 +195,50 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         if self._opponents is None or opponent is None:
             raise ValueError("an environment has an opponent either always or never")
         self._opponents.replace(opponent, self._core)
+
+    @property
+    def opponent_weights(self) -> tuple[float, ...] | None:
+        """None while all are as likely, as they are again when the opponents change."""
+        return None if self._opponents is None else self._opponents.weights
+
+    @opponent_weights.setter
+    def opponent_weights(self, weights: Sequence[float] | None) -> None:
+        if self._opponents is None:
+            raise ValueError("opponent_weights need opponents")
+        self._opponents.set_weights(weights)
+        self._opponents.narrow(self._core)
+
+    @property
+    def games(self) -> Games:
+        """New ones within the frame are drawn from each slot's next episode on."""
+        if not isinstance(self.game, Games):
+            raise AttributeError("this environment has one game; only one of a set has `games`")
+        return self.game
+
+    @games.setter
+    def games(self, games: GamesLike) -> None:
+        framed = _core.in_frame_of(_core.game_or_set(games), self.games)
+        if self._opponents is not None:
+            self._opponents.check_can_play(framed)
+        self._core.set_games(framed)
+        self.__dict__["game"] = framed
+        if self._opponents is not None:
+            self._opponents.game = framed
+
+    def _info(self, masks: NDArray[np.int8], illegal: Flags, present: Flags) -> Info:
+        return _with_presence(
+            {"action_mask": masks, "illegal_action": illegal} | self._slots(), present
+        )
+
+    def _slots(self) -> Info:
+        """The game and the opponent of each slot, where there is a choice."""
+        is_set = isinstance(self.game, Games)
+        if not (is_set or isinstance(self.opponent, tuple)):
+            return {}
+        games, opponents = np.empty(self.num_envs, np.int64), np.empty(self.num_envs, np.int32)
+        self._core.describe(games, opponents)
+        slots = {"game": games} if is_set else {}
+        return slots | ({"opponent": self._opponents.places(opponents)} if self._opponents else {})
 
     def _make_core(self) -> None:
         # Gymnasium's set_wrapper_attr gives a wrapper any attribute that the environment lacks.
@@ -257,16 +324,17 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             self._core.reset_to(options["states"], out)
         if self.render_mode == "human":
             self.render()
-        return self._typed(out.observations), _info(
+        return self._typed(out.observations), self._info(
             out.masks, np.zeros(self.num_envs, np.bool_), chosen
         )
 
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[Any], Flags, Flags, Info]:
         out = self._reused or self._new_buffers()
+        before = {} if out.final_observations is None else self._slots()
         self._core.step(to_actions(actions, self.num_envs, self._action_count), out)
-        info = _info(out.masks, out.illegal, np.ones(self.num_envs, np.bool_))
+        info = self._info(out.masks, out.illegal, np.ones(self.num_envs, np.bool_))
         if out.final_observations is not None and (out.terminated | out.truncated).any():
-            info |= _final_info(out, self._typed(out.final_observations))
+            info |= _final_info(out, self._typed(out.final_observations), before)
             # The rest of the info describes the new games.
             info["illegal_action"] = np.zeros(self.num_envs, np.bool_)
         if self.render_mode == "human":
@@ -307,15 +375,16 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         out = self._reused or self._new_buffers()
         self._core.observe(out)
         nowhere = np.zeros(self.num_envs, np.bool_)
-        return self._typed(out.observations), _info(out.masks, nowhere, ~nowhere)
+        return self._typed(out.observations), self._info(out.masks, nowhere, ~nowhere)
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode == "human":
             print(*self.game_states(), sep="\n", flush=True)
         if self.render_mode in (None, "human"):
             return None
-        draw = str if self.render_mode == "ansi" else to_rgb_array
-        return tuple(draw(state) for state in self.game_states())
+        if self.render_mode == "ansi":
+            return tuple(map(str, self.game_states()))
+        return tuple(to_rgb_array(state, self.game) for state in self.game_states())
 
     def __getstate__(self) -> Info:
         saved = self.save_state() if self._core.is_ready() else None
@@ -330,24 +399,19 @@ class VectorEnv(Settled, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             self._opponents.narrow(self._core)
 
 
-def _info(masks: NDArray[np.int8], illegal: Flags, present: Flags) -> Info:
-    return {
-        "action_mask": masks,
-        "_action_mask": present,
-        "illegal_action": illegal,
-        "_illegal_action": present.copy(),
-    }
+def _with_presence(info: Info, present: Flags) -> Info:
+    return info | {f"_{key}": present.copy() for key in info}
 
 
-def _final_info(out: _Buffers, observations: Observations) -> Info:
+def _final_info(out: _Buffers, observations: Observations, slots: Info) -> Info:
     has_ended = out.terminated | out.truncated
     ended = np.flatnonzero(has_ended)
     final = np.full(len(observations), None, object)
     final[ended] = np.fromiter(observations[ended], object, len(ended))
-    no_actions = np.zeros(out.masks.shape, np.int8)
+    info = {"action_mask": np.zeros(out.masks.shape, np.int8), "illegal_action": out.illegal}
     return {
         "final_obs": final,
         "_final_obs": has_ended,
-        "final_info": _info(no_actions, out.illegal, has_ended.copy()),
+        "final_info": _with_presence(info | slots, has_ended),
         "_final_info": has_ended.copy(),
     }

@@ -18,6 +18,7 @@ SNIPPETS = {
     "docs/environments.md": 6,
     "docs/evaluating.md": 1,
     "docs/exporting.md": 1,
+    "docs/games.md": 5,
     "docs/models.md": 5,
     "docs/training.md": 1,
 }
@@ -52,7 +53,19 @@ def test_an_example_runs_at_a_small_size(command, said, root, tmp_path, monkeypa
     assert (tmp_path / "out/report.html").exists()
 
 
-@pytest.mark.parametrize("name", ["alpha_zero.py", "maskable_ppo.py", "transformer.py"])
+@pytest.mark.parametrize("command", ["size_free.py --iterations 3", "ppo.py --updates 2"])
+def test_an_example_ends_with_its_grades_on_unseen_games(
+    command, root, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [*command.split(), "--positions", "16"])
+    runpy.run_path(str(root / "python/examples" / sys.argv[0]), run_name="__main__")
+    assert len(re.findall(r"In unseen games: [\d.]+%", capsys.readouterr().out)) == 2
+
+
+@pytest.mark.parametrize(
+    "name", ["alpha_zero.py", "maskable_ppo.py", "ppo.py", "size_free.py", "transformer.py"]
+)
 def test_an_example_says_what_to_install(name, root, monkeypatch):
     for missing in ("torch", "sb3_contrib"):
         monkeypatch.setitem(sys.modules, missing, None)
@@ -111,6 +124,8 @@ def test_the_stubs_name_all_that_the_module_has():
     stubs = ast.parse((package / "_core.pyi").read_text()).body
     assert (package / "py.typed").exists()
     assert declared(stubs) == public(dir(_core))
-    for node in stubs:
-        if isinstance(node, ast.ClassDef):
-            assert declared(node.body) == public(dir(getattr(_core, node.name)))
+    classes = {node.name: node for node in stubs if isinstance(node, ast.ClassDef)}
+    for name in public(classes):
+        own = [classes[name], *(classes[base.id] for base in classes[name].bases)]
+        members = {member for each in own for member in declared(each.body)}
+        assert members == public(dir(getattr(_core, name)))

@@ -158,7 +158,7 @@ TEST_F(Signature, OfTrainingConv) {
         game);
     add_run({.overrides = {parse_document(settings, "settings")}, .out = folder / game});
   }
-  EXPECT_EQ(hash(), "1c950460");
+  EXPECT_EQ(hash(), "a02c781e");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "env/io/games_file.h"
 #include "env/system/thread_pool.h"
 
 namespace boxilies {
@@ -12,24 +13,13 @@ namespace {
 
 // On average, and roughly.
 double samples_of_game(const TrainConfig& config) {
-  const auto& drawn = config.games.distribution;
+  const auto& drawn = config.games.spec().distribution;
   // Random openings leave at least this many.
-  if (!drawn) return std::max(1, config.games.home().length() - config.self_play.random_openings);
+  if (config.games.is_one())
+    return std::max(1, config.games.home().length() - config.self_play.random_openings);
+  if (!drawn) return 0.7 * config.games.usual_length();
   const int side = std::clamp(4, drawn->min_side, drawn->max_side);
   return 0.8 * side * side;
-}
-
-void check_distribution(const GameDistribution& games) {
-  if (games.min_side > games.max_side) {
-    throw SettingError(fmt::format("no board is allowed: min_side ({}) is above max_side ({})",
-                                   games.min_side, games.max_side),
-                       {"min_side", "max_side"});
-  }
-  if (games.standard_stones + games.official_stones + games.free_stones == 0) {
-    throw SettingError(
-        "no stones are allowed: standard_stones, official_stones and free_stones are all 0",
-        {"standard_stones", "official_stones", "free_stones"});
-  }
 }
 
 }  // namespace
@@ -40,7 +30,6 @@ std::string device_name(Device device) {
 }
 
 void check_config(const TrainConfig& config) {
-  if (config.games.distribution) check_distribution(*config.games.distribution);
   if (config.batch_size > config.replay_size) {
     throw SettingError(fmt::format("batch_size ({}) is larger than replay_size ({})",
                                    config.batch_size, config.replay_size),
@@ -80,12 +69,7 @@ std::vector<IdleSetting> idle_settings(const TrainConfig& config) {
   add_if(search.noise_share == 0, {"noise_concentration"}, "noise_share is 0");
   add_if(random_openings <= kShortOpening, {"short_openings"},
          fmt::format("with random_openings: {} every opening is short", random_openings));
-  const auto& games = config.games.distribution;
-  if (!games) return idle;
-  add_if(games->min_side == games->max_side, {"square_share"},
-         "min_side and max_side allow only one square board");
-  add_if(games->max_side == 1, {"hole_share"}, "a board of one cell has no holes");
-  add_if(games->free_stones == 0, {"max_arrows"}, "free_stones is 0");
+  std::ranges::move(idle_settings(config.games.spec()), std::back_inserter(idle));
   return idle;
 }
 

@@ -75,23 +75,9 @@ struct TrainConfig {
   bool operator==(const TrainConfig&) const = default;
 };
 
-// Settings that don't go together, or that ask for more than the machine has.
-class SettingError : public InputError {
- public:
-  SettingError(const std::string& what_is_wrong, Words keys_at_fault)
-      : InputError(what_is_wrong), keys(std::move(keys_at_fault)) {}
-
-  Words keys;
-};
-
 // Throws SettingError.
 void check_config(const TrainConfig& config);
 
-// A setting that has no effect beside the others, with the reason.
-struct IdleSetting {
-  std::string key;
-  std::string cause;
-};
 std::vector<IdleSetting> idle_settings(const TrainConfig& config);
 
 // The most random moves that `game` of the set starts with, whatever the setting.

@@ -8,12 +8,13 @@
 #include <filesystem>
 #include <functional>
 #include <ranges>
-#include <type_traits>
 
 #include "agents/io/tensor_file.h"
 #include "env/base/error.h"
 #include "env/io/game_file.h"
+#include "env/io/games_file.h"
 #include "env/io/presets.h"
+#include "env/io/setting_text.h"
 #include "env/io/text.h"
 #include "env/system/thread_pool.h"
 #include "train/config/recipe.h"
@@ -31,21 +32,21 @@ Words architecture_words() {
   return words;
 }
 
-template <typename Distribution, typename Visit>
-void for_each_games_setting(Distribution& games, const Visit& visit) {
-  visit("min_side", games.min_side, Range{1, kMaxBoardSide});
-  visit("max_side", games.max_side, Range{1, kMaxBoardSide});
-  visit("square_share", games.square_share, Range{0, 1});
-  visit("hole_share", games.hole_share, Range{0, 1});
-  visit("standard_stones", games.standard_stones, Range{0, 1e6});
-  visit("official_stones", games.official_stones, Range{0, 1e6});
-  visit("free_stones", games.free_stones, Range{0, 1e6});
-  visit("max_arrows", games.max_arrows, Range{1, kMaxArrows});
-  visit("rotations", games.rotations, Words{"any", "half", "none", "all"});
+// A config has a seed of its own.
+constexpr const char* kGameSeedKey = "game_seed";
+std::string config_key_of(const std::string& games_key) {
+  return games_key == "seed" ? kGameSeedKey : games_key;
 }
 
-// Calls visit(key, field, what it may be) for each setting but the game. Reading, writing and
-// comparing all go by this one list.
+// The entry as a set of games has it. Nothing if it is not about the set.
+std::optional<Node> as_games_setting(Node entry) {
+  if (std::ranges::count(games_keys(), entry.key, config_key_of) == 0) return std::nullopt;
+  if (entry.key == kGameSeedKey) entry.key = "seed";
+  return entry;
+}
+
+// Calls visit(key, field, what it may be) for each setting but those of the games. Reading, writing
+// and comparing all go by this one list.
 template <typename Config, typename Visit>
 void for_each_setting(Config& config, const Visit& visit) {
   visit("seed", config.seed, Range{0, 0x1p63 - 1024});
@@ -76,8 +77,10 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("weight_decay", config.weight_decay, Range{0, 10});
   visit("reuse", config.reuse, Range{0.01, 1000});
   visit("replay_size", config.replay_size, Range{1, 1e8});
-  if (config.games.distribution) for_each_games_setting(*config.games.distribution, visit);
 }
+
+using boxilies::read_setting;
+using boxilies::setting_text;
 
 void read_setting(const Node& node, Device& field, const Words& words) {
   for (int gpu = 0; gpu < kMaxGpus; ++gpu) {
@@ -91,40 +94,17 @@ void read_setting(const Node& node, std::string& field, const Words& words) {
   field = words[node.one_of(words)];
 }
 
-template <typename Field>
-void read_setting(const Node& node, Field& field, const Words& words) {
-  field = static_cast<Field>(node.one_of(words));
-}
-
-template <typename Field>
-void read_setting(const Node& node, Field& field, Range range) {
-  if constexpr (std::is_integral_v<Field>) {
-    field = static_cast<Field>(node.whole_number(static_cast<std::int64_t>(range.least),
-                                                 static_cast<std::int64_t>(range.most)));
-  } else {
-    field = static_cast<Field>(node.number(range.least, range.most));
-  }
-}
-
 std::string setting_text(Device field, const Words& /*words*/) { return device_name(field); }
 std::string setting_text(const std::string& field, const Words& /*words*/) { return field; }
-
-template <typename Field>
-std::string setting_text(Field field, const Words& words) {
-  return words[static_cast<int>(field)];
-}
-
-// Only `auto` leaves a field below its range: that is how `threads` says "all cores".
-template <typename Field>
-std::string setting_text(Field field, Range range) {
-  return field < static_cast<Field>(range.least) ? "auto" : fmt::format("{}", field);
-}
 
 std::vector<std::pair<std::string, std::string>> settings_as_text(const TrainConfig& config) {
   std::vector<std::pair<std::string, std::string>> settings;
   for_each_setting(config, [&](const char* key, const auto& field, const auto& allowed) {
     settings.emplace_back(key, setting_text(field, allowed));
   });
+  if (config.games.is_one()) return settings;
+  for (const auto& [key, text] : games_settings(config.games.spec()))
+    settings.emplace_back(config_key_of(key), text);
   return settings;
 }
 
@@ -136,37 +116,13 @@ const Node* last_entry(std::span<const Node> documents, const std::string& key) 
   return last;
 }
 
-// A path in a file is taken from that file's folder, if there is such a file.
-Game game_of(const Node& entry) {
-  if (entry.kind == Node::Kind::kMap) return read_game(entry);
-  const std::string& name = entry.text();
-  const auto beside = std::filesystem::path(entry.source).parent_path() / name;
-  std::error_code unreadable;
-  const bool is_beside = entry.line > 0 &&
-                         std::ranges::count(preset_names(PresetKind::kGame), name) == 0 &&
-                         std::filesystem::is_regular_file(beside, unreadable);
-  try {
-    return load_game(is_beside ? beside.string() : name);
-  } catch (const InputError& error) {
-    if (entry.line == 0) throw;
-    entry.refuse(error.what());
-  }
-}
-
-// A file that is called so is still a file, but for the config that a run wrote.
-bool draws_games(std::span<const Node> documents) {
-  for (const Node& document : std::views::reverse(documents)) {
-    const Node* const game = last_entry({&document, 1}, kGameKey);
-    if (game == nullptr) continue;
-    std::error_code unreadable;
-    return game->is(kAnyGame) &&
-           (is_run_config(document) || !std::filesystem::is_regular_file(game->scalar, unreadable));
-  }
-  return false;
-}
-
 // Whether the entry gives its setting the value that it has in `config`.
 bool is_as_in(const Node& entry, TrainConfig config) {
+  if (const std::optional<Node> setting = as_games_setting(entry)) {
+    GamesSpec changed = config.games.spec();
+    apply_games_setting(*setting, changed);
+    return changed == config.games.spec();
+  }
   bool is_same = false;
   for_each_setting(config, [&](const char* key, auto field, const auto& allowed) {
     if (key != entry.key) return;
@@ -177,17 +133,39 @@ bool is_as_in(const Node& entry, TrainConfig config) {
   return is_same;
 }
 
+// Nothing for one game. A file that is called `any` is still a file, but for a run's own config.
+std::optional<GamesSpec> spec_of(const Node& document, const Node& game) {
+  return game.is(kAnyGame) && is_run_config(document) ? GamesSpec{GameDistribution()}
+                                                      : read_games_spec(game);
+}
+
 Games games_of(std::span<const Node> documents) {
-  const GameDistribution any;
-  if (draws_games(documents)) return Games(any);
-  for_each_games_setting(any, [&](const char* key, auto&&...) {
-    if (const Node* const entry = last_entry(documents, key)) {
-      entry->refuse(
-          fmt::format("'{}' narrows the games that a run draws, so it needs `game: any`", key));
+  std::size_t first = documents.size();
+  const Node* game = nullptr;
+  while (game == nullptr && first > 0) game = last_entry(documents.subspan(--first, 1), kGameKey);
+  std::optional<GamesSpec> spec = game != nullptr ? spec_of(documents[first], *game) : std::nullopt;
+  // A set that comes with its keys overrides earlier ones.
+  for (const Node& document :
+       documents.subspan(spec && game->kind == Node::Kind::kMap ? first : 0)) {
+    for (const Node& entry : document.items) {
+      const std::optional<Node> setting = as_games_setting(entry);
+      if (setting && !spec) {
+        entry.refuse(fmt::format("'{}' is for a set of games, so it needs {}", entry.key,
+                                 entry.key == "weights" ? "a list as `game`" : "`game: any`"));
+      }
+      if (setting) apply_games_setting(*setting, *spec);
     }
-  });
-  const Node* const entry = last_entry(documents, kGameKey);
-  return entry != nullptr ? game_of(*entry) : Game();
+  }
+  if (!spec) return game != nullptr ? read_games(*game) : Games();
+  for (const IdleSetting& idle : idle_settings(*spec)) {
+    apply_games_setting(single_setting(idle.key, "auto", "").items[0], *spec);
+  }
+  try {
+    return Games(*spec);
+  } catch (const SettingError& error) {
+    refuse_at_setting(documents, error);
+    game->refuse(error.cause);
+  }
 }
 
 // None if the recipe is to choose.
@@ -230,9 +208,8 @@ void check_keys(const Node& document) {
     }
   }
   Words keys = {kVersionKey, kGameKey};
-  for (const auto& [key, text] : settings_as_text({.games = Games(GameDistribution())})) {
-    keys.push_back(key);
-  }
+  for (const auto& [key, text] : settings_as_text({})) keys.push_back(key);
+  std::ranges::transform(games_keys(), std::back_inserter(keys), config_key_of);
   for (const char* const key : {"board", "stones"}) {
     if (const Node* const entry = last_entry({&document, 1}, key)) {
       entry->refuse(fmt::format(
@@ -322,6 +299,13 @@ void refuse_at_setting(std::span<const Node> documents, const SettingError& erro
   }
 }
 
+bool spells_out_its_games(const Node& document) {
+  return std::ranges::all_of(document.items, [](const Node& entry) {
+    return (entry.key != kGameKey && entry.key != "exclude") ||
+           (entry.key != kGameKey && entry.is("auto")) || spells_out_games(entry);
+  });
+}
+
 bool is_run_config(const Node& document) {
   return last_entry({&document, 1}, kVersionKey) != nullptr;
 }
@@ -335,8 +319,13 @@ std::string config_to_yaml(const TrainConfig& config) {
     yaml += fmt::format("{}: {}\n", key,
                         std::ranges::count(idle, key, &IdleSetting::key) > 0 ? "auto" : text);
   }
-  if (!config.games.is_one()) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
+  if (config.games.spec().distribution) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
   yaml += fmt::format("{}:\n", kGameKey);
+  if (!config.games.is_one()) {
+    for (const std::string& game : listed_games_json(config.games.spec()))
+      yaml += "  - " + game + "\n";
+    return yaml;
+  }
   const std::string game = game_to_yaml(config.games.home().spec());
   for (const std::string_view line : split_lines(game)) {
     if (!line.empty()) yaml += fmt::format("  {}\n", line);
@@ -346,7 +335,8 @@ std::string config_to_yaml(const TrainConfig& config) {
 
 std::vector<SettingChange> changes_between(const TrainConfig& before, const TrainConfig& after) {
   std::vector<SettingChange> changes;
-  if (before.games.home().spec() != after.games.home().spec() ||
+  if (GamesSpec{.list = before.games.spec().list} != GamesSpec{.list = after.games.spec().list} ||
+      before.games.home().spec() != after.games.home().spec() ||
       before.games.is_one() != after.games.is_one()) {
     return {{kGameKey, "the run's own", "another"}};
   }

@@ -11,9 +11,6 @@
 // Training configs as YAML. The readers throw InputError with the file, the line and the cause.
 namespace boxilies {
 
-// As the `game` of a run that draws its games.
-inline constexpr const char* kAnyGame = "any";
-
 // The format of config.yaml, and with it of the run folder.
 inline constexpr int kRunFormatVersion = 2;
 
@@ -45,6 +42,9 @@ SelfPlaySettings read_self_play_settings(const Node& document, bool explores);
 
 // Throws the error again at the place of its setting that was given last, if any was given.
 void refuse_at_setting(std::span<const Node> documents, const SettingError& error);
+
+// Whether reading this config opens no file.
+bool spells_out_its_games(const Node& document);
 
 // Whether config_to_yaml() made this document, as opposed to a person.
 bool is_run_config(const Node& document);

@@ -55,22 +55,24 @@ void follow_board(const std::string& recipe, int moves, TrainConfig& config) {
 
 TrainConfig recipe_for(const Games& games, std::optional<std::string> architecture,
                        bool is_tuning) {
-  const Game& game = games.home();
+  const Game game = games.largest();
+  const bool is_model = architecture == kModelArchitecture;
   const bool is_short = game.length() <= kLongestQuickGame;
   std::string recipe = is_short && !game.deals_stones() ? kQuickGame : kLongGame;
   if (architecture ? plays_any_game(*architecture) : !is_short) recipe = kGeneralNetwork;
-  if (!games.is_one()) recipe = kDrawnGames;
+  if (!games.is_one())
+    recipe = games.spec().distribution && !is_model ? kDrawnGames : kGeneralNetwork;
   is_tuning = is_tuning && recipe == kGeneralNetwork;
 
   TrainConfig config = {.games = games};
   config.self_play.random_openings = usual_random_openings(game);
   apply_settings(preset(recipe), config);
   if (is_tuning) apply_settings(preset(kTuning), config);
-  if (architecture == kModelArchitecture) apply_settings(preset(kOwnModel), config);
-  follow_board(recipe, game.length(), config);
+  if (is_model) apply_settings(preset(kOwnModel), config);
+  if (games.is_one() || !is_model) follow_board(recipe, game.length(), config);
   if (is_tuning) config.iterations *= 3;
   if (architecture) config.network.architecture = *architecture;
-  if (architecture == kModelArchitecture) config.network = model_shape();
+  if (is_model) config.network = model_shape();
   return config;
 }
 

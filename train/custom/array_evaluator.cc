@@ -40,33 +40,35 @@ void Observed::clear() {
   masks.clear();
 }
 
-void Observed::add(const Game& game, const State& state) {
+void Observed::add(const Frame& frame, const Game& game, const State& state) {
   ++size;
-  write_observation(game, state, new_row(observations, ObservationLayout(game).size));
-  write_action_mask(game, state, new_row(masks, game.action_count()));
+  write_observation(frame, game, state, new_row(observations, ObservationLayout(frame).size));
+  write_action_mask(frame, game, state, new_row(masks, frame.action_count()));
 }
 
-ArrayEvaluator::ArrayEvaluator(Game game) : game_(std::move(game)) {}
-
 void ArrayEvaluator::encode(int part, std::span<const Query> queries) {
-  parts_[part].states.clear();
-  for (const Query& query : queries) parts_[part].states.push_back(query.state);
+  for (const Query& query : queries) {
+    if (!games_.frame().holds(Frame::of(game_of(query))))
+      throw InputError("a game doesn't fit the model's frame of " + games_.frame().text());
+  }
+  parts_[part].queries = queries;
 }
 
 // Rows have one size, so each is written straight into its place.
 void ArrayEvaluator::pack(const ForEachTask& for_each) {
   std::size_t rows = 0;
-  for (Part& part : parts_) part.first = std::exchange(rows, rows + part.states.size());
-  const std::size_t entries = ObservationLayout(game_).size;
-  const std::size_t actions = game_.action_count();
+  for (Part& part : parts_) part.first = std::exchange(rows, rows + part.queries.size());
+  const Frame& frame = games_.frame();
+  const std::size_t entries = ObservationLayout(frame).size;
+  const std::size_t actions = frame.action_count();
   observed_.size = static_cast<int>(rows);
   observed_.observations.resize(rows * entries);
   observed_.masks.resize(rows * actions);
   for_each(static_cast<int>(parts_.size()), [&](int part, int /*thread*/) {
-    for (std::size_t row = parts_[part].first; const State* const state : parts_[part].states) {
-      write_observation(game_, *state,
+    for (std::size_t row = parts_[part].first; const Query& query : parts_[part].queries) {
+      write_observation(frame, game_of(query), *query.state,
                         std::span(observed_.observations).subspan(row * entries, entries));
-      write_action_mask(game_, *state,
+      write_action_mask(frame, game_of(query), *query.state,
                         std::span(observed_.masks).subspan(row++ * actions, actions));
     }
   });
@@ -74,16 +76,17 @@ void ArrayEvaluator::pack(const ForEachTask& for_each) {
 
 // The model sees all of a position, covered sides too.
 std::uint64_t ArrayEvaluator::cache_key(const Query& query) const {
-  return exact_key(game_, *query.state);
+  return exact_key(game_of(query), *query.state);
 }
 
 void ArrayEvaluator::decode(int part, std::span<Query> queries) {
   const auto [logits, values, margins] = answers_;
+  const Frame frame = games_.frame();
   for (std::size_t next = parts_[part].first; Query& query : queries) {
     const std::size_t row = next++;
-    const std::span own = logits.subspan(row * game_.action_count());
+    const std::span own = logits.subspan(row * frame.action_count());
     for (std::size_t i = 0; i < query.moves.size(); ++i) {
-      query.logits[i] = finite(own[game_.action_of(query.moves[i].move)]);
+      query.logits[i] = finite(own[frame.action_of(game_of(query), query.moves[i].move)]);
     }
     query.value = {outcome(values[row]), finite(margins[row])};
   }

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "env/game/games.h"
 #include "train/batch_evaluator.h"
 
 namespace boxilies {
@@ -15,14 +17,14 @@ struct Observed {
   std::vector<std::uint8_t> masks;
 
   void clear();
-  void add(const Game& game, const State& state);
+  void add(const Frame& frame, const Game& game, const State& state);
 };
 
 // Asks a model that takes and gives arrays. Throws InputError if an answer is no number in its
 // range.
 class ArrayEvaluator : public BatchEvaluator {
  public:
-  explicit ArrayEvaluator(Game game);
+  explicit ArrayEvaluator(Games games) : games_(std::move(games)) {}
 
   void set_parts(int parts) final { parts_.resize(parts); }
   void encode(int part, std::span<const Query> queries) final;
@@ -38,18 +40,20 @@ class ArrayEvaluator : public BatchEvaluator {
     std::span<const float> margins;
   };
 
-  const Game& game() const { return game_; }
-
  private:
   // The result must last until the next call.
   virtual Answers infer(const Observed& positions) = 0;
 
   struct Part {
-    std::vector<const State*> states;
+    std::span<const Query> queries;
     std::size_t first = 0;  // Its row in the batch.
   };
 
-  Game game_;
+  const Game& game_of(const Query& query) const {
+    return query.game != nullptr ? *query.game : games_.home();
+  }
+
+  Games games_;
   std::vector<Part> parts_;
   Observed observed_;
   Answers answers_;

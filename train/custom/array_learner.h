@@ -21,7 +21,7 @@ struct ArrayBatch : Observed {
 // For a model that takes its own gradient, of a whole batch.
 class ArrayLearner : public Learner {
  public:
-  explicit ArrayLearner(Game game);
+  explicit ArrayLearner(Games games);
 
   Sharding sharding() const final { return {INT_MAX}; }
   void start_batch(int /*size*/, int /*shards*/) final {}
@@ -29,15 +29,20 @@ class ArrayLearner : public Learner {
                        int thread) final;
 
  protected:
-  const Game& game() const { return game_; }
+  const Games& games() const { return games_; }
 
  private:
   // `seed` is for what the model draws at random, such as dropout.
   virtual Losses differentiate(const ArrayBatch& batch, std::uint64_t seed) = 0;
 
-  Game game_;
+  void add_rearranged(const Sample& sample, Random& random);
+  void add_image(const Sample& sample, Random& random);
+
+  Games games_;
   std::vector<ArraySymmetry> symmetries_;
   ArrayBatch batch_;
+  Observed played_;
+  std::vector<float> policy_;
 };
 
 }  // namespace boxilies

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "agents/network/prediction.h"
-#include "agents/players/bot.h"
+#include "agents/players/any_game.h"
 #include "train/config/config_file.h"
 #include "train/config/recipe.h"
 
@@ -39,41 +39,43 @@ void ModelBackend::fit(TrainConfig& config, std::span<const Node> asked,
 
   config.learning_rate = settings_.learning_rate.value_or(config.learning_rate);
   config.evaluator = EvaluatorKind::kKernel;
-  if (!config.games.is_one()) {
-    throw SettingError(
-        "a model of your own takes the observations of only one game, and `game: any` draws many; "
-        "name one game",
-        {"game"});
-  }
 }
 
 // Of its activations, only the outputs are known.
-std::pair<Layout, int> ModelBackend::sizes(const Game& game, const NetworkShape& /*shape*/) const {
+std::pair<Layout, int> ModelBackend::sizes(const Games& games,
+                                           const NetworkShape& /*shape*/) const {
   Layout layout;
-  for (const auto& [name, array] : own_weights(game).arrays) layout[name] = {array.shape};
-  return {layout, game.action_count()};
+  for (const auto& [name, array] : own_weights(games).arrays) layout[name] = {array.shape};
+  return {layout, games.frame().action_count()};
 }
 
 Weights ModelBackend::first_weights(const TrainConfig& config,
                                     const std::optional<Weights>& initial) const {
-  return tried(config.games.home(), initial ? &*initial : nullptr);
+  return tried(config.games, initial ? &*initial : nullptr);
 }
 
-Weights ModelBackend::adopt(Weights stored) const { return tried(Game(stored.game), &stored); }
+Weights ModelBackend::adopt(Weights stored, const Games& games) const {
+  return tried(games, &stored);
+}
 
 // So that a model which doesn't fit the game fails before anything is written.
-Weights ModelBackend::tried(const Game& game, const Weights* stored) const {
-  Weights weights = own_weights(game);
+Weights ModelBackend::tried(const Games& games, const Weights* stored) const {
+  Weights weights = own_weights(games);
   if (stored != nullptr) weights.arrays = adopted(design_of(*stored), stored->arrays);
-  predict(game, *evaluators(weights, game)(), std::vector(3, game.start()));
+  predict(*evaluators(weights, games)(), trial_lines(games));
   return weights;
 }
 
 // Grades leave the margin out, so that they compare models with and without one alike.
-PlayerFactory ModelBackend::player(const Weights& weights, const Game& game,
+PlayerFactory ModelBackend::player(const Weights& weights, const Games& games,
                                    int simulations) const {
-  return bot_player(evaluators(weights, game), model_playing_settings(simulations, false), game,
-                    {simulations});
+  return bot_player_over(games, evaluators(weights, games),
+                         model_playing_settings(simulations, false), {simulations});
+}
+
+std::vector<Line> trial_lines(const Games& games) {
+  const auto game = std::make_shared<const Game>(games.largest());
+  return std::vector(3, Line{.state = game->start(), .game = game});
 }
 
 SearchSettings model_playing_settings(int simulations, bool has_margins) {

@@ -23,22 +23,25 @@ class ModelBackend : public Backend {
            const Notice& notice) const final;
   // Each call has a large fixed cost.
   std::optional<int> shared_batch() const final { return kGamesPerSharedBatch; }
-  std::pair<Layout, int> sizes(const Game& game, const NetworkShape& shape) const final;
+  std::pair<Layout, int> sizes(const Games& games, const NetworkShape& shape) const final;
   Weights first_weights(const TrainConfig& config,
                         const std::optional<Weights>& initial) const final;
-  Weights adopt(Weights stored) const final;
-  PlayerFactory player(const Weights& weights, const Game& game, int simulations) const final;
+  Weights adopt(Weights stored, const Games& games) const final;
+  PlayerFactory player(const Weights& weights, const Games& games, int simulations) const final;
 
  private:
   // As the model is now.
-  virtual Weights own_weights(const Game& game) const = 0;
+  virtual Weights own_weights(const Games& games) const = 0;
   // The arrays of a file, as the model takes them. It throws if they are of another design.
   virtual Arrays adopted(const ModelDesign& design, const Arrays& stored) const = 0;
 
-  Weights tried(const Game& game, const Weights* stored) const;
+  Weights tried(const Games& games, const Weights* stored) const;
 
   ModelSettings settings_;
 };
+
+// Positions to try a model on.
+std::vector<Line> trial_lines(const Games& games);
 
 // A search over such a model. Without its margins, only the ends of games would have one.
 SearchSettings model_playing_settings(int simulations, bool has_margins);

@@ -68,10 +68,13 @@ Value Samples::add(const Game& game, const State& state, Search& search) {
     weights_.push_back(static_cast<std::uint16_t>(policy[move] / largest * UINT16_MAX));
   }
   policy_starts_.push_back(static_cast<std::uint32_t>(actions_.size()));
-  extend(states_, std::span(reinterpret_cast<const std::uint8_t*>(&state), state_bytes_));
+  // A set's sample has the stones that were dealt.
+  State stored = state;
+  if (game_bytes() > 0) stored.deal = 0;
+  extend(states_, std::span(reinterpret_cast<const std::uint8_t*>(&stored), state_bytes_));
   margins_.push_back(0);
   if (game_bytes() > 0) {
-    const PackedGame packed(game);
+    const PackedGame packed(game, state.deal);
     extend(games_, std::span(reinterpret_cast<const std::uint8_t*>(&packed), sizeof packed));
   }
   return search.value(policy);

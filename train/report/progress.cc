@@ -19,14 +19,25 @@ int percent_done(const Totals& totals, const TrainConfig& config) {
   return 100 * totals.iterations / config.iterations;
 }
 
-std::string status_text(const MetricsRow& row) {
+std::string status_text(const MetricsRow& row, bool is_one_game) {
   std::string text;
   if (row.losses) text += fmt::format("  loss {:.3f}", row.losses->policy + row.losses->value);
   if (!row.strength) return text;
-  const auto& [mean_margin, elo, bare, search, board_margins] = *row.strength;
+  const auto& [mean_margin, elo, bare, search, board_margins, unseen_margin, unseen_bare,
+               unseen_search] = *row.strength;
+  if (unseen_margin.samples > 0) {
+    text += "  seen/unseen games:";
+    if (bare.samples > 0 && unseen_bare.samples > 0) {
+      text += fmt::format(" keeps the win {:.1f}/{:.1f}% bare, {:.1f}/{:.1f}% with search,",
+                          100 * bare.value, 100 * unseen_bare.value, 100 * search.value,
+                          100 * unseen_search.value);
+    }
+    return text + fmt::format(" margin {:+.1f}/{:+.1f}", mean_margin.value, unseen_margin.value);
+  }
   if (bare.samples > 0) {
-    text += fmt::format("  keeps the win {:.1f}% bare, {:.1f}% with search, of {} positions",
-                        100 * bare.value, 100 * search.value, bare.samples);
+    text += fmt::format("  keeps the win {:.1f}% bare, {:.1f}% with search", 100 * bare.value,
+                        100 * search.value);
+    if (is_one_game) text += fmt::format(", of {} positions", bare.samples);
   }
   if (elo.samples > 0) text += fmt::format("  Elo {:.0f}", elo.value);
   if (board_margins.empty()) return text + fmt::format("  margin {:+.1f}", mean_margin.value);
@@ -86,7 +97,7 @@ void Progress::show(const MetricsRow& row) {
     last_line_seconds_ = totals.seconds;
     print_line(
         fmt::format("{:3}% {:>5}{}{}", percent_done(totals, config_), duration_text(totals.seconds),
-                    status_text(row),
+                    status_text(row, config_.games.is_one()),
                     screen_.columns || left == 0 ? "" : "  " + duration_text(left) + " left"));
   }
   if (screen_.columns) {

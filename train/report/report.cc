@@ -122,6 +122,31 @@ std::string strength_section(const History& history) {
                              "figures are for the smallest board.</p>\n");
 }
 
+std::string unseen_section(const History& history) {
+  const auto beside = [](const std::string& key, const std::string& title, const char* caption,
+                         Unit unit) {
+    return Chart{.title = title,
+                 .caption = caption,
+                 .unit = unit,
+                 .series = {{key, "seen"}, {key + "_unseen", "unseen"}},
+                 .skips_untrained = true};
+  };
+  if (std::ranges::none_of(history,
+                           [](const HistoryRow& row) { return row.contains("lead_unseen"); }))
+    return "";
+  return chart_section(
+      "Seen and unseen games",
+      {beside("lead", "Mean margin",
+              "Of the bare network over a careful player: in the games that the run learns from, "
+              "and in the rest of their distribution.",
+              Unit::kPlain),
+       beside("keeps_win_bare", "Keeps the win, bare network", "The intervals count games.",
+              Unit::kShare),
+       beside("keeps_win_search", "Keeps the win, with search",
+              "The figures above and below are for the seen games.", Unit::kShare)},
+      history);
+}
+
 std::string learning_section(const History& history) {
   const auto plain = [](const char* key, const char* title, const char* caption) {
     return Chart{title, caption, Unit::kPlain, {{key, "latest"}}};
@@ -190,9 +215,9 @@ void write_report(const std::filesystem::path& run_folder, const History& histor
                         format_duration(history.back().at("seconds")));
   const std::string page =
       html_page("training", std::filesystem::canonical(run_folder).filename(), progress,
-                headline_tiles(history) + strength_section(history) + learning_section(history) +
-                    throughput_section(history) + "<h2>Settings</h2>\n<pre>" +
-                    escaped_html(settings) + "</pre>\n");
+                headline_tiles(history) + unseen_section(history) + strength_section(history) +
+                    learning_section(history) + throughput_section(history) +
+                    "<h2>Settings</h2>\n<pre>" + escaped_html(settings) + "</pre>\n");
   put_file(run_folder / kReportFileName, sealed(page, kRunReport), is_sealed_for(kRunReport),
            InTheWay::set_aside(notice));
 }

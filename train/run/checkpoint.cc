@@ -48,8 +48,8 @@ bool RunState::is_milestone() const {
 }
 
 bool has_blown_up(const RunState& state, const Backend& backend) {
-  const auto network =
-      backend.evaluators(backend.adopt(state.learner.weights), state.config.games.home())();
+  const auto network = backend.evaluators(backend.adopt(state.learner.weights, state.config.games),
+                                          state.config.games)();
   const int samples = std::min(state.replay.size(), 200);
   double excess = 0;  // Of the cross-entropy over that of an even policy, in nats.
   Random random;
@@ -99,12 +99,7 @@ RunState read_checkpoint(const TensorFile& file) {
   constexpr std::int64_t kLargestCount = std::int64_t{1} << 60;
   const Node config = parse_document(config_text_of(file), "its config");
   // A game that is only named would be looked for on this disk.
-  if (std::ranges::any_of(config.items,
-                          [](const Node& entry) {
-                            return entry.key == "game" && entry.kind != Node::Kind::kMap &&
-                                   !entry.is(kAnyGame);
-                          }) ||
-      !is_run_config(config)) {
+  if (!spells_out_its_games(config) || !is_run_config(config)) {
     throw InputError("its config does not spell out the game");
   }
   RunState state{.config = read_config({&config, 1}), .learner = {read_weights(file)}};

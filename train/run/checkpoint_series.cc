@@ -58,15 +58,15 @@ CheckpointSeries::Newest CheckpointSeries::load_newest(
   return newest;
 }
 
-CheckpointSeries::Players CheckpointSeries::players(const Game& game,
+CheckpointSeries::Players CheckpointSeries::players(const Games& games,
                                                     const PlayerSpec& spec) const {
-  check_options(spec, game);
+  check_options(spec, games.largest());
   Players found;
   for (const std::vector<int> all = iterations(); const int iteration : std::views::reverse(all)) {
     const std::filesystem::path path = path_of(iteration);
     try {
       const Weights weights = read_weights(parse_tensor_file(read_tensor_bytes(path)));
-      found.entrants.push_back({path, make_player(spec, game, weights)});
+      found.entrants.push_back({path, make_player(spec, games, weights)});
     } catch (const InputError& error) {
       found.skipped.push_back({path, error.cause});
     }

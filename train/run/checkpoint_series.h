@@ -42,8 +42,8 @@ class CheckpointSeries {
     std::vector<Entrant> entrants;  // Oldest first, named by their paths.
     std::vector<Damaged> skipped;
   };
-  // Those that can play `game`. Throws InputError if none can.
-  Players players(const Game& game, const PlayerSpec& spec) const;
+  // Those that can play the games. Throws InputError if none can.
+  Players players(const Games& games, const PlayerSpec& spec) const;
 
   void save(const RunState& state, const Notice& notice) const;
   void prune(std::optional<int> best) const;

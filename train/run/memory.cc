@@ -1,13 +1,10 @@
 #include "train/run/memory.h"
 
 #include <fmt/ranges.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include "env/system/cgroup.h"
 #include "train/replay/samples.h"
 #include "train/self_play/batched_games.h"
 
@@ -26,7 +23,7 @@ struct MemoryUse {
 
 std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& backend) {
   const Game game = config.games.largest();
-  const auto [layout, activations] = backend.sizes(game, config.network);
+  const auto [layout, activations] = backend.sizes(config.games, config.network);
   double parameters = 0;
   for (const auto& [name, array] : layout) {
     parameters += static_cast<double>(array.size());
@@ -49,6 +46,12 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
   const std::optional<int> shared = backend.shared_batch();
   // Of thousands of games, few are the largest. Two such batches are in flight.
   const std::vector<GameSpec> examples = config.games.examples();
+  // A user's model gets a mask and gives logits for each action of the frame, in several copies.
+  const double rows = config.network.architecture != kModelArchitecture
+                          ? 0
+                          : 12.0 * config.games.frame().action_count() *
+                                leaves_in_shared_batch(config.self_play.search) *
+                                std::min(config.games_per_iteration, shared.value_or(0));
   const double searches =
       shared
           ? 2 * trees(*shared, 2 + leaves_in_shared_batch(config.self_play.search) / 2,
@@ -63,23 +66,13 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
       {4 * sample * config.games_per_iteration * game.length(),
        "new games",
        {"games_per_iteration"}},
-      {searches, "search trees", {"simulations", shared ? "games_per_iteration" : "threads"}},
+      {searches + 2 * rows,
+       "search trees",
+       {"simulations", shared ? "games_per_iteration" : "threads"}},
   }};
 }
 
 }  // namespace
-
-double memory_available() {
-  double bytes =
-      static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
-  bytes = std::min(bytes, cgroup_limits().bytes);
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) {
-      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-    }
-  }
-  return bytes;
-}
 
 double memory_needed(const TrainConfig& config, const Backend& backend) {
   double needed = kProgramBytes;

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "env/system/memory.h"
 #include "train/backend.h"
 
 namespace boxilies {
 
-// The least of the machine's memory, its container's and this process's limits, in bytes.
-double memory_available();
 // At most, by an estimate.
 double memory_needed(const TrainConfig& config, const Backend& backend);
 

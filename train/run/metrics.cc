@@ -27,7 +27,9 @@ std::string strength_json(const Strength& strength) {
   return estimate_json("keeps_win_bare", strength.keeps_win_bare) +
          estimate_json("keeps_win_search", strength.keeps_win_search) +
          estimate_json("elo", strength.elo) + estimate_json("lead", strength.mean_margin) +
-         board_margins;
+         board_margins + estimate_json("keeps_win_bare_unseen", strength.unseen_keeps_win_bare) +
+         estimate_json("keeps_win_search_unseen", strength.unseen_keeps_win_search) +
+         estimate_json("lead_unseen", strength.unseen_margin);
 }
 
 std::string to_json(const MetricsRow& row) {

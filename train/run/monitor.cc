@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "agents/io/names.h"
+#include "agents/players/any_game.h"
 #include "agents/players/baselines.h"
 #include "agents/players/bot.h"
 #include "agents/players/levels.h"
-#include "evaluate/grades/grade.h"
+#include "evaluate/grades/positions.h"
 
 namespace boxilies {
 namespace {
@@ -23,72 +24,98 @@ int scaled(double amount, double effort, int least) {
   return static_cast<int>(std::clamp(amount * effort, static_cast<double>(least), 1e6));
 }
 
-std::vector<Line> monitor_positions(const Game& game, double effort,
-                                    const ExecutionOptions& execution) {
-  const int first_ply = first_solvable_ply(game, kMonitorSolving * std::min(effort, 1.0));
-  return random_positions(game, first_ply, scaled(kMonitorPositions, effort, 50), execution);
-}
+PlayerFactory careful_player(const Game& game) { return level_player(game, kCarefulLongEndgame); }
 
 }  // namespace
 
-Monitor::Monitor(const Game& game, double effort, CancelCheck check_cancelled)
-    : game_(game),
+Monitor::Monitor(Games games, double effort, CancelCheck check_cancelled)
+    : set_(std::move(games)),
+      size_(std::min(1.0, 9.0 / set_.usual_length())),
       execution_{.check_cancelled = std::move(check_cancelled)},
       effort_(effort),
       // A game costs its moves times their choices.
-      games_(scaled(kMonitorGames, effort * std::pow(std::min(1.0, 9.0 / game.length()), 2), 4)),
-      ladder_{random_player(game), greedy_player(game), level_player(game, kCarefulLongEndgame)} {}
+      games_(scaled(kMonitorGames, effort * std::pow(size_, 2), 4)),
+      ladder_{player_over(set_, random_player), player_over(set_, greedy_player),
+              player_over(set_, careful_player)} {}
+
+Estimate Monitor::keeps_win(const PlayerFactory& player) {
+  if (!test_set_) {
+    test_set_.emplace(set_, random_positions(set_, scaled(kMonitorPositions, effort_, 50),
+                                             execution_, kMonitorSolving * std::min(effort_, 1.0))
+                                .lines);
+  }
+  return test_set_->grade(player, 0, execution_).overall.keeps_win;
+}
 
 void Monitor::prepare() {
-  if (test_set_) return;
+  if (ladder_matches_.size() + 1 == ladder_.size()) return;
   ladder_matches_.clear();
   for (int rung = 1; rung < std::ssize(ladder_); ++rung) {
     // An error here would shift every rating of the run, so these matches are longer.
     ladder_matches_.push_back(
         {rung, rung - 1,
-         play_match(game_, ladder_[rung], ladder_[rung - 1], {4 * games_}, execution_)});
+         play_match(set_, ladder_[rung], ladder_[rung - 1], {4 * games_}, execution_)});
   }
-  test_set_.emplace(game_, monitor_positions(game_, effort_, execution_));
 }
 
 Match Monitor::match_against_top(const PlayerFactory& player) const {
-  return play_match(
-      game_, player, ladder_.back(),
-      {scaled(kMarginGames, effort_ * std::pow(std::min(1.0, 9.0 / game_.length()), 1.5), 12)},
-      execution_);
+  return play_match(set_, player, ladder_.back(),
+                    {scaled(kMarginGames, effort_ * std::pow(size_, 1.5), 12)}, execution_);
 }
 
 Strength Monitor::measure_margin(const Weights& weights, const Backend& backend) const {
-  return {.mean_margin = match_against_top(backend.player(weights, game_, 0)).margin()};
+  return {.mean_margin = match_against_top(backend.player(weights, set_, 0)).margin()};
+}
+
+Strength Monitor::measure_unrated(const Weights& weights, const Backend& backend) {
+  Strength strength = measure_margin(weights, backend);
+  strength.keeps_win_bare = keeps_win(backend.player(weights, set_, 0));
+  strength.keeps_win_search = keeps_win(backend.player(weights, set_, kMonitorSimulations));
+  return strength;
 }
 
 Strength Monitor::measure(const Weights& weights, const Backend& backend) {
   prepare();
-  const PlayerFactory bare = backend.player(weights, game_, 0);
+  const PlayerFactory bare = backend.player(weights, set_, 0);
   const int bot = static_cast<int>(ladder_.size());
   std::vector<Pairing> pairings = ladder_matches_;
   for (int rung = 0; rung < bot - 1; ++rung) {
-    pairings.push_back({bot, rung, play_match(game_, bare, ladder_[rung], {games_}, execution_)});
+    pairings.push_back({bot, rung, play_match(set_, bare, ladder_[rung], {games_}, execution_)});
   }
   pairings.push_back({bot, bot - 1, match_against_top(bare)});
-  const auto keeps_win = [&](const PlayerFactory& player) {
-    return test_set_->grade(player, 0, execution_).overall.keeps_win;
-  };
   return {pairings.back().match.margin(), fit_elo(bot + 1, pairings, 0)[bot], keeps_win(bare),
-          keeps_win(backend.player(weights, game_, kMonitorSimulations))};
+          keeps_win(backend.player(weights, set_, kMonitorSimulations))};
+}
+
+bool is_graded_alike(const Games& one, const Games& other) {
+  return one.size() || other.size() ? one.spec() == other.spec()
+                                    : one.examples() == other.examples();
 }
 
 RunMonitor::RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled)
     : games_(games) {
+  if (const std::optional<Games> unseen = games.unseen())
+    unseen_.emplace(*unseen, effort, check_cancelled);
+  if (games.size()) {
+    monitors_.emplace_back(games, effort, check_cancelled);
+    return;
+  }
   for (const GameSpec& game : games.examples()) {
-    monitors_.emplace_back(Game(game), effort, check_cancelled);
+    monitors_.emplace_back(Games(Game(game)).in(games.frame()), effort, check_cancelled);
   }
 }
 
 Strength RunMonitor::measure(const Weights& weights, const Backend& backend, bool only_margin) {
   Strength strength = only_margin ? monitors_[0].measure_margin(weights, backend)
                                   : monitors_[0].measure(weights, backend);
-  if (games_.is_one()) return strength;  // There is nothing to break down.
+  if (unseen_) {
+    const Strength other = only_margin ? unseen_->measure_margin(weights, backend)
+                                       : unseen_->measure_unrated(weights, backend);
+    strength.unseen_margin = other.mean_margin;
+    strength.unseen_keeps_win_bare = other.keeps_win_bare;
+    strength.unseen_keeps_win_search = other.keeps_win_search;
+  }
+  if (games_.size()) return strength;
   const std::vector<GameSpec> examples = games_.examples();
   const auto boards = static_cast<double>(examples.size());
   Estimate mean;

@@ -23,9 +23,13 @@ struct Strength {
   // Absent if no position that the solver can reach has a win to throw away.
   Estimate keeps_win_bare;
   Estimate keeps_win_search;  // With kMonitorSimulations.
-  // Of a run that draws its games: the mean margin on square boards, by their side. `mean_margin`
+  // Of a run over games without end: the mean margin on square boards, by their side. `mean_margin`
   // is then their mean, and the other figures are for the first.
   std::map<int, Estimate> board_margins;
+  // Of a run with a count, whose figures above are for its own games: those for the others.
+  Estimate unseen_margin;
+  Estimate unseen_keeps_win_bare;
+  Estimate unseen_keeps_win_search;
 
   bool operator==(const Strength&) const = default;
 };
@@ -36,18 +40,20 @@ struct Strength {
 class Monitor {
  public:
   // The work grows in step with `effort`, where 1 suits a run of a minute.
-  explicit Monitor(const Game& game, double effort = 1,
-                   CancelCheck check_cancelled = never_cancelled);
+  explicit Monitor(Games games, double effort = 1, CancelCheck check_cancelled = never_cancelled);
 
   Strength measure(const Weights& weights, const Backend& backend = KernelBackend());
-  // Only the mean margin, which is quicker.
+  // These are quicker: all but the rating, and only the mean margin.
+  Strength measure_unrated(const Weights& weights, const Backend& backend);
   Strength measure_margin(const Weights& weights, const Backend& backend = KernelBackend()) const;
 
  private:
   Match match_against_top(const PlayerFactory& player) const;
+  Estimate keeps_win(const PlayerFactory& player);
   void prepare();
 
-  Game game_;
+  Games set_;
+  double size_;  // The share of a game's moves that nine are, and at most 1.
   ExecutionOptions execution_;
   double effort_;
   int games_;                          // Against each opponent.
@@ -56,7 +62,10 @@ class Monitor {
   std::optional<TestSet> test_set_;
 };
 
-// Grades a run on the examples of its games.
+// Whether RunMonitor gives figures that compare.
+bool is_graded_alike(const Games& one, const Games& other);
+
+// Grades a run on its own games, or if they have no end, on their examples.
 class RunMonitor {
  public:
   RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled);
@@ -65,6 +74,7 @@ class RunMonitor {
  private:
   Games games_;
   std::vector<Monitor> monitors_;
+  std::optional<Monitor> unseen_;
 };
 
 inline constexpr int kBaselineSimulations = 64;

@@ -63,6 +63,8 @@ TrainConfig runnable_config(const std::vector<Node>& asked, const std::optional<
     const std::shared_ptr<const Backend> backend = backend_for(request, config);
     backend->fit(config, asked, usual, notice);
     check_config(config);
+    // Else the run couldn't be resumed.
+    parse_document(config_to_yaml(config), "the run's config, which spells out its games,");
     check_memory(config, *backend);
     if (!request.backend) check_learner(config.device);
   } catch (const SettingError& error) {
@@ -200,8 +202,9 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
       newest.state ? std::move(*newest.state) : first_state(saved_config, initial, request);
   check_changes(state, config);
   if (request.backend) {
-    state.learner.weights = request.backend->adopt(state.learner.weights);
-    request.backend->learner(state.learner, {});  // It refuses the state of another optimiser.
+    state.learner.weights = request.backend->adopt(state.learner.weights, config.games);
+    // It refuses the state of another optimiser.
+    request.backend->learner(state.learner, {.games = config.games});
   }
 
   renew_config(*folder, saved.back(), saved_config, !request.from, config, observer.notice);

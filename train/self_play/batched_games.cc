@@ -135,9 +135,8 @@ class BatchedGames final : public GameSource {
     const int parts = (std::min(games.count, most_games_) - 1) / kGamesPerPart + 1;
     std::deque<SelfPlay>& players = players_[orders_++ % players_.size()];
     while (std::ssize(players) < parts) players.emplace_back(config_.games, config_.self_play);
-    return std::make_unique<BatchedOrder>(
-        backend_->batch_evaluator(weights, config_.games.home(), newest), players, parts, games,
-        searchers_);
+    return std::make_unique<BatchedOrder>(backend_->batch_evaluator(weights, config_.games, newest),
+                                          players, parts, games, searchers_);
   }
 
  private:

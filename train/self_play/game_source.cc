@@ -63,7 +63,7 @@ class LocalGames final : public GameSource {
                                    const Learner* /*newest*/) override {
     return std::make_unique<LocalOrder>(
         config_, games, backend_->games_per_thread(games.count, static_cast<int>(players_.size())),
-        backend_->self_play_evaluators(weights, config_.games.home()), players_);
+        backend_->self_play_evaluators(weights, config_.games), players_);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "env/system/seal.h"
+#include "train/run/monitor.h"
 
 namespace boxilies {
 namespace {
@@ -111,7 +112,7 @@ SweepSummary summarise_sweep(const std::vector<Setting>& settings,
     const TrainConfig& config = setting.runs[0].config;
     if (summary.size() == 1) {
       own.verdict = "the baseline";
-    } else if (config.games.examples() != first.games.examples()) {
+    } else if (!is_graded_alike(config.games, first.games)) {
       own.verdict = "of another game";
     } else {
       compare(own, summary[0]);

@@ -12,15 +12,17 @@ namespace boxilies::conv {
 namespace {
 
 // The features of features.cc and the network of network.h, with every cell a node and every slot a
-// stone, masked. In shapes, N is the cells, S the slots and T the allowed turns.
+// stone, masked. In shapes, N is the cells, S the slots and T the allowed turns. In a frame the
+// rules are inputs: T is 4, and a turn that isn't allowed repeats one that is.
 class NetworkGraph {
  public:
-  NetworkGraph(const Weights& weights, const Game& game)
-      : game_(game),
+  NetworkGraph(const Weights& weights, const Games& games)
+      : game_(games.board()),
+        frame_(games.frame()),
         shape_(weights.shape),
-        n_(game.cells()),
-        s_(game.slots()),
-        t_(count(allowed_turns(game.spec().rotation))) {}
+        n_(frame_.cells()),
+        s_(frame_.slots),
+        t_(count(allowed_turns(game_.spec().rotation))) {}
 
   Graph build() {
     read_observation();
@@ -49,11 +51,24 @@ class NetworkGraph {
               })
         .as({s_, turns, kSides});
   }
+  Term allowed_turns_of(const Term& arrows) const {
+    if (!frame_.shows_rules) return turned_of(arrows, t_);
+    const Term half = turned_of(arrows, 2);
+    const Term halves = half.as({s_, 1, 2 * kSides}) * half.constant({1, 1}, {2, 1});
+    const Term is_any = (turns_ + -2).positive().as({1, 1, 1});
+    const Term is_none = (turns_ + -1).is_zero().as({1, 1, 1});
+    return turned_of(arrows, kSides) * is_any + arrows.as({s_, 1, kSides}) * is_none +
+           halves.as({s_, kSides, kSides}) * (is_any + is_none).is_zero();
+  }
   static Term opposite_sides(const Term& x) { return x.slice(2, 2).with("Concat", x.slice(0, 2)); }
 
   void read_observation() {
-    const ObservationLayout layout(game_);
+    const ObservationLayout layout(frame_);
     const Term entries = Term{&graph_, "observation"}.apply("Float");
+    if (frame_.shows_rules) {
+      turns_ = entries.slice(layout.turns, 1);
+      hands_score_ = entries.slice(layout.hands_score, 1);
+    }
     arrows_ = entries.slice(layout.arrows, n_ * kSides).as({n_, kSides});
     empty_ = entries.slice(layout.empty, n_).as({n_, 1});
     for (int player = 0; player < 2; ++player) {
@@ -63,7 +78,7 @@ class NetworkGraph {
       hand.size = hand.held.sum(1).as({1, 1});
       hand.arrows = entries.slice(player == 0 ? layout.my_arrows : layout.their_arrows, s_ * kSides)
                         .as({s_, kSides});
-      hand.turned = turned_of(hand.arrows, t_);
+      hand.turned = allowed_turns_of(hand.arrows);
       hand.against = opposite_sides(hand.turned.largest(2));
     }
     has_neighbour_ = entries.constant(
@@ -202,8 +217,11 @@ class NetworkGraph {
     const Term weaker =
         (hand.arrows.as({s_, 1, 1, kSides}) - opposite_sides(other.turned).as({1, s_, t_, kSides}))
             .positive();
-    const Term beats_sides =
-        share((weaker.sum(3) * other.held.as({1, s_, 1})).sum(2), other.size * t_);
+    const Term beaten = (weaker.sum(3) * other.held.as({1, s_, 1})).sum(2);
+    const Term beats_sides = frame_.shows_rules
+                                 ? share(beaten * (turns_ / turns_.number(kSides)).as({1, 1}),
+                                         other.size * turns_.as({1, 1}))
+                                 : share(beaten, other.size * t_);
     const Term kind =
         (hand.turned.apply("Whole") * hand.turned.wholes({1, 16, 256, 4096})).sum(3).largest(2);
     const Term gap = (kind.as({s_, 1}) - kind.as({1, s_})).apply("Float").apply("Sign");
@@ -231,10 +249,16 @@ class NetworkGraph {
     };
     const Term my_size = hands_[0].size.as({1});
     const Term their_size = hands_[1].size.as({1});
-    const bool hands_count = game_.spec().scoring == Scoring::kBoardAndHand;
-    lead_ =
-        (owned_[0] - owned_[1]).sum(1) +
-        (hands_count ? my_size - their_size : by_empties([](int number) { return number % 2; }));
+    const auto to_be_placed = [&] { return by_empties([](int number) { return number % 2; }); };
+    const auto by_rule = [&] {
+      if (frame_.shows_rules)
+        return (my_size - their_size) * hands_score_ + to_be_placed() * hands_score_.is_zero();
+      return game_.spec().scoring == Scoring::kBoard ? to_be_placed() : my_size - their_size;
+    };
+    lead_ = (owned_[0] - owned_[1]).sum(1) + by_rule();
+    const auto rotation_row = [](int turns) {
+      return position_row::rotation(rotation_with(turns));
+    };
     const auto spare = [&](int player, const Term& size) {
       const Term stones =
           size - by_empties([&](int number) { return placements_of(player, number); });
@@ -244,8 +268,8 @@ class NetworkGraph {
     return by_empties(position_row::empties)
         .with("Concat", spare(0, my_size))
         .with("Concat", spare(1, their_size))
-        .with("Concat",
-              by_empties([&](int) { return position_row::rotation(game_.spec().rotation); }))
+        .with("Concat", frame_.shows_rules ? lookup<1>(rotation_row, {turns_}, {kSides + 1})
+                                           : by_empties([&](int) { return rotation_row(t_); }))
         .with("Concat", lookup<1>(position_row::odd_regions, {odd_regions_}, {n_ + 1}))
         .with("Concat", by_lead(position_row::lead))
         .rows_of(kPositionEmbedding)
@@ -309,7 +333,7 @@ class NetworkGraph {
     graph_.logits =
         ((of_sides.as({choices, n_, kSides}) * (captures + open)).sum(3).as({s_, kSides, n_}) +
          of_stones.as({s_, 1, n_}))
-            .as({game_.action_count()})
+            .as({frame_.action_count()})
             .name;
   }
 
@@ -324,7 +348,8 @@ class NetworkGraph {
     graph_.margin = margin.sum(1).name;
   }
 
-  const Game& game_;
+  Game game_;
+  Frame frame_;
   NetworkShape shape_;
   int n_;
   int s_;
@@ -342,12 +367,14 @@ class NetworkGraph {
   Term by_owner_;
   Term odd_regions_;  // [1]
   Term lead_;         // [1]
+  Term turns_;        // [1]. These two only in a frame.
+  Term hands_score_;
 };
 
 }  // namespace
 
-Graph graph(const Weights& weights, const Game& game) {
-  return NetworkGraph(weights, game).build();
+Graph graph(const Weights& weights, const Games& games) {
+  return NetworkGraph(weights, games).build();
 }
 
 }  // namespace boxilies::conv

@@ -255,8 +255,8 @@ class NetworkGraph {
 
 }  // namespace
 
-Graph graph(const Weights& weights, const Game& game) {
-  return NetworkGraph(weights, game).build();
+Graph graph(const Weights& weights, const Games& games) {
+  return NetworkGraph(weights, games.home()).build();
 }
 
 }  // namespace boxilies::mlp

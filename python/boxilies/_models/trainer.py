@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from boxilies import _core
-from boxilies._evaluators import OUTPUTS, Floats, checked
+from boxilies._arguments import Played
+from boxilies._evaluators import OUTPUTS, Floats, checked, tried
 from boxilies._models import running, weights
 from boxilies._models.arrays import Stored, is_dense, to_arrays, to_state
 from boxilies._models.optimizer import ScheduledOptimizer
@@ -115,10 +116,10 @@ class ModelTrainer:
             outputs = self._model(*inputs)
         return running.checked_outputs(outputs, masks)
 
-    def prepare(self, observations: Any, masks: Any) -> str:
+    def prepare(self, games: Played) -> str:
         """Gives lazy layers their shapes, and returns the model's description."""
-        if None in self._design.shapes.values():
-            running.playing(self._model)(observations, masks)
+        if None in self._design.shapes.values() or isinstance(games, _core.Games):
+            tried(self._model, games)
             self._design = weights.Design.of(self._model)
         for name, shape in self._design.shapes.items():
             if shape is None:

@@ -5,6 +5,7 @@
 #include "agents/io/names.h"
 #include "env/io/game_file.h"
 #include "evaluate/grades/grade.h"
+#include "evaluate/grades/positions.h"
 #include "tests/evaluate/players.h"
 #include "tests/support/games.h"
 #include "tests/support/players.h"

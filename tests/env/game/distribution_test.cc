@@ -14,14 +14,13 @@ TEST(Distribution, DrawsEveryKindOfGameAndEachSurvivesPacking) {
   std::set<int> columns;
   std::set<std::tuple<Rotation, Scoring, StoneRule, bool, bool>> kinds;
   for (int round = 0; round < 3000; ++round) {
-    const Game game = draw_game({}, random);
+    const PackedGame packed = draw_game({}, random);
+    const Game game = packed.unpack();
     const GameSpec& spec = game.spec();
     columns.insert(spec.columns);
     kinds.emplace(spec.rotation, spec.scoring, spec.stone_rule, spec.holes != 0,
                   spec.hands[0] == spec.hands[1]);
-    GameSpec unpacked = PackedGame(game).unpack().spec();
-    unpacked.stone_rule = spec.stone_rule;
-    ASSERT_EQ(unpacked, spec);
+    ASSERT_EQ(PackedGame(game), packed);
   }
   EXPECT_EQ(columns.size(), kMaxBoardSide);
   EXPECT_EQ(kinds.size(), 3 * 2 * 2 * 2 * 2);
@@ -36,7 +35,8 @@ TEST(Distribution, KeepsToItsLimits) {
                                  .official_stones = 0,
                                  .max_arrows = 1,
                                  .rotations = RotationChoice::kHalf},
-                                random);
+                                random)
+                          .unpack();
     ASSERT_GE(std::min(game.columns(), game.rows()), 7);
     ASSERT_EQ(game.length(), game.cells());
     ASSERT_EQ(game.spec().rotation, Rotation::kHalf);

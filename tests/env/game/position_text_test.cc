@@ -32,7 +32,7 @@ TEST(PositionText, ASetUpCapturesNothingAndTheMovesAfterItDo) {
 TEST(PositionText, EveryLineReadsBackWithAllItsEarlierPositions) {
   Random random(1);
   for (int round = 0; round < 300; ++round) {
-    const Game game = round % 3 == 0 ? load_game("any-stones") : draw_game({}, random);
+    const Game game = round % 3 == 0 ? load_game("any-stones") : draw_game({}, random).unpack();
     const State start = random_line(game, random.below(game.length() + 1), random).state;
     Line line = {.state = start};
     for (int moves = random.below(count(start.empty) + 1); moves > 0; --moves) {

@@ -8,6 +8,7 @@
 #include "agents/io/names.h"
 #include "env/game/notation.h"
 #include "env/io/game_file.h"
+#include "evaluate/grades/positions.h"
 #include "evaluate/matches/match.h"
 #include "evaluate/report/text.h"
 #include "tests/evaluate/players.h"

@@ -99,7 +99,7 @@ TEST(LibTorch, JoinsTheThreadsPartsAndGivesEachItsOwnAnswers) {
 
 TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
   TrainConfig config = recipe_for(Games(GameDistribution()));
-  config.games.distribution = {.max_side = 4};
+  config.games = Games(GameDistribution{.max_side = 4});
   const auto play = [&](int threads) {
     // More games than are in flight, so places are taken again.
     const auto source =

@@ -43,7 +43,7 @@ Game disguised(const Game& game) {
 TEST(Conv, SeesNoDirectionNoSlotAndNoNumberOfArrows) {
   Random random(1);
   for (int round = 0; round < 60; ++round) {
-    const Game game = draw_game({.max_side = 5, .max_arrows = 7}, random);
+    const Game game = draw_game({.max_side = 5, .max_arrows = 7}, random).unpack();
     const Game other = disguised(game);
     const auto image = [&](const State& state, Move move) {
       return Move(game.hand_size(state.seat()) - 1 - move.slot, 0,
@@ -95,7 +95,8 @@ TEST(Conv, PositionsOfDifferentGamesShareABatchAndACache) {
   std::vector<State> states;
   for (int i = 0; i < 100; ++i) {
     // At the start, small games differ in nothing but their stones.
-    const Game& game = games.emplace_back(draw_game({.max_side = i % 2 == 0 ? 8 : 2}, random));
+    const Game& game =
+        games.emplace_back(draw_game({.max_side = i % 2 == 0 ? 8 : 2}, random).unpack());
     states.push_back(random_position(game, i % 2 == 0 ? random.below(game.length()) : 0, random));
   }
   const auto shared = cached_evaluators(master_bot(), Game())();
