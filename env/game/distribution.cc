@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -17,8 +18,10 @@ constexpr int kMostSpareStones = 11;
 int draw_index(std::span<const float> weights, Random& random) {
   float left = random.uniform() * std::reduce(weights.begin(), weights.end());
   int drawn = 0;
-  for (int index = 0; index < std::ssize(weights) && left >= 0; ++index) {
-    if (weights[index] > 0) drawn = index;
+  // Without branches, which couldn't be foreseen.
+  for (int index = 0; index < std::ssize(weights); ++index) {
+    drawn =
+        std::max(drawn, index * static_cast<int>(std::min(left, weights[index] - FLT_MIN) >= 0));
     left -= weights[index];
   }
   return drawn;
@@ -60,8 +63,12 @@ void draw_official_hand(std::span<Stone> hand, bool repeats, Random& random) {
 
 void draw_free_hand(std::span<Stone> hand, int kinds, int most_arrows, Random& random) {
   for (int slot = 0; slot < std::ssize(hand); ++slot) {
+    // A number has bits enough for all four sides.
     std::array<int, kSides> sides{};
-    for (int& arrows : sides) arrows = random.below(most_arrows + 1);
+    for (std::uint64_t bits = random(); int& arrows : sides) {
+      arrows = static_cast<int>((bits & UINT16_MAX) * (most_arrows + 1) >> 16);
+      bits >>= 16;
+    }
     hand[slot] = slot < kinds ? Stone(sides) : hand[random.below(kinds)];
   }
 }
@@ -131,7 +138,7 @@ bool may_draw_stones(const GameDistribution& distribution, const PackedGame& gam
 
 }  // namespace
 
-PackedGame draw_game(const GameDistribution& distribution, Random& random) {
+[[gnu::flatten]] PackedGame draw_game(const GameDistribution& distribution, Random& random) {
   PackedGame game;
   draw_board(distribution, random, game);
   const int placements = placements_of(0, count(game.open_cells()));

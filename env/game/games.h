@@ -74,7 +74,8 @@ class Games {
   // A few in its frame that stand for the set, from small to large.
   std::vector<GameSpec> examples() const;
 
-  // The same games as a set in that frame. Throws SettingError unless they fit.
+  // The same games as a set in that frame, where 0 is what they need. Throws SettingError unless
+  // they fit.
   Games in(const Frame& frame) const;
   // For one with a count: the rest of its distribution, if there is any.
   std::optional<Games> unseen() const;

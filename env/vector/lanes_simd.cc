@@ -155,6 +155,14 @@ void restart(const LaneRules& rules, Plane* planes, Bits chosen) {
   const std::span<const std::int8_t> start = rules.first_planes;
   for (int first = 0; first < kLanes; first += kByteLanes) {
     const Flags flags = flags_of(chosen, first);
+    if (hn::AllFalse(kBytes, flags)) continue;
+    if (rules.frame.shows_rules) {
+      const Bytes kept = hn::VecFromMask(kBytes, hn::Not(flags));
+      HWY_UNROLL(4)
+      for (std::size_t i = 0; i < start.size(); ++i)
+        store(hn::And(kept, load(planes[i], first)), planes[i], first);
+      continue;
+    }
     for (std::size_t i = 0; i < start.size(); ++i) {
       store(hn::IfThenElse(flags, splat(start[i]), load(planes[i], first)), planes[i], first);
     }

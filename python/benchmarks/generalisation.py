@@ -15,9 +15,9 @@ from typing import Any
 import torch
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from size_free import SETTINGS, SizeFree
 
 import boxilies
-from size_free import SETTINGS, SizeFree
 
 COUNTS = {"1": 1, "10": 10, "100": 100, "endless": None}
 FIGURES = {"keeps_win": "Keeps the win", "score": "Score against careful"}

@@ -89,6 +89,7 @@ class Benchmark:
         if hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         os.environ["JAX_PLATFORMS"] = "cpu"
+        import boxilies
         import jax_networks
         import peer_workloads as peers
         from jax_boxilies import Rules

@@ -1,7 +1,7 @@
 """A small network for any board and any stones, trained on games without end.
 
-No weight belongs to a cell, a slot or a number of arrows. A side is told by the share of a hand that
-beats it, so what the network learns of stones with 2 arrows also holds for cards with 10.
+No weight belongs to a cell, a slot or a number of arrows. A side is told by the share of a hand
+that beats it, so what the network learns of stones with 2 arrows also holds for cards with 10.
 """
 
 import argparse
@@ -31,7 +31,7 @@ def counts(codes: Tensor, size: int) -> Tensor:
 
 
 class Block(nn.Module):
-    """Each cell hears from its neighbours and from the whole position, which hears from all cells."""
+    """Each cell hears from its neighbours and from the whole position, which hears from all."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -124,7 +124,7 @@ class SizeFree(nn.Module):
         for block in self.blocks:
             cells, whole = block(cells, whole, links, live)
 
-        # A move's logit has a term for its stone, and one for each side that captures or stays open.
+        # A move's logit has a term for its stone, and one for each capture and open side.
         for_stone, own, other = self.policy(cells.relu()).split(
             [STONE, THREATS + 1, THREATS + 1], 2
         )

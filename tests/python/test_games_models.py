@@ -129,7 +129,7 @@ def test_grades_and_matches_break_down_and_their_records_replay(tmp_path):
 
 def test_master_is_tuned_as_a_module_over_a_frame(tmp_path, states):
     network = MASTER.to_torch(GAMES)
-    boxilies.train(BRIEF, model=network, game=GAMES, learning_rate=1e-4, out=tmp_path)
+    boxilies.train(BRIEF, model=network, game=GAMES, learning_rate=1e-5, out=tmp_path)
     tuned, before = (
         bot.predict(states, GAMES).value for bot in (boxilies.Bot.from_torch(network), MASTER)
     )
@@ -137,7 +137,7 @@ def test_master_is_tuned_as_a_module_over_a_frame(tmp_path, states):
 
 
 def test_a_run_with_a_count_reports_seen_and_unseen_games_and_resumes(tmp_path):
-    games = Games(max_side=3, count=5, seed=2)
+    games = Games(max_side=3, count=5, seed=2, rows=4)
 
     def run(name, **more):
         model, rows = Flat(games), []
@@ -168,7 +168,7 @@ def test_a_run_stores_a_list_whole(tmp_path, copies):
             }
         )
     )
-    games = Games(["any-stones", *[path] * copies], weights=[2] + [1] * copies, exclude="ring")
+    games = Games(["any-stones", *[path] * copies], weights=[2] + [1] * copies, exclude="ring", rows=5)
     out = boxilies.train(BRIEF, game=games, width=16, layers=1, out=tmp_path / "run")
     path.unlink()
     (out / "config.yaml").unlink()

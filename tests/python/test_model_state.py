@@ -259,8 +259,8 @@ def test_probabilities_are_refused_and_their_logarithms_are_not(tmp_path, masked
     boxilies.train(TINY, model=model, out=tmp_path / "run")
 
 
-def test_one_error_says_why_it_cannot_draw_its_games(tmp_path):
-    with pytest.raises(ValueError, match="takes the observations of only one game") as refusal:
+def test_one_error_says_why_a_model_of_one_game_cannot_draw_its_games(tmp_path):
+    with pytest.raises(ValueError, match="fails in the frame of 8 rows") as refusal:
         boxilies.train(model=Model(), game="any", out=tmp_path)
     assert "architecture" not in str(refusal.value)
 

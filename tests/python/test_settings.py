@@ -14,6 +14,8 @@ GAME = boxilies.Game.load("standard")
 TINY = {"iterations": 3, "games_per_iteration": 64, "batch_size": 32, "checkpoints": 1, "width": 16}
 ANY = {"game": "any", "max_side": 3, "layers": 1}
 
+FRAME = ("rows", "columns", "slots")  # Only a model sees it.
+
 # Each key with another value than its default, beside the settings that leave it idle.
 IDLE = [
     ("c_puct", 2, {}),
@@ -27,6 +29,7 @@ IDLE = [
     ("square_share", 0.1, ANY | {"min_side": 3}),
     ("hole_share", 0.9, ANY | {"max_side": 1}),
     ("max_arrows", 2, ANY | {"free_stones": 0}),
+    *((key, 6 if key != "slots" else 30, ANY) for key in FRAME),
 ]
 PUCT = {"search": "puct"}
 # And beside those with which it changes the bot.
@@ -72,8 +75,12 @@ EFFECTIVE = [
             "free_stones": 5,
             "max_arrows": 1,
             "rotations": "none",
+            "count": 3,
+            "game_seed": 1,
+            "exclude": {"max_side": 2},
         },
     ),
+    ({"game": ["standard", "ring"], "layers": 1}, {"weights": [1, 4]}),
 ]
 # These say where and for how long it runs.
 PACING = {"format_version", "game", "threads", "device", "time_limit", "checkpoints"}
@@ -96,7 +103,7 @@ def test_every_other_key_changes_the_bot(tmp_path):
     for others, changes in EFFECTIVE:
         usual = bot_of(others)
         assert [key for key in changes if bot_of(others | {key: changes[key]}) == usual] == []
-    assert keys == PACING.union(*(changes for _, changes in EFFECTIVE))
+    assert keys == PACING.union(FRAME, *(changes for _, changes in EFFECTIVE))
 
 
 def test_a_default_asks_for_nothing_so_a_runs_config_can_be_copied_and_changed(tmp_path):

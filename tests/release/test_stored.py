@@ -148,6 +148,19 @@ def test_pickles_of_version_2_go_on_as_they_did():
     np.testing.assert_array_equal(envs.step(envs.sample_actions())[0], observations)
 
 
+def test_a_set_of_games_draws_the_games_that_it_drew_and_its_environment_goes_on():
+    games, drawn, envs, observations = pickle.loads((VERSION_2 / "sets.pickle").read_bytes())
+    assert [games.draw(seed) for seed in range(len(drawn))] == drawn
+    for wanted in observations:
+        np.testing.assert_array_equal(envs.step(envs.sample_actions())[0], wanted)
+
+
+def test_the_stored_run_on_a_list_goes_on(cli, tmp_path):
+    run = shutil.copytree(VERSION_2 / "run-of-list", tmp_path / "run")
+    done = cli("train", "--resume", "--out", run, "--set", "iterations=4")
+    assert done.stderr == "note: iterations changes from 3 to 4\n"
+
+
 def test_a_pickle_of_a_newer_version_is_refused():
     for made in (boxilies.Player("greedy"), boxilies.VectorEnv("standard", num_envs=1)):
         newer = made.__getstate__()

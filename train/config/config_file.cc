@@ -121,7 +121,7 @@ bool is_as_in(const Node& entry, TrainConfig config) {
   if (const std::optional<Node> setting = as_games_setting(entry)) {
     GamesSpec changed = config.games.spec();
     apply_games_setting(*setting, changed);
-    return changed == config.games.spec();
+    return games_settings(changed) == games_settings(config.games.spec());
   }
   bool is_same = false;
   for_each_setting(config, [&](const char* key, auto field, const auto& allowed) {
@@ -247,8 +247,10 @@ void apply_settings(const Node& document, TrainConfig& config) {
 TrainConfig fitting_config(std::span<const Node> documents,
                            const std::optional<NetworkShape>& initial_shape) {
   for (const Node& document : documents) check_keys(document);
-  const Games games = games_of(documents);
+  Games games = games_of(documents);
   const auto architecture = architecture_in(documents, games, initial_shape);
+  // A built-in network sees no frame.
+  if (!games.is_one() && architecture != kModelArchitecture) games = games.in({0, 0, 0});
   TrainConfig config =
       recipe_for(games, architecture, initial_shape && architecture == initial_shape->architecture);
   config.network = initial_shape.value_or(config.network);
