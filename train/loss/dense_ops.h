@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 // The learner's arithmetic. A shard's products are so small that a library's calls and copies would
@@ -31,6 +32,8 @@ struct DenseOps {
   void (*keep_where)(const float* mask, std::ptrdiff_t size, float* values);
   // to += scale * from, for such a multiple.
   void (*add_scaled)(const float* from, float scale, int size, float* to);
+  // For numbers that fit.
+  void (*narrow)(std::span<const std::int32_t> numbers, std::int16_t* out);
   // Adds the other lists to the first, in their order.
   void (*sum_into_first)(std::span<float* const> lists, std::ptrdiff_t size);
 };

@@ -100,6 +100,16 @@ void add_scaled(const float* from, float scale, int size, float* to) {
   }
 }
 
+void narrow(std::span<const std::int32_t> numbers, std::int16_t* out) {
+  constexpr hn::Rebind<std::int32_t, decltype(kTag)> kWide;
+  constexpr hn::Rebind<std::int16_t, decltype(kTag)> kNarrow;
+  std::ptrdiff_t i = 0;
+  for (; i + kLanes <= std::ssize(numbers); i += kLanes) {
+    hn::StoreU(hn::DemoteTo(kNarrow, hn::LoadU(kWide, &numbers[i])), kNarrow, out + i);
+  }
+  for (; i < std::ssize(numbers); ++i) out[i] = static_cast<std::int16_t>(numbers[i]);
+}
+
 void sum_into_first(std::span<float* const> lists, std::ptrdiff_t size) {
   float* const sum = lists[0];
   for (const float* const list : lists.subspan(1)) {
@@ -113,7 +123,7 @@ void sum_into_first(std::span<float* const> lists, std::ptrdiff_t size) {
 
 }  // namespace
 
-DenseOps dense_ops() { return {multiply, rectify, keep_where, add_scaled, sum_into_first}; }
+DenseOps dense_ops() { return {multiply, rectify, keep_where, add_scaled, narrow, sum_into_first}; }
 
 }  // namespace boxilies::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -34,15 +34,22 @@ T* grow(std::vector<T>& list, int by) {
   return list.data() + list.size() - by;
 }
 
+// The mover's, and the other.
+struct Hands {
+  const HandTable& operator[](int player) const { return *tables[player]; }
+
+  std::array<const HandTable*, 2> tables;
+};
+
 // Adds one position to a batch.
 class Encoder {
  public:
-  Encoder(const Game& game, const State& state, Batch& batch)
+  Encoder(const Game& game, const State& state, Hands hands, Batch& batch)
       : game_(game),
         state_(state),
         batch_(batch),
         position_(batch.positions.emplace_back()),
-        hands_{HandTable(game, state, 0), HandTable(game, state, 1)} {}
+        hands_(hands) {}
 
   void run() {
     position_.game = &game_;
@@ -230,7 +237,7 @@ class Encoder {
   const State& state_;
   Batch& batch_;
   Batch::Position& position_;
-  std::array<HandTable, 2> hands_;
+  Hands hands_;
   Bits live_ = 0;
   std::array<Bits, 2> needed_{};
   // Of each stone: the sides that the other hand beats, and those that its owner's does.
@@ -260,8 +267,13 @@ void Batch::clear() {
   copies.clear();
 }
 
-[[gnu::flatten]] void Batch::add(const Game& game, const State& state) {
-  Encoder(game, state, *this).run();
+void Batch::add(const Game& game, const State& state) {
+  add(game, state, HandTable(game, state, 0), HandTable(game, state, 1));
+}
+
+[[gnu::flatten, gnu::noinline]] void Batch::add(const Game& game, const State& state,
+                                                const HandTable& mine, const HandTable& theirs) {
+  Encoder(game, state, {{&mine, &theirs}}, *this).run();
 }
 
 }  // namespace boxilies::conv

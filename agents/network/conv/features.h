@@ -98,6 +98,8 @@ inline constexpr int kCount = lead(kLargestLead) + 1;
 }  // namespace position_row
 inline constexpr int kPositionFeatures = 6;
 
+class HandTable;
+
 // Positions of any games, with their nodes and stones packed into one list each: there is no
 // padding, and a late position costs little.
 struct Batch {
@@ -123,6 +125,8 @@ struct Batch {
   void clear();
   // `game` must outlive the batch's use.
   void add(const Game& game, const State& state);
+  // The same with the tables of the mover's hand and the other.
+  void add(const Game& game, const State& state, const HandTable& mine, const HandTable& theirs);
 
   std::vector<Position> positions;
   std::vector<std::int32_t> position_features;

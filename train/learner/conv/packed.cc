@@ -125,9 +125,10 @@ void Packed::fill(const Segment& segment, const Upload& upload) const {
   std::int16_t* const of_nodes = upload.data(features);
   std::int16_t* const of_stones = of_nodes + std::ptrdiff_t{sizes.nodes} * kNodeFeatures;
   std::int16_t* const of_positions = of_stones + std::ptrdiff_t{sizes.stones} * kStoneFeatures;
-  std::ranges::copy(batch.node_features, of_nodes + node * kNodeFeatures);
-  std::ranges::copy(batch.stone_features, of_stones + stone * kStoneFeatures);
-  std::ranges::copy(batch.position_features, of_positions + position * kPositionFeatures);
+  const auto narrow = simd_dense_ops().narrow;
+  narrow(batch.node_features, of_nodes + node * kNodeFeatures);
+  narrow(batch.stone_features, of_stones + stone * kStoneFeatures);
+  narrow(batch.position_features, of_positions + position * kPositionFeatures);
 
   const int broadcasts = 2 * sizes.nodes;
   list_mixed_rows(batch,
