@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <cmath>
+#include <tuple>
 
 #include "env/system/thread_pool.h"
 #include "train/run/open_run.h"
@@ -75,7 +76,7 @@ class Trainer {
     Losses losses;
     LearnerState state;
   };
-  struct Games {
+  struct Ordered {
     std::shared_ptr<GameOrder> order;
     ThreadPool::Handle job;
   };
@@ -105,16 +106,18 @@ class Trainer {
     trace_ = {};
     start_recording();
     Update update = learn();
-    Games next;
+    Ordered next;
     if (state_.totals.iterations + 1 < config_.iterations) {
       next = order((update.steps > 0 ? update.state : state_.learner).weights,
                    state_.totals.games + config_.games_per_iteration);
     }
-    const PlayedOrder played = collect(std::exchange(games_, std::move(next)));
+    Ordered ended = std::exchange(games_, std::move(next));
+    PlayedOrder played = collect(ended);
     if (recording_ && (is_recorder_behind() || ThreadPool::is_done(recording_))) finish_recording();
     state_.replay.add(played.samples, config_.replay_size, for_each_);
     state_.totals.cpu_seconds += trace_.work + serial_seconds();
-    advance(std::move(update), played, began);
+    advance(update, played, began);
+    discard(std::tuple(std::move(ended), std::move(played), std::move(update)));
 
     if (observer_.is_in_step) report_in_step();
 
@@ -123,7 +126,7 @@ class Trainer {
     if (observer_.traced) observer_.traced(trace_);
   }
 
-  Games order(const Weights& weights, std::int64_t first) {
+  Ordered order(const Weights& weights, std::int64_t first) {
     const std::shared_ptr<GameOrder> games = source_->order(
         weights, {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration},
         learner_.get());
@@ -136,7 +139,7 @@ class Trainer {
             })};
   }
 
-  PlayedOrder collect(const Games& games) {
+  PlayedOrder collect(const Ordered& games) {
     const ThreadPool::Cost cost = pool_.finish(games.job, check_);
     trace_.work += cost.all;
     trace_.playing_span = cost.longest;
@@ -151,6 +154,16 @@ class Trainer {
       stop(TrainEnding::kStopped);
       throw;
     }
+  }
+
+  // Freeing each thread's buffers would hold up the next update.
+  template <typename Garbage>
+  void discard(Garbage garbage) {
+    if (pool_.threads() == 1) return;
+    pool_.start(Priority::kSoon, 1,
+                [held = std::make_shared<std::optional<Garbage>>(std::move(garbage))](int, int) {
+                  held->reset();
+                });
   }
 
   // A stage that the next update waits for.
@@ -194,10 +207,11 @@ class Trainer {
     return update;
   }
 
-  void advance(Update update, const PlayedOrder& played, double began) {
+  // `update` gets the learner's earlier state.
+  void advance(Update& update, const PlayedOrder& played, double began) {
     MetricsRow row{.learning_rate = update.learning_rate};
     if (update.steps > 0) {
-      state_.learner = std::move(update.state);
+      std::swap(state_.learner, update.state);
       row.losses = update.losses;
     }
     Totals& totals = state_.totals;
@@ -334,7 +348,7 @@ class Trainer {
   std::vector<Recorder::Entry> unrecorded_;
   bool plays_elsewhere_;
   std::unique_ptr<GameSource> source_;
-  Games games_;  // Of the next iteration to end.
+  Ordered games_;  // Of the next iteration to end.
   std::unique_ptr<Learner> learner_;
   Trace trace_;
   ThreadPool pool_;

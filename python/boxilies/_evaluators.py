@@ -46,9 +46,9 @@ def frame_text(games: Played) -> str:
     return f"{games.rows} rows, {games.columns} columns and {games.slots} slots"
 
 
-def tried(model: Any, games: Played) -> list[Any]:
+def tried(model: Any, games: Played, function: ArrayFunction | None = None) -> list[Any]:
     """The outputs for a few positions. Refuses a model that is for another frame."""
-    own, function = own_games(model), as_function(model)
+    own, function = own_games(model), function or as_function(model)
     observations, masks = _core.trial_arrays(games)
     if not isinstance(games, _core.Games):
         return shaped(function(observations, masks), masks.shape)

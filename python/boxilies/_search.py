@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 from boxilies import _core
 from boxilies._arguments import GamesLike, Played, to_integer, to_json, to_seed
 from boxilies._core import Games, State
-from boxilies._evaluators import ArrayFunction, Floats, as_function, checked, own_games, tried
+from boxilies._evaluators import (
+    ArrayFunction,
+    Floats,
+    as_function,
+    checked,
+    is_module,
+    own_games,
+    tried,
+)
 from boxilies._players import Bot, games_for
 
 Evaluator: TypeAlias = Bot | ArrayFunction
@@ -48,9 +56,28 @@ def _checked(evaluator: Evaluator, played: Played) -> Any:
         return evaluator._weights
     if not callable(evaluator):
         raise TypeError(f"an evaluator is a Bot or a function, not {evaluator!r}")
+    function = _of_arrays_or_tensors(evaluator) if is_module(evaluator) else evaluator
     if isinstance(played, Games):
-        tried(evaluator, played)
-    return checked(as_function(evaluator))
+        tried(evaluator, played, function)
+    return checked(function)
+
+
+def _of_arrays_or_tensors(module: ArrayFunction) -> ArrayFunction:
+    """A module gets NumPy's arrays, as any evaluator does, unless it is one for the trainer."""
+    function: ArrayFunction | None = None
+
+    def evaluate(observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> Sequence[Any]:
+        nonlocal function
+        if function is not None:
+            return function(observations, masks)
+        try:
+            function = module
+            return function(observations, masks)
+        except (TypeError, AttributeError):
+            function = as_function(module)
+            return function(observations, masks)
+
+    return evaluate
 
 
 def search(

@@ -5,11 +5,20 @@ import shlex
 
 import pytest
 
-TINY = ["--set=iterations=3", "--set=games_per_iteration=16", "--set=batch_size=16", "--set=width=16", "--set=layers=1", "--set=checkpoints=1"]
+TINY = [
+    "--set=iterations=3",
+    "--set=games_per_iteration=16",
+    "--set=batch_size=16",
+    "--set=width=16",
+    "--set=layers=1",
+    "--set=checkpoints=1",
+]
 
 
 def test_a_grade_over_a_set_breaks_down_and_its_mistake_can_be_solved(cli):
-    text = cli("eval", "greedy", "--game", "{max_side: 3}", "--positions", 100, "--mistakes", 1).stdout
+    text = cli(
+        "eval", "greedy", "--game", "{max_side: 3}", "--positions", 100, "--mistakes", 1
+    ).stdout
     assert "longer side 3" in text
     assert "free stones" in text
     place = text.splitlines()[2].partition(", at ")[2]
@@ -31,7 +40,19 @@ def test_a_count_outlasts_a_resume_with_its_preset(cli, tmp_path):
     assert "seen/unseen games" in text
     cli(*options, "--set=iterations=4")
     assert "count: 4\ngame_seed: 2\n" in (tmp_path / "run/config.yaml").read_text()
-    compared = cli("eval", tmp_path / "run", "--checkpoints", "--game", "{max_side: 2}", "--positions", 20, "--games", 4, "--simulations", 0)
+    compared = cli(
+        "eval",
+        tmp_path / "run",
+        "--checkpoints",
+        "--game",
+        "{max_side: 2}",
+        "--positions",
+        20,
+        "--games",
+        4,
+        "--simulations",
+        0,
+    )
     assert "The best" in compared.stdout
 
 

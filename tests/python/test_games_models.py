@@ -107,6 +107,17 @@ def test_self_play_gives_rows_of_the_frame():
     assert len(np.unique(samples.observations[:, GAMES.observation_layout["rules"]], axis=0)) > 2
 
 
+def test_a_module_for_numpy_still_gets_it_from_the_search(states):
+    class ForNumpy(Flat):
+        def forward(self, observations, masks):
+            return super().forward(torch.from_numpy(observations).float(), masks)
+
+    found = [
+        boxilies.search(kind(GAMES), states, GAMES, simulations=4) for kind in (Flat, ForNumpy)
+    ]
+    assert found[0].actions.tolist() == found[1].actions.tolist()
+
+
 def test_grades_and_matches_break_down_and_their_records_replay(tmp_path):
     grade = boxilies.evaluate("greedy", GAMES, positions=600)["random_play"]
     assert [part["size"] for part in grade["by_size"]] == [1, 2, 3]
@@ -168,7 +179,9 @@ def test_a_run_stores_a_list_whole(tmp_path, copies):
             }
         )
     )
-    games = Games(["any-stones", *[path] * copies], weights=[2] + [1] * copies, exclude="ring", rows=5)
+    games = Games(
+        ["any-stones", *[path] * copies], weights=[2] + [1] * copies, exclude="ring", rows=5
+    )
     out = boxilies.train(BRIEF, game=games, width=16, layers=1, out=tmp_path / "run")
     path.unlink()
     (out / "config.yaml").unlink()
