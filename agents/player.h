@@ -14,11 +14,18 @@
 
 namespace boxilies {
 
+struct WeighedMove {
+  Move move;
+  float weight = 1;              // Beside the chosen move's, which is 1.
+  std::optional<float> outcome;  // For the mover, if the move was searched.
+};
+
 struct Choice {
   Move move;
   std::optional<Value> value;  // What the player thinks of the position, if it forms a view.
   bool is_proved = false;  // The value is the position's exact one, and the move makes sure of it.
   int simulations = 0;     // Of a bot.
+  std::vector<WeighedMove> weighed;  // Those that a search considered, for a learner to imitate.
 };
 
 // Chooses moves in one game. One thread uses a player at a time.

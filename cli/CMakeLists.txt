@@ -2,21 +2,27 @@
 add_library(boxilies_bench STATIC)
 boxilies_target(boxilies_bench FOLDERS cli/bench USES boxilies_train)
 
-add_executable(boxilies)
-boxilies_target(boxilies FOLDERS cli cli/commands USES boxilies_bench boxilies_export)
-target_link_libraries(boxilies PRIVATE CLI11::CLI11)
+# The Python module has the commands too, for a user's model.
+add_library(boxilies_cli OBJECT)
+boxilies_target(boxilies_cli FOLDERS cli cli/commands USES boxilies_bench boxilies_export
+                WITHOUT "/main\\.cc$")
+target_link_libraries(boxilies_cli PRIVATE CLI11::CLI11)
 # It has a heavy header of its own.
 set_property(SOURCE server.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-boxilies_unoptimised(boxilies)
-# The interpreter that runs Ray's driver, unless the variable of the same name gives another.
-target_compile_definitions(boxilies PRIVATE
+target_compile_options(boxilies_cli PRIVATE -O0)
+# The interpreter for Ray's driver and for models, unless the variable of the same name gives another.
+target_compile_definitions(boxilies_cli PRIVATE
   BOXILIES_PYTHON="$<IF:$<BOOL:${BOXILIES_PYTHON}>,${Python_EXECUTABLE},python3>")
+
+add_executable(boxilies main.cc)
+target_link_libraries(boxilies PRIVATE boxilies_cli)
+boxilies_unoptimised(boxilies)
 add_dependencies(product boxilies)
 
 # The header-only target would also bring TLS and compression, which every command would then load.
 if(HTTPLIB_IS_COMPILED)
-  target_link_libraries(boxilies PRIVATE httplib::httplib)
+  target_link_libraries(boxilies_cli PRIVATE httplib::httplib)
 else()
-  target_include_directories(boxilies SYSTEM PRIVATE
+  target_include_directories(boxilies_cli SYSTEM PRIVATE
     $<TARGET_PROPERTY:httplib::httplib,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()

@@ -1,11 +1,15 @@
 #include "cli/training.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <ctime>
 
+#include "agents/io/names.h"
+#include "cli/models.h"
 #include "train/config/config_file.h"
+#include "train/config/player_names.h"
 
 namespace boxilies::cli {
 namespace {
@@ -46,7 +50,12 @@ void TrainingCommand::add_settings(const char* seed_help) {
   add_text("--seed", "N", settings_["seed"], seed_help);
   add_text("--threads", "N", settings_["threads"], "How many cores to use (default: all)");
   add_list("--set", "KEY=VALUE", assignments_, "Change a setting of the config; may be repeated");
-  add_text("--init", "BOT", request_.init, "Start from this bot's weights");
+  add_text("--init", "BOT", init_, "Start from this bot's weights");
+  add_text("--model", "FILE.py:NAME", model_, "Train the module that NAME(game) makes");
+  add_list("--opponent", "PLAYER", opponents_,
+           "Play some games against this player, or `past` checkpoints; may be repeated");
+  add_text("--teacher", "PLAYER", settings_["teacher"],
+           "Learn from this player's games, in place of self-play");
 }
 
 TrainRequest TrainingCommand::train_request() const {
@@ -55,7 +64,32 @@ TrainRequest TrainingCommand::train_request() const {
   for (const auto& [key, value] : settings_) {
     if (value) request.overrides.push_back(single_setting(key, *value, "--" + key));
   }
+  if (init_) request.init = std::filesystem::path(*init_);
+  if (model_) request.make_backend = model_host().trained(*model_);
+  Words players = opponents_;
+  if (!players.empty())
+    request.overrides.push_back(single_setting("opponents", setting_text(players), "--opponent"));
+  if (const auto& teacher = settings_.at("teacher")) players.push_back(*teacher);
+  for (const std::string& name : players) {
+    if (!names_code(name)) continue;
+    PlayerOptions options;
+    options.solver_limits.check_cancelled = check_stop_signals;
+    const PlayerSpec spec = parse_player(name, options);
+    if (!spec.model.empty()) model_host();
+    request.players[name].make = [spec](const Games& games) { return load_player(spec, games); };
+  }
   return request;
+}
+
+NamedCode TrainingCommand::named_code() const {
+  NamedCode code = {model_, model_ ? " --model " + shell_word(*model_) : ""};
+  if (std::ranges::any_of(opponents_, names_code)) {
+    for (const std::string& name : opponents_) code.options += " --opponent " + shell_word(name);
+  }
+  if (const auto& teacher = settings_.at("teacher"); teacher && names_code(*teacher)) {
+    code.options += " --teacher " + shell_word(*teacher);
+  }
+  return code;
 }
 
 void catch_stop_signals() {

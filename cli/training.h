@@ -8,19 +8,29 @@
 // What the commands that train share.
 namespace boxilies::cli {
 
+// No run stores code, so the commands that follow must name it again.
+struct NamedCode {
+  std::optional<std::string> model;
+  std::string options;  // For a resume, each after a space.
+};
+
 class TrainingCommand : public Command {
  protected:
   using Command::Command;
 
-  // CONFIG, --game, --seed, --threads, --set and --init.
+  // CONFIG, --game, --seed, --threads, --set, --init, --model, --opponent and --teacher.
   void add_settings(const char* seed_help);
   // request_, with those.
   TrainRequest train_request() const;
+  NamedCode named_code() const;
 
   TrainRequest request_;
 
  private:
   std::vector<std::string> assignments_;
+  std::optional<std::string> init_;
+  std::optional<std::string> model_;
+  Words opponents_;
   std::map<std::string, std::optional<std::string>> settings_;  // That have an option of their own.
 };
 

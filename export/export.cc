@@ -19,12 +19,15 @@
 namespace boxilies {
 namespace {
 
-// Positions of random games with the kernel's answers, as JSON.
-std::string test_vectors(const Weights& weights, const Game& game) {
+// Positions of random games with the network's answers, as JSON. Those of a set are of its largest
+// game.
+std::string test_vectors(const EvaluatorFactory& evaluators, const Games& games) {
   constexpr int kPositions = 32;
-  const auto evaluator = evaluators_of(weights, game, Arithmetic::kPlainFloat)();
-  std::vector<std::int8_t> observation(ObservationLayout(game).size);
-  std::vector<std::uint8_t> mask(game.action_count());
+  const auto evaluator = evaluators();
+  const Game game = games.largest();
+  const Frame& frame = games.frame();
+  std::vector<std::int8_t> observation(ObservationLayout(frame).size);
+  std::vector<std::uint8_t> mask(frame.action_count());
   std::vector<std::string> positions;
   Random random;
   for (int i = 0; i < kPositions; ++i) {
@@ -32,14 +35,18 @@ std::string test_vectors(const Weights& weights, const Game& game) {
     while (line.state.ply < i * game.length() / kPositions) {
       extend(game, line, random_move(game, line.state, random));
     }
-    write_observation(game, line.state, observation);
-    write_action_mask(game, line.state, mask);
+    write_observation(frame, game, line.state, observation);
+    write_action_mask(frame, game, line.state, mask);
     const Prediction answer = predict(game, *evaluator, {&line.state, 1}).front();
+    std::vector<float> policy(frame.action_count());
+    for (const Move move : legal_moves(game, line.state)) {
+      policy[frame.action_of(game, move)] = answer.policy[game.action_of(move)];
+    }
     positions.push_back(fmt::format(
         R"({{"text": "{}", "moves": "{}", "deal": {}, "observation": {}, "action_mask": {}, )"
         R"("policy": {}, "value": {}, "margin": {}}})",
         format_position(game, line), format_moves(game, line.moves), line.state.deal, observation,
-        mask, answer.policy, answer.value.outcome, answer.value.margin));
+        mask, policy, answer.value.outcome, answer.value.margin));
   }
   return fmt::format(
       R"({{"format": "boxilies-test-vectors", "version": 1, "boxilies": "{}", "seal": "{}",)"
@@ -62,15 +69,15 @@ void check_options(const PlayerOptions& options, ExportFormat format) {
   }
 }
 
-void export_onnx(const Weights& weights, const Game& game, bool float_inputs,
+void export_onnx(const std::string& onnx, const EvaluatorFactory& evaluators, const Games& games,
                  const std::filesystem::path& path) {
   if (!path.has_filename()) {
     throw InputError(path.string() + " is a folder; name the file to write");
   }
   // bot.onnx and bot.bin have their vectors in one place.
   const std::string of_model = "vectors of " + path.extension().string();
-  const std::string model = sealed(onnx_model(weights, game, float_inputs), "onnx");
-  const std::string vectors = sealed(test_vectors(weights, game), of_model);
+  const std::string model = sealed(onnx, "onnx");
+  const std::string vectors = sealed(test_vectors(evaluators, games), of_model);
   const std::array<OutputFile, 2> files = {
       {{path.filename(), model, is_sealed_for("onnx")},
        {test_vectors_beside(path).filename(), vectors, is_sealed_for(of_model)}}};
@@ -88,7 +95,8 @@ void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path
   check_options(bot.options, format);
   make_endgame_usual(bot.options, usual_endgame_of(bot.weights));
   if (is_onnx(format)) {
-    export_onnx(bot.weights, game, format == ExportFormat::kOnnxFloat, path);
+    export_onnx(onnx_model(bot.weights, game, format == ExportFormat::kOnnxFloat),
+                evaluators_of(bot.weights, game, Arithmetic::kPlainFloat), game, path);
   } else if (format == ExportFormat::kWeb) {
     web::export_page(bot.weights, game, path);
   } else if (format == ExportFormat::kC) {
@@ -96,6 +104,12 @@ void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path
   } else {
     put_export_folder(path, js_module(bot), "boxilies.mjs");
   }
+}
+
+void export_model(const std::string& onnx, const EvaluatorFactory& evaluators, const Games& games,
+                  const std::filesystem::path& path) {
+  if (path.empty()) throw InputError("the path to export to is empty");
+  export_onnx(labelled_onnx(onnx, games), evaluators, games, path);
 }
 
 void stamp_version(std::string& text) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "agents/engine/engine.h"
+#include "env/game/games.h"
 #include "export/export_folder.h"
 
 // A bot for use outside this project.
@@ -26,6 +27,9 @@ inline bool is_onnx(ExportFormat format) {
 // It refuses the options that are for each call to say. Bad input throws InputError, and no failure
 // leaves a part of an export or harms what an export didn't write.
 void export_bot(ShippedBot bot, ExportFormat format, const std::filesystem::path& path);
+// For a user's model, of which PyTorch's exporter has made `onnx`.
+void export_model(const std::string& onnx, const EvaluatorFactory& evaluators, const Games& games,
+                  const std::filesystem::path& path);
 std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
 
 // c/, Core, and the bot as source code.
@@ -41,5 +45,7 @@ void stamp_version(std::string& text);
 // A model that computes from observations and masks of `game` what predict() does. Its seal is
 // blank.
 std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs);
+// With that seal, and with the metadata of every export.
+std::string labelled_onnx(const std::string& model, const Games& games);
 
 }  // namespace boxilies

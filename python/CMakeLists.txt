@@ -1,5 +1,5 @@
 add_library(boxilies_python MODULE)
-boxilies_target(boxilies_python FOLDERS python/bindings USES boxilies_export boxilies_train)
+boxilies_target(boxilies_python FOLDERS python/bindings USES boxilies_cli)
 # Headers only: pybind11's own targets add link-time optimisation, which triples the build time.
 target_link_libraries(boxilies_python PRIVATE pybind11::headers Python::Module)
 boxilies_unoptimised(boxilies_python)

@@ -11,8 +11,8 @@ void KernelBackend::fit(TrainConfig& config, std::span<const Node> /*asked*/,
   const std::string& name = config.network.architecture;
   if (find_architecture(name) == nullptr) {
     throw SettingError(
-        "this is for a model that is written in Python, so only boxilies.train(model=...) can run "
-        "it",
+        "this is for a model that is written in Python, so it needs its code: give --model "
+        "FILE.py:NAME, or boxilies.train(model=...)",
         {"architecture"});
   }
   if (plays_any_game(name)) return;

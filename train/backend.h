@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "agents/player.h"
@@ -13,6 +15,8 @@ namespace boxilies {
 
 // A call of a device or of a Python module pays only with thousands of positions.
 inline constexpr int kGamesPerSharedBatch = 4096;
+// The least that pays, where several threads or workers call it.
+inline constexpr int kGamesPerCallOfCode = 128;
 
 // Who evaluates a run's network and learns it: the vector kernel, LibTorch or a Python module. The
 // loop, self-play and grading don't know which they have.
@@ -25,6 +29,11 @@ class Backend {
   // Refuses what it can't do, and what `asked` sets and it would ignore: see check_effects().
   virtual void fit(TrainConfig& config, std::span<const Node> asked,
                    std::span<const TrainConfig> usual, const Notice& notice) const = 0;
+
+  // Once, as the run starts. 0 is all cores.
+  virtual void use_threads(int /*threads*/) const {}
+  // What a cluster's worker needs to make it. Empty for a built-in network.
+  virtual std::string code() const { return ""; }
 
   // How many games it wants in one batch for all threads. None if each thread does best to evaluate
   // its own few.
@@ -57,6 +66,9 @@ class Backend {
   virtual std::unique_ptr<Learner> learner(const LearnerState& state,
                                            const LearnerOptions& options) const = 0;
 };
+
+// Makes a user's model for a run's games. `seed` is for its first weights.
+using BackendMaker = std::function<std::shared_ptr<const Backend>(const Games&, std::int64_t seed)>;
 
 // For the built-in architectures. The kernel plays, and LibTorch learns.
 class KernelBackend : public Backend {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "train/batch_evaluator.h"
@@ -59,6 +61,8 @@ class Learner {
   // state() after some steps. A learner on a device waits for it only here, and adds the losses of
   // those steps to `sum`.
   virtual LearnerState end_steps(Losses& /*sum*/) { return state(); }
+  // After that: the named terms of a user's own loss, each summed over those steps.
+  virtual std::map<std::string, double> take_terms() { return {}; }
   // For the weights of the last end_steps(), if it has them on a device. Else null.
   virtual std::unique_ptr<BatchEvaluator> batch_evaluator(const Game& /*game*/) const {
     return nullptr;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "agents/io/bot_file.h"
 #include "env/system/thread_pool.h"
 #include "train/run/open_run.h"
 #include "train/run/recorder.h"
@@ -22,6 +23,16 @@ constexpr double kSecondsBetweenSaves = 120;
 struct Diverged {};
 struct OutOfTime {};
 
+OwnMetrics scores_against(const Words& opponents, const std::vector<Record>& records) {
+  std::map<std::string, Record> by_name;
+  for (std::size_t i = 0; i < records.size(); ++i) by_name[opponents[i]].add(records[i]);
+  OwnMetrics scores;
+  for (const auto& [name, record] : by_name) {
+    if (record.games() > 0) scores[kScorePrefix + name] = record.points() / record.games();
+  }
+  return scores;
+}
+
 // The loop. Iteration k learns from the games up to k - 1, and its own games are played with the
 // weights of k - 1. So the games of k + 1 start as soon as k has learned, while those of k still
 // run, and no thread waits for the end of an iteration. Each task reads only what no other changes,
@@ -34,13 +45,16 @@ class Trainer {
         config_(state_.config),
         observer_(observer),
         backend_(std::move(run.backend)),
+        roster_(std::move(run.roster)),
         seconds_before_(state_.totals.seconds),
         seconds_at_save_(seconds_before_),
         is_finished_(state_.is_finished()),
-        recorder_(*folder_, state_, *backend_, check_),
+        // A run that waits for its grades lends them its threads. A model takes one call at a time.
+        recorder_(*folder_, state_, *backend_, check_,
+                  observer.respond && !state_.learner.weights.model ? thread_count(config_) : 1),
         plays_elsewhere_(request.make_game_source),
         source_(request.make_game_source
-                    ? request.make_game_source(config_)
+                    ? request.make_game_source(config_, *backend_)
                     : make_local_games(config_, backend_, thread_count(config_))),
         pool_(thread_count(config_)) {}
   ~Trainer() { end_tasks(); }
@@ -49,10 +63,11 @@ class Trainer {
 
   TrainResult run() {
     if (observer_.started) observer_.started(folder_->path(), config_, state_.totals);
+    backend_->use_threads(config_.threads);
     if (state_.totals.iterations > 0) folder_->publish(state_);
     try {
       recorder_.catch_up(state_);
-      if (!state_.is_finished()) games_ = order(state_.learner.weights, state_.totals.games);
+      order_anew();
       while (!state_.is_finished()) iterate();
       record_all();
     } catch (const Cancelled&) {
@@ -75,10 +90,13 @@ class Trainer {
     float learning_rate = 0;
     Losses losses;
     LearnerState state;
+    OwnMetrics terms;
   };
   struct Ordered {
     std::shared_ptr<GameOrder> order;
     ThreadPool::Handle job;
+    std::shared_ptr<std::atomic<bool>> is_dropped;
+    Words guests;
   };
 
   void check_cancelled() {
@@ -109,34 +127,55 @@ class Trainer {
     Ordered next;
     if (state_.totals.iterations + 1 < config_.iterations) {
       next = order((update.steps > 0 ? update.state : state_.learner).weights,
-                   state_.totals.games + config_.games_per_iteration);
+                   state_.totals.iterations + 1, state_.totals.games + config_.games_per_iteration);
     }
     Ordered ended = std::exchange(games_, std::move(next));
     PlayedOrder played = collect(ended);
     if (recording_ && (is_recorder_behind() || ThreadPool::is_done(recording_))) finish_recording();
     state_.replay.add(played.samples, config_.replay_size, for_each_);
     state_.totals.cpu_seconds += trace_.work + serial_seconds();
+    update.terms.merge(scores_against(ended.guests, played.records));
     advance(update, played, began);
     discard(std::tuple(std::move(ended), std::move(played), std::move(update)));
 
-    if (observer_.is_in_step) report_in_step();
+    const bool has_changed = observer_.respond && hear_observer();
+    roster_.remember(state_);
+    if (has_changed) order_anew();
 
     trace_.serial = serial_seconds();
     trace_.work += trace_.serial;
     if (observer_.traced) observer_.traced(trace_);
   }
 
-  Ordered order(const Weights& weights, std::int64_t first) {
-    const std::shared_ptr<GameOrder> games = source_->order(
+  Ordered order(const Weights& weights, int iterations, std::int64_t first) {
+    Lineup lineup = roster_.lineup(config_, iterations, weights);
+    Ordered games = {.is_dropped = std::make_shared<std::atomic<bool>>()};
+    for (const auto& guest : lineup.guests) games.guests.push_back(guest->name);
+    games.order = source_->order(
         weights, {derive_seed(config_.seed, kGameStream), first, config_.games_per_iteration},
-        learner_.get());
-    return {games,
-            pool_.start(Priority::kBulk, games->tasks(), [this, games](int task, int thread) {
-              games->work(task, thread, [&] {
-                check_cancelled();
-                pool_.yield(thread);
-              });
-            })};
+        learner_.get(), std::move(lineup));
+    games.job = pool_.start(
+        Priority::kBulk, games.order->tasks(),
+        [this, order = games.order, is_dropped = games.is_dropped](int task, int thread) {
+          if (*is_dropped) return;
+          order->work(task, thread, [&] {
+            check_cancelled();
+            pool_.yield(thread);
+          });
+        });
+    return games;
+  }
+
+  // The next iteration's games as a resume would order them, in place of any that are under way.
+  void order_anew() {
+    if (games_.order) {
+      *games_.is_dropped = true;
+      // A cluster answers every order.
+      plays_elsewhere_ ? void(collect(games_)) : void(pool_.finish(games_.job, check_));
+      games_ = {};
+    }
+    if (!state_.is_finished())
+      games_ = order(state_.learner.weights, state_.totals.iterations, state_.totals.games);
   }
 
   PlayedOrder collect(const Ordered& games) {
@@ -199,6 +238,9 @@ class Trainer {
     }
     if (update.steps == 0) return update;
     update.state = learner_->end_steps(sum);
+    for (const auto& [name, term] : learner_->take_terms()) {
+      update.terms["loss_" + name] = term / static_cast<double>(update.steps);
+    }
     update.losses.add(sum, 1 / static_cast<double>(update.steps));
     if (!std::isfinite(update.losses.policy + update.losses.value) ||
         !is_finite(update.state.weights.arrays) || !is_finite(update.state.optimiser)) {
@@ -209,7 +251,7 @@ class Trainer {
 
   // `update` gets the learner's earlier state.
   void advance(Update& update, const PlayedOrder& played, double began) {
-    MetricsRow row{.learning_rate = update.learning_rate};
+    MetricsRow row{.learning_rate = update.learning_rate, .own = update.terms};
     if (update.steps > 0) {
       std::swap(state_.learner, update.state);
       row.losses = update.losses;
@@ -272,18 +314,32 @@ class Trainer {
   void report_progress() {
     for (const MetricsRow& row : recorder_.take_rows()) {
       if (observer_.progress) observer_.progress(row);
+      last_row_ = row;
     }
     for (const std::string& note : recorder_.take_notes()) observer_.notice(note);
   }
 
-  // What the observer does to the learner belongs to this iteration, and to its checkpoint.
-  void report_in_step() {
+  // What the observer changes belongs to this iteration, and to its checkpoint. Returns whether the
+  // next games depend on it.
+  bool hear_observer() {
     record_all();
     report_progress();
-    LearnerState changed = learner_->state();
-    if (changed == state_.learner) return;
-    state_.learner = std::move(changed);
-    if (recorder_.saved_iteration() == state_.totals.iterations) recorder_.save(state_);
+    const Response response = observer_.respond(last_row_);
+    const bool is_saved = recorder_.saved_iteration() == state_.totals.iterations;
+    if (!response.metrics.empty()) folder_->add_metrics(response.metrics, is_saved);
+    bool has_changed = false;
+    if (state_.learner.weights.model) {
+      const LearnerState before = std::exchange(state_.learner, learner_->state());
+      has_changed = before.weights != state_.learner.weights;
+      if (!has_changed && is_saved && before != state_.learner) recorder_.save(state_);
+    }
+    if (response.opponents || response.opponent_share) {
+      has_changed |=
+          roster_.change(state_, response.opponents, response.opponent_share, response.players);
+      roster_.read_past(folder_->checkpoints(), state_);
+    }
+    if (has_changed && is_saved) recorder_.save(state_);
+    return has_changed;
   }
 
   void end_tasks() {
@@ -303,7 +359,7 @@ class Trainer {
 
   TrainResult end(TrainEnding ending) {
     report_progress();
-    return {folder_->path(), ending, config_, state_.totals, state_.learner};
+    return {folder_->path(), ending, config_, state_.totals, state_.learner, backend_};
   }
 
   // Checkpoints may have been saved while the numbers grew, so the run goes back to before them.
@@ -337,6 +393,7 @@ class Trainer {
   const TrainConfig config_;
   const TrainObserver& observer_;
   std::shared_ptr<const Backend> backend_;
+  Roster roster_;
   double seconds_before_;
   double seconds_at_save_;
   std::atomic<bool> is_finished_;
@@ -346,6 +403,7 @@ class Trainer {
   Recorder recorder_;  // It is the job's while there is one.
   ThreadPool::Handle recording_;
   std::vector<Recorder::Entry> unrecorded_;
+  MetricsRow last_row_;  // That was reported.
   bool plays_elsewhere_;
   std::unique_ptr<GameSource> source_;
   Ordered games_;  // Of the next iteration to end.
@@ -355,6 +413,12 @@ class Trainer {
 };
 
 }  // namespace
+
+std::optional<Weights> TrainRequest::initial_bot() const {
+  if (!init) return std::nullopt;
+  const auto* const path = std::get_if<std::filesystem::path>(&*init);
+  return path != nullptr ? load_bot(*path) : std::get<Weights>(*init);
+}
 
 TrainResult train(const TrainRequest& request, const TrainObserver& observer) {
   return Trainer(open_run(request, observer), request, observer).run();

@@ -5,10 +5,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "env/io/document.h"
 #include "train/backend.h"
+#include "train/run/roster.h"
 #include "train/run/run_folder.h"
 #include "train/self_play/game_source.h"
 #include "train/trace.h"
@@ -27,14 +29,29 @@ struct TrainRequest {
   bool resume = false;
   // Resumes from this iteration's checkpoint, with its settings. Later ones are set aside.
   std::optional<int> from;
-  // A bot to start from.
-  std::optional<std::filesystem::path> init;
+  // A bot to start from, or its file.
+  std::optional<std::variant<std::filesystem::path, Weights>> init;
   // Of a new run's grades, in place of monitor_effort().
   std::optional<double> grading_effort;
   // In place of the one that the config names.
   std::shared_ptr<const Backend> backend;
+  // Or one for a user's model, once the games are known.
+  BackendMaker make_backend;
+  GivenPlayers players;
   // Called once the run's folder can be resumed. Without it the run's own threads play.
-  std::function<std::unique_ptr<GameSource>(const TrainConfig&)> make_game_source;
+  GameSourceMaker make_game_source;
+
+  // Throws InputError.
+  std::optional<Weights> initial_bot() const;
+};
+
+// What an observer makes of a row.
+struct Response {
+  OwnMetrics metrics;  // To add to it.
+  // From the next iteration on.
+  std::optional<Words> opponents;
+  std::optional<float> opponent_share;
+  GivenPlayers players;
 };
 
 // All but check_cancelled are called on the caller's thread.
@@ -43,9 +60,9 @@ struct TrainObserver {
   std::function<void(const std::filesystem::path&, const TrainConfig&, const Totals&)> started;
   // With each row of metrics.jsonl, once it is written.
   std::function<void(const MetricsRow&)> progress;
-  // Then the learner waits for each row, so `progress` finds it as the row describes it, and may
+  // After that. The learner waits for it, so it finds a model as the row describes it, and may
   // change it.
-  bool is_in_step = false;
+  std::function<Response(const MetricsRow&)> respond;
   std::function<void(const Trace&)> traced;  // After each iteration.
   // Once it throws Cancelled, the run saves and returns.
   CancelCheck check_cancelled = never_cancelled;
@@ -59,6 +76,7 @@ struct TrainResult {
   TrainConfig config;
   Totals totals;
   LearnerState learner;
+  std::shared_ptr<const Backend> backend;
 };
 
 // Learns the game from self-play alone. Bad input throws InputError before anything on disk has

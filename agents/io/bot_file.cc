@@ -7,6 +7,7 @@
 #include "env/base/error.h"
 #include "env/io/embedded_file.h"
 #include "env/io/game_file.h"
+#include "env/io/games_file.h"
 #include "env/system/disk.h"
 #include "env/system/output.h"
 
@@ -40,6 +41,7 @@ TensorFile to_tensor_file(const Weights& weights) {
   if (weights.model) {
     file.metadata["model"] = weights.model->description;
     file.metadata["format_version"] = std::to_string(weights.model->format_version);
+    if (!weights.model->games.empty()) file.metadata["games"] = weights.model->games;
   }
   for (const auto& [name, array] : weights.arrays) add_array(file, name, array);
   return file;
@@ -52,7 +54,8 @@ Weights read_weights(const TensorFile& file) {
   std::optional<ModelDesign> model;
   if (architecture == kModelArchitecture) {
     model = {file.text("model"),
-             static_cast<int>(file.whole_number("format_version", 1, kFormatVersion))};
+             static_cast<int>(file.whole_number("format_version", 1, kFormatVersion)),
+             file.metadata.contains("games") ? file.text("games") : ""};
   } else if (find_architecture(architecture) == nullptr) {
     throw NewerFormatError(fmt::format(
         "its architecture is {}, and Boxilies {} has only {}; a newer release may open it",
@@ -94,6 +97,14 @@ Weights load_bot(const std::filesystem::path& path) {
   } catch (const InputError& error) {
     throw InputError(std::string("can't be used as a bot: ") + error.what(), {file});
   }
+}
+
+Games own_games(const Weights& bot) {
+  if (!bot.model || bot.model->games.empty()) return Game(bot.game);
+  const Node games = parse_document(bot.model->games, "its games");
+  // A game that is only named would be looked for on this disk.
+  if (!spells_out_games(games)) games.refuse("they are not spelt out");
+  return read_games(games);
 }
 
 void save_bot(const std::filesystem::path& path, const Weights& weights) {

@@ -5,6 +5,7 @@
 
 #include "agents/io/tensor_file.h"
 #include "agents/network/architecture.h"
+#include "env/game/games.h"
 
 namespace boxilies {
 
@@ -22,6 +23,8 @@ bool names_master(const std::filesystem::path& path);
 // A bot file, a checkpoint, a run folder or `master`. Throws InputError with the file and the
 // cause.
 Weights load_bot(const std::filesystem::path& path);
+// Its game, or the set that a user's model was made for.
+Games own_games(const Weights& bot);
 // It replaces only a bot file: no checkpoint, and no export's.
 void save_bot(const std::filesystem::path& path, const Weights& weights);
 

@@ -16,6 +16,16 @@
 namespace boxilies {
 namespace {
 
+ModelPlayers model_players = nullptr;
+
+PlayerFactory named_model(const PlayerSpec& spec, const Games& games, const Weights& bot) {
+  if (!bot.model)
+    throw InputError("this bot is no model of your own, so it has no use for model=", {spec.name});
+  if (model_players == nullptr)
+    throw InputError("a model of your own can't play here", {spec.name});
+  return model_players(spec, games, bot);
+}
+
 // What can't be looked at counts too, so that opening it reports the cause.
 bool is_path(const std::string& text) {
   std::error_code error;
@@ -90,6 +100,12 @@ PlayerSpec parse_name(const std::string& text, const PlayerOptions& shared) {
   return spec;
 }
 
+bool names_code(const std::string& text) try {
+  return parse_player(text).runs_code();
+} catch (const InputError&) {
+  return false;
+}
+
 bool is_master(const Weights& bot) { return bot.arrays == master_bot().arrays; }
 
 int usual_endgame_of(const Weights& bot) { return is_master(bot) ? kAutoEndgame : 0; }
@@ -100,6 +116,7 @@ Weights bot_of(const PlayerSpec& spec) {
 }
 
 PlayerFactory make_player(const PlayerSpec& spec, const Game& game, const Weights& bot) {
+  if (!spec.model.empty()) return named_model(spec, game, bot);
   if (spec.kind == PlayerKind::kBot) return named_bot(spec.name, bot, game, spec.options);
   if (spec.kind == PlayerKind::kLevel) return named_level(spec, game, bot);
   return with_endgame(game, spec.type->make(spec, game), spec.options);
@@ -111,6 +128,7 @@ PlayerFactory load_player(const PlayerSpec& spec, const Game& game) {
 }
 
 PlayerFactory make_player(const PlayerSpec& spec, const Games& games, const Weights& bot) {
+  if (!spec.model.empty()) return named_model(spec, games, bot);
   if (spec.kind == PlayerKind::kBot) {
     return named_bot(spec.name, bot, spec.options,
                      [&](const PlayerOptions& own) { return bot_player_over(games, bot, own); });
@@ -123,6 +141,8 @@ PlayerFactory load_player(const PlayerSpec& spec, const Games& games) {
   check_options(spec, games.largest());
   return make_player(spec, games, spec.type == nullptr ? bot_of(spec) : Weights());
 }
+
+void set_model_players(ModelPlayers make) { model_players = make; }
 
 void run_on_new_threads(int threads, const std::function<void(int)>& work) {
   ThreadPool(threads).run(threads, [&](int task, int /*thread*/) { work(task); });

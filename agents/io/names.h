@@ -17,6 +17,9 @@ PlayerSpec parse_player(const std::string& text, const PlayerOptions& shared = {
 // The same for a name that no user typed just now: it is no path.
 PlayerSpec parse_name(const std::string& text, const PlayerOptions& shared = {});
 
+// Whether it is a player that runs code. False for what is no player.
+bool names_code(const std::string& text);
+
 // Under any name and from any file.
 bool is_master(const Weights& bot);
 // `master` has exact endings. Another bot shows what it learned.
@@ -31,6 +34,11 @@ PlayerFactory load_player(const PlayerSpec& spec, const Game& game);
 // Both over a set. An option must have an effect in its largest game.
 PlayerFactory make_player(const PlayerSpec& spec, const Games& games, const Weights& bot);
 PlayerFactory load_player(const PlayerSpec& spec, const Games& games);
+
+// Who makes the players that have a `model`. That takes Python, so a front end says it once.
+using ModelPlayers = PlayerFactory (*)(const PlayerSpec& spec, const Games& games,
+                                       const Weights& bot);
+void set_model_players(ModelPlayers make);
 
 // A RunThreads whose threads last for one move, so a player holds none that a fork would lose.
 void run_on_new_threads(int threads, const std::function<void(int)>& work);

@@ -93,12 +93,13 @@ std::string advice(const std::string& word, const Words& known, const std::strin
 }
 
 void check_key(const PlayerSpec& spec, const std::string& key) {
+  if (key == kModelOption && spec.kind == PlayerKind::kBot) return;
   const Words all = player_option_keys();
   // A level takes them for the bot that it consults.
   const Words& own = spec.type != nullptr ? spec.type->options : all;
   if (std::ranges::count(own, key) > 0) return;
   const std::string list = fmt::format("it takes {}", fmt::join(own, ", "));
-  if (std::ranges::count(all, key) > 0) {
+  if (std::ranges::count(all, key) > 0 || key == kModelOption) {
     throw InputError(fmt::format("this player has no use for {}; {}", in_quotes(key), list));
   }
   throw InputError(fmt::format("unknown option {}; {}", in_quotes(key), advice(key, all, list)));
@@ -108,9 +109,22 @@ double value_of(const PlayerOption& option, std::string_view text) {
   const Node node = {
       .kind = Node::Kind::kText, .key = std::string(option.key), .scalar = std::string(text)};
   const auto [least, most] = option.range;
+  if (option.type == PlayerOption::kWord) return node.one_of(option.words);
   if (option.type == PlayerOption::kNumber) return node.number(least, most);
   if (option.type == PlayerOption::kCellsOrAuto && node.is("auto")) return kAutoEndgame;
   return static_cast<double>(node.whole_number(std::llround(least), std::llround(most)));
+}
+
+// Of a setting of the search. Null if it has an effect.
+const char* why_idle(const std::string& key, const PlayerOptions& options) {
+  const SearchSettings search = options.searching(playing_settings(options.simulations));
+  const bool is_gumbel = search.selection == Selection::kGumbel;
+  if (options.simulations == 0) return "with 0 simulations nothing is searched";
+  if (key == "candidates" || key == "c_scale")
+    return is_gumbel ? nullptr : "it belongs to search=gumbel";
+  if (is_gumbel && (key == "c_puct" || key.starts_with("noise_")))
+    return "it belongs to search=puct";
+  return key == "noise_concentration" && !search.explores ? "there is no noise_share" : nullptr;
 }
 
 }  // namespace
@@ -132,8 +146,15 @@ PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared) 
 
 Words player_option_keys() {
   Words keys;
-  for (const PlayerOption& option : kPlayerOptions) keys.emplace_back(option.key);
+  for (const PlayerOption& option : player_options()) keys.emplace_back(option.key);
   return keys;
+}
+
+bool is_player_option(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const std::string key = lower_case(trimmed(text.substr(0, equals)));
+  return equals != std::string::npos &&
+         (key == kModelOption || std::ranges::count(player_option_keys(), key) > 0);
 }
 
 void apply_options(PlayerSpec& spec, std::string_view options) try {
@@ -146,7 +167,12 @@ void apply_options(PlayerSpec& spec, std::string_view options) try {
     check_key(spec, key);
     if (equals == std::string::npos) throw InputError(fmt::format("write {0} as {0}=VALUE", key));
     if (!seen.insert(key).second) throw InputError(in_quotes(key) + " is given twice");
-    spec.options.set(key, value_of(player_option(key), trimmed(option.substr(equals + 1))));
+    const std::string_view value = trimmed(option.substr(equals + 1));
+    if (key != kModelOption) {
+      spec.options.set(key, value_of(player_option(key), value));
+    } else if ((spec.model = value).empty()) {
+      throw InputError("write model as model=FILE.py:NAME");
+    }
   }
 } catch (const InputError& error) {
   throw InputError(error.cause, {spec.name});
@@ -155,9 +181,13 @@ void apply_options(PlayerSpec& spec, std::string_view options) try {
 std::string format_options(const GivenOptions& options) {
   Words parts;
   for (const auto& [key, value] : options) {
-    const bool is_auto =
-        player_option(key).type == PlayerOption::kCellsOrAuto && value == kAutoEndgame;
-    parts.push_back(is_auto ? key + "=auto" : fmt::format("{}={}", key, value));
+    const PlayerOption& option = player_option(key);
+    if (option.type == PlayerOption::kWord) {
+      parts.push_back(key + "=" + option.words[static_cast<int>(value)]);
+    } else {
+      const bool is_auto = option.type == PlayerOption::kCellsOrAuto && value == kAutoEndgame;
+      parts.push_back(is_auto ? key + "=auto" : fmt::format("{}={}", key, value));
+    }
   }
   return fmt::format("{}", fmt::join(parts, ","));
 }
@@ -185,6 +215,19 @@ void check_options(const PlayerSpec& spec, const Game& game) {
               "simulations", cause);
     refuse_if(options.temperature > 0, "temperature", cause);
     refuse_if(options.threads > 1, "threads", cause);
+  }
+  for (const auto& [key, value] : options.given) {
+    if (!player_option(key).is_of_search()) continue;
+    const char* const cause = searches_with_bot(spec, game)
+                                  ? why_idle(key, options)
+                                  : "this level consults no bot in this game";
+    refuse_if(cause != nullptr, key.c_str(), cause);
+  }
+  // Such a search goes on from the last one, for as long as it may.
+  const SearchSettings search = options.searching(playing_settings(options.simulations));
+  if ((options.seconds || options.threads > 1) &&
+      (search.selection == Selection::kGumbel || search.explores)) {
+    throw InputError("seconds and threads need search=puct without noise", {spec.name});
   }
 }
 

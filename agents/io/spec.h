@@ -34,13 +34,21 @@ struct PlayerSpec {
   int budget = 0;
   PlayerOptions options;
   const PlayerType* type = nullptr;  // Unless it is a bot or a level.
+  std::string model;                 // FILE.py:NAME, for a bot that is a user's model.
+
+  // Then its moves may depend on anything, and only the user may name it.
+  bool runs_code() const { return kind == PlayerKind::kProgram || !model.empty(); }
 };
 
 // A baseline, a level or `master`, whatever files lie about. Its own options win over `shared`.
 // Throws InputError.
 PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared = {});
 
+inline constexpr const char* kModelOption = "model";
+// But for that one.
 Words player_option_keys();
+// Whether the text begins as `key=`, with the key of any option.
+bool is_player_option(std::string_view text);
 // Applies `key=value,...`. Throws InputError.
 void apply_options(PlayerSpec& spec, std::string_view options);
 // As apply_options() reads them.

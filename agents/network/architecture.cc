@@ -34,8 +34,10 @@ bool plays_any_game(const std::string& architecture) {
 const Architecture& architecture_of(const NetworkShape& shape) {
   if (const Architecture* const found = find_architecture(shape.architecture)) return *found;
   throw InputError(
-      "this bot is a model that was written in Python, and plays only there: "
-      "boxilies.Player(boxilies.load_weights(model, path), game)");
+      "this bot is a model that was written in Python, so it needs its code: write "
+      "RUN,model=FILE.py:NAME for eval, move, play and an export to ONNX, or "
+      "boxilies.Player(boxilies.load_weights(model, path), game). For the rest, make it the "
+      "teacher of a built-in network");
 }
 
 const ModelDesign& design_of(const Weights& weights) {

@@ -40,6 +40,7 @@ inline NetworkShape model_shape() { return {1, 0, kModelArchitecture}; }
 struct ModelDesign {
   std::string description;  // The same for models of one design.
   int format_version = 2;   // In version 1 all its tensors were float32.
+  std::string games;        // As JSON, if it was made for a set.
 
   bool operator==(const ModelDesign&) const = default;
 };

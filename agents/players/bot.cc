@@ -59,7 +59,7 @@ class SearchPlayer final : public Player {
       const std::size_t size = std::min(most_searches_, lines.size() - first);
       for (Search& search : batch_.run(lines.subspan(first, size), seeds.subspan(first, size),
                                        *evaluator_, options_.solver_limits.check_cancelled)) {
-        choices.push_back(search.choice(options_.temperature));
+        choices.push_back(search.weighed_choice(options_.temperature));
       }
     }
     return choices;
@@ -86,7 +86,7 @@ class ParallelSearchPlayer final : public OneByOnePlayer {
     std::optional<double> seconds = options_.seconds;
     if (seconds) *seconds -= seconds_spent();
     return search_.run(line.state, random(), seconds, options_.solver_limits.check_cancelled)
-        .choice(options_.temperature);
+        .weighed_choice(options_.temperature);
   }
 
   ParallelSearch search_;
@@ -113,6 +113,7 @@ PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerO
 
 PlayerFactory bot_player(const EvaluatorFactory& evaluators, SearchSettings settings,
                          const Game& game, const PlayerOptions& options, LogitOps ops) {
+  settings = options.searching(settings);
   settings.endgame = options.endgame_cells();
   settings.solver_bytes = options.ending_bytes();
   settings.memory_bytes = graph_bytes(game, options);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "agents/search/settings.h"
 #include "agents/solver/solver.h"
@@ -18,7 +18,7 @@ namespace boxilies {
 // As many as a search against the clock may make.
 inline constexpr int kEndlessSimulations = 1 << 30;
 
-// By their keys in kPlayerOptions.
+// By their keys in player_options().
 using GivenOptions = std::map<std::string, double>;
 
 struct PlayerOptions {
@@ -42,8 +42,10 @@ struct PlayerOptions {
   std::optional<std::string> bot;
   GivenOptions given;  // For this player, and not for all of a command's.
 
-  // Gives one of kPlayerOptions a value in its range.
+  // Gives one of player_options() a value in its range.
   void set(const std::string& key, double value);
+  // With the search's settings that were given.
+  SearchSettings searching(SearchSettings usual) const;
   // The bare network is bare, unless the user asks for an ending.
   int endgame_cells() const { return endgame.value_or(simulations == 0 ? 0 : usual_endgame); }
   // For a solver that works alone, and for one beside a search.
@@ -53,55 +55,19 @@ struct PlayerOptions {
 
 // An option that users can give a player. Every front end and every export goes by this table.
 struct PlayerOption {
-  enum Type : std::uint8_t { kNumber, kWholeNumber, kCellsOrAuto };
+  enum Type : std::uint8_t { kNumber, kWholeNumber, kCellsOrAuto, kWord };
+
+  // Then it is one of for_each_search_setting().
+  bool is_of_search() const { return apply == nullptr; }
 
   std::string_view key;
   Type type;
   Range range;
-  void (*apply)(PlayerOptions& options, double value);
+  void (*apply)(PlayerOptions& options, double value) = nullptr;
+  Words words;  // Each stands for its place.
 };
 
-inline constexpr std::array kPlayerOptions = {
-    PlayerOption{"simulations",
-                 PlayerOption::kWholeNumber,
-                 {0, kMaxSimulations},
-                 [](PlayerOptions& to, double value) { to.simulations = static_cast<int>(value); }},
-    PlayerOption{"seconds",
-                 PlayerOption::kNumber,
-                 {1e-9, 1e6},
-                 [](PlayerOptions& to, double value) {
-                   to.seconds = value;
-                   if (!to.given.contains("simulations")) to.simulations = kEndlessSimulations;
-                 }},
-    PlayerOption{"endgame",
-                 PlayerOption::kCellsOrAuto,
-                 {0, kMaxCells},
-                 [](PlayerOptions& to, double value) { to.endgame = static_cast<int>(value); }},
-    PlayerOption{
-        "temperature",
-        PlayerOption::kNumber,
-        {0, 100},
-        [](PlayerOptions& to, double value) { to.temperature = static_cast<float>(value); }},
-    PlayerOption{"threads",
-                 PlayerOption::kWholeNumber,
-                 {1, 1024},
-                 [](PlayerOptions& to, double value) { to.threads = static_cast<int>(value); }},
-    // In MB. WebAssembly has addresses of 32 bits.
-    PlayerOption{"memory",
-                 PlayerOption::kWholeNumber,
-                 {1, sizeof(std::size_t) > 4 ? 1 << 20 : 1536},
-                 [](PlayerOptions& to, double value) {
-                   to.memory_bytes = static_cast<std::size_t>(value) << 20;
-                 }},
-};
-
-inline const PlayerOption& player_option(std::string_view key) {
-  return *std::ranges::find(kPlayerOptions, key, &PlayerOption::key);
-}
-
-inline void PlayerOptions::set(const std::string& key, double value) {
-  given[key] = value;
-  player_option(key).apply(*this, value);
-}
+const std::vector<PlayerOption>& player_options();
+const PlayerOption& player_option(std::string_view key);
 
 }  // namespace boxilies

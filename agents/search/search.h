@@ -47,6 +47,8 @@ class Search {
   // With a temperature T, it draws from the moves that are nearly as good as the best, in
   // proportion to their visits ^ (1 / T). Without simulations, priors stand in for visits.
   Choice choice(float temperature = 0);
+  // The same with the moves that it weighed.
+  Choice weighed_choice(float temperature);
   // Whether the move that PUCT would choose is the only one, or is proved to win, or leads by more
   // than so many visits.
   bool is_decided(double visits_left);

@@ -26,6 +26,27 @@ Choice Search::choice(float temperature) {
   return {edge.move, edge.value(), is_proved, simulations_};
 }
 
+// The power undoes the temperature of the priors, which has spread the visits.
+Choice Search::weighed_choice(float temperature) {
+  Choice made = choice(temperature);
+  const std::span<const Edge> edges = root_->tried > 0 ? root_->tried_edges() : root_->edges();
+  const auto chosen = std::ranges::find(edges, made.move, &Edge::move);
+  if (chosen == edges.end()) return made;
+  const auto share_of = [&](const Edge& edge) {
+    if (root_->tried == 0) return std::exp(edge.logit - chosen->logit);
+    if (chosen->is_exact())
+      return edge.is_exact() && edge.utility() == chosen->utility() ? 1.0F : 0.0F;
+    if (&edge == &*chosen) return 1.0F;
+    return root_->is_open(edge) ? edge.weight() / std::max(chosen->weight(), FLT_MIN) : 0.0F;
+  };
+  for (const Edge& edge : edges) {
+    made.weighed.push_back(
+        {edge.move, std::pow(std::min(1.0F, share_of(edge)), settings_.prior_temperature)});
+    if (root_->tried > 0) made.weighed.back().outcome = edge.value().outcome;
+  }
+  return made;
+}
+
 bool Search::is_decided(double visits_left) {
   if (!has_moves_ || root_->visits == 1) return false;
   const Edge& best = root_->edges()[rule_->choose(root(), random_)];

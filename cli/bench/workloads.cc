@@ -225,7 +225,7 @@ Workload self_play_simulations(const TrainConfig& config, const Weights& weights
   return [source = std::shared_ptr(make_local_games(config, backend_of(config), threads)),
           pool = std::make_shared<ThreadPool>(threads), weights,
           games = GameRange{.count = config.games_per_iteration}]() mutable {
-    const std::unique_ptr<GameOrder> order = source->order(weights, games, nullptr);
+    const std::unique_ptr<GameOrder> order = source->order(weights, games, nullptr, {});
     pool->run(order->tasks(),
               [&](int task, int thread) { order->work(task, thread, never_cancelled); });
     games.first += games.count;
@@ -241,7 +241,7 @@ Workload batched_simulations(const TrainConfig& config, const Weights& weights, 
        weights, games = GameRange{.count = config.games_per_iteration}, &cost]() mutable {
         std::array<std::unique_ptr<GameOrder>, 2> orders;
         for (auto& order : orders) {
-          order = source->order(weights, games, nullptr);
+          order = source->order(weights, games, nullptr, {});
           games.first += games.count;
         }
         const std::int64_t before = cost.simulations;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "agents/io/bot_file.h"
 #include "agents/io/names.h"
 #include "cli/options.h"
 #include "cli/training.h"
@@ -34,8 +35,11 @@ class EvalCommand : public GameCommand {
                            kUsualGames, kUsualGamesUntilDecided));
     parser.add_flag("--until-decided", matches_.until_decided,
                     "End a match as soon as a sequential test can say who is stronger");
-    add_text("--openings", "random|balanced", openings_,
-             "Balanced ones leave the result in doubt (default: random)");
+    add_text("--openings", "random|balanced|FILE", openings_,
+             "Balanced ones leave the result in doubt. A file has a position on each line "
+             "(default: random)");
+    parser.add_flag("--all-pairs", matches_.all_pairs,
+                    "Play every pair, even among more than eight players");
     add_number(
         "--opening-plies", "N", matches_.opening_plies, 0, kMaxCells,
         "The moves in an opening (default: 2, and more if they are balanced on a large board)");
@@ -49,7 +53,7 @@ class EvalCommand : public GameCommand {
   }
 
   int run() override {
-    games_ = game_name_ ? load_games(*game_name_) : game_for(game_name_, names_, players_);
+    games_ = game_name_ ? load_games(*game_name_) : usual_games();
     game_ = games_.largest();
     players_.solver_limits.check_cancelled = execution_.check_cancelled = [] {
       show_life();
@@ -57,7 +61,9 @@ class EvalCommand : public GameCommand {
     };
     for (const std::string& name : names_) specs_.push_back(parse_player(name, players_));
     check_player_options(specs_, game_);
-    matches_.openings = opening_kind_named(openings_);
+    matches_.openings = opening_kind_named(openings_).value_or(OpeningKind::kGiven);
+    if (matches_.openings == OpeningKind::kGiven)
+      matches_.given_openings = read_openings(openings_, games_);
 
     if (has("--prove")) {
       prove();
@@ -74,6 +80,12 @@ class EvalCommand : public GameCommand {
   }
 
  private:
+  // A user's model may be for a set.
+  Games usual_games() const {
+    const PlayerSpec first = parse_player(names_[0], players_);
+    return first.model.empty() ? game_for(game_name_, names_, players_) : own_games(bot_of(first));
+  }
+
   void prove() const {
     refuse("--prove", {"--checkpoints", "--positions", "--mistakes"});
     refuse_match_options("--prove");
@@ -144,7 +156,8 @@ class EvalCommand : public GameCommand {
   }
 
   void refuse_match_options(const std::string& mode) const {
-    refuse(mode, {"--games", "--opening-plies", "--openings", "--until-decided", "--records"});
+    refuse(mode, {"--games", "--opening-plies", "--openings", "--until-decided", "--records",
+                  "--all-pairs"});
   }
 
   bool has_solver(std::size_t player) const {
@@ -170,7 +183,7 @@ class EvalCommand : public GameCommand {
                  ProofOptions options) const {
     const bool by_seat = !options.seat && !json_ && start.state.ply == 0;
     if (by_seat) options.seat = 0;
-    options.ignores_covered_sides = specs_[index].kind != PlayerKind::kProgram;
+    options.ignores_covered_sides = !specs_[index].runs_code();
     const Proof proof = prove_player(game_, player, start, options, execution_);
     print(index, json_of(game_, proof), text_of(game_, proof));
     if (!by_seat) return;

@@ -7,6 +7,7 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
 #include "cli/command.h"
+#include "cli/models.h"
 #include "env/base/error.h"
 #include "env/io/game_file.h"
 #include "export/web/single_file.h"
@@ -53,7 +54,9 @@ std::string next_steps(ExportFormat format, const std::filesystem::path& out) {
 class ExportCommand : public Command {
  public:
   explicit ExportCommand(CLI::App& parser) : Command(parser) {
-    add_text("BOT", "", bot_, "master, a bot file or a run folder")->required();
+    add_text("BOT", "", bot_,
+             "master, a bot file or a run folder; for ONNX also RUN,model=FILE.py:NAME")
+        ->required();
     add_text("--format", "web|js|c|onnx|onnx-float", format_,
              "web: the game in one offline page. js, c: the whole bot, with rules, search and "
              "levels. onnx: the network, with int8 and bool inputs, or with float ones")
@@ -68,8 +71,10 @@ class ExportCommand : public Command {
     const Node word = {.kind = Node::Kind::kText, .key = "--format", .scalar = format_};
     const int chosen = word.one_of(export_formats());
     const auto format = static_cast<ExportFormat>(chosen);
-    // The page also takes a level.
-    if (const SignalsHeld held; format == ExportFormat::kWeb) {
+    if (names_code(bot_) && is_onnx(format)) {
+      export_own_model(format);
+    } else if (const SignalsHeld held; format == ExportFormat::kWeb) {
+      // The page also takes a level.
       web::export_page(bot_, game_name_, out_);
     } else {
       export_bot(bot_to_export(), format, out_);
@@ -81,6 +86,15 @@ class ExportCommand : public Command {
   }
 
  private:
+  void export_own_model(ExportFormat format) const {
+    refuse("a model of your own, which is for the games of its run", {"--game"});
+    const ShippedBot bot = bot_to_export();
+    if (!bot.options.given.empty())
+      throw InputError("an ONNX model has no search, so it takes no options");
+    model_host().export_onnx(parse_player(bot_).model, bot.weights,
+                             format == ExportFormat::kOnnxFloat, out_);
+  }
+
   ShippedBot bot_to_export() const {
     const PlayerSpec spec = parse_player(bot_);
     if (spec.kind != PlayerKind::kBot) {
@@ -91,6 +105,7 @@ class ExportCommand : public Command {
     }
 
     ShippedBot bot = {.weights = load_bot(spec.name), .options = spec.options};
+    if (!spec.model.empty()) design_of(bot.weights);
     bot.game = game_name_ ? load_game(*game_name_).spec() : bot.weights.game;
     return bot;
   }

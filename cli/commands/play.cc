@@ -193,7 +193,8 @@ class PlayCommand : public GameCommand {
     }
     // Hints have a use for --bot, whoever the opponent is.
     const Weights bot = bot_of(opponent);
-    const Weights adviser = players_.bot ? load_bot(*players_.bot) : bot;
+    const Weights adviser =
+        players_.bot ? load_bot(*players_.bot) : (bot.model ? master_bot() : bot);
     Engine engine(game, adviser, {.solver_seconds = hint_seconds_});
     DealOptions deal = deal_for(game);
     deal.fresh = scramble(execution_.seed) >> 33;

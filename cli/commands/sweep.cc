@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "cli/models.h"
 #include "cli/training.h"
 
 namespace boxilies::cli {
@@ -31,6 +32,7 @@ class SweepCommand : public TrainingCommand {
 
   int run() override {
     SweepRequest request = {.shared = train_request(), .seeds = seeds_};
+    request.model_named = [](const std::string& model) { return model_host().trained(model); };
     for (const std::string& text : variations_) {
       request.variations.push_back(parse_variation(text));
     }

@@ -1,10 +1,10 @@
 #include "train/train.h"
 
 #include <climits>
-#include <cstdlib>
 #include <system_error>
 
 #include "cli/commands/train_display.h"
+#include "cli/models.h"
 #include "cli/training.h"
 #include "train/cluster/cluster_games.h"
 
@@ -27,13 +27,11 @@ class TrainCommand : public TrainingCommand {
     TrainRequest request = train_request();
     catch_stop_signals();
 
-    TrainDisplay display(json_);
+    TrainDisplay display(json_, named_code());
     TrainObserver observer = display.observer();
     observer.check_cancelled = check_stop_signals;
     if (ray_) {
-      const char* const python = std::getenv("BOXILIES_PYTHON");
-      request.make_game_source =
-          cluster_games({*ray_, python != nullptr ? python : BOXILIES_PYTHON, observer.notice});
+      request.make_game_source = cluster_games({*ray_, python_program(), observer.notice});
     }
     TrainResult result;
     try {

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <functional>
+#include <utility>
 
 #include "agents/io/bot_file.h"
 #include "cli/console.h"
@@ -22,8 +23,9 @@ std::string folder_word(const std::filesystem::path& folder) {
   return shell_word(name.starts_with('-') ? "./" + name : name);
 }
 
-std::string resume_command(const std::filesystem::path& folder) {
-  return fmt::format("{} train --resume --out {}", program_name(), folder_word(folder));
+// `code` has the options that name any.
+std::string resume_command(const std::filesystem::path& folder, const std::string& code) {
+  return fmt::format("{} train --resume --out {}{}", program_name(), folder_word(folder), code);
 }
 
 std::string ending_text(const TrainResult& result) {
@@ -51,9 +53,14 @@ std::string matches_text(const std::vector<BaselineMatch>& matches) {
   return text;
 }
 
-std::string next_step_text(const TrainResult& result) {
+std::string next_step_text(const TrainResult& result, const NamedCode& code) {
   if (result.ending != TrainEnding::kFinished) {
-    return "\nTo go on:\n  " + resume_command(result.folder);
+    return "\nTo go on:\n  " + resume_command(result.folder, code.options);
+  }
+  if (code.model) {
+    return fmt::format(
+        "\nNext, play it, or check it against the truth:\n  {0} play {1}\n  {0} eval {1}",
+        program_name(), folder_word(result.folder.string() + ",model=" + *code.model));
   }
   return fmt::format(
       "\nNext, ask for a move, play it in a browser, or check it against the truth:\n"
@@ -87,7 +94,8 @@ Progress::Screen screen_of(std::FILE* stream) {
 
 }  // namespace
 
-TrainDisplay::TrainDisplay(bool json) : json_(json), progress_(screen_of(json ? stderr : stdout)) {}
+TrainDisplay::TrainDisplay(bool json, NamedCode code)
+    : json_(json), code_(std::move(code)), progress_(screen_of(json ? stderr : stdout)) {}
 
 TrainObserver TrainDisplay::observer() {
   return {.notice =
@@ -108,17 +116,20 @@ void TrainDisplay::summarise(const TrainResult& result, bool in_a_hurry) {
   progress_.clear_bar();
   if (!json_) progress_.print_line(ending_text(result));
   std::vector<BaselineMatch> matches;
-  if (!in_a_hurry) matches = play_baselines(result.learner.weights, thread_count(result.config));
+  if (!in_a_hurry)
+    matches = play_baselines(result.learner.weights, *result.backend, thread_count(result.config));
   if (json_) {
     print_json(summary_json(result, matches));
     return;
   }
   if (!matches.empty()) progress_.print_line(matches_text(matches));
-  progress_.print_line(next_step_text(result));
+  progress_.print_line(next_step_text(result, code_));
 }
 
 std::string TrainDisplay::advice_after_failure() const {
-  return folder_.empty() ? "" : ". Once that is put right, go on with: " + resume_command(folder_);
+  return folder_.empty()
+             ? ""
+             : ". Once that is put right, go on with: " + resume_command(folder_, code_.options);
 }
 
 }  // namespace boxilies::cli

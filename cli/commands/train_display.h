@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "cli/training.h"
 #include "train/report/progress.h"
 #include "train/train.h"
 
@@ -12,7 +13,7 @@ namespace boxilies::cli {
 // With `json` the summary is one object, and all else goes to standard error.
 class TrainDisplay {
  public:
-  explicit TrainDisplay(bool json);
+  TrainDisplay(bool json, NamedCode code);
   ~TrainDisplay() { progress_.clear_bar(); }
   TrainDisplay(const TrainDisplay&) = delete;
   TrainDisplay& operator=(const TrainDisplay&) = delete;
@@ -26,6 +27,7 @@ class TrainDisplay {
 
  private:
   bool json_;
+  NamedCode code_;
   Progress progress_;
   std::filesystem::path folder_;
 };

@@ -28,7 +28,7 @@ architecture: conv
 width: 48
 layers: 4
 
-# A long run is held back by the noise of its targets and its steps. This batch has 128 shards.
+# A long run is held back by the noise of its targets and its steps. This batch has 147 shards.
 batch_size: 2048
 learning_rate: 0.004
 weight_decay: 0.06

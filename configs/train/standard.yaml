@@ -30,6 +30,9 @@ c_puct: 1.5               # PUCT: how much priors count against values.
 noise_share: 0.25         # PUCT: of Dirichlet noise in the root's priors.
 noise_concentration: 10   # PUCT: of that noise, summed over the moves.
 temperature: 0.5          # PUCT: of the choice by visits.
+opponents: []             # Any players, or `past` for the run's own milestones.
+opponent_share: 0.25      # Of the games are against them.
+teacher: none             # A player that makes every move, in place of self-play.
 
 # The network
 architecture: mlp         # It plays only this board, and is several times as quick as conv.

@@ -82,6 +82,7 @@ bool is_game_or_deal_of(const Game& played, const Game& game) {
   if (game.deals_stones()) {
     spec.random_stones = true;
     spec.hands = {};
+    spec.stone_rule = game.spec().stone_rule;
   }
   return spec == game.spec();
 }

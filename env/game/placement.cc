@@ -94,6 +94,21 @@ void append_distinct_placements(const Game& game, const State& state, std::vecto
   out.resize(first + write_distinct_placements(game, state, out.data() + first));
 }
 
+Move distinct_move_like(const Game& game, const State& state, Move move) {
+  const auto kind_of = [&](int slot) {
+    return canonical(game.my_stone(state, slot), game.spec().rotation);
+  };
+  const Placement given = placement_of(game, state, move);
+  for (const int slot : Members(state.my_hand)) {
+    if (kind_of(slot) != kind_of(move.slot)) continue;
+    for (const int turns : Members(game.turns_of(game.my_stone(state, slot)))) {
+      const Placement other = placement_of(game, state, {slot, turns, move.cell});
+      if (other.captures == given.captures && other.exposed == given.exposed) return other.move;
+    }
+  }
+  return move;
+}
+
 int place_of(std::span<const Placement> distinct, Move move) {
   const auto order = [](Move one) { return one.cell << 16 | one.slot << 8 | one.turns; };
   const auto found = std::ranges::lower_bound(

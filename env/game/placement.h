@@ -28,6 +28,8 @@ inline int most_placements(const State& state) {
 // number; `out` has room for most_placements().
 int write_distinct_placements(const Game& game, const State& state, Placement* out);
 void append_distinct_placements(const Game& game, const State& state, std::vector<Placement>& out);
+// The one that is written for the group of a legal move.
+Move distinct_move_like(const Game& game, const State& state, Move move);
 // Where `move`, one of the distinct placements, stands among them.
 int place_of(std::span<const Placement> distinct, Move move);
 

@@ -172,6 +172,15 @@ void append_file(const fs::path& path, std::string_view bytes, bool syncs) {
   throw unwritable(path, cause);
 }
 
+// Growing it first leaves no way for a full disk to cut the last write short.
+void replace_end_of_file(const fs::path& path, std::size_t dropped, std::string_view bytes) {
+  const auto start = static_cast<off_t>(fs::file_size(path) - dropped);
+  append_file(path, std::string(bytes.size() - dropped, '\n'));
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (::pwrite(file.number(), bytes.data(), bytes.size(), start) != std::ssize(bytes))
+    throw unwritable(path, errno);
+}
+
 void set_aside(const fs::path& path, const std::string& cause, const Notice& notice,
                const char* suffix) {
   fs::path name = path.string() + suffix;

@@ -48,6 +48,9 @@ bool put_new_file(const std::filesystem::path& path, std::string_view bytes);
 
 // To a file that one of those has made. With `syncs`, all of it is on the disk when this returns.
 void append_file(const std::filesystem::path& path, std::string_view bytes, bool syncs = false);
+// The same, in place of its last `dropped` bytes, which are fewer.
+void replace_end_of_file(const std::filesystem::path& path, std::size_t dropped,
+                         std::string_view bytes);
 
 inline constexpr const char* kAsideSuffix = ".aside";
 // Gives it `suffix`, after a number if that name is taken, and tells `notice` so after `cause`.

@@ -22,6 +22,11 @@ constexpr int kPairsInFirstRound = 16;
 int most_opening_plies(const Game& game) { return std::max(0, game.length() - 2); }
 
 int opening_plies_in(const Game& game, const MatchOptions& options) {
+  if (!options.given_openings.empty()) {
+    return std::ranges::min_element(options.given_openings, {},
+                                    [](const Line& line) { return line.state.ply; })
+        ->state.ply;
+  }
   return std::min(options.opening_plies.value_or(usual_opening_plies(game, options.openings)),
                   most_opening_plies(game));
 }
@@ -33,8 +38,9 @@ Tally tally_by_game(const Match& match, int DrawnPair::* result) {
 }
 
 int effective_pairs(const Match& match, const Tally& by_game) {
-  return by_game.clusters() > 1 ? static_cast<int>(by_game.effective_samples())
-                                : match.independent_pairs();
+  return by_game.clusters() > 1
+             ? std::min(static_cast<int>(by_game.effective_samples()), match.most_distinct_pairs)
+             : match.independent_pairs();
 }
 
 // Plays a match in rounds, and counts its games in order.
@@ -46,6 +52,7 @@ class Referee {
         largest_(games.largest()),
         draws_(games),
         options_(options),
+        given_(options.given_openings),
         execution_(execution),
         players_(execution, player),
         opponents_(execution, opponent) {
@@ -55,8 +62,13 @@ class Referee {
   }
 
   Match run() {
-    const int pairs = (options_.most_games() - 1) / 2 + 1;
+    int pairs = (options_.most_games() - 1) / 2 + 1;
     try {
+      if (!given_.empty() && is_deterministic()) {
+        match_.most_distinct_pairs = distinct_openings();
+        // A repeated pair must not help to decide.
+        if (options_.until_decided) pairs = std::min(pairs, match_.most_distinct_pairs);
+      }
       options_.until_decided ? play_until_decided(pairs) : play_round(pairs, execution_.seed);
     } catch (const ProgramError& error) {
       match_.failure = error.what();
@@ -68,6 +80,29 @@ class Referee {
   }
 
  private:
+  bool is_deterministic() {
+    return players_[0].is_deterministic() && opponents_[0].is_deterministic();
+  }
+
+  int distinct_openings() const {
+    std::unordered_set<std::uint64_t> keys;
+    for (const Line& line : given_)
+      keys.insert(derive_seed(line.game->key(), position_key(*line.game, line.state)));
+    return static_cast<int>(keys.size());
+  }
+
+  const Line& given_opening(int pair) const { return given_[pair % given_.size()]; }
+
+  std::vector<Line> given_lines(int pairs) {
+    std::vector<Line> lines;
+    for (int pair = 0; pair < pairs; ++pair) {
+      Line& line = lines.emplace_back(given_opening(pairs_before_ + pair));
+      line.game = given_games_.try_emplace(line.game->key(), line.game).first->second;
+      numbers_.try_emplace(line.game.get(), numbers_.size());
+    }
+    return lines;
+  }
+
   void play_until_decided(int most_pairs) {
     match_.decision = Decision::kUndecided;
     while (pairs_before_ < most_pairs && match_.decision == Decision::kUndecided) {
@@ -114,11 +149,11 @@ class Referee {
 
   void play_round(int pairs, std::uint64_t seed) {
     const ExecutionOptions round = {seed, execution_.threads, execution_.check_cancelled};
-    games_[0] = games_[1] = draw_lines(pairs, round);
+    games_[0] = games_[1] = given_.empty() ? draw_lines(pairs, round) : given_lines(pairs);
     counted_ = 0;
-    match_.is_one_pair = match_.opening_plies == 0 && !largest_.deals_stones() &&
+    match_.is_one_pair = given_.empty() && match_.opening_plies == 0 && !largest_.deals_stones() &&
                          (set_.listed_numbers().size() == 1 || set_.size() == 1) &&
-                         players_[0].is_deterministic() && opponents_[0].is_deterministic();
+                         is_deterministic();
     const int batch = std::min({kPairsPerStream, kMovesPerBatch / set_.usual_length(),
                                 (pairs - 1) / round.threads + 1, players_[0].largest_batch(),
                                 opponents_[0].largest_batch()});
@@ -165,12 +200,15 @@ class Referee {
     const Game& game = *line.game;
     const int seat = counted_ % 2;
     if (options_.on_game) {
+      const int pair = pairs_before_ + counted_ / 2;
       options_.on_game(
-          {line, pairs_before_ + counted_ / 2, seat, opening_plies_in(game, options_)});
+          {line, pair, seat,
+           given_.empty() ? opening_plies_in(game, options_) : given_opening(pair).state.ply});
     }
     const int margin = margin_for(game, line.state, seat);
     match_.by_seat[seat].add(margin);
-    seen_games_.insert(line_key(game, line) ^ game.key());
+    seen_games_.insert(line_key(game, line) ^ game.key() ^
+                       (line.first_ply() > 0 ? position_key(game, origin_of(line)) : 0));
     match_.distinct_games = static_cast<int>(seen_games_.size());
 
     const Line& other = games_[0][counted_ / 2];
@@ -189,7 +227,9 @@ class Referee {
   Game largest_;
   GameDraws draws_;
   std::map<const Game*, int> numbers_;  // In the order in which they came up.
+  std::map<std::uint64_t, std::shared_ptr<const Game>> given_games_;  // One for each key.
   const MatchOptions& options_;
+  const std::vector<Line>& given_;
   const ExecutionOptions& execution_;
   PerThread<Player> players_;
   PerThread<Player> opponents_;
@@ -205,8 +245,9 @@ class Referee {
 }  // namespace
 
 Record Match::total() const {
-  return {by_seat[0].wins + by_seat[1].wins, by_seat[0].draws + by_seat[1].draws,
-          by_seat[0].losses + by_seat[1].losses};
+  Record sum = by_seat[0];
+  sum.add(by_seat[1]);
+  return sum;
 }
 
 Estimate Match::score() const {
@@ -230,6 +271,7 @@ Breakdown<Match> Match::breakdown() const {
                       Match part = {.drawn_pairs = some,
                                     .largest_margin = largest_margin,
                                     .is_one_pair = is_one_pair,
+                                    .most_distinct_pairs = most_distinct_pairs,
                                     .decision = decision};
                       for (const DrawnPair& pair : some) {
                         ++part.pairs[pair.half_points];
@@ -242,6 +284,12 @@ Breakdown<Match> Match::breakdown() const {
 void check_match_options(const Games& games, const MatchOptions& options) {
   const Game game = games.largest();
   if (options.most_games() < 1) throw InputError("a match needs at least one game");
+  if (options.openings == OpeningKind::kGiven) {
+    if (options.given_openings.empty()) throw InputError("a list of openings needs at least one");
+    if (options.opening_plies)
+      throw InputError("opening plies would have no effect, as the openings are given");
+    return;
+  }
   const int usual = usual_opening_plies(game, options.openings);
   const int plies = options.opening_plies.value_or(usual);
   if (plies < 0) throw InputError("an opening can't have fewer than 0 moves");

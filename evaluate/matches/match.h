@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <functional>
 #include <map>
 #include <optional>
@@ -35,8 +36,12 @@ struct MatchOptions {
   bool keeps_cut_short = false;  // Then Cancelled ends the match, and not the call.
   // Hears of each finished game, in order and on one thread at a time, also if the match fails.
   std::function<void(const PlayedGame&)> on_game;
+  // With kGiven: unfinished, each with its game. They are played in turn.
+  std::vector<Line> given_openings;
+  bool all_pairs = false;  // Of a tournament, however many play.
 
   int most_games() const {
+    if (!given_openings.empty()) return games.value_or(2 * static_cast<int>(given_openings.size()));
     return games.value_or(until_decided ? kUsualGamesUntilDecided : kUsualGames);
   }
 };
@@ -47,6 +52,9 @@ struct Record {
   int losses = 0;
 
   void add(int margin) { ++(margin > 0 ? wins : (margin == 0 ? draws : losses)); }
+  void add(const Record& more) {
+    *this = {wins + more.wins, draws + more.draws, losses + more.losses};
+  }
   int games() const { return wins + draws + losses; }
   double points() const { return wins + draws / 2.0; }
   bool operator==(const Record&) const = default;
@@ -70,8 +78,9 @@ struct Match {
   int largest_margin = 1;
   // Nothing was drawn: no opening, no deal and no move. So all its pairs are one and the same.
   bool is_one_pair = false;
+  int most_distinct_pairs = INT_MAX;  // Where only the given openings make a difference.
   OpeningKind openings = OpeningKind::kRandom;
-  int opening_plies = 0;             // A short game of a set may have fewer.
+  int opening_plies = 0;  // A short game of a set may have fewer, and a given opening more.
   std::optional<Decision> decision;  // With until_decided.
   std::string failure;               // Why an engine ended it early; else empty.
   bool is_cut_short = false;         // By Cancelled. It has the games that were finished.
@@ -82,7 +91,7 @@ struct Match {
   Estimate score() const;
   Estimate margin() const;
   int independent_pairs() const {
-    return is_one_pair ? std::min(1, pairs_in(pairs)) : pairs_in(pairs);
+    return std::min(is_one_pair ? 1 : most_distinct_pairs, pairs_in(pairs));
   }
   // Over a set: how many of its games came up, and the scores and margins of their classes.
   int games_of_set() const;

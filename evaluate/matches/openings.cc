@@ -12,7 +12,10 @@
 #include "agents/players/baselines.h"
 #include "agents/players/bot.h"
 #include "agents/players/levels.h"
+#include "env/game/position_text.h"
 #include "env/io/text.h"
+#include "env/io/unicode.h"
+#include "env/system/disk.h"
 #include "evaluate/play_out.h"
 
 namespace boxilies {
@@ -126,14 +129,40 @@ void keep_searched_close(const Game& game, std::vector<CandidateOpening>& candid
 }  // namespace
 
 std::string word_of(OpeningKind kind) {
+  if (kind == OpeningKind::kGiven) return "given";
   return kind == OpeningKind::kRandom ? "random" : "balanced";
 }
 
-OpeningKind opening_kind_named(std::string_view word) {
+std::optional<OpeningKind> opening_kind_named(std::string_view word) {
   for (const OpeningKind kind : {OpeningKind::kRandom, OpeningKind::kBalanced}) {
     if (lower_case(word) == word_of(kind)) return kind;
   }
-  throw InputError("the openings are random or balanced, not " + in_quotes(word));
+  return std::nullopt;
+}
+
+std::vector<Line> read_openings(const std::filesystem::path& path, const Games& games) {
+  constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+  if (std::error_code error; !std::filesystem::exists(path, error)) {
+    throw InputError("the openings are random or balanced, or else a file, and there is no file " +
+                     in_quotes(path.string()));
+  }
+  if (!games.is_one())
+    throw InputError("a file of openings needs one game, and this is a set of games");
+  const std::string text = decode_text(read_file(path, kMostBytes), path);
+  std::vector<Line> lines;
+  for (int number = 0; const std::string_view line : split_lines(text)) {
+    ++number;
+    const std::string_view position = trimmed(line.substr(0, line.find('#')));
+    if (position.empty()) continue;
+    try {
+      lines.push_back(parse_unfinished_position(games.home(), position));
+    } catch (const InputError& error) {
+      throw InputError(error.cause, {path, number});
+    }
+    lines.back().game = games[0];
+  }
+  if (lines.empty()) throw InputError("it holds no opening", {path});
+  return lines;
 }
 
 int usual_opening_plies(const Game& game, OpeningKind kind) {

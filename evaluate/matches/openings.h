@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "env/game/games.h"
 #include "evaluate/execution.h"
 
 namespace boxilies {
@@ -13,11 +16,14 @@ enum class OpeningKind : std::uint8_t {
   kRandom,
   kBalanced,  // Of many candidates, those whose result is most in doubt. No player of the match has
               // a say.
+  kGiven,     // The user's.
 };
 
 std::string word_of(OpeningKind kind);
-// Throws InputError.
-OpeningKind opening_kind_named(std::string_view word);
+// Of those that are drawn.
+std::optional<OpeningKind> opening_kind_named(std::string_view word);
+// A position on each line, but for empty ones and # comments. Throws InputError.
+std::vector<Line> read_openings(const std::filesystem::path& path, const Games& games);
 
 // The moves in an opening, unless the user says otherwise.
 int usual_opening_plies(const Game& game, OpeningKind kind);

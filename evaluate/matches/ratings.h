@@ -45,7 +45,8 @@ struct Tournament {
 // As MatchOptions::on_game, with the names of the player and the opponent.
 using GameListener = std::function<void(const std::string&, const std::string&, const PlayedGame&)>;
 
-// Up to eight entrants all play one another. With more, each plays those 1, 2, 4, 8... places away.
+// Up to eight entrants all play one another. With more, and without `all_pairs`, each plays those
+// 1, 2, 4, 8... places away.
 Tournament play_tournament(const Games& games, std::span<const Entrant> entrants,
                            const MatchOptions& options = {}, const ExecutionOptions& execution = {},
                            const GameListener& on_game = nullptr);

@@ -235,11 +235,13 @@ std::string text_of(const Tournament& tournament) {
   }
   const Match& first = tournament.pairings.front().match;
   return fmt::format(
-      "{}Wins-draws-losses, after {} {} opening moves that are played from both "
+      "{}Wins-draws-losses, after {} that are played from both "
       "seats:\n{}\n{}{}{}{}",
       tournament.is_cut_short() ? "Cut short: these are the games that were finished.\n" : "",
-      first.opening_plies, word_of(first.openings), table_text(matches, 2),
-      decisions_text(tournament), ratings_text(tournament), kIntervalNote,
+      first.openings == OpeningKind::kGiven
+          ? "the given openings"
+          : fmt::format("{} {} opening moves", first.opening_plies, word_of(first.openings)),
+      table_text(matches, 2), decisions_text(tournament), ratings_text(tournament), kIntervalNote,
       first.drawn_pairs.empty() ? "" : kSetNote);
 }
 

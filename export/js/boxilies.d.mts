@@ -67,6 +67,16 @@ export interface ChooseOptions {
   endgame?: number | "auto";
   /** The cap on the search in MB: 256, or what the export was given. */
   memory?: number;
+  /** The search's own settings, as a training config has them. */
+  search?: "puct" | "gumbel";
+  margin_weight?: number;
+  prior_temperature?: number;
+  optimism?: number;
+  candidates?: number;
+  c_scale?: number;
+  c_puct?: number;
+  noise_share?: number;
+  noise_concentration?: number;
 }
 
 /** A level forms no view of the position. */

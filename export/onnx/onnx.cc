@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "env/io/game_file.h"
+#include "env/io/games_file.h"
 #include "env/io/protobuf.h"
 #include "env/system/seal.h"
 #include "env/vector/observation.h"
@@ -181,15 +182,22 @@ class OnnxWriter {
 
 }  // namespace
 
-std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs) {
+// A message's fields may come in any order.
+std::string labelled_onnx(const std::string& model, const Games& games) {
   const auto metadata = [](std::string_view key, std::string_view value) {
     return bytes(14, bytes(1, key) + bytes(2, value));
   };
-  return integer(1, kIrVersion) + bytes(2, "boxilies") + bytes(3, BOXILIES_VERSION) +
-         bytes(6, kBlankSeal) +
-         bytes(7, bytes(2, "boxilies") + OnnxWriter(weights, game).fields(float_inputs)) +
-         bytes(8, bytes(1, "") + integer(2, kOpset)) + metadata("format_version", "1") +
-         metadata("game", game_to_json(game.spec()));
+  return bytes(6, kBlankSeal) + model + metadata("format_version", "1") +
+         metadata("game",
+                  games.is_one() ? game_to_json(games.home().spec()) : games_to_json(games));
+}
+
+std::string onnx_model(const Weights& weights, const Game& game, bool float_inputs) {
+  return labelled_onnx(
+      integer(1, kIrVersion) + bytes(2, "boxilies") + bytes(3, BOXILIES_VERSION) +
+          bytes(7, bytes(2, "boxilies") + OnnxWriter(weights, game).fields(float_inputs)) +
+          bytes(8, bytes(1, "") + integer(2, kOpset)),
+      game);
 }
 
 }  // namespace boxilies

@@ -76,9 +76,9 @@ def python_steps(rules: Rules, games: int, copy: bool) -> Workload:
 
     def work() -> int:
         # The step after an ending starts the next game. It takes time, and is not counted.
-        for _ in range(env.game.length + 1):
+        for _ in range(rules.game.length + 1):
             env.step(env.sample_actions())
-        return games * env.game.length
+        return games * rules.game.length
 
     return work
 

@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <memory>
@@ -29,6 +30,7 @@ inline SharedGame shared(const std::shared_ptr<const Game>& game) {
 // A Game or a Games.
 using GamesArgument = std::variant<SharedGame, Games>;
 Games games_of(const GamesArgument& given);
+GamesArgument argument_of(const Games& games);
 // From what Game.load takes.
 SharedGame load_one_game(const py::object& source);
 
@@ -71,13 +73,14 @@ std::span<T> span_of(py::array array) {
   return {static_cast<T*>(array.mutable_data()), array.nbytes() / sizeof(T)};
 }
 
-// NumPy's own copy would let go of the GIL.
+// NumPy's own copy would let go of the GIL. There may be more values than the shape takes.
 template <typename Element, typename Stored>
 py::array_t<Element> array_of(const std::vector<Stored>& values,
                               const std::vector<std::int64_t>& shape) {
   static_assert(sizeof(Element) == sizeof(Stored));
   py::array_t<Element> array(shape);
-  std::memcpy(array.mutable_data(), values.data(), values.size() * sizeof(Stored));
+  std::copy_n(reinterpret_cast<const char*>(values.data()), array.nbytes(),
+              reinterpret_cast<char*>(array.mutable_data()));
   return array;
 }
 
@@ -93,7 +96,9 @@ void bind_players(py::module_& module);
 void bind_network(py::module_& module);
 void bind_environment(py::module_& module);
 void bind_search(py::module_& module);
+void bind_batch(py::module_& module);
 void bind_judging(py::module_& module);
 void bind_training(py::module_& module);
+void bind_named_models(py::module_& module);
 
 }  // namespace boxilies::python

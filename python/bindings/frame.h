@@ -44,6 +44,8 @@ void bind_frame(py::class_<Type, Options...>& type) {
   };
   type.def("planes", view("planes"), py::arg("observations"),
            "As [batch, channels, rows, columns], of an array or a tensor.")
+      .def("state_of", view("state_of"), py::arg("observations"),
+           "A State that gives this observation, or a list for a batch.")
       .def("tokens", view("tokens"), py::arg("observations"),
            "As [batch, cells + 2 * slots, features]: each cell, then the mover's hand, then the "
            "other.")

@@ -1,5 +1,6 @@
 #include "env/io/game_file.h"
 #include "env/io/games_file.h"
+#include "env/vector/observed_state.h"
 #include "python/bindings/frame.h"
 
 namespace boxilies::python {
@@ -48,10 +49,6 @@ Games make_games(const py::object& source, const py::object& exclude, const py::
   for (Node& entry : settings.items) entry.line = 0;
   settings.line = 0;
   return without_gil([&] { return games_with(spec, settings); });
-}
-
-py::object as_object(const Games& games) {
-  return games.is_one() ? py::cast(shared(games[0])) : py::cast(games);
 }
 
 // The arguments of Games() that make it again.
@@ -124,6 +121,10 @@ Games games_of(const GamesArgument& given) {
   return one != nullptr ? Games(*one) : std::get<Games>(given);
 }
 
+GamesArgument argument_of(const Games& games) {
+  return games.is_one() ? GamesArgument(shared(games[0])) : GamesArgument(games);
+}
+
 void bind_games(py::module_& module) {
   py::class_<Games> games(module, "Games", py::is_final(), kAbout);
   games.attr("__module__") = "boxilies";
@@ -159,8 +160,15 @@ void bind_games(py::module_& module) {
         return py::make_tuple(helper("_arguments", "games_from_arguments"),
                               py::make_tuple(arguments_of(self)));
       });
+  module.attr("games_keys") = games_keys();
+  module.def("observed_position", [](const GamesArgument& played, const py::array& observation) {
+    const Line line =
+        observed_position(games_of(played), {static_cast<const std::int8_t*>(observation.data()),
+                                             static_cast<std::size_t>(observation.size())});
+    return Position(line, line.game);
+  });
   module.def("game_or_set", [](const py::object& source) {
-    return py::isinstance<Games>(source) ? source : as_object(named_games(source));
+    return py::isinstance<Games>(source) ? source : py::cast(argument_of(named_games(source)));
   });
   module.def("in_frame_of", [](const GamesArgument& played, const Games& other) {
     return games_of(played).in(other.frame());

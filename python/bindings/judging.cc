@@ -37,9 +37,10 @@ Solved solve_position(const Position& position, bool all_moves, double seconds) 
 using Execution = std::pair<std::uint64_t, int>;
 // Each with its name.
 using Players = std::vector<std::pair<std::string, const PlayerHandle*>>;
-// games, openings, opening_plies, until_decided and records.
-using MatchArguments = std::tuple<std::optional<int>, std::string, std::optional<int>, bool,
-                                  std::optional<std::string>>;
+// games, openings, opening_plies, until_decided, records and all_pairs.
+using MatchArguments =
+    std::tuple<std::optional<int>, std::variant<std::string, std::vector<Position>>,
+               std::optional<int>, bool, std::optional<std::string>, bool>;
 
 ExecutionOptions execution_of(Execution given) {
   return {given.first, given.second, check_interrupt};
@@ -63,8 +64,19 @@ std::vector<Entrant> entrants_of(const Players& players) {
 
 std::pair<MatchOptions, GameListener> match_setup(const Games& played,
                                                   const MatchArguments& given) {
-  const auto& [games, openings, opening_plies, until_decided, path] = given;
-  const MatchOptions options = {games, opening_plies, opening_kind_named(openings), until_decided};
+  const auto& [games, openings, opening_plies, until_decided, path, all_pairs] = given;
+  MatchOptions options = {.games = games,
+                          .opening_plies = opening_plies,
+                          .openings = OpeningKind::kGiven,
+                          .until_decided = until_decided,
+                          .all_pairs = all_pairs};
+  if (const auto* const word = std::get_if<std::string>(&openings)) {
+    options.openings = opening_kind_named(*word).value_or(OpeningKind::kGiven);
+    if (options.openings == OpeningKind::kGiven)
+      options.given_openings = read_openings(*word, played);
+  } else {
+    options.given_openings = unfinished_lines(played, std::get<1>(openings));
+  }
   check_match_options(played, options);
   if (!path) return {options, nullptr};
   return {options, std::bind_front(&RecordsFile::append, RecordsFile(*path, log_notice))};

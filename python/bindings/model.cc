@@ -1,11 +1,12 @@
 #include "python/bindings/model.h"
 
+#include "agents/io/names.h"
+#include "agents/players/any_game.h"
+#include "train/custom/array_evaluator.h"
 #include "train/custom/array_learner.h"
 
 namespace boxilies::python {
 namespace {
-
-void unguarded(const std::function<void()>& call) { call(); }
 
 template <typename Element, typename Stored>
 py::array rows_of(const std::vector<Stored>& values, int rows) {
@@ -44,11 +45,13 @@ EvaluatorFactory guarded_evaluators(const Games& games, const py::object& functi
   };
 }
 
+using Terms = std::map<std::string, double>;
+
 class PythonLearner final : public ArrayLearner {
  public:
   PythonLearner(const py::object& trainer, const LearnerState& state, const Games& games,
-                CallGuard guard)
-      : ArrayLearner(games),
+                bool has_loss, CallGuard guard)
+      : ArrayLearner(games, has_loss),
         trainer_(share(trainer)),
         guard_(std::move(guard)),
         design_(design_of(state.weights)),
@@ -70,18 +73,17 @@ class PythonLearner final : public ArrayLearner {
 
   LearnerState end_steps(Losses& sum) override {
     const WithGil gil;
-    const auto [policy, value, margin_error] = ask("take_losses").cast<std::array<double, 3>>();
-    sum.add({policy, value, margin_error}, 1);
+    std::array<double, 3> usual{};
+    std::tie(usual, terms_) = ask("end_steps").cast<std::pair<std::array<double, 3>, Terms>>();
+    sum.add({usual[0], usual[1], usual[2]}, 1);
     return state();
   }
+  Terms take_terms() override { return std::exchange(terms_, {}); }
 
  private:
   Losses differentiate(const ArrayBatch& batch, std::uint64_t seed) override {
     const WithGil gil;
-    ask("differentiate", rows_of<std::int8_t>(batch.observations, batch.size),
-        rows_of<bool>(batch.masks, batch.size), rows_of<float>(batch.policies, batch.size),
-        array_of<float>(batch.outcomes, {batch.size}), array_of<float>(batch.margins, {batch.size}),
-        seed);
+    ask("differentiate", arrays_of(batch, games().frame()), seed);
     return {};
   }
 
@@ -97,12 +99,23 @@ class PythonLearner final : public ArrayLearner {
   ModelDesign design_;
   std::int64_t steps_;
   float rate_ = 0;
+  Terms terms_;
 };
 
 class PythonBackend final : public ModelBackend {
  public:
   PythonBackend(const py::object& trainer, const ModelSettings& settings, CallGuard guard)
       : ModelBackend(settings), trainer_(share(trainer)), guard_(std::move(guard)) {}
+
+  void use_threads(int threads) const override {
+    const WithGil gil;
+    call(trainer_->attr("use_threads"), threads);
+  }
+
+  std::string code() const override {
+    const WithGil gil;
+    return call(trainer_->attr("code")).cast<std::string>();
+  }
 
   EvaluatorFactory evaluators(const Weights& weights, const Games& games) const override {
     const WithGil gil;
@@ -122,7 +135,8 @@ class PythonBackend final : public ModelBackend {
       call(trainer_->attr("start"), dict_of(state.weights.arrays), dict_of(state.optimiser),
            options.weight_decay);
     });
-    return std::make_unique<PythonLearner>(*trainer_, state, options.games, guard_);
+    return std::make_unique<PythonLearner>(*trainer_, state, options.games, settings().has_loss,
+                                           guard_);
   }
 
  private:
@@ -135,10 +149,7 @@ class PythonBackend final : public ModelBackend {
   Weights own_weights(const Games& games) const override {
     const WithGil gil;
     if (!design_) {
-      design_ = {call(trainer_->attr("prepare"), games.is_one()
-                                                     ? GamesArgument(python::shared(games[0]))
-                                                     : GamesArgument(games))
-                     .cast<std::string>()};
+      design_ = {call(trainer_->attr("prepare"), argument_of(games)).cast<std::string>()};
     }
     return {games.home().spec(), model_shape(), arrays_of(call(trainer_->attr("weights"))),
             design_};
@@ -161,8 +172,26 @@ EvaluatorFactory function_evaluators(const Games& games, const py::object& funct
   return guarded_evaluators(games, function, unguarded);
 }
 
-std::shared_ptr<Backend> trainer_backend(const py::object& trainer, const ModelSettings& settings,
-                                         const CallGuard& guard) {
+PlayerFactory model_player(const py::object& function, bool has_margins, const Games& played,
+                           const Games& seen, PlayerOptions options) {
+  options.run_threads = run_on_new_threads;
+  return bot_player_over(played, function_evaluators(seen, function),
+                         model_playing_settings(options.simulations, has_margins), options);
+}
+
+BackendMaker model_maker(const py::object& make, const CallGuard& guard) {
+  return [guard, shared = share(make)](const Games& games, std::int64_t seed) {
+    const WithGil gil;
+    return trainer_backend(call(*shared, argument_of(games), seed), guard);
+  };
+}
+
+std::shared_ptr<Backend> trainer_backend(const py::object& trainer, const CallGuard& guard) {
+  ModelSettings settings;
+  std::tie(settings.device, settings.has_optimizer, settings.learning_rate, settings.has_loss,
+           settings.has_scheduler) =
+      call(trainer.attr("settings"))
+          .cast<std::tuple<std::string, bool, std::optional<float>, bool, bool>>();
   return std::make_shared<PythonBackend>(trainer, settings, guard);
 }
 

@@ -41,6 +41,8 @@ PYBIND11_MODULE(_core, module) {
   python::bind_network(module);
   python::bind_environment(module);
   python::bind_search(module);
+  python::bind_batch(module);
   python::bind_judging(module);
   python::bind_training(module);
+  python::bind_named_models(module);
 }

@@ -86,6 +86,7 @@ void bind_network(py::module_& module) {
       .def("to_bytes",
            [](const Weights& self) { return py::bytes(serialize(to_tensor_file(self))); })
       .def("game", [](const Weights& self) { return std::make_shared<Game>(self.game); })
+      .def("games", [](const Weights& self) { return argument_of(own_games(self)); })
       .def("arrays", [](const Weights& self) { return dict_of(self.arrays); })
       .def("with_arrays", with_arrays)
       .def("model", model_parts)

@@ -1,6 +1,5 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
-#include "agents/players/any_game.h"
 #include "env/game/distribution.h"
 #include "python/bindings/model.h"
 
@@ -87,7 +86,8 @@ std::unique_ptr<PlayerHandle> player_of_bot(const Weights& weights, const GamesA
   apply_options(spec, own_options);
   check_effects(spec, checked);
   const Games games = games_of(played);
-  return std::make_unique<PlayerHandle>(games, make_player(spec, games, weights), true);
+  return std::make_unique<PlayerHandle>(games, make_player(spec, games, weights),
+                                        !spec.runs_code());
 }
 
 // The model sees `played` in the frame of `seen`.
@@ -95,15 +95,11 @@ std::unique_ptr<PlayerHandle> player_of_model(const py::object& function, bool h
                                               const GamesArgument& played,
                                               const GamesArgument& seen,
                                               const std::string& keywords, const Checked& checked) {
-  PlayerSpec spec = with_keywords({}, keywords);
+  const PlayerSpec spec = with_keywords({}, keywords);
   check_effects(spec, checked);
-  spec.options.run_threads = run_on_new_threads;
-  const SearchSettings settings = model_playing_settings(spec.options.simulations, has_margins);
   const Games games = games_of(played);
   return std::make_unique<PlayerHandle>(
-      games,
-      bot_player_over(games, function_evaluators(games_of(seen), function), settings, spec.options),
-      false);
+      games, model_player(function, has_margins, games, games_of(seen), spec.options), false);
 }
 
 std::vector<int> choose_actions(PlayerHandle& self, const std::vector<Position>& positions,
@@ -144,6 +140,7 @@ void bind_players(py::module_& module) {
     return observe(games.frame(), trial_lines(games));
   });
   module.def("read_player", read_player);
+  module.def("runs_code", names_code);
   module.def("model_player", player_of_model);
   module.def("named_player", player_by_name);
   module.def("bot_player", player_of_bot);

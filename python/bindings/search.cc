@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
@@ -117,28 +116,14 @@ py::tuple play_games(const py::object& source, const GamesArgument& given, const
                      int games, int batch_size, std::uint64_t seed) {
   const Games set = games_of(given);
   const Frame& frame = set.frame();
-  check_room_for(1.0 * games * set.usual_length(), frame);
+  check_room_for(2.0 * games * set.usual_length(), frame);
   const std::unique_ptr<Evaluator> evaluator = evaluator_of(source, set);
   SelfPlay self_play(set, settings_of(json, true));
   const Samples samples = without_gil([&] {
     return self_play.play({seed, 0, games}, *evaluator, check_interrupt, batch_size).samples;
   });
 
-  Judgements result(frame, samples.size());
-  std::vector<Line> lines;
-  for (int i = 0; i < samples.size(); ++i) {
-    const Sample sample = samples[i];
-    const bool is_known = !lines.empty() && lines.back().game->key() == sample.game->key();
-    lines.push_back({.state = sample.state, .game = is_known ? lines.back().game : sample.game});
-    result.set_value(i, Value::exact(sample.final_margin));
-    const std::span policy = result.policy(i);
-    const float total = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0F);
-    for (std::size_t k = 0; k < sample.actions.size(); ++k) {
-      policy[frame.action_of(*sample.game, sample.game->move_of(sample.actions[k]))] =
-          static_cast<float>(sample.weights[k]) / total;
-    }
-  }
-  return py::make_tuple(observe(frame, lines), result.arrays());
+  return batch_and_states(set, samples.size(), [&](int index) { return samples[index]; });
 }
 
 }  // namespace

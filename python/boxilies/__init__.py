@@ -8,16 +8,19 @@ import gymnasium
 
 from boxilies import _core
 from boxilies._arguments import GamesLike
+from boxilies._batch import Batch, Samples, load_replay
+from boxilies._callbacks import StopTraining
 from boxilies._core import Game, Games, State
 from boxilies._gymnasium_env import BoxiliesEnv
 from boxilies._judging import Solution, compare, evaluate, load_records, prove, review, solve
 from boxilies._matches import MatchError, play_match, play_tournament
 from boxilies._opponents import OpponentsLike
+from boxilies._own_models import default_loss, export_model, load_weights
 from boxilies._players import RANDOM, BatchPolicy, Bot, Player, Prediction, observe
 from boxilies._rearranging import Symmetry
-from boxilies._search import Samples, SearchResult, search, self_play
+from boxilies._search import SearchResult, search, self_play
 from boxilies._table import Cell, HeldStone
-from boxilies._training import load_weights, sweep, train
+from boxilies._training import sweep, train
 from boxilies._vector_env import VectorEnv
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 
 __version__: str = _core.version
 __all__ = [
+    "Batch",
     "BatchPolicy",
     "Bot",
     "BoxiliesEnv",
@@ -40,11 +44,15 @@ __all__ = [
     "SearchResult",
     "Solution",
     "State",
+    "StopTraining",
     "Symmetry",
     "VectorEnv",
     "compare",
+    "default_loss",
     "evaluate",
+    "export_model",
     "load_records",
+    "load_replay",
     "load_weights",
     "observe",
     "pettingzoo_env",

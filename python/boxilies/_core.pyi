@@ -5,6 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxilies._arguments import GameLike, GamesLike, Played
+from boxilies._callbacks import Listener
+from boxilies._guests import Given
 from boxilies._models.arrays import Stored
 from boxilies._models.trainer import ModelTrainer
 from boxilies._rearranging import Symmetry
@@ -15,16 +17,21 @@ _Observed: TypeAlias = tuple[NDArray[np.int8], NDArray[np.bool_]]
 _Judged: TypeAlias = tuple[_Floats, _Floats, _Floats]
 _Buffers: TypeAlias = tuple[NDArray[Any] | None, ...]
 _Function: TypeAlias = Callable[..., tuple[_Floats, ...]]
-_Run: TypeAlias = tuple[bytes | None, str, bytes | None, bytes | None]
+_Run: TypeAlias = tuple[bytes | None, str, bytes | None, bytes | Weights | None, dict[str, Given]]
+_Trainers: TypeAlias = Callable[[Played, int], ModelTrainer]
+_Samples: TypeAlias = tuple[dict[str, NDArray[Any]], list[State]]
 _Listener: TypeAlias = Callable[[bytes], object]
 _Evaluator: TypeAlias = Weights | _Function
 _Execution: TypeAlias = tuple[int, int]
 _Players: TypeAlias = list[tuple[bytes, Player]]
-_MatchArguments: TypeAlias = tuple[int | None, str, int | None, bool, bytes | None]
+_MatchArguments: TypeAlias = tuple[
+    int | None, bytes | list[State], int | None, bool, bytes | None, bool
+]
 
 version: str
 default_seeds: int
 default_simulations: int
+games_keys: list[str]
 hint_seconds: float
 max_envs: int
 max_simulations: int
@@ -52,6 +59,7 @@ class _Framed:
     @property
     def neighbours(self) -> NDArray[np.int64]: ...
     def planes(self, observations: Any) -> Any: ...
+    def state_of(self, observations: Any) -> Any: ...
     def tokens(self, observations: Any) -> Any: ...
     def to_json(self) -> str: ...
 
@@ -125,6 +133,7 @@ class Weights:
     def from_bytes(saved: bytes, /) -> Weights: ...
     def to_bytes(self) -> bytes: ...
     def game(self) -> Game: ...
+    def games(self) -> Played: ...
     def arrays(self) -> dict[str, _Floats]: ...
     def with_arrays(self, game: Played, arrays: dict[str, _Floats], /) -> Weights: ...
     def model(self) -> tuple[str, int, dict[str, Stored]]: ...
@@ -238,15 +247,22 @@ def search(
 ) -> tuple[NDArray[np.int32], _Judged]: ...
 def self_play(
     evaluator: _Evaluator, game: Played, settings: str, games: int, batch_size: int, seed: int, /
-) -> tuple[_Observed, _Judged]: ...
+) -> _Samples: ...
+def load_replay(run: bytes, newest: int | None, /) -> _Samples: ...
+def observed_position(game: Played, observation: NDArray[np.int8], /) -> State: ...
+def runs_code(player: bytes, /) -> bool: ...
+def run_command(arguments: list[bytes], /) -> int: ...
+def export_model(onnx: bytes, function: _Function, game: Played, path: bytes, /) -> None: ...
+def is_standard_metric(key: str, /) -> bool: ...
 def train(
     run: _Run,
     resume: bool,
     from_iteration: int | None,
     ray_address: str | None,
     python: bytes,
-    model: tuple[ModelTrainer, str, bool, float | None, bool] | None,
-    on_row: _Listener,
+    model: _Trainers | None,
+    on_start: _Listener,
+    listener: Listener | None,
     on_notice: _Listener,
     write: _Listener,
     terminal: int,
@@ -256,6 +272,8 @@ def sweep(
     run: _Run,
     vary: list[tuple[str, list[str]]],
     seeds: int,
+    model: _Trainers | None,
+    models: dict[str, _Trainers],
     on_notice: _Listener,
     on_progress: _Listener,
     /,

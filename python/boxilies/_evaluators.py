@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -63,6 +64,13 @@ def tried(model: Any, games: Played, function: ArrayFunction | None = None) -> l
         raise ValueError(f"the model fails in {frame}, which has {sizes}: {error}") from error
 
 
+def tried_function(model: Any, games: Played) -> tuple[Any, bool]:
+    """As the extension calls it, and whether it gives margins."""
+    outputs = tried(model, games)
+    check_logits(outputs[0], _core.trial_arrays(games)[1])
+    return checked(as_function(model)), len(outputs) == 3
+
+
 def as_function(model: Any) -> ArrayFunction:
     if not is_module(model):
         return model  # type: ignore[no-any-return]
@@ -72,8 +80,8 @@ def as_function(model: Any) -> ArrayFunction:
 
 
 def shaped(outputs: Any, masks_shape: Sequence[int]) -> list[Any]:
-    """A model's two or three outputs, each in its shape."""
-    if not isinstance(outputs, tuple | list) or len(outputs) not in (2, 3):
+    """A model's logits, values and any margins, each in its shape. It may have further outputs."""
+    if not isinstance(outputs, tuple | list) or len(outputs) < 2:
         given = f"{len(outputs)} items" if isinstance(outputs, tuple) else type(outputs).__name__
         raise TypeError(
             f"a model returns (logits, values) or (logits, values, margins), not {given}"
@@ -81,6 +89,9 @@ def shaped(outputs: Any, masks_shape: Sequence[int]) -> list[Any]:
     parts = []
     for name, output in zip(OUTPUTS, outputs, strict=False):
         part = output if hasattr(output, "shape") else np.asarray(output)
+        # Only one number for each position is a margin.
+        if name == "margins" and (output is None or math.prod(part.shape[1:]) > 1):
+            break
         shape = tuple(masks_shape if name == "logits" else masks_shape[:1])
         if tuple(part.shape) not in (shape, (*shape, 1)):
             raise ValueError(f"the model's {name} must have shape {shape}, not {(*part.shape,)}")

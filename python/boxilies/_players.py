@@ -23,7 +23,7 @@ from boxilies._arguments import (
     to_seed,
 )
 from boxilies._core import Game, Games, State
-from boxilies._evaluators import as_function, check_logits, checked, is_model, own_games, tried
+from boxilies._evaluators import is_model, own_games, tried_function
 
 if TYPE_CHECKING:
     import torch
@@ -85,7 +85,7 @@ class Player(Settled):
         game: GamesLike | None = None,
         *,
         simulations: int | None = None,
-        bot: PathLike | None = None,
+        bot: Bot | PathLike | None = None,
         **options: float | str | None,
     ) -> None:
         for key in options:
@@ -171,7 +171,7 @@ class _Source:
 
     def own_game(self) -> Played:
         if self.bot is not None:
-            return self.bot.game
+            return self.bot._weights.games()
         return own_games(self.given) or Game.load("standard")
 
     def framed(self, played: Played) -> _Source:
@@ -206,7 +206,9 @@ class _Source:
         if self.frame is not None:
             _core.in_frame_of(game, self.frame)
         if weights is None and is_model(given):
-            return _core.model_player(*_tried_model(given, seen), game, seen, keywords, checked_in)
+            return _core.model_player(
+                *tried_function(given, seen), game, seen, keywords, checked_in
+            )
         if weights is not None:
             return _core.bot_player(
                 weights, game, keywords, self.bot_name, self.bot_options, checked_in
@@ -218,7 +220,9 @@ class _Source:
         return _core.function_player(lambda states: [*map(given, states)], game)
 
 
-def _read(player: PlayerLike, bot: PathLike | None) -> _Source:
+def _read(player: PlayerLike, bot: Bot | PathLike | None) -> _Source:
+    if isinstance(bot, Bot):
+        return replace(_read(player, "master"), bot=bot)
     if isinstance(player, BuiltIn) and bot is None:
         return _Source(str(player))
     if isinstance(player, str | os.PathLike):
@@ -238,13 +242,6 @@ def _batch_actions(policy: BatchPolicy, frame: Games | None, states: list[State]
     if frame is None or len(actions) != len(states):
         return actions
     return [*map(frame.from_frame, states, actions)]
-
-
-def _tried_model(model: Any, games: Played) -> tuple[Any, bool]:
-    """As a function of arrays, and whether it gives margins."""
-    outputs = tried(model, games)
-    check_logits(outputs[0], _core.trial_arrays(games)[1])
-    return checked(as_function(model)), len(outputs) == 3
 
 
 def common_game(players: Iterable[PlayerLike]) -> Played:
@@ -295,8 +292,10 @@ class Bot(Settled):
         return self._game
 
     @classmethod
-    def load(cls, path: PathLike) -> Bot:
+    def load(cls, path: Bot | PathLike) -> Bot:
         """From a bot file, a checkpoint, a run folder or "master"."""
+        if isinstance(path, Bot):
+            return cls(path._weights)
         return cls(_core.Weights.load(os.fsencode(path)))
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Planes, tokens and symmetries, of arrays and of tensors on any device."""
+"""Planes, tokens, symmetries and states, of arrays and of tensors on any device."""
 
 from __future__ import annotations
 
@@ -61,6 +61,17 @@ def tokens(game: Played, observations: Any) -> Any:
     if isinstance(taken, np.ndarray):
         return taken * factors + constants
     return taken * taken.new_tensor(factors) + taken.new_tensor(constants)
+
+
+def state_of(game: Played, observations: Any) -> Any:
+    rows = observations.numpy(force=True) if hasattr(observations, "detach") else observations
+    size = game.observation_size
+    rows = _take(rows, np.arange(size), size, "entries")
+    if rows.ndim > 1:
+        return [state_of(game, row) for row in rows]
+    if not np.isin(rows, range(16)).all():
+        raise ValueError("an observation's entries are whole numbers from 0 to 15")
+    return _core.observed_position(game, rows.astype(np.int8))
 
 
 def neighbours(game: Played) -> NDArray[np.int64]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxilies import _core
-from boxilies._arguments import GamesLike, Played, to_integer, to_json, to_seed
+from boxilies._arguments import GamesLike, PathLike, Played, to_integer, to_json, to_seed
+from boxilies._batch import Samples
 from boxilies._core import Games, State
 from boxilies._evaluators import (
     ArrayFunction,
@@ -22,7 +24,7 @@ from boxilies._evaluators import (
 )
 from boxilies._players import Bot, games_for
 
-Evaluator: TypeAlias = Bot | ArrayFunction
+Evaluator: TypeAlias = "Bot | PathLike | ArrayFunction"
 
 MOST_LEAVES = 4096
 
@@ -36,26 +38,20 @@ class SearchResult(NamedTuple):
     margin: Floats
 
 
-class Samples(NamedTuple):
-    """One row for each searched position, by game and then by ply, for the player to move."""
-
-    observations: NDArray[np.int8]
-    masks: NDArray[np.bool_]
-    policy: Floats  # [samples, actions]: the improved policy.
-    value: Floats  # How the game ended: 1, 0 or -1.
-    margin: Floats  # Its final margin.
-
-
 def _settings(settings: dict[str, Any], played: Played) -> str:
     """Any set has the defaults of `game: any`."""
     return to_json(settings | {"game": {"games": "any"} if isinstance(played, Games) else played})
 
 
-def _checked(evaluator: Evaluator, played: Played) -> Any:
+def _loaded(evaluator: Evaluator) -> Bot | ArrayFunction:
+    return Bot.load(evaluator) if isinstance(evaluator, str | os.PathLike) else evaluator
+
+
+def _checked(evaluator: Bot | ArrayFunction, played: Played) -> Any:
     if isinstance(evaluator, Bot):
         return evaluator._weights
     if not callable(evaluator):
-        raise TypeError(f"an evaluator is a Bot or a function, not {evaluator!r}")
+        raise TypeError(f"an evaluator is a Bot, its path or a function, not {evaluator!r}")
     function = _of_arrays_or_tensors(evaluator) if is_module(evaluator) else evaluator
     if isinstance(played, Games):
         tried(evaluator, played, function)
@@ -97,12 +93,11 @@ def search(
     fill a batch too. With a set as `game`, the states may be of any games that fit its frame, and
     the actions are the frame's.
     """
+    evaluator = _loaded(evaluator)
     own = own_games(evaluator)
     played = games_for(states, own if game is None and isinstance(own, Games) else game)
-    if "random_openings" in settings:
-        raise TypeError(
-            "random_openings is for self_play; search goes by the states that it is given"
-        )
+    for key in settings.keys() & {"random_openings", "short_openings", "td_lambda"}:
+        raise TypeError(f"{key} is for self_play; search goes by the states that it is given")
     document = _settings(settings, played)
     leaves = to_integer("leaves", leaves, 1, MOST_LEAVES)
     actions, rest = _core.search(
@@ -122,12 +117,13 @@ def self_play(
 ) -> Samples:
     """Plays the search against itself, `batch_size` games at a time, as training does.
 
-    `settings` are the search keys of a training config, and `random_openings`.
+    `settings` are the search keys of a training config, and its other keys of self-play.
     """
+    evaluator = _loaded(evaluator)
     if game is None:
         game = evaluator.game if isinstance(evaluator, Bot) else own_games(evaluator) or "standard"
     played = _core.game_or_set(game)
-    seen, targets = _core.self_play(
+    arrays, states = _core.self_play(
         _checked(evaluator, played),
         played,
         _settings(settings, played),
@@ -135,4 +131,4 @@ def self_play(
         to_integer("batch_size", batch_size, 1, _core.max_envs),
         to_seed(seed),
     )
-    return Samples(*seen, *targets)
+    return Samples(**arrays, states=states)

@@ -132,7 +132,8 @@ def main() -> None:
     agent = Agent(games)
     train(agent, games, arguments.updates)
 
-    @torch.no_grad()
+    agent.requires_grad_(False)
+
     def likeliest(observations: np.ndarray, masks: np.ndarray) -> Tensor:
         return agent(torch.from_numpy(observations).float(), torch.from_numpy(masks))[0].argmax(1)
 

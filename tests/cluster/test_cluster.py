@@ -13,6 +13,7 @@ import pytest
 
 import boxilies
 from local_cluster import ADDRESS, HOST, local_cluster
+from small_models import TINY, bot_bytes, rows_of, with_everything
 
 SETTINGS = {"seed": 1, "threads": 1}
 SHORT = ("smoke", "--threads", 1, "--set", "iterations=3", "--set", "checkpoints=1")
@@ -131,6 +132,24 @@ def test_drawn_games_give_the_bot_of_a_local_run(start_worker, tmp_path):
     remote = boxilies.train("any-board", out=tmp_path / "ray", ray_address=ADDRESS, **settings)
     local = boxilies.train("any-board", out=tmp_path / "local", **settings)
     assert (remote / "bot.safetensors").read_bytes() == (local / "bot.safetensors").read_bytes()
+
+
+def test_opponents_give_the_bot_of_a_local_run(start_worker, tmp_path):
+    start_worker()
+    settings = TINY | {"opponents": ["past", "greedy", "master,simulations=2"]}
+    remote = boxilies.train(settings, out=tmp_path / "ray", ray_address=ADDRESS)
+    assert bot_bytes(remote) == bot_bytes(boxilies.train(settings, out=tmp_path / "local"))
+    with pytest.raises(ValueError, match="a cluster's workers can't"):
+        boxilies.train(TINY, opponents=[lambda state: 0], out=tmp_path / "no", ray_address=ADDRESS)
+
+
+def test_workers_play_a_model_whose_file_they_lack(start_worker, tmp_path):
+    start_worker()
+    settings = TINY | {"iterations": 12, "games_per_iteration": 256, "opponents": ["past"]}
+    run = boxilies.train(settings, model=with_everything, out=tmp_path, ray_address=ADDRESS)
+    first, *_, last = rows_of(run)
+    assert last["lead"] > first["lead"] + 0.3
+    assert "score_against_past" in last
 
 
 def test_a_worker_of_another_version_is_named(cli, start_worker, tmp_path):

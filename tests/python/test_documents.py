@@ -17,6 +17,7 @@ SNIPPETS = {
     "README.md": 1,
     "docs/environments.md": 6,
     "docs/evaluating.md": 1,
+    "docs/experiments.md": 5,
     "docs/exporting.md": 1,
     "docs/games.md": 5,
     "docs/models.md": 5,
@@ -44,6 +45,7 @@ def test_an_example_learns_to_beat_random(command, root, monkeypatch, capsys):
     [
         ("transformer.py --iterations 4 --games 64", "of the points against greedy"),
         ("sweep.py --iterations 3 --seeds 2", "width=128 simulations=32: margin"),
+        ("ownership.py --iterations 2", "Mean margin "),
     ],
 )
 def test_an_example_runs_at_a_small_size(command, said, root, tmp_path, monkeypatch, capsys):
@@ -64,13 +66,13 @@ def test_an_example_ends_with_its_grades_on_unseen_games(
 
 
 @pytest.mark.parametrize(
-    "name", ["alpha_zero.py", "maskable_ppo.py", "ppo.py", "size_free.py", "transformer.py"]
+    "name", ["alpha_zero", "maskable_ppo", "ownership", "ppo", "size_free", "transformer"]
 )
 def test_an_example_says_what_to_install(name, root, monkeypatch):
     for missing in ("torch", "sb3_contrib"):
         monkeypatch.setitem(sys.modules, missing, None)
     with pytest.raises(SystemExit, match="pip install"):
-        runpy.run_path(str(root / "python/examples" / name))
+        runpy.run_path(str(root / f"python/examples/{name}.py"))
 
 
 @pytest.mark.parametrize(("name", "least"), SNIPPETS.items())

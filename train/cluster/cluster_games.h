@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "train/self_play/game_source.h"
 
@@ -22,18 +23,26 @@ struct Cluster {
 
 // For TrainRequest. Collecting throws InputError if Ray, the address or a worker's package won't
 // do.
-std::function<std::unique_ptr<GameSource>(const TrainConfig&)> cluster_games(Cluster cluster);
+GameSourceMaker cluster_games(Cluster cluster);
 
 class ClusterWorker {
  public:
+  // From Backend::code().
+  using ModelLoader = std::function<std::shared_ptr<const Backend>(std::string_view code)>;
+  explicit ClusterWorker(ModelLoader load_model) : load_model_(std::move(load_model)) {}
+
   // Plays some of the games of an order, on the caller's thread. The result is for the run to read.
   std::string play(std::string_view order, std::int64_t first, int count);
 
  private:
   void take(std::string_view order);
 
+  ModelLoader load_model_;
   std::string order_;
   std::string config_text_;
+  TrainConfig config_;
+  std::shared_ptr<const Backend> backend_;
+  Lineup lineup_;
   std::optional<SelfPlay> self_play_;
   std::uint64_t seed_ = 0;
   std::unique_ptr<Evaluator> evaluator_;

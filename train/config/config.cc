@@ -59,6 +59,15 @@ std::vector<IdleSetting> idle_settings(const TrainConfig& config) {
     }
   };
   const auto& [search, random_openings, short_openings, td_lambda] = config.self_play;
+  if (!config.teacher.empty()) {
+    const char* const cause = "the teacher makes every move, by its own options";
+    for_each_search_setting(search,
+                            [&](const char* key, auto&&...) { add_if(true, {key}, cause); });
+    add_if(true, {"opponents", "opponent_share"}, cause);
+  }
+  add_if(config.opponents.share == 0, {"opponents"}, "opponent_share is 0");
+  add_if(config.opponents.share > 0 && config.opponents.names.empty(), {"opponent_share"},
+         "there are no opponents");
   const bool is_gumbel = search.selection == Selection::kGumbel;
   add_if(is_gumbel, {"c_puct", "noise_share", "noise_concentration", "temperature"},
          "it belongs to `search: puct`, and the search is gumbel");

@@ -19,12 +19,15 @@ inline int gpu_index(Device device) {
 std::string device_name(Device device);
 
 enum class Precision : std::uint8_t { kAuto, kFloat32, kBfloat16 };
+// Of a part of a model's training, whose code only the user has.
+enum class Origin : std::uint8_t { kDefault, kOwn };
 enum class EvaluatorKind : std::uint8_t { kKernel, kLibTorch };
 
 // The independent streams of random numbers under a run's seed: see derive_seed().
 inline constexpr std::uint64_t kWeightStream = 0;
 inline constexpr std::uint64_t kGameStream = 1;
 inline constexpr std::uint64_t kStepStream = 2;
+inline constexpr std::uint64_t kPastStream = 3;
 
 // An eigenbasis takes cubic time, so the optimiser leaves a matrix's longer sides without one.
 inline constexpr std::int64_t kMaxPreconditionedSide = 640;
@@ -49,6 +52,13 @@ struct SelfPlaySettings {
   bool operator==(const SelfPlaySettings&) const = default;
 };
 
+struct Opponents {
+  Words names;
+  float share = 0.25F;  // Of the games.
+
+  bool operator==(const Opponents&) const = default;
+};
+
 // Every setting of a run. configs/train/standard.yaml explains them, and recipe_for() sets them.
 struct TrainConfig {
   Games games;
@@ -64,6 +74,8 @@ struct TrainConfig {
   int checkpoints = 10;
 
   SelfPlaySettings self_play;
+  Opponents opponents;
+  std::string teacher;  // Empty: none.
   NetworkShape network;
 
   int batch_size = 0;
@@ -71,6 +83,8 @@ struct TrainConfig {
   float weight_decay = 0;
   float reuse = 0;
   int replay_size = 0;
+  Origin loss = Origin::kDefault;
+  Origin scheduler = Origin::kDefault;
 
   bool operator==(const TrainConfig&) const = default;
 };

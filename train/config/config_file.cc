@@ -17,6 +17,7 @@
 #include "env/io/setting_text.h"
 #include "env/io/text.h"
 #include "env/system/thread_pool.h"
+#include "train/config/player_names.h"
 #include "train/config/recipe.h"
 
 namespace boxilies {
@@ -67,6 +68,9 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("short_openings", config.self_play.short_openings, Range{0, 1});
   visit("td_lambda", config.self_play.td_lambda, Range{0, 1});
   for_each_search_setting(config.self_play.search, visit);
+  visit("opponents", config.opponents.names, PlayerNames());
+  visit("opponent_share", config.opponents.share, Range{0, 1});
+  visit("teacher", config.teacher, PlayerNames());
   visit(kArchitectureKey, config.network.architecture, architecture_words());
   if (is_built_in) {
     visit("width", config.network.width, Range{1, kMaxWidth});
@@ -77,6 +81,10 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("weight_decay", config.weight_decay, Range{0, 10});
   visit("reuse", config.reuse, Range{0.01, 1000});
   visit("replay_size", config.replay_size, Range{1, 1e8});
+  if (!is_built_in) {
+    visit("loss", config.loss, Words{"default", "own"});
+    visit("scheduler", config.scheduler, Words{"default", "own"});
+  }
 }
 
 using boxilies::read_setting;
@@ -176,11 +184,19 @@ std::optional<std::string> architecture_in(std::span<const Node> documents, cons
   if (named == nullptr && std::ranges::any_of(documents, is_run_config)) {
     return architecture_names().front();
   }
-  // A preset knows neither of a bot to start from, nor of drawn games.
-  const bool gives_way = named == nullptr || named->is("auto") ||
-                         (is_preset(*named) && (initial_shape || !games.is_one()));
+  std::string teacher;
+  if (const Node* const entry = last_entry(documents, "teacher");
+      entry != nullptr && !entry->is("auto")) {
+    read_setting(*entry, teacher, PlayerNames());
+  }
+  // A preset knows nothing of a bot to start from, of drawn games or of a teacher.
+  const bool gives_way =
+      named == nullptr || named->is("auto") ||
+      (is_preset(*named) && (initial_shape || !games.is_one() || !teacher.empty()));
   if (!gives_way) return architecture_words()[named->one_of(architecture_words())];
-  return initial_shape ? std::optional(initial_shape->architecture) : std::nullopt;
+  if (initial_shape) return initial_shape->architecture;
+  if (teacher.empty()) return std::nullopt;
+  return *std::ranges::find_if(architecture_names(), plays_any_game);
 }
 
 TrainConfig with_settings(TrainConfig config, std::span<const Node> documents,
@@ -210,6 +226,7 @@ void check_keys(const Node& document) {
   Words keys = {kVersionKey, kGameKey};
   for (const auto& [key, text] : settings_as_text({})) keys.push_back(key);
   std::ranges::transform(games_keys(), std::back_inserter(keys), config_key_of);
+  keys.insert(keys.end(), {"loss", "scheduler"});
   for (const char* const key : {"board", "stones"}) {
     if (const Node* const entry = last_entry({&document, 1}, key)) {
       entry->refuse(fmt::format(
@@ -261,6 +278,12 @@ TrainConfig fitting_config(std::span<const Node> documents,
 TrainConfig read_config(std::span<const Node> documents,
                         const std::optional<NetworkShape>& initial_shape) {
   const TrainConfig fitting = fitting_config(documents, initial_shape);
+  for (const char* const key : {"loss", "scheduler"}) {
+    const Node* const entry = last_entry(documents, key);
+    if (entry != nullptr && fitting.network.architecture != kModelArchitecture) {
+      entry->refuse(fmt::format("'{}' is for a model of your own", key));
+    }
+  }
   return with_settings(fitting, documents, idle_settings(with_settings(fitting, documents, {})));
 }
 
@@ -281,7 +304,7 @@ void check_effects(std::span<const Node> documents, std::span<const IdleSetting>
 }
 
 SelfPlaySettings read_self_play_settings(const Node& document, bool explores) {
-  Words keys = {kGameKey, "random_openings"};
+  Words keys = {kGameKey, "random_openings", "short_openings", "td_lambda"};
   const SearchSettings any;
   for_each_search_setting(any, [&](const char* key, auto&&...) { keys.emplace_back(key); });
   document.entries(keys);

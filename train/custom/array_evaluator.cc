@@ -10,12 +10,6 @@
 namespace boxilies {
 namespace {
 
-template <typename Entry>
-std::span<Entry> new_row(std::vector<Entry>& rows, std::size_t width) {
-  rows.resize(rows.size() + width);
-  return std::span(rows).last(width);
-}
-
 std::string number_text(float number) {
   return std::isnan(number) ? "NaN" : fmt::format("{}", number);
 }
@@ -33,18 +27,6 @@ float outcome(float number) {
 }
 
 }  // namespace
-
-void Observed::clear() {
-  size = 0;
-  observations.clear();
-  masks.clear();
-}
-
-void Observed::add(const Frame& frame, const Game& game, const State& state) {
-  ++size;
-  write_observation(frame, game, state, new_row(observations, ObservationLayout(frame).size));
-  write_action_mask(frame, game, state, new_row(masks, frame.action_count()));
-}
 
 void ArrayEvaluator::encode(int part, std::span<const Query> queries) {
   for (const Query& query : queries) {

@@ -15,9 +15,6 @@ struct Observed {
   int size = 0;
   std::vector<std::int8_t> observations;
   std::vector<std::uint8_t> masks;
-
-  void clear();
-  void add(const Frame& frame, const Game& game, const State& state);
 };
 
 // Asks a model that takes and gives arrays. Throws InputError if an answer is no number in its

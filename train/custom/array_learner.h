@@ -3,25 +3,16 @@
 #include <climits>
 #include <vector>
 
-#include "env/vector/rearrangement.h"
-#include "train/custom/array_evaluator.h"
+#include "train/custom/array_batch.h"
 #include "train/learner.h"
 
 namespace boxilies {
 
-// Samples as a user's model learns them, each seen through a symmetry.
-struct ArrayBatch : Observed {
-  // [samples][actions]. Moves that lead to the same future have equal shares, each in proportion to
-  // the search's for them all, since a search reads only the first one's logit.
-  std::vector<float> policies;
-  std::vector<float> outcomes;
-  std::vector<float> margins;
-};
-
-// For a model that takes its own gradient, of a whole batch.
+// For a model that takes its own gradient, of a whole batch. It sees each sample through a
+// symmetry.
 class ArrayLearner : public Learner {
  public:
-  explicit ArrayLearner(Games games);
+  ArrayLearner(Games games, bool wants_details);
 
   Sharding sharding() const final { return {INT_MAX}; }
   void start_batch(int /*size*/, int /*shards*/) final {}
@@ -35,14 +26,9 @@ class ArrayLearner : public Learner {
   // `seed` is for what the model draws at random, such as dropout.
   virtual Losses differentiate(const ArrayBatch& batch, std::uint64_t seed) = 0;
 
-  void add_rearranged(const Sample& sample, Random& random);
-  void add_image(const Sample& sample, Random& random);
-
   Games games_;
   std::vector<ArraySymmetry> symmetries_;
   ArrayBatch batch_;
-  Observed played_;
-  std::vector<float> policy_;
 };
 
 }  // namespace boxilies

@@ -4,21 +4,35 @@
 
 #include "agents/network/prediction.h"
 #include "agents/players/any_game.h"
+#include "env/io/games_file.h"
 #include "train/config/config_file.h"
 #include "train/config/recipe.h"
 
 namespace boxilies {
 
 std::vector<Node> ModelBackend::own_settings() const {
-  return {single_setting("architecture", kModelArchitecture, "model")};
+  std::vector own = {single_setting("architecture", kModelArchitecture, "model")};
+  if (settings_.has_loss) own.push_back(single_setting("loss", "own", "loss"));
+  if (settings_.has_scheduler) own.push_back(single_setting("scheduler", "own", "scheduler"));
+  return own;
 }
 
 void ModelBackend::fit(TrainConfig& config, std::span<const Node> asked,
                        std::span<const TrainConfig> usual, const Notice& notice) const {
+  const auto require = [](bool is_given, Origin origin, const std::string& key) {
+    if (is_given || origin == Origin::kDefault) return;
+    throw SettingError(fmt::format("this run has a {0} of its own, which no file can hold; pass it "
+                                   "as {0}=, or return it with the model",
+                                   key),
+                       {key});
+  };
+  require(settings_.has_loss, config.loss, "loss");
+  require(settings_.has_scheduler, config.scheduler, "scheduler");
   std::vector<IdleSetting> idle;
   if (settings_.has_optimizer) {
     idle.push_back({"weight_decay", "it is the optimizer's own; give it there"});
   }
+  if (settings_.has_scheduler) idle.push_back({"learning_rate", "the scheduler sets the rate"});
   if (settings_.learning_rate.value_or(config.learning_rate) != config.learning_rate) {
     idle.push_back({"learning_rate", "the optimizer has another; give it there"});
   }
@@ -61,6 +75,8 @@ Weights ModelBackend::adopt(Weights stored, const Games& games) const {
 // So that a model which doesn't fit the game fails before anything is written.
 Weights ModelBackend::tried(const Games& games, const Weights* stored) const {
   Weights weights = own_weights(games);
+  if (!games.is_one())
+    weights.model = {.description = design_of(weights).description, .games = games_to_json(games)};
   if (stored != nullptr) weights.arrays = adopted(design_of(*stored), stored->arrays);
   predict(*evaluators(weights, games)(), trial_lines(games));
   return weights;

@@ -11,6 +11,8 @@ struct ModelSettings {
   std::string device;
   bool has_optimizer = false;          // The user's, which has its own weight decay.
   std::optional<float> learning_rate;  // That optimizer's, in place of the config's.
+  bool has_loss = false;
+  bool has_scheduler = false;
 };
 
 // For a user's own model. Whoever has its code derives from this.
@@ -28,6 +30,9 @@ class ModelBackend : public Backend {
                         const std::optional<Weights>& initial) const final;
   Weights adopt(Weights stored, const Games& games) const final;
   PlayerFactory player(const Weights& weights, const Games& games, int simulations) const final;
+
+ protected:
+  const ModelSettings& settings() const { return settings_; }
 
  private:
   // As the model is now.

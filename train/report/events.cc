@@ -13,6 +13,7 @@
 #include "env/system/disk.h"
 #include "env/system/output.h"
 #include "train/run/files.h"
+#include "train/run/metrics.h"
 
 namespace boxilies {
 namespace {
@@ -46,6 +47,8 @@ std::string event_record(const std::string& event) {
 
 // TensorBoard groups its charts by what comes before the slash.
 std::string scalar_tag(const std::string& key) {
+  if (!is_standard_metric(key)) return (key.starts_with("loss_") ? "loss/" : "own/") + key;
+  if (key.starts_with(kScorePrefix)) return "opponents/" + key;
   if (key.ends_with("_low") || key.ends_with("_high")) return "strength_intervals/" + key;
   if (key.starts_with("keeps_win") || key == "elo" || key.starts_with("lead")) {
     return "strength/" + key;

@@ -49,6 +49,7 @@ void for_each_graded_row(const std::filesystem::path& metrics,
 class CondensedHistory {
  public:
   void add(const HistoryRow& row);
+  void add_to_last(HistoryRow more) { last_.merge(more); }
   History rows() const;
   // Empty if there is none.
   const HistoryRow& last() const { return last_; }

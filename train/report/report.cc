@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "env/io/embedded_file.h"
 #include "env/io/text.h"
 #include "env/system/disk.h"
 #include "env/system/seal.h"
 #include "train/run/files.h"
+#include "train/run/metrics.h"
 #include "train/run/monitor.h"
 
 namespace boxilies {
@@ -160,6 +162,31 @@ std::string learning_section(const History& history) {
       history);
 }
 
+std::string own_sections(const History& history) {
+  std::set<std::string> keys;
+  for (const HistoryRow& row : history) {
+    for (const auto& [key, value] : row) keys.insert(key);
+  }
+  std::vector<Chart> scores;
+  std::vector<Chart> own;
+  for (const std::string& key : keys) {
+    if (key.starts_with(kScorePrefix)) {
+      scores.push_back(
+          {"Score against " + escaped_html(key.substr(std::string_view(kScorePrefix).size())),
+           "In the run's own games, with its search, its noise and its random openings.",
+           Unit::kShare,
+           {{key, "latest"}}});
+    } else if (!is_standard_metric(key)) {
+      own.push_back({escaped_html(key),
+                     key.starts_with("loss_") ? "A term of your loss." : "From your callback.",
+                     Unit::kPlain,
+                     {{key, "latest"}}});
+    }
+  }
+  return chart_section("Opponents", scores, history) +
+         chart_section("Your own metrics", own, history);
+}
+
 std::string throughput_section(const History& history) {
   const auto rate = [](const char* key, const char* title, const char* caption) {
     return Chart{title, caption, Unit::kCount, {{key, "latest"}}, true};
@@ -213,11 +240,11 @@ void write_report(const std::filesystem::path& run_folder, const History& histor
           ? "No iteration has finished yet."
           : fmt::format("Iteration {:.0f}, after {} of training.", history.back().at("iteration"),
                         format_duration(history.back().at("seconds")));
-  const std::string page =
-      html_page("training", std::filesystem::canonical(run_folder).filename(), progress,
-                headline_tiles(history) + unseen_section(history) + strength_section(history) +
-                    learning_section(history) + throughput_section(history) +
-                    "<h2>Settings</h2>\n<pre>" + escaped_html(settings) + "</pre>\n");
+  const std::string page = html_page(
+      "training", std::filesystem::canonical(run_folder).filename(), progress,
+      headline_tiles(history) + unseen_section(history) + strength_section(history) +
+          learning_section(history) + own_sections(history) + throughput_section(history) +
+          "<h2>Settings</h2>\n<pre>" + escaped_html(settings) + "</pre>\n");
   put_file(run_folder / kReportFileName, sealed(page, kRunReport), is_sealed_for(kRunReport),
            InTheWay::set_aside(notice));
 }

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <deque>
 
 #include "agents/io/bot_file.h"
 #include "agents/network/architecture.h"
 #include "agents/network/prediction.h"
 #include "env/io/text.h"
 #include "train/config/config_file.h"
+#include "train/config/player_names.h"
 
 namespace boxilies {
 namespace {
@@ -79,6 +81,16 @@ std::string checkpoint_bytes(const RunState& state) {
   for (const auto& [name, array] : state.learner.optimiser) {
     add_array(file, training_name("optimiser/") + name, array);
   }
+  if (state.changed_opponents) {
+    file.metadata[training_name("opponents")] = setting_text(state.changed_opponents->names);
+    file.metadata[training_name("opponent_share")] =
+        fmt::format("{}", state.changed_opponents->share);
+  }
+  std::deque<std::string> bots;
+  for (const auto& [name, bot] : state.guest_bots) {
+    const std::string& bytes = bots.emplace_back(serialize(to_tensor_file(bot)));
+    file.tensors[training_name("bots/") + name] = {"U8", {std::ssize(bytes)}, bytes};
+  }
   state.replay.add_to(file, training_name("replay/"));
   return serialize(file);
 }
@@ -117,8 +129,16 @@ RunState read_checkpoint(const TensorFile& file) {
   state.totals.cpu_seconds = optional_number(file, "cpu_seconds").value_or(0);
   state.grading_effort =
       optional_number(file, "grading_effort").value_or(monitor_effort(state.config));
+  if (const std::optional<double> share = optional_number(file, "opponent_share")) {
+    state.changed_opponents = {.share = static_cast<float>(std::min(*share, 1.0))};
+    read_setting(parse_document(file.text(training_name("opponents")), "its opponents"),
+                 state.changed_opponents->names, PlayerNames());
+  }
+  const std::string bots = training_name("bots/");
   const std::string optimiser = training_name("optimiser/");
   for (const auto& [name, tensor] : file.tensors) {
+    if (name.starts_with(bots))
+      state.guest_bots[name.substr(bots.size())] = read_weights(parse_tensor_file(tensor.bytes));
     if (!name.starts_with(optimiser)) continue;
     state.learner.optimiser[name.substr(optimiser.size())] =
         read_array(file, name, state.learner.weights);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 
 #include "train/backend.h"
@@ -30,7 +32,14 @@ struct RunState {
   // As monitor_effort() gave it when the run began, so that all its grades are on the same
   // positions.
   double grading_effort = 1;
+  // By a callback. They hold until a resume changes the config's.
+  std::optional<Opponents> changed_opponents;
+  // Those of the opponents and the teacher, by name, so that they stay as they were first read.
+  std::map<std::string, Weights> guest_bots;
 
+  const Opponents& opponents() const {
+    return changed_opponents ? *changed_opponents : config.opponents;
+  }
   // Whether this is one of the evenly spaced iterations that are graded and kept.
   bool is_milestone() const;
   // The first iteration leaves the network untrained, which is where the learning curve starts.

@@ -32,7 +32,9 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
       if (side <= kMaxPreconditionedSide) parameters += static_cast<double>(side * side) / 2;
     }
   }
-  const double sample = static_cast<double>(game.state_bytes()) + 14 + 4.0 * kMostPolicyMoves +
+  const double sample = static_cast<double>(game.state_bytes()) + 18 + sizeof(SampleDetails) +
+                        4.0 * kMostPolicyMoves +
+                        6.0 * std::min(config.self_play.search.simulations, game.action_count()) +
                         (config.games.is_one() ? 0 : sizeof(PackedGame));
   // With the moves of its root and of one more position, and at most 16 edges for a node.
   const std::size_t nodes = config.self_play.search.simulations + 1;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace boxilies {
 namespace {
@@ -18,6 +21,36 @@ std::string estimate_json(const std::string& key, const Estimate& estimate) {
 }
 
 }  // namespace
+
+bool is_standard_metric(std::string_view key) {
+  constexpr std::array kKeys = {"iteration",
+                                "seconds",
+                                "games",
+                                "positions",
+                                "steps",
+                                "simulations",
+                                "simulations_per_second",
+                                "cpu_seconds",
+                                "unix_seconds",
+                                "samples_per_second",
+                                "learning_rate",
+                                "policy_loss",
+                                "value_loss",
+                                "margin_error",
+                                "lead",
+                                "elo"};
+  return std::ranges::count(kKeys, key) > 0 || key.starts_with("keeps_win_") ||
+         key.starts_with("lead_") || key.starts_with("elo_") || key.starts_with(kScorePrefix);
+}
+
+std::string own_metrics_json(const OwnMetrics& metrics) {
+  std::string json;
+  for (const auto& [key, value] : metrics) {
+    if (std::isfinite(value))
+      json += fmt::format(", {}: {:.9g}", nlohmann::json(key).dump(), value);
+  }
+  return json;
+}
 
 std::string strength_json(const Strength& strength) {
   std::string board_margins;
@@ -51,7 +84,7 @@ std::string to_json(const MetricsRow& row) {
     }
   }
   if (row.strength) json += strength_json(*row.strength);
-  return json + "}";
+  return json + own_metrics_json(row.own) + "}";
 }
 
 }  // namespace boxilies

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "agents/io/bot_file.h"
 #include "agents/io/names.h"
 #include "agents/players/any_game.h"
 #include "agents/players/baselines.h"
-#include "agents/players/bot.h"
 #include "agents/players/levels.h"
 #include "evaluate/grades/positions.h"
 
@@ -28,10 +28,10 @@ PlayerFactory careful_player(const Game& game) { return level_player(game, kCare
 
 }  // namespace
 
-Monitor::Monitor(Games games, double effort, CancelCheck check_cancelled)
+Monitor::Monitor(Games games, double effort, CancelCheck check_cancelled, int threads)
     : set_(std::move(games)),
       size_(std::min(1.0, 9.0 / set_.usual_length())),
-      execution_{.check_cancelled = std::move(check_cancelled)},
+      execution_{.threads = threads, .check_cancelled = std::move(check_cancelled)},
       effort_(effort),
       // A game costs its moves times their choices.
       games_(scaled(kMonitorGames, effort * std::pow(size_, 2), 4)),
@@ -92,16 +92,17 @@ bool is_graded_alike(const Games& one, const Games& other) {
                                     : one.examples() == other.examples();
 }
 
-RunMonitor::RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled)
+RunMonitor::RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled,
+                       int threads)
     : games_(games) {
   if (const std::optional<Games> unseen = games.unseen())
-    unseen_.emplace(*unseen, effort, check_cancelled);
+    unseen_.emplace(*unseen, effort, check_cancelled, threads);
   if (games.size()) {
-    monitors_.emplace_back(games, effort, check_cancelled);
+    monitors_.emplace_back(games, effort, check_cancelled, threads);
     return;
   }
   for (const GameSpec& game : games.examples()) {
-    monitors_.emplace_back(Games(Game(game)).in(games.frame()), effort, check_cancelled);
+    monitors_.emplace_back(Games(Game(game)).in(games.frame()), effort, check_cancelled, threads);
   }
 }
 
@@ -134,11 +135,12 @@ Strength RunMonitor::measure(const Weights& weights, const Backend& backend, boo
   return strength;
 }
 
-std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads) {
-  const Game game(weights.game);
-  const PlayerFactory bot = bot_player(weights, game, {kBaselineSimulations});
+std::vector<BaselineMatch> play_baselines(const Weights& weights, const Backend& backend,
+                                          int threads) {
+  const Games game = own_games(weights);
+  const PlayerFactory bot = backend.player(weights, game, kBaselineSimulations);
   // The opponents vary the games by themselves. Random openings would hand out lost positions.
-  const MatchOptions options{.games = game.length() <= 16 ? 100 : 20, .opening_plies = 0};
+  const MatchOptions options{.games = game.largest().length() <= 16 ? 100 : 20, .opening_plies = 0};
   std::vector<BaselineMatch> matches;
   for (const char* const opponent : {"random", "greedy", "rollout:400"}) {
     const PlayerFactory other = load_player(parse_built_in(opponent), game);

@@ -36,11 +36,12 @@ struct Strength {
 
 // Lets a run grade itself, always on the same positions and against the same opponents. On a board
 // beyond the solver the positions are from the late game. A result depends only on the game, the
-// effort and the weights. It all runs on the caller's thread, and nothing here reaches the learner.
+// effort and the weights. Nothing here reaches the learner.
 class Monitor {
  public:
   // The work grows in step with `effort`, where 1 suits a run of a minute.
-  explicit Monitor(Games games, double effort = 1, CancelCheck check_cancelled = never_cancelled);
+  explicit Monitor(Games games, double effort = 1, CancelCheck check_cancelled = never_cancelled,
+                   int threads = 1);
 
   Strength measure(const Weights& weights, const Backend& backend = KernelBackend());
   // These are quicker: all but the rating, and only the mean margin.
@@ -68,7 +69,8 @@ bool is_graded_alike(const Games& one, const Games& other);
 // Grades a run on its own games, or if they have no end, on their examples.
 class RunMonitor {
  public:
-  RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled);
+  RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled,
+             int threads = 1);
   Strength measure(const Weights& weights, const Backend& backend, bool only_margin);
 
  private:
@@ -85,6 +87,7 @@ struct BaselineMatch {
 };
 
 // A first look at a new bot: short matches against the baseline players, from both seats.
-std::vector<BaselineMatch> play_baselines(const Weights& weights, int threads);
+std::vector<BaselineMatch> play_baselines(const Weights& weights, const Backend& backend,
+                                          int threads);
 
 }  // namespace boxilies

@@ -17,8 +17,8 @@ namespace {
 
 constexpr const char* kDefaultPreset = "standard";
 // These make a run what it is. Any other setting may change on the way.
-constexpr std::array<std::string_view, 5> kFixedSettings = {"game", "seed", "architecture", "width",
-                                                            "layers"};
+constexpr std::array<std::string_view, 7> kFixedSettings = {
+    "game", "seed", "architecture", "width", "layers", "loss", "scheduler"};
 // These say how far and where a run goes on, so they may be given for one that has ended too.
 constexpr std::array<std::string_view, 4> kPacingSettings = {"iterations", "time_limit", "threads",
                                                              "device"};
@@ -38,6 +38,26 @@ std::optional<NetworkShape> shape_of(const std::optional<Weights>& bot) {
 
 std::shared_ptr<const Backend> backend_for(const TrainRequest& request, const TrainConfig& config) {
   return request.backend ? request.backend : backend_of(config);
+}
+
+std::vector<Node> with_architecture(std::vector<Node> documents, const TrainRequest& request) {
+  if (request.make_backend)
+    documents.push_back(single_setting("architecture", kModelArchitecture, "model"));
+  return documents;
+}
+
+TrainRequest with_model_made(TrainRequest request, const std::vector<Node>& documents) {
+  if (!request.make_backend) return request;
+  const TrainConfig config = read_config(with_architecture(documents, request));
+  request.backend = request.make_backend(config.games, config.seed);
+  return request;
+}
+
+Roster roster_of(RunState& state, const TrainRequest& request, const CancelCheck& check_cancelled) {
+  Roster roster(backend_for(request, state.config), request.players, !request.make_game_source,
+                check_cancelled);
+  roster.take_up(state);
+  return roster;
 }
 
 // `resumed` has the settings of the checkpoint to go on from, which ask for nothing new.
@@ -81,15 +101,13 @@ RunState first_state(const TrainConfig& config, const std::optional<Weights>& in
           .grading_effort = request.grading_effort.value_or(monitor_effort(config))};
 }
 
-std::optional<Weights> initial_bot_of(const TrainRequest& request) {
-  return request.init ? std::optional(load_bot(*request.init)) : std::nullopt;
-}
-
-OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
-  const std::optional<Weights> initial = initial_bot_of(request);
+OpenRun start_run(const TrainRequest& asked, const TrainObserver& observer) {
+  const TrainRequest request = with_model_made(asked, with_request({}, asked));
+  const std::optional<Weights> initial = request.initial_bot();
   const TrainConfig config =
       runnable_config(with_request({}, request), initial, request, observer.notice);
   RunState state = first_state(config, initial, request);
+  Roster roster = roster_of(state, request, observer.check_cancelled);
 
   const std::filesystem::path name = request.config.value_or(kDefaultPreset);
   auto folder = std::make_unique<RunFolder>(
@@ -98,7 +116,7 @@ OpenRun start_run(const TrainRequest& request, const TrainObserver& observer) {
   if (initial) save_bot(folder->path() / kInitialBotFileName, *initial);
   folder->write_config(config, never_own, observer.notice);
   folder->rewind_to(0, {}, observer.notice);
-  return {std::move(folder), std::move(state), backend_for(request, config)};
+  return {std::move(folder), std::move(state), backend_for(request, config), std::move(roster)};
 }
 
 // The settings that the run has. Its config.yaml may have been edited, cut short or deleted, so
@@ -184,17 +202,18 @@ void check_changes(const RunState& state, const TrainConfig& config) {
   }
 }
 
-OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
+OpenRun resume_run(TrainRequest request, const TrainObserver& observer) {
   auto folder = std::make_unique<RunFolder>(*request.out);
   CheckpointSeries::Newest newest = checkpoint_to_resume(*folder, request.from);
   const std::optional<Weights> initial = folder->initial_bot();
-  if (request.init && load_bot(*request.init) != initial) {
+  if (request.init && request.initial_bot() != initial) {
     throw InputError("--init can't change when a run is resumed; start a new run for that");
   }
   const std::vector<Node> saved = saved_settings(*folder, newest.state);
   const TrainConfig saved_config = read_config(saved, shape_of(initial));
   const std::vector<Node> documents =
       with_request(request.from ? std::vector{saved.front()} : saved, request);
+  request = with_model_made(request, documents);
   const TrainConfig config =
       runnable_config(documents, initial, request, observer.notice,
                       newest.state ? std::optional(newest.state->config) : std::nullopt);
@@ -206,28 +225,38 @@ OpenRun resume_run(const TrainRequest& request, const TrainObserver& observer) {
     // It refuses the state of another optimiser.
     request.backend->learner(state.learner, {.games = config.games});
   }
+  const std::vector<SettingChange> changes = changes_between(state.config, config);
+  if (config.opponents != state.config.opponents) state.changed_opponents.reset();
+  state.config = config;
+  Roster roster = roster_of(state, request, observer.check_cancelled);
 
   renew_config(*folder, saved.back(), saved_config, !request.from, config, observer.notice);
-  for (const auto& [key, before, after] : changes_between(state.config, config)) {
+  for (const auto& [key, before, after] : changes) {
     observer.notice(fmt::format("{} changes from {} to {}", key, before, after));
   }
-  state.config = config;
   if (state.is_finished()) {
     observer.notice("this run is finished; a larger --set iterations=N extends it");
   }
   folder->rewind_to(state.totals.iterations, newest.damaged, observer.notice);
-  return {std::move(folder), std::move(state), backend_for(request, config)};
+  roster.read_past(folder->checkpoints(), state);
+  return {std::move(folder), std::move(state), backend_for(request, config), std::move(roster)};
 }
 
 }  // namespace
 
-TrainConfig config_of_new_run(const TrainRequest& request) {
-  return runnable_config(with_request({}, request), initial_bot_of(request), request,
-                         [](const std::string&) {});
+TrainConfig config_of_new_run(const TrainRequest& asked) {
+  const TrainRequest request = with_model_made(asked, with_request({}, asked));
+  const std::optional<Weights> initial = request.initial_bot();
+  TrainConfig config =
+      runnable_config(with_request({}, request), initial, request, [](const std::string&) {});
+  RunState state = first_state(config, initial, request);
+  roster_of(state, request, never_cancelled);
+  return config;
 }
 
 std::vector<IdleSetting> idle_settings_of_new_run(const TrainRequest& request) {
-  return idle_settings(read_config(with_request({}, request), shape_of(initial_bot_of(request))));
+  return idle_settings(read_config(with_architecture(with_request({}, request), request),
+                                   shape_of(request.initial_bot())));
 }
 
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer) {

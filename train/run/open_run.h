@@ -11,6 +11,7 @@ struct OpenRun {
   std::unique_ptr<RunFolder> folder;
   RunState state;
   std::shared_ptr<const Backend> backend;
+  Roster roster;
 };
 
 // Starts or resumes the run that is asked for. All is checked before anything is written.

@@ -7,10 +7,11 @@
 namespace boxilies {
 
 Recorder::Recorder(RunFolder& folder, const RunState& state, const Backend& backend,
-                   CancelCheck check_cancelled)
+                   CancelCheck check_cancelled, int grading_threads)
     : folder_(folder),
       backend_(backend),
       check_cancelled_(std::move(check_cancelled)),
+      grading_threads_(grading_threads),
       saved_iteration_(state.totals.iterations) {}
 
 void Recorder::catch_up(const RunState& state) {
@@ -49,7 +50,8 @@ std::vector<std::string> Recorder::take_notes() {
 }
 
 Strength Recorder::grade(const RunState& state) {
-  if (!monitor_) monitor_.emplace(state.config.games, state.grading_effort, check_cancelled_);
+  if (!monitor_)
+    monitor_.emplace(state.config.games, state.grading_effort, check_cancelled_, grading_threads_);
   Strength strength = monitor_->measure(state.learner.weights, backend_, !state.is_milestone());
   compare_with_best(strength, state.is_finished());
   return strength;

@@ -22,7 +22,7 @@ class Recorder {
 
   // `state` is the run's as it starts, and counts as saved.
   Recorder(RunFolder& folder, const RunState& state, const Backend& backend,
-           CancelCheck check_cancelled);
+           CancelCheck check_cancelled, int grading_threads);
 
   // Gives a resumed run's last row the grade that it was stopped without.
   void catch_up(const RunState& state);
@@ -49,6 +49,7 @@ class Recorder {
   RunFolder& folder_;
   const Backend& backend_;
   CancelCheck check_cancelled_;
+  int grading_threads_;
   std::optional<RunMonitor> monitor_;
   std::deque<Entry> entries_;
   int saved_iteration_;

@@ -232,6 +232,19 @@ void RunFolder::add_strength(const Strength& strength) {
   write_report(path_, history_.rows(), noting());
 }
 
+void RunFolder::add_metrics(const OwnMetrics& metrics, bool is_published) {
+  const std::string more = own_metrics_json(metrics) + "}\n";
+  replace_end_of_file(path_ / kMetricsFileName, 2, more);
+  const HistoryRow& last = history_.last();
+  HistoryRow row = parse_row(
+      fmt::format(R"({{"iteration": {}, "seconds": {}, "unix_seconds": {}{})", last.at("iteration"),
+                  last.at("seconds"), last.at("unix_seconds"), more));
+  events_->add(row);
+  events_->flush();
+  history_.add_to_last(std::move(row));
+  if (is_published) write_report(path_, history_.rows(), noting());
+}
+
 void RunFolder::save(const RunState& state) {
   // A checkpoint must never be ahead of the rows.
   append_file(path_ / kMetricsFileName, "", true);

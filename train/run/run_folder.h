@@ -57,6 +57,8 @@ class RunFolder {
   // A run that is stopped doesn't wait for a grade, so its last row may get one later.
   bool awaits_strength(int iteration) const;
   void add_strength(const Strength& strength);
+  // To the last row, and to the report if that `is_published` with it.
+  void add_metrics(const OwnMetrics& metrics, bool is_published);
   // Writes a checkpoint, then publishes it.
   void save(const RunState& state);
   // Brings all that follows from the newest checkpoint up to date: the bot, pruning, the report.

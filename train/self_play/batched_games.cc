@@ -21,18 +21,20 @@ constexpr int kGamesPerPart = 32;
 
 // The threads that search. The orders take turns with them.
 struct Searchers {
-  explicit Searchers(int threads) : pool(threads) {}
+  explicit Searchers(int threads) : pool(threads), guests(threads) {}
 
   std::mutex turn;
   ThreadPool pool;
+  std::vector<GuestPlayers> guests;  // By thread.
 };
 
 // It has a thread of its own, which leads the searchers and talks to the device.
 class BatchedOrder final : public GameOrder {
  public:
   BatchedOrder(std::unique_ptr<BatchEvaluator> evaluator, std::deque<SelfPlay>& players, int parts,
-               GameRange games, Searchers& searchers)
+               GameRange games, Searchers& searchers, Lineup lineup)
       : evaluator_(std::move(evaluator)),
+        lineup_(std::move(lineup)),
         players_(players),
         parts_(parts),
         searchers_(searchers),
@@ -53,6 +55,7 @@ class BatchedOrder final : public GameOrder {
     std::optional<ValueCache> cache;
     std::span<Query> open;  // What the cache couldn't answer.
     std::optional<PlayedGames> played;
+    bool awaits_guests = false;
   };
 
   PlayedOrder play(GameRange games) {
@@ -62,7 +65,7 @@ class BatchedOrder final : public GameOrder {
       const auto first_of = [&](std::int64_t each) { return games.count * each / parts; };
       players_[part].start({games.seed, games.first + first_of(part),
                             static_cast<int>(first_of(part + 1) - first_of(part))},
-                           kGamesPerPart);
+                           kGamesPerPart, lineup_);
       parts_[part].cache.emplace(std::bind_front(&BatchEvaluator::cache_key, evaluator_.get()));
     });
     while (prepare()) evaluator_->run();
@@ -75,10 +78,12 @@ class BatchedOrder final : public GameOrder {
 
   // False if all games have ended.
   bool prepare() {
-    if (is_dropped_) throw Cancelled();
-    for_each(static_cast<int>(parts_.size()), [&](int part, int /*thread*/) { advance(part); });
     std::int64_t positions = 0;
-    for (const Part& part : parts_) positions += std::ssize(part.open);
+    do {
+      check_wanted();
+      for_each(static_cast<int>(parts_.size()), [&](int part, int /*thread*/) { advance(part); });
+      for (const Part& part : parts_) positions += std::ssize(part.open);
+    } while (positions == 0 && ask_guests());
     if (positions == 0) return false;
     evaluator_->pack(std::bind_front(&BatchedOrder::for_each, this));
     cost_.positions += positions;
@@ -86,16 +91,40 @@ class BatchedOrder final : public GameOrder {
     return true;
   }
 
+  void check_wanted() const {
+    if (is_dropped_) throw Cancelled();
+  }
+
+  // All parts' turns together, in large batches. False if there are none.
+  bool ask_guests() {
+    constexpr int kTurnsPerTask = 256;
+    std::vector<Turn*> turns;
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+      if (!std::exchange(parts_[part].awaits_guests, false)) continue;
+      for (Turn& turn : players_[part].turns()) turns.push_back(&turn);
+    }
+    const auto size = static_cast<int>(turns.size());
+    if (size == 0) return false;
+    for_each((size - 1) / kTurnsPerTask + 1, [&](int task, int thread) {
+      const int first = task * kTurnsPerTask;
+      searchers_.guests[thread].answer(
+          lineup_, std::span(turns).subspan(first, std::min(kTurnsPerTask, size - first)),
+          [this] { check_wanted(); });
+    });
+    return true;
+  }
+
   void advance(int index) {
-    auto& [cache, open, played] = parts_[index];
-    if (played) return;
+    auto& [cache, open, played, awaits_guests] = parts_[index];
+    if (played || awaits_guests) return;
     if (!open.empty()) evaluator_->decode(index, open);
     do {
       cache->store();
       const std::span<Query> queries = players_[index].gather();
       open = cache->look_up(queries);
-      if (queries.empty()) played = players_[index].finish();
-    } while (open.empty() && !played);
+      awaits_guests = !players_[index].turns().empty();
+      if (queries.empty() && !awaits_guests) played = players_[index].finish();
+    } while (open.empty() && !played && !awaits_guests);
     evaluator_->encode(index, open);
   }
 
@@ -111,6 +140,7 @@ class BatchedOrder final : public GameOrder {
   }
 
   std::unique_ptr<BatchEvaluator> evaluator_;
+  Lineup lineup_;
   std::deque<SelfPlay>& players_;
   std::vector<Part> parts_;
   Searchers& searchers_;
@@ -130,13 +160,13 @@ class BatchedGames final : public GameSource {
     config_.self_play.search.leaves = leaves_in_shared_batch(config_.self_play.search);
   }
 
-  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
-                                   const Learner* newest) override {
+  std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games, const Learner* newest,
+                                   Lineup lineup) override {
     const int parts = (std::min(games.count, most_games_) - 1) / kGamesPerPart + 1;
     std::deque<SelfPlay>& players = players_[orders_++ % players_.size()];
     while (std::ssize(players) < parts) players.emplace_back(config_.games, config_.self_play);
     return std::make_unique<BatchedOrder>(backend_->batch_evaluator(weights, config_.games, newest),
-                                          players, parts, games, searchers_);
+                                          players, parts, games, searchers_, std::move(lineup));
   }
 
  private:

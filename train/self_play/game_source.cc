@@ -15,8 +15,9 @@ using SelfPlayers = std::vector<std::optional<SelfPlay>>;
 class LocalOrder final : public GameOrder {
  public:
   LocalOrder(const TrainConfig& config, GameRange games, int games_per_task,
-             EvaluatorFactory evaluators, SelfPlayers& players)
+             EvaluatorFactory evaluators, SelfPlayers& players, Lineup lineup)
       : config_(config),
+        lineup_(std::move(lineup)),
         games_(games),
         games_per_task_(games_per_task),
         make_evaluator_(std::move(evaluators)),
@@ -33,7 +34,7 @@ class LocalOrder final : public GameOrder {
     const int skipped = task * games_per_task_;
     played_[task] = player->play(
         {games_.seed, games_.first + skipped, std::min(games_per_task_, games_.count - skipped)},
-        *evaluators_[thread], check_cancelled, games_per_task_);
+        *evaluators_[thread], check_cancelled, games_per_task_, lineup_);
   }
 
   PlayedOrder collect(const CancelCheck& /*check_cancelled*/,
@@ -46,6 +47,7 @@ class LocalOrder final : public GameOrder {
 
  private:
   const TrainConfig& config_;
+  Lineup lineup_;
   GameRange games_;
   int games_per_task_;
   EvaluatorFactory make_evaluator_;
@@ -60,10 +62,14 @@ class LocalGames final : public GameSource {
       : config_(std::move(config)), backend_(std::move(backend)), players_(threads) {}
 
   std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
-                                   const Learner* /*newest*/) override {
-    return std::make_unique<LocalOrder>(
-        config_, games, backend_->games_per_thread(games.count, static_cast<int>(players_.size())),
-        backend_->self_play_evaluators(weights, config_.games), players_);
+                                   const Learner* /*newest*/, Lineup lineup) override {
+    const bool runs_code = std::ranges::any_of(lineup.guests, &Guest::runs_code);
+    const int at_once =
+        runs_code ? kGamesPerCallOfCode
+                  : backend_->games_per_thread(games.count, static_cast<int>(players_.size()));
+    return std::make_unique<LocalOrder>(config_, games, at_once,
+                                        backend_->self_play_evaluators(weights, config_.games),
+                                        players_, std::move(lineup));
   }
 
  private:

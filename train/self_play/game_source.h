@@ -21,11 +21,14 @@ struct PlayedOrder {
     positions += games.samples.size();
     simulations += games.simulations;
     samples.push_back(std::move(games.samples));
+    records.resize(games.records.size());
+    for (std::size_t i = 0; i < records.size(); ++i) records[i].add(games.records[i]);
   }
 
   std::vector<Samples> samples;
   int positions = 0;
   std::int64_t simulations = 0;
+  std::vector<Record> records;
 };
 
 // The games of one iteration.
@@ -51,8 +54,11 @@ class GameSource {
   // Returns at once. The source must outlive the order. `newest` is as for
   // Backend::batch_evaluator().
   virtual std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
-                                           const Learner* newest) = 0;
+                                           const Learner* newest, Lineup lineup) = 0;
 };
+
+using GameSourceMaker =
+    std::function<std::unique_ptr<GameSource>(const TrainConfig&, const Backend&)>;
 
 // Plays on `threads` threads of this machine.
 std::unique_ptr<GameSource> make_local_games(const TrainConfig& config,

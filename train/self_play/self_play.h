@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "agents/search/search.h"
+#include "evaluate/matches/match.h"
 #include "train/config/config.h"
 #include "train/replay/samples.h"
+#include "train/self_play/replies.h"
 
 namespace boxilies {
 
@@ -23,10 +26,11 @@ struct GameRange {
 struct PlayedGames {
   Samples samples;  // By game, then by ply.
   std::int64_t simulations = 0;
+  std::vector<Record> records;  // The learner's, against each opponent.
 };
 
-// Plays a search against itself, on one thread at a time. Each game goes on at its own pace, and
-// when one ends the next takes its place, so the batches stay full.
+// Plays a search against itself or a lineup's guests, on one thread at a time. Each game goes on at
+// its own pace, and when one ends the next takes its place, so the batches stay full.
 class SelfPlay {
  public:
   SelfPlay(Games games, const SelfPlaySettings& settings);
@@ -34,37 +38,52 @@ class SelfPlay {
   // Plays `batch_size` of the games at a time.
   PlayedGames play(GameRange range, Evaluator& evaluator,
                    const CancelCheck& check_cancelled = never_cancelled,
-                   int batch_size = kGamesPerBatch);
+                   int batch_size = kGamesPerBatch, const Lineup& lineup = {});
 
   // The same in steps. gather() takes the answers to its last questions, and plays on to the next
-  // ones. When there are none, all games have ended. It throws EvaluatorError.
-  void start(GameRange range, int batch_size);
+  // ones. When it has none for the network, it has turns() for the guests, or else all games have
+  // ended. It throws EvaluatorError.
+  void start(GameRange range, int batch_size, const Lineup& lineup = {});
   std::span<Query> gather();
+  std::span<Turn> turns() { return turns_; }
   PlayedGames finish();
 
  private:
   struct Searched {
     int place;  // In searched_.
-    Value value;
+    int ply;
+    std::optional<float> outcome;  // As the mover saw them.
+    std::optional<float> margin;
   };
   struct Episode {
+    std::int64_t number = 0;
     Random random;
     std::shared_ptr<const Game> game;
     State state;
     std::vector<Searched> searched;
+    std::optional<int> guest;
+    int guest_seat = 0;
+    std::vector<Move> moves;  // Only a guest needs them.
   };
   // Where one game is played.
   struct Slot {
     Search search;
     std::vector<Simulation> simulations;
     Episode* episode = nullptr;
+    std::uint64_t seed = 0;  // Of this move.
   };
 
   int draw_opening(const Game& game, Random& random) const;
+  bool is_guests_turn(const Episode& episode, const State& state) const;
+  void advance(Episode& episode, Move move) const;
   void start_search(Slot& slot);
+  void take_answers();
   bool ask(Slot& slot);
   void make_move(Slot& slot);
-  void add_samples(Episode& episode, Samples& out) const;
+  void ask_guests();
+  void make_guests_moves();
+  bool ask_for_replies();
+  void add_samples(const Episode& episode, Samples& out) const;
 
   Games games_;
   SelfPlaySettings settings_;
@@ -74,7 +93,13 @@ class SelfPlay {
   Samples searched_;               // In the order of their searches.
   std::int64_t simulations_ = 0;
   std::vector<Query> queries_;
-  std::vector<std::pair<Search*, Simulation*>> asking_;  // By query.
+  std::vector<std::pair<Slot*, Simulation*>> asking_;  // By query.
+
+  Lineup lineup_;
+  GuestPlayers guests_;
+  std::vector<Turn> turns_;
+  std::vector<int> places_;  // Of each turn: its query if there are any, else its slot.
+  Replies replies_;
 };
 
 }  // namespace boxilies

@@ -9,6 +9,7 @@
 #include <map>
 #include <ranges>
 
+#include "agents/io/bot_file.h"
 #include "env/io/text.h"
 #include "env/system/disk.h"
 #include "train/config/config_file.h"
@@ -25,6 +26,9 @@ void check_variations(const SweepRequest& request) {
     if (key == "threads") throw InputError("a run's bot doesn't depend on its threads", place);
     if (key == "checkpoints") {
       throw InputError("a run's bot doesn't depend on its checkpoints", place);
+    }
+    if (key == kModelOption && request.shared.make_backend) {
+      throw InputError("--model would have no effect beside it", place);
     }
     if (values.empty()) throw InputError("it has no values", place);
     if (std::ranges::count(request.variations, key, &Variation::key) > 1) {
@@ -75,10 +79,15 @@ void check_folder(const PlannedRun& run) {
   std::vector<SettingChange> changes = changes_between(read_config({&file, 1}), run.config);
   std::erase_if(changes, [](const SettingChange& change) { return change.key == "threads"; });
   const std::filesystem::path initial = folder / kInitialBotFileName;
-  if (std::filesystem::exists(initial)
-          ? !run.request.init || load_bot(initial) != load_bot(*run.request.init)
-          : run.request.init.has_value()) {
+  if (std::filesystem::exists(initial) ? load_bot(initial) != run.request.initial_bot()
+                                       : run.request.init.has_value()) {
     changes.push_back({"--init", "one start", "another"});
+  }
+  if (changes.empty() && run.request.make_backend &&
+      std::filesystem::exists(folder / kBotFileName)) {
+    // It refuses the weights of another model.
+    run.request.make_backend(run.config.games, run.config.seed)
+        ->adopt(load_bot(folder), run.config.games);
   }
   if (changes.empty()) return;
   throw InputError(
@@ -91,7 +100,11 @@ void check_folder(const PlannedRun& run) {
 TrainRequest request_for(const SweepRequest& sweep, const Setting& setting) {
   TrainRequest request = sweep.shared;
   for (const auto& [key, value] : setting.values) {
-    request.overrides.push_back(single_setting(key, value, "--vary " + in_quotes(key)));
+    if (key == kModelOption) {
+      request.make_backend = sweep.model_named(value);
+    } else {
+      request.overrides.push_back(single_setting(key, value, "--vary " + in_quotes(key)));
+    }
   }
   return request;
 }
@@ -116,7 +129,15 @@ std::vector<TrainRequest> requests_for(const SweepRequest& sweep,
 }
 
 // Whether they would train the same bot.
-bool is_same_setting(TrainConfig one, TrainConfig other) {
+bool is_same_setting(const Setting& first, const Setting& second) {
+  TrainConfig one = first.runs[0].config;
+  TrainConfig other = second.runs[0].config;
+  if (first.runs[0].request.make_backend) {
+    const auto is_alike = [](const auto& value, const auto& its) {
+      return value.first != kModelOption || value == its;
+    };
+    return one == other && std::ranges::equal(first.values, second.values, is_alike);
+  }
   const std::array shapes = {one.network, other.network};
   other.network.width = one.network.width;
   for (TrainConfig* const config : {&one, &other}) {
@@ -155,9 +176,10 @@ Variation parse_variation(const std::string& text) {
   }
   Variation variation = {lower_case(trimmed(text.substr(0, equals)))};
   std::string value;
-  int depth = 0;  // A game in braces has commas of its own.
+  int depth = 0;  // A game in braces has commas of its own, and so has a list.
   for (const char letter : text.substr(equals + 1) + ",") {
-    if (letter == '{' || letter == '}') depth += letter == '{' ? 1 : -1;
+    if (letter == '{' || letter == '[') ++depth;
+    if (letter == '}' || letter == ']') --depth;
     if (letter != ',' || depth > 0) {
       value += letter;
       continue;
@@ -165,7 +187,8 @@ Variation parse_variation(const std::string& text) {
     if (!trimmed(value).empty()) variation.values.emplace_back(trimmed(value));
     value.clear();
   }
-  if (depth > 0) throw InputError(fmt::format("--vary {}: a brace is not closed", in_quotes(text)));
+  if (depth > 0)
+    throw InputError(fmt::format("--vary {}: a brace or a bracket is not closed", in_quotes(text)));
   return variation;
 }
 
@@ -186,7 +209,7 @@ std::vector<Setting> plan_sweep(const SweepRequest& request) {
   for (auto setting = settings.begin(); setting != settings.end(); ++setting) {
     plan_runs(request, requests[setting - settings.begin()], *setting);
     const auto twin = std::find_if(settings.begin(), setting, [&](const Setting& earlier) {
-      return is_same_setting(earlier.runs[0].config, setting->runs[0].config);
+      return is_same_setting(earlier, *setting);
     });
     if (twin != setting) {
       throw InputError(fmt::format("{} and {} are the same setting", in_quotes(twin->name()),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,8 @@ struct SweepRequest {
   TrainRequest shared;  // What all runs have in common. `out` is the sweep's folder.
   std::vector<Variation> variations;
   int seeds = kDefaultSeeds;  // From the config's own on.
+  // For the values of the key `model`.
+  std::function<BackendMaker(const std::string&)> model_named;
 };
 
 struct PlannedRun {

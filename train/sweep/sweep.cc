@@ -118,6 +118,8 @@ class Sweep {
 
  private:
   int runs_at_once(int cores) const {
+    // Models would share Python, and PyTorch's random numbers.
+    if (settings_[0].runs[0].request.make_backend) return 1;
     double most = std::min<double>(cores, static_cast<double>(runs_.size()));
     const auto available = memory_available();
     for (const PlannedRun& run : runs_) {
@@ -131,7 +133,7 @@ class Sweep {
     std::string ending;
     try {
       ending = fmt::format("margin {:+.2f}", grade(train_whole(run, threads)).mean_margin.value);
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
       const std::scoped_lock lock(mutex_);
       ending = "failed: " + (errors_[name] = error.what());
     }
@@ -178,7 +180,7 @@ class Sweep {
   Strength grade(const TrainResult& result) {
     const Strength strength =
         RunMonitor(result.config.games, kFinalEffort, observer_.check_cancelled)
-            .measure(result.learner.weights, KernelBackend(), false);
+            .measure(result.learner.weights, *result.backend, false);
     const Totals& totals = result.totals;
     const std::scoped_lock lock(mutex_);
     put_file(

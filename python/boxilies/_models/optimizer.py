@@ -17,11 +17,15 @@ class ScheduledOptimizer:
     """Each group's rate is the peak of its schedule, until somebody else sets that rate.
 
     Of the groups' entries, a checkpoint has those that changed during the run. The others are
-    settings, which a resume takes from its own optimizer.
+    settings, which a resume takes from its own optimizer. A scheduler sets the rates alone.
     """
 
-    def __init__(self, optimizer: torch.optim.Optimizer, names: Mapping[Tensor, str]) -> None:
-        self.optimizer = optimizer
+    def __init__(
+        self, optimizer: torch.optim.Optimizer, names: Mapping[Tensor, str], scheduler: Any = None
+    ) -> None:
+        if scheduler is not None and getattr(scheduler, "optimizer", None) is not optimizer:
+            raise ValueError("the scheduler must be one of the optimizer that is passed with it")
+        self.optimizer, self.scheduler = optimizer, scheduler
         self._names = names
         groups = optimizer.param_groups
         if any(each not in names for group in groups for each in group["params"]):
@@ -29,7 +33,9 @@ class ScheduledOptimizer:
         self._given = [group["lr"] for group in groups]
         self._peaks = [float(rate) for rate in self._given]
         self.peak = max(self._peaks)
-        if not self.peak > 0:
+        if scheduler is not None:
+            self._given, self._peaks = [], []
+        elif not self.peak > 0:
             raise ValueError(f"the optimizer's learning rate must be above 0, not {self.peak}")
         # By identity, so that it shows even when the same number is set.
         self._scheduled = list(self._given)
@@ -55,13 +61,22 @@ class ScheduledOptimizer:
         self.optimizer.step()
         return rate
 
+    def end_iteration(self, loss: float) -> None:
+        if isinstance(self.scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
+            self.scheduler.step(loss)
+        elif self.scheduler is not None:
+            self.scheduler.step()
+
     def arrays(self) -> dict[str, Stored]:
         changed = [
             {key: value for key, value in group.items() if self._has_changed(index, key, value)}
             for index, group in enumerate(self._groups())
         ]
         own = self.optimizer.state_dict() | {"param_groups": changed}
-        return to_arrays({"kind": self._kind(), "parameters": self._listed(), "state_dict": own})
+        saved = {"kind": self._kind(), "parameters": self._listed(), "state_dict": own}
+        if self.scheduler is not None:
+            saved["scheduler"] = type(self.scheduler).__name__, self.scheduler.state_dict()
+        return to_arrays(saved)
 
     def load(self, arrays: Mapping[str, Stored]) -> None:
         if not arrays:
@@ -76,6 +91,11 @@ class ScheduledOptimizer:
                 f"this run has another optimizer, {saved['kind']} over {saved['parameters'][0]} "
                 "and more; resume it with that, or start a new run with init="
             )
+        if self.scheduler is not None:
+            kind, schedule = saved["scheduler"]
+            if kind != type(self.scheduler).__name__:
+                raise ValueError(f"this run has another scheduler, {kind}; resume it with that")
+            self.scheduler.load_state_dict(schedule)
         for index, changed in enumerate(stored["param_groups"]):
             groups[index] |= changed
             for key in changed:
@@ -109,7 +129,7 @@ class ScheduledOptimizer:
 
     def _is_scheduled(self, index: int) -> bool:
         rate = self.optimizer.param_groups[index]["lr"]
-        return index < len(self._scheduled) and rate is self._scheduled[index]
+        return index < len(self._peaks) and rate is self._scheduled[index]
 
     def _has_changed(self, index: int, key: str, value: Any) -> bool:
         if key == "lr":

@@ -7,21 +7,22 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from boxilies import _core
 from boxilies._arguments import Played
+from boxilies._batch import Batch
 from boxilies._evaluators import OUTPUTS, Floats, checked, tried
-from boxilies._models import running, weights
+from boxilies._models import running, shipping, weights
 from boxilies._models.arrays import Stored, is_dense, to_arrays, to_state
+from boxilies._models.loss import Loss, default_terms, own_terms
 from boxilies._models.optimizer import ScheduledOptimizer
+from boxilies._own_models import default_loss
 
-# What the squared error of the margin, in stones, counts for beside the value's.
-MARGIN_WEIGHT = 0.02
 # A state_dict, by the model's own names.
 Version = dict[str, Any]
 
@@ -31,8 +32,19 @@ class ModelTrainer:
     one module, whose tensors are pointed at the weights of each, so it needn't be copied.
     """
 
-    def __init__(self, model: nn.Module, optimizer: torch.optim.Optimizer | None) -> None:
-        self._model = model
+    def __init__(
+        self,
+        model: nn.Module,
+        optimizer: torch.optim.Optimizer | None = None,
+        scheduler: Any = None,
+        loss: Loss | None = None,
+        sets_rate: bool = False,
+    ) -> None:
+        """With `sets_rate`, the config's learning rate overrides the optimizer's."""
+        if not (loss is None or callable(loss)):
+            raise TypeError(f"the loss must be a function of (outputs, batch), not {loss!r}")
+        self._model, self._loss = model, None if loss is default_loss else loss
+        self._takes_rate = optimizer is not None and scheduler is None and not sets_rate
         self._like = running.input_like(model)
         self.device: str = self._like.device.type
         self._design = weights.Design.of(model)
@@ -43,7 +55,9 @@ class ModelTrainer:
         self._is_callers = optimizer is not None
         is_real = not any(each.is_complex() for each in learned)
         self.optimizer = ScheduledOptimizer(
-            optimizer or torch.optim.AdamW(learned, betas=(0.9, 0.99), fused=is_real), names
+            optimizer or torch.optim.AdamW(learned, betas=(0.9, 0.99), fused=is_real),
+            names,
+            scheduler,
         )
         self._frozen = self._frozen_parts() or []
         self._parameters: Version | None = None  # If they are all of its state.
@@ -51,8 +65,20 @@ class ModelTrainer:
         self._newest: Version = {}
         self._held = self._newest
         self._mode: bool | None = None
-        # Of each step: its three losses, and for each output NaN unless all of it is finite.
+        # Of each step: its three losses, for each output NaN unless all of it is finite, and the
+        # terms of a caller's loss, which have these names.
         self._steps: list[Tensor] = []
+        self._names: list[list[str]] = []
+
+    def settings(self) -> tuple[str, bool, float | None, bool, bool]:
+        """As ModelSettings has them."""
+        rate = self.optimizer.peak if self._takes_rate else None
+        has_scheduler = self.optimizer.scheduler is not None
+        return self.device, self._is_callers, rate, self._loss is not None, has_scheduler
+
+    def code(self) -> bytes:
+        with self.newest():
+            return shipping.packed(self._model)
 
     @contextmanager
     def training_session(self) -> Iterator[None]:
@@ -107,14 +133,13 @@ class ModelTrainer:
                 self._held[name], own.data = own.data, version[name]
         self._held = version
 
-    def _forward(self, version: Version, observations: Any, masks: Any) -> list[Tensor]:
+    def _forward(self, version: Version, observations: Any, masks: Any) -> Any:
         is_learning = version is self._newest
         inputs = running.inputs_of(self._like, observations, masks)
         with self._turn, torch.set_grad_enabled(is_learning):
             self._hold(version)
             self._set_mode(is_learning)
-            outputs = self._model(*inputs)
-        return running.checked_outputs(outputs, masks)
+            return self._model(*inputs)
 
     def prepare(self, games: Played) -> str:
         """Gives lazy layers their shapes, and returns the model's description."""
@@ -145,7 +170,11 @@ class ModelTrainer:
                     # With the strides and the device of the model's own.
                     like = own if own.shape == value.shape else value.to(own)
                     version[name] = torch.empty_like(like).copy_(value)
-        return checked(lambda observations, masks: self._forward(version, observations, masks))
+        return checked(
+            lambda observations, masks: running.checked_outputs(
+                self._forward(version, observations, masks), masks
+            )
+        )
 
     def weights(self) -> dict[str, Stored]:
         with self.newest():
@@ -167,47 +196,76 @@ class ModelTrainer:
             self.optimizer.start(saved)
             weights.load_state(self._model, to_state(arrays))
 
-    def differentiate(
-        self, observations: Any, masks: Any, policy: Any, outcome: Any, margin: Any, seed: int
-    ) -> None:
-        observations, masks, policy, outcome, margin = running.uploaded(
-            self._like.device, observations, masks, policy, outcome, margin
+    def differentiate(self, arrays: Mapping[str, Any], seed: int) -> None:
+        batch = Batch(
+            **dict(zip(arrays, running.uploaded(self._like.device, *arrays.values()), strict=True))
         )
+        batch.observations = batch.observations.to(self._like.dtype)
         with self._turn, torch.random.fork_rng([]), torch.enable_grad():
             self.optimizer.optimizer.zero_grad()
             torch.default_generator.manual_seed(seed)
-            outputs = [each.float() for each in self._forward(self._newest, observations, masks)]
-            logits = torch.where(masks, outputs[0], -1e9)
-            policy_loss = -(logits.log_softmax(1) * policy).sum(1).mean()
-            value_loss = functional.mse_loss(outputs[1], outcome)
-            error = value_loss.new_full((), math.nan)
-            if len(outputs) == 3:
-                value_loss = value_loss + MARGIN_WEIGHT * functional.mse_loss(outputs[2], margin)
-                error = functional.l1_loss(outputs[2].detach(), margin)
-            (policy_loss + value_loss).backward()
+            outputs = self._forward(self._newest, batch.observations, batch.masks)
+            logits, *others = running.checked_outputs(outputs, batch.masks)
+            if self._loss is not None:
+                usual, own = own_terms(self._loss, outputs, batch)
+            else:
+                _refuse_further(outputs, 1 + len(others))
+                usual, own = default_terms(outputs, batch), {}
+            (own["total"] if own else usual[0] + usual[1]).backward()
         with torch.no_grad():
-            sums = [part.mul(0).sum() for part in (logits, *outputs[1:])]
-            self._steps.append(torch.stack([policy_loss, value_loss, error, *sums]))
+            parts = torch.where(batch.masks, logits, 0), *others, *others[:1] * (2 - len(others))
+            sums = [part.float().mul(0).sum() for part in parts]
+            self._steps.append(torch.stack([*usual, *sums, *own.values()]))
+            self._names.append([*own])
         # Only a device is worth not waiting for. Here a fault is found before it is applied.
         if self.device == "cpu":
-            self._check_finite(self._steps[-1].tolist())
+            _check_finite(self._steps[-1].tolist(), [*own])
 
-    def take_losses(self) -> list[float]:
-        """Sums since the last call: the policy's loss, the value's, and the margin's error."""
-        rows = torch.stack(self._steps).tolist()
+    def end_steps(self) -> tuple[list[float], dict[str, float]]:
+        """Sums since the last call: of the policy's loss, the value's and the margin's error; and
+        of the terms of a caller's loss.
+        """
+        numbers = iter(torch.cat(self._steps).tolist())
+        usual, terms = [0.0] * 3, dict[str, float]()
+        for step, names in zip(self._steps, self._names, strict=True):
+            row = [*islice(numbers, len(step))]
+            _check_finite(row, names)
+            usual = [total + part for total, part in zip(usual, row, strict=False)]
+            for name, term in zip(names, row[6:], strict=True):
+                terms[name] = terms.get(name, 0) + term
+        self.optimizer.end_iteration(terms.get("total", usual[0] + usual[1]) / len(self._steps))
         self._steps.clear()
-        for row in rows:
-            self._check_finite(row)
-        return [sum(column) for column in zip(*rows, strict=True)][:3]
-
-    @staticmethod
-    def _check_finite(step: list[float]) -> None:
-        if not math.isfinite(step[0] + step[1]):
-            parts = zip(OUTPUTS, step[3:], strict=False)
-            name = next((name for name, part in parts if math.isnan(part)), "losses")
-            raise ValueError(f"the model's {name} are not finite: they hold NaN or infinity")
+        self._names.clear()
+        return usual, terms
 
     def apply(self, learning_rate: float) -> float:
         with self._turn:
             self._hold(self._newest)
             return self.optimizer.step(learning_rate)
+
+
+def trainer_from_code(code: bytes) -> ModelTrainer:
+    return ModelTrainer(shipping.unpacked(code))
+
+
+def _refuse_further(outputs: Any, known: int) -> None:
+    for place, output in enumerate(outputs[known:], known + 1):
+        if output is not None:
+            shape = tuple(getattr(output, "shape", ()))
+            raise ValueError(
+                f"nothing would train the model's output {place}, of shape {shape}: "
+                "the default loss knows only logits, values and margins; pass loss="
+            )
+
+
+def _check_finite(step: list[float], names: list[str]) -> None:
+    if not math.isfinite(step[0] + step[1]):
+        parts = zip(OUTPUTS, step[3:], strict=False)
+        name = next((name for name, part in parts if math.isnan(part)), "losses")
+        raise ValueError(f"the model's {name} are not finite: they hold NaN or infinity")
+    if names and not math.isfinite(step[6]):
+        terms = zip(names[1:], step[7:], strict=True)
+        causes = "".join(
+            f", nor is its term {name!r}" for name, term in terms if not math.isfinite(term)
+        )
+        raise ValueError(f"the loss is not finite{causes}")

@@ -32,7 +32,7 @@ TEST(PlayerSpec, OwnOptionsWinOverSharedOnes) {
 }
 
 TEST(PlayerSpec, EveryOptionReadsBackAsItIsWritten) {
-  for (const PlayerOption& option : kPlayerOptions) {
+  for (const PlayerOption& option : player_options()) {
     for (const double value : {option.range.least, option.range.most}) {
       const GivenOptions given = {{std::string(option.key), value}};
       EXPECT_EQ(parse_built_in("master," + format_options(given)).options.given, given);

@@ -14,7 +14,8 @@ namespace {
 
 class BatchKeeper final : public ArrayLearner {
  public:
-  using ArrayLearner::ArrayLearner;
+  explicit BatchKeeper(const Games& games)
+      : ArrayLearner(games, false), kept(games.frame(), false, true) {}
   void apply(float /*learning_rate*/, const ForEachTask& /*for_each*/) override {}
   LearnerState state() const override { return {}; }
 

@@ -104,8 +104,8 @@ TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
     // More games than are in flight, so places are taken again.
     const auto source =
         make_batched_games(config, std::make_shared<LibTorchBackend>(Device::kCpu), 64, threads);
-    const auto first = source->order(master_bot(), {.count = 70}, nullptr);
-    const auto second = source->order(master_bot(), {.first = 70, .count = 5}, nullptr);
+    const auto first = source->order(master_bot(), {.count = 70}, nullptr, {});
+    const auto second = source->order(master_bot(), {.first = 70, .count = 5}, nullptr, {});
     Samples all(config.games);
     for (GameOrder* const order : {first.get(), second.get()}) {
       for (const Samples& piece : order->collect(never_cancelled, on_this_thread).samples)

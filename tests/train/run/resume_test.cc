@@ -103,7 +103,7 @@ TEST_F(Resume, AKillBeforeTheConfigIsWrittenLeavesTheCommandRepeatable) {
   TrainRequest request = toy_run(run);
   request.init = train(toy_run(folder / "teacher")).folder;
   std::filesystem::create_directory(run);
-  save_bot(run / "initial.safetensors", load_bot(*request.init));
+  save_bot(run / "initial.safetensors", load_bot(folder / "teacher"));
   EXPECT_THAT(refusal_of([&] { train(toy_run(run)); }), HasSubstr("another initial.safetensors"));
   EXPECT_EQ(train(request).ending, TrainEnding::kFinished);
 }

@@ -121,7 +121,7 @@ class ConvModel final : public Model {
     // LibTorch's products need many rows.
     if (in_tensors || type_ != at::kFloat) return {std::max(64, shape_.width / 3)};
     // Each shard has a gradient of its own, which takes much memory for a wide network.
-    return {std::max(16, shape_.width / 3), true};
+    return {std::max(14, shape_.width / 4), true};
   }
   bool wants_transposes() const override { return true; }
 
