@@ -108,7 +108,7 @@ const Level* level_named(std::string_view name) {
 }
 
 bool needs_bot(const Level& level, const Game& game) {
-  return level.exact_share > 0 && first_solvable_ply(game) > 0;
+  return level.exact_share > 0 && first_solvable_ply(game, kSmallGameEffort) > 0;
 }
 
 PlayerFactory level_player(const Game& game, const Level& level, PlayerFactory bot,

@@ -1,77 +1,69 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "agents/solver/candidates.h"
-#include "agents/solver/ending.h"
-#include "agents/solver/position.h"
+#include "agents/solver/claims.h"
+#include "agents/solver/deal.h"
+#include "agents/solver/ordering.h"
 #include "agents/solver/solver.h"
-#include "agents/solver/table.h"
 
 namespace boxilies::solving {
 
-// Alpha-beta with a null window: it only ever asks whether the mover can reach a target.
+// One thread's alpha-beta. Its window is null: it only ever asks whether the mover can reach a
+// target. Where it expects not, it first tries to show that for a few relaxed moves.
 class AlphaBeta {
  public:
-  AlphaBeta(const Game& game, std::size_t memory_bytes);
+  static constexpr std::uint64_t kNodesPerPoll = 256;
+  // Called after every so many nodes, with the entries that those took in the table. It throws to
+  // end the search.
+  using Poll = std::function<void(std::size_t new_entries)>;
 
-  const Game& game() const { return game_; }
-  void limit(SolverLimits limits);
-  SolverProgress& progress() { return progress_; }
+  AlphaBeta(const Game& game, Poll poll) : game_(game), poll_(std::move(poll)), board_(game) {}
+
+  // Sets the position that the rest are about, which must be unfinished. With `claims`, it shares
+  // the work with other threads that ask the same.
+  void enter(Deal& deal, const State& state, Claims* claims = nullptr);
 
   // What is plain without a search.
-  Bounds obvious_margin(const State& state);
-  int most_captures(const State& state);
+  Bounds obvious_gain() const;
+  int most_captures() const;
+  // Those that a best player needs, the likeliest first.
+  std::vector<Move> moves();
+  bool gains(int target);
 
-  // These need an unfinished state, and throw SolverStopped at a limit.
-  bool reaches(const State& state, int margin);
-  std::optional<Move> move_reaching(const State& state, int margin);
+  std::uint64_t nodes() const { return nodes_; }
 
  private:
-  static constexpr int kUsualSlots = 16;  // Their options fit one machine word.
+  // What the answer is expected to be. An exact search gives the true answer either way. A proof
+  // lets the losing side relax its moves and the other try only a few, and so may miss it.
+  enum class Aim : std::uint8_t { kExpectYes, kExpectNo, kProveYes, kProveNo };
+  struct Node;
 
-  // All that depends on the stones.
-  struct Deal {
-    Deal(const Game& fixed, std::uint32_t deal_number, std::size_t memory_bytes);
+  bool gains(const Position& position, int target, Aim aim);
+  bool any_move_gains(Node& node);
+  bool any_gains(Node& node, std::span<Candidate> moves);
+  bool move_gains(Node& node, const Candidate& candidate);
+  // These go by relaxed moves.
+  bool is_refuted(Node& node, int cell);
+  bool any_cell_may_gain(const Node& node);
+  bool cell_may_gain(const Node& node, int cell);
+  std::span<Candidate> list_moves(const Node& node, Ordering& ordering, Bits cells);
 
-    std::uint32_t number;
-    std::array<Stones, 2> stones;
-    std::optional<Ending<kUsualSlots>> usual_ending;
-    std::optional<Ending<kMaxHand>> wide_ending;
-    KeyLayout keys;
-    Table table;
-  };
-
-  template <typename Use>
-  auto with_ending(const Use& use) const {
-    return deal_->usual_ending ? use(*deal_->usual_ending) : use(*deal_->wide_ending);
-  }
-
-  Position enter(const State& state);
-  int gain_needed(const State& state, int margin) const;
-  bool gains(const Position& position, int target);
-  std::optional<Move> move_gaining(const Position& position, const Frontier& frontier, int target);
-  const Candidate* first_gaining(const Position& position, std::span<Candidate> candidates,
-                                 int target);
-  int& history_of(const Position& position, Move move);
-  void check_limits();
-
-  Game game_;
-  std::size_t memory_bytes_;
+  const Game& game_;
+  Poll poll_;
   Board board_;
-  std::optional<Deal> deal_;
+  Deal* deal_ = nullptr;
+  Claims* claims_ = nullptr;
+  Position root_;
   std::vector<std::vector<Candidate>> candidates_;  // By the number of empty cells.
-  std::vector<int> history_;                        // How well each move has done lately.
-
-  SolverLimits limits_;
-  Stopwatch stopwatch_;
-  SolverProgress progress_;
-  bool stopped_ = false;
+  std::uint64_t nodes_ = 0;
+  std::size_t new_entries_ = 0;
 };
 
 }  // namespace boxilies::solving

@@ -22,7 +22,7 @@ class Attacks {
   };
 
   // For a game with fixed stones.
-  Attacks(const Game& game, int seat) {
+  Attacks(const Game& game, int seat) : seat_(seat) {
     for (int slot = 0; slot < game.hand_size(seat); ++slot) {
       const Stone stone = game.stone(seat, slot, 0);
       for (const int turns : Members(game.turns_of(stone))) {
@@ -35,9 +35,13 @@ class Attacks {
     const Options two_turns = Options(hand) | Options(hand) << kSlots;
     return (two_turns | two_turns << (std::size_t{2} * kSlots)) & all_;
   }
+  static Bits slots_of(const Options& options) {
+    const Options two_turns = options | options >> (std::size_t{2} * kSlots);
+    return ((two_turns | two_turns >> kSlots) & Options(lowest_bits(kSlots))).to_ullong();
+  }
   // The options with more than `arrows` on `side`.
   const Options& beating(int side, int arrows) const { return beating_[side][arrows]; }
-  Stone stone(int option) const { return stones_[option]; }
+  std::uint32_t bytes(int option) const { return stones_[option]; }
   static int slot(int option) { return option % kSlots; }
 
   // Removes the lowest of some options and returns it.
@@ -55,10 +59,11 @@ class Attacks {
   // The most of `victims` that one of the options `among` captures from `cell`.
   [[gnu::always_inline]] Best best(const Board& board, const Options& among, int cell,
                                    Bits victims) const {
+    const std::uint32_t facing = board.facing(seat_, cell);
     const auto capturing = [&](int side) {
       // Nothing beats kMaxArrows, which spares a branch.
       const int spared = -static_cast<int>((board.neighbour(cell, side) & victims) == 0);
-      return beating(side, (board.facing(cell, side) | spared) & kMaxArrows) & among;
+      return beating(side, (facing >> (8 * side) | spared) & kMaxArrows) & among;
     };
     const Options north = capturing(kNorth);
     const Options east = capturing(kEast);
@@ -77,14 +82,15 @@ class Attacks {
  private:
   void add(int option, Stone stone) {
     all_.set(option);
-    stones_[option] = stone;
+    stones_[option] = stone.bytes();
     for (int side = 0; side < kSides; ++side) {
       for (int fewer = 0; fewer < stone.arrows(side); ++fewer) beating_[side][fewer].set(option);
     }
   }
 
+  int seat_;
   Options all_;
-  std::array<Stone, std::size_t{kSides} * kSlots> stones_{};
+  std::array<std::uint32_t, std::size_t{kSides} * kSlots> stones_{};
   std::array<std::array<Options, kMaxArrows + 1>, kSides> beating_{};
 };
 

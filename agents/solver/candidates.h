@@ -6,7 +6,8 @@ namespace boxilies::solving {
 
 struct Candidate {
   Move move;
-  int score = 0;  // Higher is searched first. A capture is worth 16.
+  std::uint32_t stone = 0;  // Its bytes, as it is turned.
+  int score = 0;            // Higher is searched first.
 };
 
 // Writes the moves onto `cell` that a best player needs, and returns their end. It leaves out a

@@ -19,9 +19,13 @@ class Ending {
   // For a game with fixed stones.
   explicit Ending(const Game& game) : attacks_{Attacker(game, 0), Attacker(game, 1)} {}
 
+  const Attacks<kSlots>& attacks(int seat) const { return attacks_[seat]; }
+
   // The most that the mover, or the opponent if it were to move, captures from `cell`.
-  int most_captures(const Board& board, const Position& position, int cell) const {
-    return my_best(board, position, cell).captures;
+  [[gnu::always_inline]] auto my_best(const Board& board, const Position& position,
+                                      int cell) const {
+    const Attacker& me = attacks_[position.seat];
+    return me.best(board, me.options_of(position.my_hand), cell, position.theirs);
   }
   [[gnu::always_inline]] int threat(const Board& board, const Position& position, int cell) const {
     return their_best(board, position, cell, position.mine).captures;
@@ -100,11 +104,6 @@ class Ending {
   using Options = typename Attacker::Options;
   using Best = typename Attacker::Best;
 
-  [[gnu::always_inline]] Best my_best(const Board& board, const Position& position,
-                                      int cell) const {
-    const Attacker& me = attacks_[position.seat];
-    return me.best(board, me.options_of(position.my_hand), cell, position.theirs);
-  }
   [[gnu::always_inline]] Best their_best(const Board& board, const Position& position, int cell,
                                          Bits victims) const {
     const Attacker& they = attacks_[1 - position.seat];
@@ -114,8 +113,8 @@ class Ending {
   // The position after `option` on `cell`, and what the opponent must then gain to deny `target`.
   [[gnu::always_inline]] std::pair<Position, int> play(Board& board, const Position& position,
                                                        int cell, int option, int target) const {
-    const Stone stone = attacks_[position.seat].stone(option);
-    const Bits captured = board.beaten_by(stone, cell) & position.theirs;
+    const std::uint32_t stone = attacks_[position.seat].bytes(option);
+    const Bits captured = board.beaten_by(position.seat, stone, cell) & position.theirs;
     board.place(stone, cell);
     return {position.after(Attacker::slot(option), cell, captured),
             target_to_refute(target, captured)};

@@ -4,10 +4,12 @@ namespace boxilies::solving {
 
 Board::Board(const Game& game) {
   for (const int cell : Members(game.open_cells())) {
-    neighbours_[cell] = game.neighbours(cell);
+    auto& on = neighbours_on_[cell];
     for (int side = 0; side < kSides; ++side) {
+      for (Bits lower = 0; lower < bit(side); ++lower) {
+        on[bit(side) | lower] = on[lower] | game.neighbour_set(cell, side);
+      }
       const int other = game.neighbour(cell, side);
-      neighbour_[cell][side] = other == kNoCell ? 0 : bit(other);
       faced_[cell][side] = static_cast<std::uint8_t>(other == kNoCell ? kMaxCells : other);
     }
   }
@@ -17,43 +19,45 @@ Stones::Stones(const Game& game, int seat) {
   const Rotation rotation = game.spec().rotation;
   for (int index = 0; index < game.hand_size(seat); ++index) {
     Slot& slot = slots_[index];
-    slot.stone = game.stone(seat, index, 0);
+    const Stone stone = game.stone(seat, index, 0);
     for (int lower = 0; lower < index; ++lower) {
-      if (canonical(slots_[lower].stone, rotation) == canonical(slot.stone, rotation)) {
+      if (canonical(game.stone(seat, lower, 0), rotation) == canonical(stone, rotation)) {
         slot.equal_before |= bit(lower);
         repeats_ |= bit(index);
       }
     }
     for (int side = 0; side < kSides; ++side) {
-      slot.strongest = std::max(slot.strongest, slot.stone.arrows(side));
+      slot.strongest = std::max(slot.strongest, stone.arrows(side));
     }
-    for (const int turns : Members(game.turns_of(slot.stone))) {
+    slot.arrows = stone.total();
+    for (const int turns : Members(game.turns_of(stone))) {
+      for (int side = 0; side < kSides; ++side) {
+        for (int fewer = 0; fewer < stone.turned(turns).arrows(opposite(side)); ++fewer) {
+          beating_[side][fewer] |= bit(index);
+        }
+      }
       slot.turns[slot.turn_count] = static_cast<std::uint8_t>(turns);
-      slot.bytes[slot.turn_count++] = slot.stone.turned(turns).bytes();
+      slot.bytes[slot.turn_count++] = stone.turned(turns).bytes();
     }
   }
 }
 
 Frontier::Frontier(const Board& board, const std::array<Stones, 2>& stones,
                    const Position& position)
-    : their_strongest(stones[1 - position.seat].strongest(position.their_hand)) {
-  const int my_strongest = stones[position.seat].strongest(position.my_hand);
-  strongest = std::max(my_strongest, their_strongest);
-  Bits open_to_me = 0;
-  Bits open_to_them = 0;
+    : my_strongest(stones[position.seat].strongest(position.my_hand) * kEachSide),
+      their_strongest(stones[1 - position.seat].strongest(position.their_hand) * kEachSide) {
+  auto& [open_to_me, open_to_them] = beaten;
   for (const int cell : Members(position.empty)) {
-    Bits mine_beat = 0;
-    Bits theirs_beat = 0;
-#pragma GCC unroll 4
-    for (int side = 0; side < kSides; ++side) {
-      const int arrows = board.facing(cell, side);
-      mine_beat |= board.neighbour(cell, side) & -static_cast<Bits>(arrows < my_strongest);
-      theirs_beat |= board.neighbour(cell, side) & -static_cast<Bits>(arrows < their_strongest);
-    }
+    const Bits mine_beat = board.beaten_by(position.seat, my_strongest, cell);
+    const Bits theirs_beat = board.beaten_by(1 - position.seat, their_strongest, cell);
     open_twice |= (open_to_me | open_to_them) & (mine_beat | theirs_beat);
+    beaten_twice[0] |= open_to_me & mine_beat;
+    beaten_twice[1] |= open_to_them & theirs_beat;
     open_to_me |= mine_beat;
     open_to_them |= theirs_beat;
   }
+  open = (open_to_them & position.mine) | (open_to_me & position.theirs);
+  open_twice &= open;
   // Of the stones still to come, any but the last may end up with the other player too.
   const int empties = count(position.empty);
   least_gain = -count(open_to_them & position.mine) - empties / 2;

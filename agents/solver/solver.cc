@@ -4,23 +4,23 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/solver/alpha_beta.h"
+#include "agents/solver/team.h"
 #include "env/game/rules.h"
 
 namespace boxilies {
 
-Solver::Solver(const Game& game, std::size_t memory_bytes)
-    : search_(std::make_unique<solving::AlphaBeta>(game, memory_bytes)) {}
+Solver::Solver(const Game& game, std::size_t memory_bytes, int threads, RunThreads run_threads)
+    : team_(std::make_unique<solving::Team>(game, memory_bytes, threads, std::move(run_threads))) {}
 Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
-const Game& Solver::game() const { return search_->game(); }
-void Solver::limit(SolverLimits limits) { search_->limit(std::move(limits)); }
-std::uint64_t Solver::nodes() const { return search_->progress().nodes; }
+const Game& Solver::game() const { return team_->game(); }
+void Solver::limit(SolverLimits limits) { team_->limit(std::move(limits)); }
+std::uint64_t Solver::nodes() const { return team_->nodes(); }
 
 Solution Solver::solve(const State& state) {
-  Bounds& bounds = search_->progress().margin = search_->obvious_margin(state);
+  Bounds& bounds = team_->progress().margin = obvious_margin(state);
   std::optional<Move> best;
   try {
     narrow(state, margin_without_captures(game(), state), bounds, &best);
@@ -37,7 +37,7 @@ Solution Solver::solve_all(const State& state) {
   if (state.is_over()) return solution;
   for (const Move move : legal_moves(game(), state)) {
     const State next = after(game(), state, move);
-    Bounds reply = search_->obvious_margin(next);
+    Bounds reply = obvious_margin(next);
     reply.lower = std::max(reply.lower, -solution.margin.upper);
     if (move == solution.best) reply.upper = std::min(reply.upper, -solution.margin.lower);
     try {
@@ -51,7 +51,7 @@ Solution Solver::solve_all(const State& state) {
 }
 
 int Solver::margin(const State& state) {
-  Bounds& bounds = search_->progress().margin = search_->obvious_margin(state);
+  Bounds& bounds = team_->progress().margin = obvious_margin(state);
   narrow(state, margin_without_captures(game(), state), bounds);
   return bounds.lower;
 }
@@ -59,7 +59,8 @@ int Solver::margin(const State& state) {
 bool Solver::reaches(const State& state, int wanted) {
   if (state.is_over()) return boxilies::margin(game(), state) >= wanted;
   const int beyond = largest_margin(game()) + 1;
-  return search_->reaches(state, std::clamp(wanted, -beyond, beyond));
+  const int rise = std::clamp(wanted, -beyond, beyond) - margin_without_captures(game(), state);
+  return team_->gains(state, (rise + 1) >> 1);  // Half, rounded up.
 }
 
 Move Solver::first_reaching(const State& state, std::span<const Move> moves, int wanted) {
@@ -70,13 +71,24 @@ Move Solver::first_reaching(const State& state, std::span<const Move> moves, int
 std::vector<Move> Solver::best_line(State state) {
   std::vector<Move> line;
   for (int wanted = margin(state); !state.is_over(); wanted = -wanted) {
-    line.push_back(search_->move_reaching(state, wanted).value());
+    line.push_back(move_reaching(state, wanted));
     play(game(), state, line.back());
   }
   return line;
 }
 
-int Solver::most_captures(const State& state) { return search_->most_captures(state); }
+int Solver::most_captures(const State& state) { return team_->at(state).most_captures(); }
+
+Bounds Solver::obvious_margin(const State& state) {
+  const int base = margin_without_captures(game(), state);
+  if (state.is_over()) return {base, base};
+  const Bounds gain = team_->at(state).obvious_gain();
+  return {base + 2 * gain.lower, base + 2 * gain.upper};
+}
+
+Move Solver::move_reaching(const State& state, int wanted) {
+  return first_reaching(state, team_->at(state).moves(), wanted);
+}
 
 // Margins go in steps of two. A small position is settled soonest by testing outwards from the
 // guess. A large one may never be, so its bounds close in from whichever end has been cheaper.
@@ -89,13 +101,8 @@ void Solver::narrow(const State& state, int guess, Bounds& bounds, std::optional
     if (from_the_ends) guess = below ? bounds.lower : bounds.upper;
     const int wanted = std::clamp(guess, bounds.lower + 2, bounds.upper);
     const std::uint64_t nodes_before = nodes();
-    bool reached = false;
-    if (best == nullptr) {
-      reached = search_->reaches(state, wanted);
-    } else if (const std::optional<Move> move = search_->move_reaching(state, wanted)) {
-      reached = true;
-      *best = move;
-    }
+    const bool reached = reaches(state, wanted);
+    if (reached && best != nullptr) *best = move_reaching(state, wanted);
     bounds = reached ? Bounds{wanted, bounds.upper} : Bounds{bounds.lower, wanted - 2};
     (below ? cost_below : cost_above) += nodes() - nodes_before + 1;
   }
@@ -122,15 +129,15 @@ double solving_effort(const Game& game, const State& state) {
   return std::sqrt(lines);  // What alpha-beta leaves of them at best.
 }
 
-// A fit to 7,000 positions of random games. Empty cells that touch give each other lines to think
+// A fit to 2,000 positions of random games. Empty cells that touch give each other lines to think
 // of, so regions that are cut off from each other come within reach a move or two sooner.
 double solving_seconds(const Game& game, const State& state) {
   int contacts = 0;
   for (const int cell : Members(state.empty)) {
     contacts += count(game.neighbours(cell) & state.empty);
   }
-  return 6.3e-8 * std::exp(0.7 * count(state.empty) + 0.105 * contacts +
-                           0.265 * std::log(solving_effort(game, state)));
+  return 1e-7 * std::exp(0.644 * count(state.empty) + 0.089 * contacts +
+                         0.218 * std::log(solving_effort(game, state)));
 }
 
 int first_solvable_ply(const Game& game, double effort) {

@@ -11,6 +11,7 @@
 
 #include "env/base/cancel.h"
 #include "env/base/error.h"
+#include "env/base/run_threads.h"
 #include "env/game/game.h"
 
 namespace boxilies {
@@ -51,7 +52,7 @@ class SolverStopped : public InputError {
 };
 
 namespace solving {
-class AlphaBeta;
+class Team;
 }
 
 struct SolvedMove {
@@ -69,10 +70,12 @@ struct Solution {
 
 // Exact final margins under best play, for any position of one game, whatever stones it deals. A
 // new solver is cheap: its table starts small and grows up to `memory_bytes`. What it learns speeds
-// up later calls. One thread uses a solver at a time.
+// up later calls. One thread calls a solver at a time. For a large position it may start others,
+// which changes no answer.
 class Solver {
  public:
-  explicit Solver(const Game& game, std::size_t memory_bytes = kDefaultSolverBytes);
+  explicit Solver(const Game& game, std::size_t memory_bytes = kDefaultSolverBytes, int threads = 1,
+                  RunThreads run_threads = {});
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
@@ -92,8 +95,7 @@ class Solver {
   int margin(const State& state);
   // Whether the margin is at least `wanted`: cheaper to learn than the margin itself.
   bool reaches(const State& state, int wanted);
-  // The first of `moves` that makes sure of `wanted`, as one must. Unlike the move of solve(), it
-  // doesn't depend on what was solved before.
+  // The first of `moves` that makes sure of `wanted`, as one must.
   Move first_reaching(const State& state, std::span<const Move> moves, int wanted);
   // Best moves for both players, to the end of the game.
   std::vector<Move> best_line(State state);
@@ -102,9 +104,11 @@ class Solver {
   int most_captures(const State& state);
 
  private:
+  Bounds obvious_margin(const State& state);
+  Move move_reaching(const State& state, int wanted);
   void narrow(const State& state, int guess, Bounds& bounds, std::optional<Move>* best = nullptr);
 
-  std::unique_ptr<solving::AlphaBeta> search_;
+  std::unique_ptr<solving::Team> team_;
 };
 
 // A rough measure of the work of solving a position, from its number of lines alone. The start of
@@ -116,9 +120,12 @@ double solving_effort(const Game& game, const State& state);
 double solving_seconds(const Game& game, const State& state);
 
 // A position within this effort is solved in about a second or less.
-inline constexpr double kQuickEffort = 2e8;
+inline constexpr double kQuickEffort = 3e9;
+// Of boards up to about 10 cells: for work that solves very many positions, or that must not change
+// with the solver's speed.
+inline constexpr double kSmallGameEffort = 2e8;
 // Hours of work, so not worth starting on.
-inline constexpr double kHopelessEffort = 1e13;
+inline constexpr double kHopelessEffort = 1e15;
 
 // The first ply from which typical positions are within `effort`; 0 if the whole game is.
 int first_solvable_ply(const Game& game, double effort = kQuickEffort);

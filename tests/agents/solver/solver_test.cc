@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "agents/io/names.h"
 #include "env/game/notation.h"
 #include "env/game/rules.h"
 #include "env/io/game_file.h"
@@ -102,6 +103,50 @@ TEST(Solver, EqualsAPlainSearchOfLongerGames) {
     }
   }
   EXPECT_GT(deep, 20);
+}
+
+// A relaxed move that is wrong in one position of a thousand shows only among so many.
+TEST(Solver, EqualsAPlainSearchWhereMovesAreRelaxed) {
+  Random random(8);
+  for (int round = 0; round < 6000; ++round) {
+    const Game game = round % 2 == 0 ? random_game(random, 16) : Game({.random_stones = true});
+    const int empties = std::min(game.length(), 4 + static_cast<int>(round % 20 == 1));
+    const State state = random_position(game, game.length() - empties, random);
+    if (solving_effort(game, state) > 4000) continue;
+    ASSERT_EQ(Solver(game).margin(state), plain_alpha_beta(game, state))
+        << game_to_json(game.spec());
+  }
+}
+
+TEST(Solver, ThreadsChangeNoAnswer) {
+  const Game game = load_game("four-by-four");
+  Random random(9);
+  for (const std::size_t bytes : {std::size_t{1} << 14, kDefaultSolverBytes}) {
+    for (int round = 0; round < 3; ++round) {
+      const State state = random_position(game, 6, random);
+      const Solution alone = Solver(game).solve(state);
+      int calls = 0;
+      Solver team(game, bytes, 3, [&](int threads, const std::function<void(int)>& work) {
+        ++calls;
+        run_on_new_threads(threads, work);
+      });
+      const Solution together = team.solve(state);
+      EXPECT_EQ(together.margin, alone.margin);
+      EXPECT_EQ(together.best, alone.best);
+      EXPECT_GT(calls, 0);
+    }
+  }
+}
+
+TEST(Solver, ALimitEndsAllThreads) {
+  const Game game = load_game("five-by-five");
+  Solver solver(game, kDefaultSolverBytes, 3, run_on_new_threads);
+  solver.limit(stop_at_poll(20));
+  EXPECT_FALSE(solver.solve(game.start()).margin.is_exact());
+  Random random(10);
+  const State late = random_position(game, 15, random);
+  solver.limit({});
+  EXPECT_EQ(solver.margin(late), Solver(game).margin(late));
 }
 
 TEST(Solver, EqualHandsDoNotConfuseTheTable) {
@@ -206,7 +251,7 @@ TEST(Solver, APollMayThrow) {
 TEST(Solver, KnowsWhichBoardsAreWithinReach) {
   EXPECT_EQ(first_solvable_ply(Game()), 0);
   EXPECT_EQ(first_solvable_ply(load_game("any-stones")), 0);
-  EXPECT_GT(first_solvable_ply(load_game("four-by-four")), 0);
+  EXPECT_EQ(first_solvable_ply(load_game("four-by-four")), 6);
 }
 
 }  // namespace
