@@ -83,7 +83,16 @@ def test_a_run_starts_from_it_and_its_bot_still_plays_any_game(cli, tmp_path):
 
 
 def test_the_report_grades_several_sizes(cli, tmp_path):
-    cli("train", "any-board", "--set", "max_side=5", "--out", tmp_path, *SHORT)
+    cli(
+        "train",
+        "any-board",
+        "--set",
+        "max_side=5",
+        "--out",
+        tmp_path,
+        *SHORT,
+        "--set=batch_size=256",
+    )
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert [side for side in range(1, 9) if f"Mean margin on {side}\u00d7{side}" in page] == [
         3,

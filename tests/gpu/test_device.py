@@ -132,7 +132,7 @@ def test_self_play_waits_and_launches_seldom(in_python, stand_in):
     traffic, simulations = in_python("""
 rows = []
 boxilies.train("any-board", out="run", device="cuda", threads=2, games_per_iteration=4096, width=16,
-               iterations=2, reuse=0.03, checkpoints=1, progress=rows.append)
+               iterations=2, reuse=0.05, checkpoints=1, progress=rows.append)
 result = traffic(), rows[-1]["simulations"]
 """)
     assert traffic["waits"] <= 2 * simulations / 1000

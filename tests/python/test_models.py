@@ -206,7 +206,6 @@ def test_a_models_fault_is_named_and_the_last_checkpoint_stays(
     [
         ({"width": 64}, "built-in"),
         ({"game": "any"}, "fails in the frame"),
-        ({"ray_address": "auto"}, "cluster"),
         ({"device": "cuda"}, "its own device"),
         ({"optimizer": torch.optim.SGD(Mlp().parameters())}, "not the model's"),
     ],

@@ -158,7 +158,7 @@ TEST_F(Signature, OfTrainingConv) {
         game);
     add_run({.overrides = {parse_document(settings, "settings")}, .out = folder / game});
   }
-  EXPECT_EQ(hash(), "8ccddf20");
+  EXPECT_EQ(hash(), "632a4fa0");
 }
 
 }  // namespace

@@ -36,13 +36,13 @@ void check_config(const TrainConfig& config) {
                        {"batch_size", "replay_size"});
   }
   // The last iteration's games come too late to be learned from.
-  const double samples =
-      1.0 * (config.iterations - 1) * config.games_per_iteration * samples_of_game(config);
-  if (samples * std::min(1.0F, config.reuse) < config.batch_size) {
+  const double samples = 1.0 * (config.iterations - 1) * config.games_per_iteration *
+                         samples_of_game(config) * std::min(1.0F, config.reuse);
+  if (samples < config.batch_size) {
     throw SettingError(
         fmt::format(
-            "nothing would be learned: batch_size is {}, but the run may gather only {} positions "
-            "before its last iteration; raise iterations, games_per_iteration or reuse",
+            "nothing would be learned: batch_size is {}, but the run may draw only {:.0f} "
+            "samples before its last iteration; raise iterations, games_per_iteration or reuse",
             config.batch_size, samples),
         {"batch_size", "iterations", "games_per_iteration", "reuse"});
   }

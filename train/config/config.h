@@ -4,7 +4,7 @@
 
 #include "agents/network/architecture.h"
 #include "agents/search/settings.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 namespace boxilies {
 

@@ -11,7 +11,7 @@
 
 #include "agents/io/tensor_file.h"
 #include "agents/search/search.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "train/replay/move_table.h"
 
 namespace boxilies {

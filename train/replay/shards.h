@@ -20,7 +20,8 @@ struct DrawnShard {
   Random random;             // For their symmetries.
 };
 
-// The shards follow from the arguments alone, never from the threads.
+// The shards follow from the arguments alone, never from the threads. Every sharding gives the same
+// samples, so a GPU learns from the batch that a CPU would.
 std::vector<DrawnShard> draw_batch(const Replay& replay, int batch_size, Sharding sharding,
                                    std::uint64_t seed);
 

@@ -243,7 +243,8 @@ TEST_F(Resume, AnOnlyCheckpointThatIsDamagedMeansStartingAgain) {
 
 TEST_F(Resume, WithNoSoundCheckpointTheRunIsLeftAsItIs) {
   train(toy_run(run));
-  for (const int age : {0, 1}) write_file(checkpoint(age), "");
+  const CheckpointSeries series(run);
+  for (const int iteration : series.iterations()) write_file(series.path_of(iteration), "");
   const auto before = files_in(run);
   EXPECT_THAT(refusal_of([&] { train(toy_resume(run)); }),
               AllOf(HasSubstr("000012.safetensors is damaged"), HasSubstr("--init")));
