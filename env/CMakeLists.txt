@@ -1,5 +1,5 @@
 add_library(boxilies_env STATIC)
-boxilies_target(boxilies_env FOLDERS env/io env/system env/vector USES boxilies_core)
+boxilies_target(boxilies_env FOLDERS env/io env/io/yaml env/system env/vector USES boxilies_core)
 target_link_libraries(boxilies_env
   PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Iconv::Iconv yaml-cpp::yaml-cpp hwy::hwy)

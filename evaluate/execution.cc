@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "agents/io/names.h"
 #include "env/system/thread_pool.h"
 
 namespace boxilies {
@@ -22,10 +23,12 @@ void run_tasks(const ExecutionOptions& execution, int tasks,
           execution.check_cancelled);
 }
 
-PerThread<Solver> solvers_for(const Game& game, const ExecutionOptions& execution) {
-  return {execution, [&game, bytes = kDefaultSolverBytes / execution.threads] {
-            return std::make_unique<Solver>(game, bytes);
-          }};
+Solver& SolversOfThreads::of(int thread, const Game& game) {
+  std::optional<Solver>& solver = solvers_[thread];
+  if (!solver || solver->game().key() != game.key()) {
+    solver.emplace(game, bytes_each_, sharing_, run_on_new_threads);
+  }
+  return *solver;
 }
 
 }  // namespace boxilies

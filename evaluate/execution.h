@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "agents/player.h"
@@ -40,7 +41,20 @@ class PerThread {
   std::vector<std::unique_ptr<T>> made_;
 };
 
-// They share the memory of one solver. The result refers to `game`.
-PerThread<Solver> solvers_for(const Game& game, const ExecutionOptions& execution);
+// Each thread has one, for the game at hand. They share `memory_bytes`.
+class SolversOfThreads {
+ public:
+  // Each may start further threads, to `sharing` in all, for a large position.
+  explicit SolversOfThreads(int threads, std::size_t memory_bytes = kDefaultSolverBytes,
+                            int sharing = 1)
+      : solvers_(threads), bytes_each_(memory_bytes / threads), sharing_(sharing) {}
+
+  Solver& of(int thread, const Game& game);
+
+ private:
+  std::vector<std::optional<Solver>> solvers_;
+  std::size_t bytes_each_;
+  int sharing_;
+};
 
 }  // namespace boxilies

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 namespace boxilies {
 

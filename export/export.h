@@ -5,7 +5,7 @@
 #include <string>
 
 #include "agents/engine/engine.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "export/export_folder.h"
 
 // A bot for use outside this project.

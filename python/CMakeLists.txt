@@ -17,10 +17,11 @@ endif()
 # In a checkout, package/ in the build folder is the package, made of links.
 set(package ${PROJECT_BINARY_DIR}/package)
 file(REMOVE_RECURSE ${package})
-file(MAKE_DIRECTORY ${package}/boxilies/_models)
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  *.py boxilies/*.py boxilies/_models/*.py boxilies/*.pyi boxilies/py.typed)
+  *.py boxilies/*.py boxilies/*/*.py boxilies/*.pyi boxilies/py.typed)
 foreach(module IN LISTS modules)
+  get_filename_component(folder ${package}/${module} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${package}/${module} SYMBOLIC)
 endforeach()
 set(extension _core.${Python_SOABI}.so)

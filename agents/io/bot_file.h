@@ -5,7 +5,7 @@
 
 #include "agents/io/tensor_file.h"
 #include "agents/network/architecture.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 namespace boxilies {
 

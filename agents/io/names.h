@@ -7,7 +7,7 @@
 #include "agents/io/spec.h"
 #include "agents/network/architecture.h"
 #include "agents/player.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 // From the names that users give to players. Everything here throws InputError.
 namespace boxilies {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "agents/players/bot.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 // Players over a set of games. Each line that they are given has its game.
 namespace boxilies {

@@ -165,7 +165,7 @@ class PartRun {
   }
 
   void solve() {
-    if (first_solvable_ply(game_) > 0) {
+    if (first_solvable_ply(game_, kSmallGameEffort) > 0) {
       skip("the game is too large to solve again and again");
     } else {
       time("cold solve", cold_solves(game_));

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "env/io/document.h"
 
 // Sets of games as users write them: `any`, a list of games, or a map with one of those under

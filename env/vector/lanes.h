@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "env/game/games.h"
 #include "env/game/rules.h"
+#include "env/game/sets/games.h"
 #include "env/vector/observation.h"
 
 // The rules for many games at once, one game in each byte of a SIMD register. The games are kept as

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "env/game/frame.h"
+#include "env/game/sets/frame.h"
 #include "env/game/state.h"
 
 namespace boxilies {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <span>
 
-#include "env/game/games.h"
 #include "env/game/line.h"
+#include "env/game/sets/games.h"
 
 namespace boxilies {
 

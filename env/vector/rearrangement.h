@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 // Other views of an observation. Each lists, for every entry of the result, the entry that it
 // copies.

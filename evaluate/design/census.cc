@@ -46,7 +46,7 @@ void solve_missing_sets(const OfficialSets& sets, CensusRows& rows,
 Census take_census(const Game& game, const std::filesystem::path& path,
                    const CensusOptions& options, const ExecutionOptions& execution) {
   const OfficialSets sets(game);
-  if (first_solvable_ply(sets.game_with(0)) > 0) {
+  if (first_solvable_ply(sets.game_with(0), kSmallGameEffort) > 0) {
     throw InputError("this board is beyond the solver, so its sets can't all be solved");
   }
   CensusRows rows = read_census(sets, path);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "agents/io/bot_file.h"
+#include "agents/io/names.h"
 #include "agents/players/baselines.h"
 #include "agents/players/bot.h"
 #include "agents/players/levels.h"
@@ -16,7 +17,7 @@ namespace boxilies {
 namespace {
 
 // Beyond this, the solver would need far longer than it is given.
-constexpr double kMostEffortPerSecond = 2e9;
+constexpr double kMostEffortPerSecond = 10 * kQuickEffort;
 constexpr int kExpertSimulations = 16;
 
 // The first slot with each different stone.
@@ -117,7 +118,7 @@ class Judge {
   void solve(double share) {
     const State start = game_.start();
     if (solving_effort(game_, start) > kMostEffortPerSecond * options_.seconds) return;
-    Solver solver(game_, options_.solver_bytes);
+    Solver solver(game_, options_.solver_bytes, execution_.threads, run_on_new_threads);
     solver.limit({.check_cancelled = deadline_.part(share).check(execution_)});
     verdict_.margin = solver.solve(start).margin;
     if (!verdict_.margin.is_exact()) return;

@@ -5,6 +5,7 @@
 #include "agents/players/any_game.h"
 #include "agents/players/baselines.h"
 #include "evaluate/grades/positions.h"
+#include "evaluate/truth/solutions.h"
 
 namespace boxilies {
 
@@ -20,6 +21,16 @@ Grade grade_player(const Games& games, const PlayerFactory& player, const GradeO
     if (grade.first_ply == 0) throw;
   }
   return grade;
+}
+
+TestResult grade_on(const Games& games, const std::vector<Line>& positions,
+                    const PlayerFactory& player, int mistakes, const ExecutionOptions& execution) {
+  std::vector<Line> lines = positions;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    check_within_reach(*lines[i].game, lines[i].state, "state " + std::to_string(i));
+    if (games.is_one()) lines[i].game = nullptr;
+  }
+  return TestSet(games, lines).grade(player, mistakes, execution, true);
 }
 
 JointGrade grade_together(const Games& games, std::span<const Entrant> players, int positions,

@@ -26,6 +26,11 @@ struct Grade {
 Grade grade_player(const Games& games, const PlayerFactory& player,
                    const GradeOptions& options = {}, const ExecutionOptions& execution = {});
 
+// On the user's positions, each with its game. Throws InputError at once for one that is beyond the
+// solver. Cancelled ends the grading, and not the call.
+TestResult grade_on(const Games& games, const std::vector<Line>& positions,
+                    const PlayerFactory& player, int mistakes, const ExecutionOptions& execution);
+
 // Several players on the same positions from random play.
 struct JointGrade {
   std::vector<std::string> names;

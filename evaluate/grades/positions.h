@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "evaluate/execution.h"
 
 namespace boxilies {

@@ -11,6 +11,7 @@ namespace boxilies {
 namespace {
 
 constexpr int kCasesPerBatch = 64;
+constexpr double kSecondsPerBatch = 1;  // Of the solver.
 
 bool has_losing_move(Solver& solver, const State& state) {
   return std::ranges::any_of(legal_moves(solver.game(), state), [&](Move move) {
@@ -43,60 +44,75 @@ MetricsDifference difference_of(const TestResult& player, const TestResult& othe
   return {keeps_win.stepped_mean(1), best_margin.stepped_mean(1), margin_lost.stepped_mean(2)};
 }
 
-// Each thread has one, for the game at hand. They share the memory of one.
-class TestSet::Solvers {
- public:
-  explicit Solvers(int threads) : solvers_(threads) {}
-
-  Solver& of(int thread, const Game& game) {
-    std::optional<Solver>& solver = solvers_[thread];
-    if (!solver || solver->game().key() != game.key())
-      solver.emplace(game, kDefaultSolverBytes / solvers_.size());
-    return *solver;
-  }
-
- private:
-  std::vector<std::optional<Solver>> solvers_;
-};
-
 TestSet::TestSet(Games games, const std::vector<Line>& positions) : games_(std::move(games)) {
-  for (int game = 0; const Line& position : positions) {
-    if (!cases_.empty() && position.game != cases_.back().position.game) ++game;
-    cases_.push_back({position, game});
+  std::map<std::uint64_t, int> numbers;
+  for (const Line& position : positions) {
+    const std::uint64_t key = position.game_or(games_.home()).key();
+    cases_.push_back({position, numbers.try_emplace(key, numbers.size()).first->second});
   }
 }
 
-TestResult TestSet::grade(const PlayerFactory& player, int mistakes,
-                          const ExecutionOptions& execution) {
-  const int size = static_cast<int>(cases_.size());
-  std::vector<Answer> answers(size);
+std::vector<int> TestSet::batch_starts() const {
+  std::vector<int> starts = {0};
+  double seconds = 0;
+  for (int next = 1; const Case& last : cases_) {
+    seconds += solving_seconds(last.position.game_or(games_.home()), last.position.state);
+    if (next - starts.back() == kCasesPerBatch || seconds > kSecondsPerBatch ||
+        next == std::ssize(cases_)) {
+      starts.push_back(next);
+      seconds = 0;
+    }
+    ++next;
+  }
+  return starts;
+}
+
+void TestSet::answer(const PlayerFactory& player, const ExecutionOptions& execution,
+                     SolversOfThreads& solvers, std::vector<Answer>& answers) {
   PerThread<Player> players(execution, player);
-  Solvers solvers(execution.threads);
-  run_tasks(execution, (size + kCasesPerBatch - 1) / kCasesPerBatch, [&](int task, int thread) {
-    const int first = task * kCasesPerBatch;
-    const int end = std::min(size, first + kCasesPerBatch);
+  const std::vector<int> starts = batch_starts();
+  run_tasks(execution, static_cast<int>(starts.size()) - 1, [&](int task, int thread) {
+    const int first = starts[task];
     std::vector<Line> lines;
     std::vector<std::uint64_t> seeds;
-    for (int i = first; i < end; ++i) {
+    for (int i = first; i < starts[task + 1]; ++i) {
       lines.push_back(cases_[i].position);
       seeds.push_back(derive_seed(execution.seed, i));
     }
     const std::vector<Choice> choices =
         checked_choices(games_.home(), players[thread], lines, seeds);
-    for (int i = first; i < end; ++i) {
+    for (int i = first; i < starts[task + 1]; ++i) {
       execution.check_cancelled();
-      answers[i] = check(cases_[i], choices[i - first],
-                         solvers.of(thread, cases_[i].position.game_or(games_.home())));
+      Solver& solver = solvers.of(thread, cases_[i].position.game_or(games_.home()));
+      solver.limit({.check_cancelled = execution.check_cancelled});
+      answers[i] = check(cases_[i], choices[i - first], solver);
     }
   });
+}
 
-  TestResult result = {.overall = metrics_of(answers)};
+TestResult TestSet::grade(const PlayerFactory& player, int mistakes,
+                          const ExecutionOptions& execution, bool keeps_cut_short) {
+  std::vector<Answer> answers(cases_.size());
+  SolversOfThreads solvers(execution.threads);
+  TestResult result;
+  try {
+    answer(player, execution, solvers, answers);
+  } catch (const Cancelled&) {
+    if (!keeps_cut_short) throw;
+    std::erase_if(answers, [](const Answer& answer) { return answer.solved == nullptr; });
+    result.is_cut_short = true;
+    mistakes = 0;  // Their better moves would take more solving.
+  }
+
+  result.overall = metrics_of(answers);
   std::map<int, std::vector<Answer>> by_ply;
   for (const Answer& answer : answers) {
     by_ply[answer.solved->position.state.ply].push_back(answer);
-    result.moves.push_back(
-        {answer.solved->decisive ? std::optional(answer.margin > 0) : std::nullopt,
-         answer.solved->best_margin.value_or(0) - answer.margin, answer.solved->game});
+    const Case& solved = *answer.solved;
+    const int best = solved.best_margin.value_or(0);
+    result.moves.push_back({solved.decisive ? std::optional(answer.margin > 0) : std::nullopt,
+                            best - answer.margin, solved.game, solved.position,
+                            static_cast<int>(&solved - cases_.data()), answer.choice, best});
   }
   for (const auto& [ply, group] : by_ply) result.by_ply[ply] = metrics_of(group);
   if (!games_.is_one()) {
@@ -152,7 +168,7 @@ Metrics TestSet::metrics_of(const std::vector<Answer>& answers) {
 }
 
 std::vector<Mistake> TestSet::worst_of(std::vector<Answer> answers, int number,
-                                       Solvers& solvers) const {
+                                       SolversOfThreads& solvers) const {
   const auto regret = [](const Answer& answer) {
     const int best = answer.solved->best_margin.value_or(0);
     return std::pair(sign(best) - sign(answer.margin), best - answer.margin);

@@ -36,6 +36,10 @@ struct GradedMove {
   std::optional<bool> keeps_win;  // Absent unless there is both a winning and a losing move.
   int margin_lost = 0;
   int game = 0;  // Counted through the test set.
+  Line position;
+  int index = 0;  // Of the position in the test set.
+  Choice choice;
+  int best_margin = 0;
 };
 
 struct TestResult {
@@ -43,7 +47,8 @@ struct TestResult {
   std::map<int, Metrics> by_ply;
   Breakdown<Metrics> breakdown;   // Only over a set.
   std::vector<Mistake> worst;     // Those that change the winner come first.
-  std::vector<GradedMove> moves;  // One for each position.
+  std::vector<GradedMove> moves;  // One for each position that was graded.
+  bool is_cut_short = false;      // By Cancelled.
 };
 
 // One player's metrics minus another's. Taken position by position, the intervals are far narrower
@@ -61,14 +66,15 @@ MetricsDifference difference_of(const TestResult& player, const TestResult& othe
 // what it has solved, so only the first grading is slow.
 class TestSet {
  public:
-  // Those of one game must stand together, and share its object.
+  // It is quickest if those of one game stand together.
   TestSet(Games games, const std::vector<Line>& positions);
 
-  // Lists at most `mistakes` of them.
-  TestResult grade(const PlayerFactory& player, int mistakes, const ExecutionOptions& execution);
+  // Lists at most `mistakes` of them. With `keeps_cut_short`, Cancelled ends the grading and not
+  // the call.
+  TestResult grade(const PlayerFactory& player, int mistakes, const ExecutionOptions& execution,
+                   bool keeps_cut_short = false);
 
  private:
-  class Solvers;
   struct Case {
     Line position;
     int game = 0;
@@ -82,9 +88,13 @@ class TestSet {
     int margin = 0;
   };
 
+  std::vector<int> batch_starts() const;
+  void answer(const PlayerFactory& player, const ExecutionOptions& execution,
+              SolversOfThreads& solvers, std::vector<Answer>& answers);
   static Answer check(Case& solved, const Choice& choice, Solver& solver);
   static Metrics metrics_of(const std::vector<Answer>& answers);
-  std::vector<Mistake> worst_of(std::vector<Answer> answers, int number, Solvers& solvers) const;
+  std::vector<Mistake> worst_of(std::vector<Answer> answers, int number,
+                                SolversOfThreads& solvers) const;
 
   Games games_;
   std::vector<Case> cases_;

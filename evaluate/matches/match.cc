@@ -79,6 +79,10 @@ class Referee {
     return match_;
   }
 
+  std::vector<Line> openings(int pairs, const ExecutionOptions& round) {
+    return given_.empty() ? draw_lines(pairs, round) : given_lines(pairs);
+  }
+
  private:
   bool is_deterministic() {
     return players_[0].is_deterministic() && opponents_[0].is_deterministic();
@@ -149,7 +153,7 @@ class Referee {
 
   void play_round(int pairs, std::uint64_t seed) {
     const ExecutionOptions round = {seed, execution_.threads, execution_.check_cancelled};
-    games_[0] = games_[1] = given_.empty() ? draw_lines(pairs, round) : given_lines(pairs);
+    games_[0] = games_[1] = openings(pairs, round);
     counted_ = 0;
     match_.is_one_pair = given_.empty() && match_.opening_plies == 0 && !largest_.deals_stones() &&
                          (set_.listed_numbers().size() == 1 || set_.size() == 1) &&
@@ -301,6 +305,12 @@ void check_match_options(const Games& games, const MatchOptions& options) {
   if (plies == 0 && options.openings == OpeningKind::kBalanced && !game.deals_stones()) {
     throw InputError("balanced openings would have no effect, as an opening has 0 moves");
   }
+}
+
+std::vector<Line> openings_of(const Games& games, const MatchOptions& options,
+                              const ExecutionOptions& execution) {
+  return Referee(games, {}, {}, options, execution)
+      .openings((options.most_games() - 1) / 2 + 1, execution);
 }
 
 Match play_match(const Games& games, const PlayerFactory& player, const PlayerFactory& opponent,

@@ -101,6 +101,10 @@ struct Match {
 // Throws InputError.
 void check_match_options(const Games& games, const MatchOptions& options);
 
+// Those of a match with these options, one for each pair of games and each with its game.
+std::vector<Line> openings_of(const Games& games, const MatchOptions& options,
+                              const ExecutionOptions& execution);
+
 Match play_match(const Games& games, const PlayerFactory& player, const PlayerFactory& opponent,
                  const MatchOptions& options = {}, const ExecutionOptions& execution = {});
 

@@ -17,6 +17,7 @@
 #include "env/io/unicode.h"
 #include "env/system/disk.h"
 #include "evaluate/play_out.h"
+#include "evaluate/truth/positions_file.h"
 
 namespace boxilies {
 namespace {
@@ -80,11 +81,11 @@ float imbalance(const CandidateOpening& candidate) { return std::abs(candidate.m
 // seats are favoured by turns.
 void sort_by_solved_margin(const Game& game, std::vector<CandidateOpening>& candidates,
                            const ExecutionOptions& execution) {
-  PerThread<Solver> solvers = solvers_for(game, execution);
+  SolversOfThreads solvers(execution.threads);
   run_tasks(execution, static_cast<int>(candidates.size()), [&](int task, int thread) {
     const State& state = candidates[task].line.state;
     candidates[task].margin =
-        static_cast<float>(solvers[thread].margin(state) * (state.seat() == 0 ? 1 : -1));
+        static_cast<float>(solvers.of(thread, game).margin(state) * (state.seat() == 0 ? 1 : -1));
   });
   std::map<float, int> seen;
   for (CandidateOpening& candidate : candidates) candidate.rank = seen[candidate.margin]++;
@@ -141,28 +142,14 @@ std::optional<OpeningKind> opening_kind_named(std::string_view word) {
 }
 
 std::vector<Line> read_openings(const std::filesystem::path& path, const Games& games) {
-  constexpr std::size_t kMostBytes = std::size_t{64} << 20;
   if (std::error_code error; !std::filesystem::exists(path, error)) {
     throw InputError("the openings are random or balanced, or else a file, and there is no file " +
                      in_quotes(path.string()));
   }
-  if (!games.is_one())
-    throw InputError("a file of openings needs one game, and this is a set of games");
-  const std::string text = decode_text(read_file(path, kMostBytes), path);
-  std::vector<Line> lines;
-  for (int number = 0; const std::string_view line : split_lines(text)) {
-    ++number;
-    const std::string_view position = trimmed(line.substr(0, line.find('#')));
-    if (position.empty()) continue;
-    try {
-      lines.push_back(parse_unfinished_position(games.home(), position));
-    } catch (const InputError& error) {
-      throw InputError(error.cause, {path, number});
-    }
-    lines.back().game = games[0];
-  }
-  if (lines.empty()) throw InputError("it holds no opening", {path});
-  return lines;
+  const FilePositions read =
+      read_positions(path, games, [&](const Line& line) { check_fits(*line.game, games); });
+  if (!read.errors.empty()) throw InputError(read.errors.front());
+  return read.lines;
 }
 
 int usual_opening_plies(const Game& game, OpeningKind kind) {

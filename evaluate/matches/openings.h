@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "evaluate/execution.h"
 
 namespace boxilies {
@@ -22,7 +22,7 @@ enum class OpeningKind : std::uint8_t {
 std::string word_of(OpeningKind kind);
 // Of those that are drawn.
 std::optional<OpeningKind> opening_kind_named(std::string_view word);
-// A position on each line, but for empty ones and # comments. Throws InputError.
+// As read_positions() does, but a bad line throws InputError.
 std::vector<Line> read_openings(const std::filesystem::path& path, const Games& games);
 
 // The moves in an opening, unless the user says otherwise.

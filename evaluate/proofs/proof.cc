@@ -234,10 +234,9 @@ std::pair<Move, int> walk_openings(const Game& game, BestResponse& response, con
   return worst;
 }
 
-SeatProof prove_seat(const Game& game, BestResponse& response, PerThread<Solver>& solvers,
-                     Line line, int seat, const ProofOptions& options,
-                     const ExecutionOptions& execution) {
-  SeatProof proof = {.best_margin = solvers[0].margin(line.state)};
+SeatProof prove_seat(const Game& game, BestResponse& response, SolversOfThreads& solvers, Line line,
+                     int seat, const ProofOptions& options, const ExecutionOptions& execution) {
+  SeatProof proof = {.best_margin = solvers.of(0, game).margin(line.state)};
   if (line.state.seat() == seat) {
     extend(game, line, response.choice_at(line));
   } else {
@@ -247,13 +246,13 @@ SeatProof prove_seat(const Game& game, BestResponse& response, PerThread<Solver>
   const int openings = static_cast<int>(proof.openings.size());
   run_tasks(execution, openings, [&](int task, int thread) {
     Opening& opening = proof.openings[task];
-    opening.best_margin = solvers[thread].margin(after(game, line.state, opening.move));
+    opening.best_margin = solvers.of(thread, game).margin(after(game, line.state, opening.move));
   });
   if (openings > 0) {
     const auto [move, worst] =
         walk_openings(game, response, line, proof.openings, options, execution);
     extend(game, line, move);
-    line = worst_line(game, response, solvers[0], line, seat, worst);
+    line = worst_line(game, response, solvers.of(0, game), line, seat, worst);
   }
   proof.worst_margin = margin_for(game, line.state, seat);
   proof.line = line;
@@ -274,13 +273,14 @@ int SeatProof::punished_openings() const {
 Proof prove_player(const Game& game, const PlayerFactory& player, const Line& start,
                    const ProofOptions& options, const ExecutionOptions& execution) {
   if (start.state.is_over()) throw InputError("the game is over: nothing is left to prove");
-  if (solving_effort(game, start.state) > kQuickEffort &&
-      start.state.ply < first_solvable_ply(game)) {
+  // It walks the opponent's every move, so it doesn't reach as far as the solver.
+  const int first_ply = first_solvable_ply(game, kSmallGameEffort);
+  if (solving_effort(game, start.state) > kSmallGameEffort && start.state.ply < first_ply) {
     throw InputError("this board has too many lines for a proof; start it from a position after " +
-                     std::to_string(first_solvable_ply(game)) + " moves or more");
+                     std::to_string(first_ply) + " moves or more");
   }
   BestResponse response(game, player, options, execution);
-  PerThread<Solver> solvers = solvers_for(game, execution);
+  SolversOfThreads solvers(execution.threads);
   Proof proof = {.start = start, .deterministic = response.player(0).is_deterministic()};
   for (int seat = 0; seat < 2; ++seat) {
     if (options.seat && options.seat != seat) continue;

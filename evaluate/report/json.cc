@@ -264,6 +264,38 @@ Json json_of(const Game& game, const Grade& grade) {
           {"own_games", grade.own_games ? test_result_json(game, *grade.own_games) : Json()}};
 }
 
+Json json_of(const Game& game, const TestResult& given) {
+  return {{"given", test_result_json(game, given)}, {"cut_short", given.is_cut_short}};
+}
+
+Json rows_of(const Game& game, const Grade& grade) {
+  Json rows = rows_of(game, grade.random_play, "random_play");
+  if (!grade.own_games) return rows;
+  for (Json& row : rows_of(game, *grade.own_games, "own_games")) rows.push_back(std::move(row));
+  return rows;
+}
+
+Json rows_of(const Game& game, const TestResult& result, const char* source) {
+  Json rows = Json::array();
+  for (const GradedMove& graded : result.moves) {
+    const Game& own = graded.position.game_or(game);
+    const std::optional<Value>& value = graded.choice.value;
+    rows.push_back({{"source", source},
+                    {"index", graded.index},
+                    {"moves", format_position(own, graded.position)},
+                    {"ply", graded.position.state.ply},
+                    {"empty", count(graded.position.state.empty)},
+                    {"played", format_move(own, graded.choice.move)},
+                    {"played_margin", graded.best_margin - graded.margin_lost},
+                    {"best_margin", graded.best_margin},
+                    {"margin_lost", graded.margin_lost},
+                    {"keeps_win", graded.keeps_win ? Json(*graded.keeps_win) : Json()},
+                    {"value", value ? Json(value->outcome) : Json()}});
+    if (graded.position.game) rows.back()["game"] = Json::parse(game_to_json(own.spec()));
+  }
+  return rows;
+}
+
 Json json_of(const Game& game, const Proof& proof) {
   Json json = {{"deterministic", proof.deterministic},
                {"moves", format_position(game, proof.start)},

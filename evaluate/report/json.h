@@ -23,6 +23,12 @@ nlohmann::ordered_json json_of(const Tournament& tournament);
 nlohmann::ordered_json json_of(const Comparison& comparison);
 nlohmann::ordered_json json_of(const JointGrade& grade);
 nlohmann::ordered_json json_of(const Game& game, const Grade& grade);
+// Of the user's own positions.
+nlohmann::ordered_json json_of(const Game& game, const TestResult& given);
+// A list with one object for each graded position.
+nlohmann::ordered_json rows_of(const Game& game, const Grade& grade);
+nlohmann::ordered_json rows_of(const Game& game, const TestResult& result,
+                               const char* source = "given");
 nlohmann::ordered_json json_of(const Game& game, const GameRecord& record, const Line& line,
                                const std::vector<Review>& reviews);
 nlohmann::ordered_json json_of(const Game& game, const Proof& proof);

@@ -92,11 +92,6 @@ std::string elo_text(const Estimate& elo) {
                      std::lround(elo.high));
 }
 
-std::string margin_range_text(const Estimate& margin) {
-  if (margin.samples == 0) return "-";
-  return fmt::format("{:+.2f} ({:+.2f} to {:+.2f})", margin.value, margin.low, margin.high);
-}
-
 // "+0.25 ±0.03", in hundredths for a share.
 std::string difference_text(const Estimate& difference, bool of_shares = false) {
   if (difference.samples == 0) return "-";
@@ -188,6 +183,11 @@ std::string mean_text(const Estimate& mean) {
   // One sample tells nothing of the spread.
   if (mean.samples == 1) return fmt::format("{:.2f}", mean.value);
   return fmt::format("{:.2f} ±{:.2f}", mean.value, mean.high - mean.value);
+}
+
+std::string margin_range_text(const Estimate& margin) {
+  if (margin.samples == 0) return "-";
+  return fmt::format("{:+.2f} ({:+.2f} to {:+.2f})", margin.value, margin.low, margin.high);
 }
 
 std::string record_text(const Record& record) {
@@ -315,6 +315,12 @@ std::string text_of(const Game& game, const Grade& grade) {
   text += grade.own_games ? "Positions from its own games:\n" + metrics_table(*grade.own_games)
                           : "It has no games of its own, as it can't play this board's opening.\n";
   return text + "\n" + kIntervalNote + (is_of_set(grade.random_play) ? kSetNote : "");
+}
+
+std::string text_of(const Game& game, const TestResult& given) {
+  return mistakes_text(game, given, "in your positions") + "Your positions:\n" +
+         metrics_table(given) + "\n" + (given.is_cut_short ? "It was cut short.\n" : "") +
+         kIntervalNote + (is_of_set(given) ? kSetNote : "");
 }
 
 std::string text_of(const Game& game, const Proof& proof) {

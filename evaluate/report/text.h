@@ -18,6 +18,8 @@ std::string text_of(const Tournament& tournament);
 std::string text_of(const Comparison& comparison);
 std::string text_of(const JointGrade& grade);
 std::string text_of(const Game& game, const Grade& grade);
+// Of the user's own positions.
+std::string text_of(const Game& game, const TestResult& given);
 std::string text_of(const Game& game, const GameRecord& record, const Line& line,
                     const std::vector<Review>& reviews);
 std::string text_of(const Game& game, const Proof& proof);
@@ -26,6 +28,8 @@ std::string text_of(const Game& game, const Proof& proof);
 std::string percent_text(const Estimate& share);
 // "0.25 ±0.03", or "-" without samples.
 std::string mean_text(const Estimate& mean);
+// "+0.25 (+0.22 to +0.28)", or "-" without samples.
+std::string margin_range_text(const Estimate& margin);
 // Wins-draws-losses.
 std::string record_text(const Record& record);
 // "wins by 3", "draws" or "loses by 1".

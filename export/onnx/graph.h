@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "agents/network/architecture.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 namespace boxilies {
 

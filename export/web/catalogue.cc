@@ -10,7 +10,7 @@
 #include "agents/players/levels.h"
 #include "agents/solver/solver.h"
 #include "env/base/error.h"
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 #include "env/io/game_file.h"
 #include "env/io/presets.h"
 
@@ -119,7 +119,7 @@ const Game& Catalogue::game(const std::string& name) const {
 }
 
 std::vector<std::string> Catalogue::opponents(const Game& game) const {
-  const bool solvable = first_solvable_ply(game) == 0;
+  const bool solvable = first_solvable_ply(game, kSmallGameEffort) == 0;
   const bool has_bot = serves_bot(game);
   std::vector<std::string> names;
   names.reserve(kLevels.size());

@@ -14,7 +14,7 @@
 
 #include "agents/network/architecture.h"
 #include "agents/player.h"
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "python/bindings/interpreter.h"
 
 // The module boxilies._core. Game and State are public as they are; the package wraps the rest.
@@ -98,6 +98,7 @@ void bind_environment(py::module_& module);
 void bind_search(py::module_& module);
 void bind_batch(py::module_& module);
 void bind_judging(py::module_& module);
+void bind_truth(py::module_& module);
 void bind_training(py::module_& module);
 void bind_named_models(py::module_& module);
 

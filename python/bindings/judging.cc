@@ -3,48 +3,21 @@
 #include <sstream>
 
 #include "agents/io/bot_file.h"
-#include "agents/solver/solver.h"
 #include "evaluate/matches/records.h"
+#include "evaluate/report/benchmarks.h"
 #include "evaluate/report/json.h"
 #include "python/bindings/bindings.h"
+#include "python/bindings/long_work.h"
 
 namespace boxilies::python {
 namespace {
 
-// The margin, a best action, and the margin of each action.
-using Solved = std::tuple<int, std::optional<int>, std::map<int, int>>;
-
-Solved solve_position(const Position& position, bool all_moves, double seconds) {
-  const Game& game = *position.game;
-  Solver solver(game);
-  solver.limit({.seconds = seconds, .check_cancelled = check_interrupt});
-  const Solution solution =
-      all_moves ? solver.solve_all(position.state) : solver.solve(position.state);
-  const auto exact = [](Bounds bounds) {
-    if (!bounds.is_exact()) throw SolverStopped();
-    return bounds.lower;
-  };
-  std::map<int, int> margins;
-  for (const SolvedMove& move : solution.moves) {
-    margins[game.action_of(move.move)] = exact(move.margin);
-  }
-  std::optional<int> best;
-  if (solution.best) best = game.action_of(*solution.best);
-  return {exact(solution.margin), best, margins};
-}
-
-// The seed and the threads.
-using Execution = std::pair<std::uint64_t, int>;
 // Each with its name.
 using Players = std::vector<std::pair<std::string, const PlayerHandle*>>;
 // games, openings, opening_plies, until_decided, records and all_pairs.
 using MatchArguments =
     std::tuple<std::optional<int>, std::variant<std::string, std::vector<Position>>,
                std::optional<int>, bool, std::optional<std::string>, bool>;
-
-ExecutionOptions execution_of(Execution given) {
-  return {given.first, given.second, check_interrupt};
-}
 
 // A name may hold a path's bytes, which need not be UTF-8.
 std::string dumped(const nlohmann::ordered_json& json) {
@@ -82,10 +55,56 @@ std::pair<MatchOptions, GameListener> match_setup(const Games& played,
   return {options, std::bind_front(&RecordsFile::append, RecordsFile(*path, log_notice))};
 }
 
-std::string grade(const PlayerHandle& player, int positions, Execution execution) {
-  return dumped(json_of(
+template <typename Result>
+std::string dumped_grade(const Game& game, const Result& result, bool with_rows) {
+  nlohmann::ordered_json json = json_of(game, result);
+  if (with_rows) json["rows"] = rows_of(game, result);
+  return dumped(json);
+}
+
+std::string grade(const PlayerHandle& player, int positions, bool with_rows, Execution execution) {
+  return dumped_grade(
       player.games.home(),
-      grade_player(player.games, player.make, {.positions = positions}, execution_of(execution))));
+      grade_player(player.games, player.make, {.positions = positions}, execution_of(execution)),
+      with_rows);
+}
+
+std::string grade_given(const PlayerHandle& player, const std::vector<Position>& positions,
+                        bool with_rows, Execution execution) {
+  const LongWork work(execution);
+  return dumped_grade(player.games.home(),
+                      grade_on(player.games, unfinished_lines(player.games, positions), player.make,
+                               GradeOptions().mistakes, work.execution()),
+                      with_rows);
+}
+
+std::string exploit(const PlayerHandle& player, double seconds, int width,
+                    const MatchArguments& arguments, Execution execution) {
+  const auto [openings, on_game] = match_setup(player.games, arguments);
+  const LongWork work(execution);
+  const Exploit found =
+      exploit_player(player.games, player.make, {seconds, width, openings}, work.execution());
+  if (on_game) record_attacks(found, "player", on_game);
+  return dumped(json_of(found));
+}
+
+// For each of the suite's families a player, or why there is none.
+std::string run_suite(const std::vector<std::variant<const PlayerHandle*, std::string>>& players,
+                      Execution execution) {
+  const LongWork work(execution);
+  auto next = players.begin();
+  const auto player_for = [&](const Games& /*games*/) {
+    const auto& given = *next++;
+    if (given.index() == 1) throw InputError(std::get<1>(given));
+    return std::get<0>(given)->make;
+  };
+  return dumped(json_of(evaluate_suite(player_for, work.execution())));
+}
+
+std::vector<Games> suite_games() {
+  std::vector<Games> sets;
+  for (const Family& family : suite()) sets.push_back(family.games);
+  return sets;
 }
 
 std::string grade_jointly(const GamesArgument& games, const Players& players, int positions,
@@ -155,8 +174,12 @@ std::vector<std::pair<Position, std::vector<std::string>>> replay_records(
 void bind_judging(py::module_& module) {
   const py::call_guard<WithoutGil> released;
   module.attr("hint_seconds") = kHintSeconds;
-  module.def("solve", solve_position, released);
+  module.attr("max_exploit_width") = kMaxExploitWidth;
   module.def("grade", grade, released);
+  module.def("grade_given", grade_given, released);
+  module.def("exploit", exploit, released);
+  module.def("suite", run_suite, released);
+  module.def("suite_games", suite_games);
   module.def("grade_together", grade_jointly, released);
   module.def("match", match, released);
   module.def("tournament", tournament, released);

@@ -43,6 +43,7 @@ PYBIND11_MODULE(_core, module) {
   python::bind_search(module);
   python::bind_batch(module);
   python::bind_judging(module);
+  python::bind_truth(module);
   python::bind_training(module);
   python::bind_named_models(module);
 }

@@ -1,6 +1,6 @@
 #include "agents/io/bot_file.h"
 #include "agents/io/names.h"
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 #include "python/bindings/model.h"
 
 namespace boxilies::python {

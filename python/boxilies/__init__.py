@@ -9,10 +9,17 @@ import gymnasium
 from boxilies import _core
 from boxilies._arguments import GamesLike
 from boxilies._batch import Batch, Samples, load_replay
-from boxilies._callbacks import StopTraining
 from boxilies._core import Game, Games, State
 from boxilies._gymnasium_env import BoxiliesEnv
-from boxilies._judging import Solution, compare, evaluate, load_records, prove, review, solve
+from boxilies._judging import (
+    compare,
+    evaluate,
+    evaluate_suite,
+    exploit,
+    load_records,
+    prove,
+    review,
+)
 from boxilies._matches import MatchError, play_match, play_tournament
 from boxilies._opponents import OpponentsLike
 from boxilies._own_models import default_loss, export_model, load_weights
@@ -20,7 +27,9 @@ from boxilies._players import RANDOM, BatchPolicy, Bot, Player, Prediction, obse
 from boxilies._rearranging import Symmetry
 from boxilies._search import SearchResult, search, self_play
 from boxilies._table import Cell, HeldStone
-from boxilies._training import sweep, train
+from boxilies._training.callbacks import StopTraining
+from boxilies._training.runs import sweep, train
+from boxilies._truth import Solution, SolvedPositions, solve, solved_positions
 from boxilies._vector_env import VectorEnv
 
 if TYPE_CHECKING:
@@ -43,6 +52,7 @@ __all__ = [
     "Samples",
     "SearchResult",
     "Solution",
+    "SolvedPositions",
     "State",
     "StopTraining",
     "Symmetry",
@@ -50,6 +60,8 @@ __all__ = [
     "compare",
     "default_loss",
     "evaluate",
+    "evaluate_suite",
+    "exploit",
     "export_model",
     "load_records",
     "load_replay",
@@ -64,6 +76,7 @@ __all__ = [
     "search",
     "self_play",
     "solve",
+    "solved_positions",
     "sweep",
     "train",
 ]

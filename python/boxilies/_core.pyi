@@ -5,12 +5,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxilies._arguments import GameLike, GamesLike, Played
-from boxilies._callbacks import Listener
-from boxilies._guests import Given
 from boxilies._models.arrays import Stored
 from boxilies._models.trainer import ModelTrainer
 from boxilies._rearranging import Symmetry
 from boxilies._table import Cell, HeldStone
+from boxilies._training.callbacks import Listener
+from boxilies._training.guests import Given
 
 _Floats: TypeAlias = NDArray[np.float32]
 _Observed: TypeAlias = tuple[NDArray[np.int8], NDArray[np.bool_]]
@@ -33,6 +33,7 @@ default_seeds: int
 default_simulations: int
 games_keys: list[str]
 hint_seconds: float
+max_exploit_width: int
 max_envs: int
 max_simulations: int
 player_options: list[str]
@@ -215,9 +216,28 @@ def model_player(
 ) -> Player: ...
 def function_player(policy: Callable[[list[State]], Iterable[Any]], games: Played, /) -> Player: ...
 def solve(
-    state: State, all_moves: bool, seconds: float, /
-) -> tuple[int, int | None, dict[int, int]]: ...
-def grade(player: Player, positions: int, execution: _Execution, /) -> str: ...
+    states: Sequence[object], all_moves: bool, seconds: float, threads: int, progress: object, /
+) -> tuple[list[tuple[tuple[int, int], int | None, dict[int, int]]], bool]: ...
+def check_reach(states: Sequence[object], /) -> None: ...
+def solved_positions(
+    games: Played,
+    count: int,
+    empty: int,
+    seconds: float,
+    execution: _Execution,
+    progress: object,
+    /,
+) -> tuple[list[State], tuple[NDArray[np.int8], NDArray[np.bool_]], _Floats, bool]: ...
+def make_suite(games: int, execution: _Execution, progress: object, /) -> str: ...
+def suite_games() -> list[Games]: ...
+def suite(players: Sequence[Player | str], execution: _Execution, /) -> str: ...
+def exploit(
+    player: Player, seconds: float, width: int, openings: _MatchArguments, execution: _Execution, /
+) -> str: ...
+def grade(player: Player, positions: int, rows: bool, execution: _Execution, /) -> str: ...
+def grade_given(
+    player: Player, states: Sequence[State], rows: bool, execution: _Execution, /
+) -> str: ...
 def grade_together(
     games: Played, players: _Players, positions: int, execution: _Execution, /
 ) -> str: ...

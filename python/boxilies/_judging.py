@@ -1,12 +1,10 @@
-"""The exact solver, and players and games measured against it."""
+"""Players and games, measured against the truth."""
 
 from __future__ import annotations
 
 import json
-import math
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from boxilies import _core
@@ -22,24 +20,15 @@ from boxilies._arguments import (
     to_seconds,
     to_text,
 )
-from boxilies._core import Game, State
+from boxilies._core import Game, Games, State
+from boxilies._matches import Openings, match_arguments
 from boxilies._players import Bot, Player, PlayerLike, Players, entrants_of, game_of
+from boxilies._truth import unless_interrupted
 
 
-@dataclass(frozen=True)
-class Solution:
-    """Final margins under best play by both, for the player to move."""
-
-    margin: int
-    best: int | None  # An action that gets `margin`; None once the game is over.
-    margins: dict[int, int] | None  # By legal action, if they were asked for.
-
-
-def solve(state: State, *, all_moves: bool = False, time_limit: float = math.inf) -> Solution:
-    """Raises TimeoutError after `time_limit` seconds. Ctrl-C interrupts it."""
-    game_of([state])
-    margin, best, margins = _core.solve(state, all_moves, to_seconds("time_limit", time_limit))
-    return Solution(margin, best, margins if all_moves else None)
+def _kept(text: str) -> dict[str, Any]:
+    result = dict(json.loads(text))
+    return unless_interrupted(result, result["cut_short"])
 
 
 def evaluate(
@@ -47,14 +36,64 @@ def evaluate(
     game: GamesLike | None = None,
     *,
     simulations: int | None = None,
-    positions: int = 4000,
+    positions: int | Iterable[State] = 4000,
+    rows: bool = False,
     seed: int = 0,
     threads: int = 1,
 ) -> dict[str, Any]:
-    """Grades a player's moves against the solver. The keys are those of `eval --json`."""
+    """Grades a player's moves against the solver. The keys are those of `eval --json`.
+
+    `positions` is how many to draw, or your own states. With `rows`, "rows" has a dict for each.
+    """
+    execution = to_execution(seed, threads)
+    if not isinstance(positions, Iterable) or isinstance(positions, str):
+        graded = Player(player, game, simulations=simulations)
+        count = to_integer("positions", positions, 1, MAX_SAMPLES)
+        return dict(json.loads(_core.grade(graded._handle, count, bool(rows), execution)))
+    states = list(positions)
+    first = game_of(states)
+    if game is None and not (isinstance(player, Player) and isinstance(player.game, Games)):
+        games = list(dict.fromkeys(state.game for state in states))
+        game = first if len(games) == 1 else Games(games)
     graded = Player(player, game, simulations=simulations)
-    positions = to_integer("positions", positions, 1, MAX_SAMPLES)
-    return dict(json.loads(_core.grade(graded._handle, positions, to_execution(seed, threads))))
+    return _kept(_core.grade_given(graded._handle, states, bool(rows), execution))
+
+
+def exploit(
+    player: PlayerLike,
+    game: GamesLike | None = None,
+    *,
+    simulations: int | None = None,
+    time_limit: float = 60,
+    width: int = _core.max_exploit_width,
+    games: int | None = None,
+    openings: Openings = "random",
+    opening_plies: int | None = None,
+    records: PathLike | None = None,
+    seed: int = 0,
+    threads: int = 1,
+) -> dict[str, Any]:
+    """Searches for the lines that a player answers worst, as `eval --exploit` does."""
+    victim = Player(player, game, simulations=simulations)
+    seconds = to_seconds("time_limit", time_limit)
+    width = to_integer("width", width, 1, _core.max_exploit_width)
+    starts = match_arguments(victim.game, games, openings, opening_plies, False, records)
+    return _kept(_core.exploit(victim._handle, seconds, width, starts, to_execution(seed, threads)))
+
+
+def evaluate_suite(
+    player: PlayerLike, *, simulations: int | None = None, seed: int = 0, threads: int = 1
+) -> dict[str, Any]:
+    """The fixed benchmark of `eval --suite`. A family that the player can't play is skipped."""
+
+    def handle_for(games: Games) -> _core.Player | str:
+        try:
+            return Player(player, games, simulations=simulations)._handle
+        except ValueError as error:
+            return str(error)
+
+    handles = [*map(handle_for, _core.suite_games())]
+    return _kept(_core.suite(handles, to_execution(seed, threads)))
 
 
 def compare(

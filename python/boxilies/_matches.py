@@ -51,7 +51,7 @@ def play_match(
     `games` is 200, or with `until_decided` at most 10,000, or two for each of your own openings.
     """
     played, two = entrants_of([player, opponent], _games_of(openings) if game is None else game)
-    arguments = _match_arguments(played, games, openings, opening_plies, until_decided, records)
+    arguments = match_arguments(played, games, openings, opening_plies, until_decided, records)
     return _finished(_core.match(played, two, arguments, to_execution(seed, threads)))
 
 
@@ -70,7 +70,7 @@ def play_tournament(
 ) -> dict[str, Any]:
     """Rates a list of players, or a dict that names them, as `eval A B C --json` does."""
     played, entrants = entrants_of(players, _games_of(openings) if game is None else game)
-    arguments = _match_arguments(
+    arguments = match_arguments(
         played, games, openings, opening_plies, until_decided, records, all_pairs
     )
     return _finished(_core.tournament(played, entrants, arguments, to_execution(seed, threads)))
@@ -90,7 +90,7 @@ def _opening(played: Played, given: State | str) -> State:
     return played.new_state(given)
 
 
-def _match_arguments(
+def match_arguments(
     played: Played,
     games: int | None,
     openings: Openings,

@@ -17,6 +17,7 @@ except ModuleNotFoundError as error:
 
 ENVS, STEPS, EPOCHS, MINIBATCHES = 256, 8, 2, 8
 LEARNING_RATE, GAE_LAMBDA, CLIP, VALUE_WEIGHT, ENTROPY_WEIGHT = 3e-3, 0.7, 0.2, 0.5, 0.01
+UPDATES = 150
 
 
 class Agent(nn.Module):
@@ -122,7 +123,9 @@ def train(agent: Agent, games: boxilies.Games, updates: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=150, help=f"of {ENVS * STEPS} steps each")
+    parser.add_argument(
+        "--updates", type=int, default=UPDATES, help=f"of {ENVS * STEPS} steps each"
+    )
     parser.add_argument("--positions", type=int, default=4000, help="to grade it on")
     arguments = parser.parse_args()
 

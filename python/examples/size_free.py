@@ -22,6 +22,7 @@ SIDES = 2 + 2 * THREATS**2  # Nothing to see, an empty cell, or a stone's owner 
 STONE = 8
 # A call of the network costs far more than the search around it, so the search is short.
 SETTINGS = {"simulations": 8, "candidates": 4, "margin_weight": 1, "reuse": 1.5}
+SETTINGS |= {"iterations": 360, "games_per_iteration": 256, "checkpoints": 4}
 
 
 def counts(codes: Tensor, size: int) -> Tensor:
@@ -144,7 +145,7 @@ class SizeFree(nn.Module):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--iterations", type=int, default=360, help="of 256 games each")
+    parser.add_argument("--iterations", type=int, default=SETTINGS["iterations"])
     parser.add_argument("--positions", type=int, default=4000, help="to grade it on")
     parser.add_argument("--out", type=Path, default="runs/size-free")
     arguments = parser.parse_args()
@@ -158,8 +159,6 @@ def main() -> None:
         model=model,
         game=games,
         iterations=arguments.iterations,
-        games_per_iteration=256,
-        checkpoints=4,
         out=arguments.out,
         resume=arguments.out.exists(),
     )

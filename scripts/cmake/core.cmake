@@ -1,7 +1,7 @@
 # Core: the rules, the players, the search, the solver, inference and the engine. It needs only the
 # standard library, and uses neither files nor threads. The program and every export build it.
 set(core
-  env/base env/game
+  env/base env/game env/game/sets
   agents agents/engine agents/network agents/network/* agents/ops agents/players agents/search
   agents/solver)
 

@@ -33,7 +33,7 @@ function(boxilies_wasm_layer name)
   target_compile_options(${name} PRIVATE -Os)
 endfunction()
 
-boxilies_files(reading agents/io env/io)
+boxilies_files(reading agents/io env/io env/io/yaml)
 list(FILTER reading EXCLUDE REGEX "/outside_program\\.cc$")
 boxilies_wasm_layer(readers ${reading} env/system/disk.cc env/system/process.cc env/system/thread_pool.cc)
 file(GLOB presets CONFIGURE_DEPENDS configs/games/*.yaml)

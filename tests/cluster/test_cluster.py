@@ -186,7 +186,7 @@ def test_a_wrong_token_is_refused(tmp_path, monkeypatch):
 def test_a_run_that_loses_its_driver_keeps_every_finished_iteration(start_worker, tmp_path):
     def kill_the_driver(row):
         for child in psutil.Process().children():
-            if row["iteration"] == 2 and "boxilies._ray_driver" in child.cmdline():
+            if row["iteration"] == 2 and "boxilies._ray.driver" in child.cmdline():
                 child.kill()
 
     start_worker()

@@ -22,6 +22,7 @@ SNIPPETS = {
     "docs/games.md": 5,
     "docs/models.md": 5,
     "docs/training.md": 1,
+    "docs/truth.md": 4,
 }
 
 

@@ -43,7 +43,7 @@ class ClusterGames final : public GameSource {
       : config_(config),
         code_(backend.code()),
         cluster_(std::move(cluster)),
-        driver_({cluster_.python, "-P", "-m", "boxilies._ray_driver", cluster_.address,
+        driver_({cluster_.python, "-P", "-m", "boxilies._ray.driver", cluster_.address,
                  BOXILIES_VERSION,
                  std::to_string(code_.empty() ? kGamesPerBatch : kGamesPerCallOfCode)}) {
     if (config.evaluator != EvaluatorKind::kKernel) {

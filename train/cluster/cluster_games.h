@@ -10,7 +10,7 @@
 
 #include "train/self_play/game_source.h"
 
-// Self-play on a Ray cluster. The run hands each order to a driver, python/boxilies/_ray_driver.py,
+// Self-play on a Ray cluster. The run hands each order to a driver, python/boxilies/_ray/driver.py,
 // which shares it out among actors that each hold a ClusterWorker.
 namespace boxilies {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 #include "train/batch_evaluator.h"
 
 namespace boxilies {

@@ -6,7 +6,7 @@
 
 #include "agents/io/bot_file.h"
 #include "agents/players/options.h"
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 #include "env/system/thread_pool.h"
 #include "tests/agents/evaluators.h"
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "agents/io/bot_file.h"
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 #include "tests/agents/evaluators.h"
 #include "tests/agents/search/move_report.h"
 

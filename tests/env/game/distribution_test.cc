@@ -1,4 +1,4 @@
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 
 #include <gtest/gtest.h>
 

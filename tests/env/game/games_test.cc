@@ -1,4 +1,4 @@
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 #include "env/io/game_file.h"
 #include "tests/support/refusal.h"
 

@@ -7,7 +7,7 @@
 #include "agents/network/conv/features.h"
 #include "agents/network/prediction.h"
 #include "agents/players/bot.h"
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 #include "env/game/symmetry.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"

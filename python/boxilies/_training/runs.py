@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from boxilies import _core
 from boxilies._arguments import PathLike, Played, log_notice, to_integer, to_json, to_text
-from boxilies._callbacks import Listener, Progress, StopTraining
 from boxilies._evaluators import is_module
-from boxilies._guests import Guests
 from boxilies._players import Bot, Player, PlayerLike
+from boxilies._training.callbacks import Listener, Progress, StopTraining
+from boxilies._training.guests import Guests
 from boxilies_command import torch_libraries
 
 if TYPE_CHECKING:
@@ -93,8 +93,8 @@ def train(
             return trainer
 
         trainers = None if make is None else trainer_for
-        listeners = folders.append, listener, log_notice, write
-        _core.train(run, resume, from_iteration, *ray, trainers, *listeners, terminal)
+        outputs = log_notice, write, terminal
+        _core.train(run, resume, from_iteration, *ray, trainers, folders.append, listener, *outputs)
     return Path(os.fsdecode(folders[0]))
 
 

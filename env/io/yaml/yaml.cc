@@ -12,8 +12,8 @@
 #include <sstream>
 
 #include "env/base/error.h"
-#include "env/io/document_builder.h"
 #include "env/io/text.h"
+#include "env/io/yaml/document_builder.h"
 
 namespace boxilies {
 namespace {

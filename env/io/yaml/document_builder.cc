@@ -1,4 +1,4 @@
-#include "env/io/document_builder.h"
+#include "env/io/yaml/document_builder.h"
 
 #include <fmt/format.h>
 

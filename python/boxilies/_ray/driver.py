@@ -99,7 +99,7 @@ def connect(run: Run, address: str) -> None:
 def main(address: str, version: str, batch: str) -> None:
     run = Run()
     connect(run, address)
-    from boxilies._ray_pool import Pool, UnfitWorkerError
+    from boxilies._ray.pool import Pool, UnfitWorkerError
 
     try:
         pool = Pool(version, int(batch), lambda text: run.send(NOTICE, text.encode()))

@@ -1,4 +1,4 @@
-#include "env/game/games.h"
+#include "env/game/sets/games.h"
 
 #include <algorithm>
 #include <cmath>
@@ -78,7 +78,7 @@ struct Games::Tables {
     Random random(derive_seed(spec.seed, number));
     while (true) {
       const PackedGame game = draw_game(*spec.distribution, random);
-      if (!excludes(game)) return game;
+      if (!is_reserved(game) && !excludes(game)) return game;
     }
   }
 
@@ -86,7 +86,8 @@ struct Games::Tables {
     Random random;
     for (int trial = 0, found = 0; found < kLeastFound; ++trial) {
       if (trial == kTrialDraws) refuse_as_empty();
-      found += static_cast<int>(!excludes(draw_game(*spec.distribution, random)));
+      const PackedGame game = draw_game(*spec.distribution, random);
+      found += static_cast<int>(!is_reserved(game) && !excludes(game));
     }
     for (Number number = 0; number < spec.count; ++number) keys.insert(packed(number).key());
   }
@@ -161,7 +162,7 @@ std::shared_ptr<const Game> Games::operator[](Number number) const {
 
 bool Games::contains(const PackedGame& game) const {
   if (const auto& drawn = spec().distribution; drawn && spec().count == 0) {
-    return may_draw(*drawn, game) && !tables_->excludes(game);
+    return may_draw(*drawn, game) && !is_reserved(game) && !tables_->excludes(game);
   }
   return tables_->keys.contains(game.key()) ||
          (tables_->has_deals && game.stone_kind() != StoneKind::kFree &&

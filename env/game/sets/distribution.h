@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "env/base/random.h"
-#include "env/game/frame.h"
 #include "env/game/packed_game.h"
+#include "env/game/sets/frame.h"
 
 namespace boxilies {
 
@@ -30,6 +30,9 @@ struct GameDistribution {
 
 // It allocates nothing.
 PackedGame draw_game(const GameDistribution& distribution, Random& random);
+// One game in a thousand, by a hash of its stones alone, is kept for benchmarks: no set draws it.
+// No game with standard sets is.
+bool is_reserved(const PackedGame& game);
 // Whether it may draw a game with the same PackedGame::key().
 bool may_draw(const GameDistribution& distribution, const PackedGame& game);
 // The least that holds all its games.

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from boxilies import _core
 from boxilies._arguments import to_text
-from boxilies._guests import Given, Guests
+from boxilies._training.guests import Given, Guests
 
 Progress: TypeAlias = Callable[[dict[str, Any]], object]
 # New metrics, any new opponents and their share, and what goes with their names.

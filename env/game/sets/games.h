@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "env/base/settings.h"
-#include "env/game/distribution.h"
-#include "env/game/frame.h"
+#include "env/game/sets/distribution.h"
+#include "env/game/sets/frame.h"
 
 namespace boxilies {
 

@@ -1,4 +1,4 @@
-#include "env/game/distribution.h"
+#include "env/game/sets/distribution.h"
 
 #include <algorithm>
 #include <array>
@@ -173,6 +173,26 @@ bool may_draw_stones(const GameDistribution& distribution, const PackedGame& gam
       static_cast<int>(random.below(kind == StoneKind::kFree ? 2 : 8) == 0 ? Scoring::kBoardAndHand
                                                                            : Scoring::kBoard);
   return game;
+}
+
+bool is_reserved(const PackedGame& game) {
+  // By the arrows on two opposite sides, which no turn or mirror parts.
+  static constexpr auto kAxes = [] {
+    std::array<std::uint32_t, 256> axes{};
+    for (int both = 0; both < 256; ++both) {
+      axes[both] = static_cast<std::uint32_t>(
+          derive_seed(std::min(both / 16, both % 16), std::max(both / 16, both % 16)));
+    }
+    return axes;
+  }();
+  std::uint32_t sum = 0;
+  for (int seat = 0; seat < 2; ++seat) {
+    for (const Stone stone : game.hand(seat)) {
+      sum += kAxes[stone.arrows(kNorth) * 16 + stone.arrows(kSouth)] +
+             kAxes[stone.arrows(kEast) * 16 + stone.arrows(kWest)];
+    }
+  }
+  return scramble(sum) % 1024 == 0;
 }
 
 bool may_draw(const GameDistribution& distribution, const PackedGame& game) {

@@ -1,0 +1,1 @@
+"""The driver of a run's self-play on a Ray cluster."""

@@ -1,0 +1,1 @@
+"""Runs and sweeps, with what a caller hands them."""
