@@ -10,18 +10,18 @@
 namespace boxilies {
 namespace {
 
-constexpr int kPositionsPerBatch = 20;
+constexpr int kHardPositionsPerBatch = 20;
 
 Estimate wins_kept(const Family& family, const PlayerFactory& player,
                    const ExecutionOptions& execution) {
   const int size = static_cast<int>(family.positions.size());
   std::vector<Choice> choices(size);
   PerThread<Player> players(execution, player);
-  run_tasks(execution, (size - 1) / kPositionsPerBatch + 1, [&](int task, int thread) {
-    const int first = task * kPositionsPerBatch;
+  run_tasks(execution, (size - 1) / kHardPositionsPerBatch + 1, [&](int task, int thread) {
+    const int first = task * kHardPositionsPerBatch;
     std::vector<Line> lines;
     std::vector<std::uint64_t> seeds;
-    for (int i = first; i < std::min(size, first + kPositionsPerBatch); ++i) {
+    for (int i = first; i < std::min(size, first + kHardPositionsPerBatch); ++i) {
       lines.push_back(family.positions[i].line);
       seeds.push_back(derive_seed(execution.seed, i));
     }

@@ -53,17 +53,19 @@ const std::vector<Family>& suite() {
 }
 
 std::string suite_text(const std::vector<Family>& families) {
-  using Json = nlohmann::ordered_json;
   std::string text;
   for (const Family& family : families) {
     for (const std::shared_ptr<const Game>& game : family.games.spec().list) {
-      Json json = {{"family", family.name}, {"game", Json::parse(game_to_json(game->spec()))}};
+      nlohmann::ordered_json json = {
+          {"family", family.name},
+          {"game", nlohmann::ordered_json::parse(game_to_json(game->spec()))}};
       for (const Line& line : family.openings) {
         if (line.game == game) json["openings"].push_back(format_position(*game, line));
       }
       for (const auto& [line, margin, winning] : family.positions) {
         if (line.game != game) continue;
-        Json entry = {{"moves", format_position(*game, line)}, {"margin", margin}};
+        nlohmann::ordered_json entry = {{"moves", format_position(*game, line)},
+                                        {"margin", margin}};
         for (const Move move : winning) entry["winning"].push_back(format_move(*game, move));
         json["positions"].push_back(entry);
       }

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from own_model import Model
 
 import boxilies
+from own_model import Model
 
 GAME = boxilies.Game.load("standard")
 ENGINE = """
