@@ -60,7 +60,7 @@ const std::array<Recipe, 5> kRecipes = {{
      [](const PackedGame& game) { return !has_usual_rules(game); },
      10,
      3},
-    {"large", {.min_side = 6, .max_side = 8}, [](const PackedGame&) { return true; }, 10, 1},
+    {"large", {.min_side = 6, .max_side = 8}, [](const PackedGame&) { return true; }, 11, 1},
 }};
 
 // So that no agent has met it by chance before games were reserved, as it might five official

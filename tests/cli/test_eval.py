@@ -32,7 +32,7 @@ def test_a_mistake_is_drawn_and_solve_agrees_with_it(cli):
 
 
 def test_a_large_board_is_graded_on_the_late_game_and_says_so(cli):
-    arguments = ["careful", "--game", "four-by-four", "--positions", 9]
+    arguments = ["careful", "--game", "four-by-four", "--positions", 10]
     grade = result(cli, *arguments)
     assert grade["late_game_only"]
     assert grade["random_play"]["by_ply"][0]["ply"] == grade["first_ply"] > 0

@@ -175,7 +175,7 @@ def test_two_processes_at_once_leave_what_one_after_the_other_would(
 @pytest.mark.parametrize(
     ("command", "name"),
     [
-        (["eval", "rollout:200", "greedy", "--games", 1000000, "--records"], "match"),
+        (["eval", "rollout:200", "greedy", "--games", 1000000, "--records"], "evaluation"),
         (["design", "--all-sets", "--out"], "census"),
     ],
 )

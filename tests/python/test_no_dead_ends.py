@@ -102,7 +102,8 @@ def test_a_match_plays_each_of_the_callers_openings_from_both_seats(data, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("text", "said"), [("4@b2\n4@b2 1@b2\n", ":2: .*b2 is taken"), ("# none\n", "holds no position")]
+    ("text", "said"),
+    [("4@b2\n4@b2 1@b2\n", ":2: .*b2 is taken"), ("# none\n", "holds no position")],
 )
 def test_a_bad_file_of_openings_is_named(text, said, tmp_path):
     (tmp_path / "openings.txt").write_text(text)
