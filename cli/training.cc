@@ -67,8 +67,9 @@ TrainRequest TrainingCommand::train_request() const {
   if (init_) request.init = std::filesystem::path(*init_);
   if (model_) request.make_backend = model_host().trained(*model_);
   Words players = opponents_;
-  if (!players.empty())
+  if (!players.empty()) {
     request.overrides.push_back(single_setting("opponents", setting_text(players), "--opponent"));
+  }
   if (const auto& teacher = settings_.at("teacher")) players.push_back(*teacher);
   for (const std::string& name : players) {
     if (!names_code(name)) continue;

@@ -34,8 +34,9 @@ void play_out(const Game& game, std::array<Player*, 2> players, std::span<Line> 
       seeds.push_back(seed_of(i, ply));
     }
     const std::vector<Choice> choices = checked_choices(game, *players[ply % 2], asked, seeds);
-    for (std::size_t i = 0; i < due.size(); ++i)
+    for (std::size_t i = 0; i < due.size(); ++i) {
       extend(due[i]->game_or(game), *due[i], choices[i].move);
+    }
   }
 }
 

@@ -174,8 +174,9 @@ class Trainer {
       plays_elsewhere_ ? void(collect(games_)) : void(pool_.finish(games_.job, check_));
       games_ = {};
     }
-    if (!state_.is_finished())
+    if (!state_.is_finished()) {
       games_ = order(state_.learner.weights, state_.totals.iterations, state_.totals.games);
+    }
   }
 
   PlayedOrder collect(const Ordered& games) {

@@ -19,10 +19,12 @@ namespace {
 ModelPlayers model_players = nullptr;
 
 PlayerFactory named_model(const PlayerSpec& spec, const Games& games, const Weights& bot) {
-  if (!bot.model)
+  if (!bot.model) {
     throw InputError("this bot is no model of your own, so it has no use for model=", {spec.name});
-  if (model_players == nullptr)
+  }
+  if (model_players == nullptr) {
     throw InputError("a model of your own can't play here", {spec.name});
+  }
   return model_players(spec, games, bot);
 }
 

@@ -120,10 +120,12 @@ const char* why_idle(const std::string& key, const PlayerOptions& options) {
   const SearchSettings search = options.searching(playing_settings(options.simulations));
   const bool is_gumbel = search.selection == Selection::kGumbel;
   if (options.simulations == 0) return "with 0 simulations nothing is searched";
-  if (key == "candidates" || key == "c_scale")
+  if (key == "candidates" || key == "c_scale") {
     return is_gumbel ? nullptr : "it belongs to search=gumbel";
-  if (is_gumbel && (key == "c_puct" || key.starts_with("noise_")))
+  }
+  if (is_gumbel && (key == "c_puct" || key.starts_with("noise_"))) {
     return "it belongs to search=puct";
+  }
   return key == "noise_concentration" && !search.explores ? "there is no noise_share" : nullptr;
 }
 
@@ -170,8 +172,10 @@ void apply_options(PlayerSpec& spec, std::string_view options) try {
     const std::string_view value = trimmed(option.substr(equals + 1));
     if (key != kModelOption) {
       spec.options.set(key, value_of(player_option(key), value));
-    } else if ((spec.model = value).empty()) {
+    } else if (value.empty()) {
       throw InputError("write model as model=FILE.py:NAME");
+    } else {
+      spec.model = value;
     }
   }
 } catch (const InputError& error) {

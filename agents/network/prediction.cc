@@ -9,8 +9,9 @@ std::vector<Prediction> predict(const Game& game, Evaluator& evaluator,
   std::vector<Line> lines;
   lines.reserve(states.size());
   // They don't outlast the game, so they needn't own it.
-  for (const State& state : states)
+  for (const State& state : states) {
     lines.push_back({.state = state, .game = {std::shared_ptr<const Game>(), &game}});
+  }
   return predict(evaluator, lines);
 }
 
@@ -21,8 +22,9 @@ std::vector<Prediction> predict(Evaluator& evaluator, std::span<const Line> line
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const Game& game = *lines[i].game;
     const State& state = lines[i].state;
-    for (const Move move : legal_moves(game, state))
+    for (const Move move : legal_moves(game, state)) {
       moves[i].push_back(placement_of(game, state, move));
+    }
     logits[i].resize(moves[i].size());
     queries.push_back({&state, moves[i], logits[i], {}, &game});
   }

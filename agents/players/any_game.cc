@@ -49,10 +49,10 @@ class AnyGamePlayer final : public Player {
 
 }  // namespace
 
-PlayerFactory player_over(const Games& games, PlayerOfGame player_of) {
+PlayerFactory player_over(const Games& games, const PlayerOfGame& player_of) {
   const Game largest = games.largest();
   const PlayerFactory first = player_of(largest);
-  return games.is_one() ? first : factory_of<AnyGamePlayer>(std::move(player_of), largest, first);
+  return games.is_one() ? first : factory_of<AnyGamePlayer>(player_of, largest, first);
 }
 
 PlayerFactory bot_player_over(const Games& games, const EvaluatorFactory& evaluators,

@@ -9,7 +9,8 @@
 namespace boxilies {
 
 // It makes a player for the game at hand, and keeps only the last. For one game it is that player.
-PlayerFactory player_over(const Games& games, std::function<PlayerFactory(const Game&)> player_of);
+PlayerFactory player_over(const Games& games,
+                          const std::function<PlayerFactory(const Game&)>& player_of);
 
 // As bot_player(), for evaluators that take any of the games. Without a solver, a clock and
 // threads, positions of different games share a batch.

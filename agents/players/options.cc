@@ -77,15 +77,17 @@ const PlayerOption& player_option(std::string_view key) {
 
 void PlayerOptions::set(const std::string& key, double value) {
   given[key] = value;
-  if (const PlayerOption& option = player_option(key); !option.is_of_search())
+  if (const PlayerOption& option = player_option(key); !option.is_of_search()) {
     option.apply(*this, value);
+  }
 }
 
 SearchSettings PlayerOptions::searching(SearchSettings usual) const {
   for_each_search_setting(
       usual, [&]<typename Field>(const char* key, Field& field, const auto& /*allowed*/) {
-        if (is_plain_search_setting(key) && given.contains(key))
+        if (is_plain_search_setting(key) && given.contains(key)) {
           field = static_cast<Field>(given.at(key));
+        }
       });
   if (given.contains("noise_share") && usual.noise_share > 0) {
     usual.explores = true;

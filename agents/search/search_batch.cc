@@ -19,8 +19,9 @@ std::span<Search> SearchBatch::run(std::span<const State> states,
 std::span<Search> SearchBatch::run(std::span<const Line> lines,
                                    std::span<const std::uint64_t> seeds, Evaluator& evaluator,
                                    const CancelCheck& check_cancelled) {
-  for (std::size_t i = 0; i < lines.size(); ++i)
+  for (std::size_t i = 0; i < lines.size(); ++i) {
     start(i, lines[i].game_or(game_), lines[i].state, seeds[i]);
+  }
   return finish(lines.size(), evaluator, check_cancelled);
 }
 

@@ -34,8 +34,9 @@ Choice Search::weighed_choice(float temperature) {
   if (chosen == edges.end()) return made;
   const auto share_of = [&](const Edge& edge) {
     if (root_->tried == 0) return std::exp(edge.logit - chosen->logit);
-    if (chosen->is_exact())
+    if (chosen->is_exact()) {
       return edge.is_exact() && edge.utility() == chosen->utility() ? 1.0F : 0.0F;
+    }
     if (&edge == &*chosen) return 1.0F;
     return root_->is_open(edge) ? edge.weight() / std::max(chosen->weight(), FLT_MIN) : 0.0F;
   };

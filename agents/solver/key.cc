@@ -14,8 +14,9 @@ enum Part : std::uint8_t { kMyHand = kMaxCells, kTheirHand, kMyOpenStones, kPart
 
 constexpr std::array<Key, kParts> kSalts = [] {
   std::array<Key, kParts> salts{};
-  for (int part = 0; part < kParts; ++part)
+  for (int part = 0; part < kParts; ++part) {
     salts[part] = {derive_seed(0, part), derive_seed(1, part)};
+  }
   return salts;
 }();
 

@@ -76,8 +76,9 @@ class EvalCommand : public GameCommand {
     const bool has_bad_lines = from_ && read_given_positions();
     check_player_options(specs_, game_);
     matches_.openings = opening_kind_named(openings_).value_or(OpeningKind::kGiven);
-    if (matches_.openings == OpeningKind::kGiven)
+    if (matches_.openings == OpeningKind::kGiven) {
       matches_.given_openings = read_openings(openings_, games_);
+    }
 
     if (has("--exploit")) return exploit();
     if (from_) return std::max(grade_given(), has_bad_lines ? kBadInput : kSuccess);

@@ -89,8 +89,9 @@ class ExportCommand : public Command {
   void export_own_model(ExportFormat format) const {
     refuse("a model of your own, which is for the games of its run", {"--game"});
     const ShippedBot bot = bot_to_export();
-    if (!bot.options.given.empty())
+    if (!bot.options.given.empty()) {
       throw InputError("an ONNX model has no search, so it takes no options");
+    }
     model_host().export_onnx(parse_player(bot_).model, bot.weights,
                              format == ExportFormat::kOnnxFloat, out_);
   }

@@ -116,8 +116,9 @@ void TrainDisplay::summarise(const TrainResult& result, bool in_a_hurry) {
   progress_.clear_bar();
   if (!json_) progress_.print_line(ending_text(result));
   std::vector<BaselineMatch> matches;
-  if (!in_a_hurry)
+  if (!in_a_hurry) {
     matches = play_baselines(result.learner.weights, *result.backend, thread_count(result.config));
+  }
   if (json_) {
     print_json(summary_json(result, matches));
     return;

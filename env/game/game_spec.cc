@@ -61,8 +61,9 @@ void check_enough_stones(const GameSpec& spec, int open_cells) {
 
 Hand standard_set(int sets) {
   Hand hand;
-  for (int slot = 0; slot < sets * kSetSize; ++slot)
+  for (int slot = 0; slot < sets * kSetSize; ++slot) {
     hand.push_back({kStandardSet[slot % kSetSize], ""});
+  }
   return hand;
 }
 

@@ -20,6 +20,7 @@ struct Line {
   std::shared_ptr<const Game> game;
 
   const Game& game_or(const Game& usual) const { return game ? *game : usual; }
+  const Game& game_or(Game&&) const = delete;
 
   // Above 0 after a set-up.
   int first_ply() const { return state.ply - static_cast<int>(moves.size()); }

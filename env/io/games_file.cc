@@ -61,8 +61,9 @@ auto reading(const Node& node, const Read& read) {
   try {
     return read(resolved(node));
   } catch (const InputError& error) {
-    if (node.line == 0 || node.kind != Node::Kind::kText || error.place.source == node.source)
+    if (node.line == 0 || node.kind != Node::Kind::kText || error.place.source == node.source) {
       throw;
+    }
     node.refuse(error.what());
   }
 }
@@ -235,8 +236,9 @@ Words listed_games_json(const GamesSpec& spec) {
   Words list;
   for (const auto& game : spec.list) {
     list.push_back(game_to_json(game->spec()));
-    if (games_listed_in(spec) > kMostGamesAsValues)
+    if (games_listed_in(spec) > kMostGamesAsValues) {
       list.back() = nlohmann::json(list.back()).dump();
+    }
   }
   return list;
 }

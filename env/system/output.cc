@@ -177,8 +177,9 @@ void replace_end_of_file(const fs::path& path, std::size_t dropped, std::string_
   const auto start = static_cast<off_t>(fs::file_size(path) - dropped);
   append_file(path, std::string(bytes.size() - dropped, '\n'));
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  if (::pwrite(file.number(), bytes.data(), bytes.size(), start) != std::ssize(bytes))
+  if (::pwrite(file.number(), bytes.data(), bytes.size(), start) != std::ssize(bytes)) {
     throw unwritable(path, errno);
+  }
 }
 
 void set_aside(const fs::path& path, const std::string& cause, const Notice& notice,

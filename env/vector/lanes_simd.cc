@@ -159,8 +159,9 @@ void restart(const LaneRules& rules, Plane* planes, Bits chosen) {
     if (rules.frame.shows_rules) {
       const Bytes kept = hn::VecFromMask(kBytes, hn::Not(flags));
       HWY_UNROLL(4)
-      for (std::size_t i = 0; i < start.size(); ++i)
+      for (std::size_t i = 0; i < start.size(); ++i) {
         store(hn::And(kept, load(planes[i], first)), planes[i], first);
+      }
       continue;
     }
     for (std::size_t i = 0; i < start.size(); ++i) {

@@ -83,8 +83,9 @@ class ObservationReader {
       spec.columns = std::max(spec.columns, cell % frame_.columns + 1);
     }
     spec.holes = lowest_bits(spec.rows * spec.columns);
-    for (const int cell : Members(open))
+    for (const int cell : Members(open)) {
       spec.holes ^= bit(frame_.board_cell_of(spec.columns, cell));
+    }
   }
 
   Bits members(int first, int size) const {

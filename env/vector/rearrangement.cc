@@ -134,8 +134,9 @@ TokenView token_view(const Games& games) {
   // The hands' arrows lie one after the other, and so do their flags.
   for (int slot = 0; slot < 2 * frame.slots; ++slot) {
     for (int side = 0; side < kSides; ++side) copy(at.my_arrows + slot * kSides + side);
-    for (const int owner : {0, 1})
+    for (const int owner : {0, 1}) {
       add(at.my_hand + slot, static_cast<int>(slot / frame.slots == owner), 0);
+    }
     fix(0);
     copy(at.my_hand + slot);
     fix(0);

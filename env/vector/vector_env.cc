@@ -64,9 +64,8 @@ VectorEnv::VectorEnv(Games games, int size, VectorEnvOptions options)
 double VectorEnv::bytes_for(const Games& games, int size) {
   const int history = sizeof(std::vector<Move>) + 2 * sizeof(Move) * games.frame().cells();
   const std::size_t game = games.is_one() ? 0 : sizeof(LaneGame);
-  return 1.0 * size *
-         static_cast<double>(sizeof(Block) / kLanes + ObservationLayout(games.frame()).size +
-                             history + game);
+  const std::size_t slot = sizeof(Block) / kLanes + ObservationLayout(games.frame()).size;
+  return size * static_cast<double>(slot + history + game);
 }
 
 void VectorEnv::check_seat(const Games& games) const {
@@ -300,8 +299,9 @@ void VectorEnv::start(Block& block, Bits chosen, int thread) const {
   for (const int lane : Members(chosen)) {
     const int seat = options_.seat == Seat::kRandom ? block.randoms[lane].below(2)
                                                     : static_cast<int>(options_.seat);
-    if (std::ssize(block.histories[lane]) % 2 != seat && length_of(block, lane) > 1)
+    if (std::ssize(block.histories[lane]) % 2 != seat && length_of(block, lane) > 1) {
       opponents_turn |= bit(lane);
+    }
   }
   reply(block, opponents_turn, thread);
 }

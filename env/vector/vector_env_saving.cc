@@ -112,8 +112,9 @@ std::vector<VectorEnv::LaneGame> VectorEnv::read_saved_games(std::string_view& s
     std::memcpy(static_cast<void*>(&one), saved.data(), sizeof one);
     saved.remove_prefix(sizeof one);
     LaneGame& lane = games.emplace_back(LaneGame{-1, one.packed});
-    if (one.spelled_out >= 0 && one.spelled_out < std::ssize(spelled_out))
+    if (one.spelled_out >= 0 && one.spelled_out < std::ssize(spelled_out)) {
       lane.game = spelled_out[one.spelled_out];
+    }
     if (!frame().holds(Frame::of(*lane.get()))) refuse_saved();
     // The set may be another by now.
     if (one.number >= 0 && one.number <= games_.size().value_or(INT64_MAX) - 1 &&

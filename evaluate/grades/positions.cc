@@ -82,8 +82,10 @@ class SetSampler {
     for (int tries = 4 * wanted; wanted > 0 && tries > 0; --tries) {
       Line line = line_at(first + random_.below(game.length() - first));
       if (random_.uniform() * solving_seconds(game, line.state) > kMeanSeconds) continue;
-      if (!own.seen.emplace(reinterpret_cast<const char*>(&line.state), game.state_bytes()).second)
+      if (!own.seen.emplace(reinterpret_cast<const char*>(&line.state), game.state_bytes())
+               .second) {
         continue;
+      }
       own.lines.push_back(std::move(line));
       --wanted;
     }

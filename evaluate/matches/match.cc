@@ -90,8 +90,9 @@ class Referee {
 
   int distinct_openings() const {
     std::unordered_set<std::uint64_t> keys;
-    for (const Line& line : given_)
+    for (const Line& line : given_) {
       keys.insert(derive_seed(line.game->key(), position_key(*line.game, line.state)));
+    }
     return static_cast<int>(keys.size());
   }
 
@@ -145,8 +146,9 @@ class Referee {
       return lines;
     }
     run_tasks(round, static_cast<int>(numbers_.size()), [&](int number, int /*thread*/) {
-      if (drawn.contains(number))
+      if (drawn.contains(number)) {
         open(number, {derive_seed(round.seed, number), 1, round.check_cancelled});
+      }
     });
     return lines;
   }
@@ -290,8 +292,9 @@ void check_match_options(const Games& games, const MatchOptions& options) {
   if (options.most_games() < 1) throw InputError("a match needs at least one game");
   if (options.openings == OpeningKind::kGiven) {
     if (options.given_openings.empty()) throw InputError("a list of openings needs at least one");
-    if (options.opening_plies)
+    if (options.opening_plies) {
       throw InputError("opening plies would have no effect, as the openings are given");
+    }
     return;
   }
   const int usual = usual_opening_plies(game, options.openings);

@@ -165,8 +165,9 @@ Tournament play_tournament(const Games& games, std::span<const Entrant> entrants
   for (int player = 0; player < players; ++player) {
     for (int opponent = player + 1; opponent < players; ++opponent) {
       const auto distance = static_cast<unsigned>(opponent - player);
-      if (!options.all_pairs && players > kLargestRoundRobin && !std::has_single_bit(distance))
+      if (!options.all_pairs && players > kLargestRoundRobin && !std::has_single_bit(distance)) {
         continue;
+      }
       ExecutionOptions own_openings = execution;
       own_openings.seed = derive_seed(execution.seed, tournament.pairings.size());
       MatchOptions heard = options;

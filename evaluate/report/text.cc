@@ -26,8 +26,9 @@ std::size_t letters_in(const std::string& text) {
 // Calls visit(label, part).
 template <typename Result, typename Visit>
 void for_each_part(const Breakdown<Result>& breakdown, const Visit& visit) {
-  for (const auto& [size, part] : breakdown.by_size)
+  for (const auto& [size, part] : breakdown.by_size) {
     visit(fmt::format("longer side {}", size), part);
+  }
   for (const auto& [stones, part] : breakdown.by_stones) {
     visit(fmt::format("{} stones", kStoneKindWords[static_cast<int>(stones)]), part);
   }
@@ -58,8 +59,9 @@ std::string metrics_table(const TestResult& result) {
     rows.push_back({label, std::to_string(metrics.positions), percent_text(metrics.keeps_win),
                     percent_text(metrics.best_margin), mean_text(metrics.margin_lost)});
     if (has_values) rows.back().push_back(mean_text(metrics.value_error));
-    if (is_of_set(result))
+    if (is_of_set(result)) {
       rows.back().insert(rows.back().begin() + 1, std::to_string(metrics.games));
+    }
   };
   for (const auto& [ply, metrics] : result.by_ply) {
     if (!is_of_set(result)) add(std::to_string(ply), metrics);

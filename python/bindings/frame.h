@@ -16,10 +16,11 @@ template <typename Type, typename... Options>
 void bind_frame(py::class_<Type, Options...>& type) {
   const auto define = [&](const char* name, auto of_frame, const char* about = "") {
     const auto get = [of_frame](const Type& self) {
-      if constexpr (std::is_same_v<Type, Game>)
+      if constexpr (std::is_same_v<Type, Game>) {
         return std::invoke(of_frame, Frame::of(self));
-      else
+      } else {
         return std::invoke(of_frame, self.frame());
+      }
     };
     type.def_property_readonly(name, get, about);
   };

@@ -23,8 +23,9 @@ std::string json_of(const Game& game) { return game_to_json(game.spec()); }
 
 SharedGame load_one_game(const py::object& source) {
   if (py::isinstance<Game>(source)) return source.cast<SharedGame>();
-  if (py::isinstance<Games>(source))
+  if (py::isinstance<Games>(source)) {
     throw InputError("this is a set of games, and here one game is needed; draw() gives one");
+  }
   if (py::hasattr(source, "keys")) {
     return game_from_json(call(helper("_arguments", "to_json"), source).cast<std::string>());
   }

@@ -23,24 +23,27 @@ Games named_games(const py::object& source) {
     return load_games(call(py::module_::import("os").attr("fsencode"), source).cast<std::string>());
   }
   GamesSpec spec;
-  for (const py::handle item : source)
+  for (const py::handle item : source) {
     spec.list.push_back(load_one_game(py::reinterpret_borrow<py::object>(item)));
+  }
   return Games(spec);
 }
 
 std::vector<Games> excluded_sets(const py::object& source) {
   if (!is_list(source)) return as_excluded({named_games(source)});
   std::vector<Games> given;
-  for (const py::handle item : source)
+  for (const py::handle item : source) {
     given.push_back(named_games(py::reinterpret_borrow<py::object>(item)));
+  }
   return as_excluded(given);
 }
 
 // Games and sets don't pass through a document, whose size is limited.
 Games make_games(const py::object& source, const py::object& exclude, const py::kwargs& keys) {
   GamesSpec spec = source.is_none() ? GamesSpec{GameDistribution()} : named_games(source).spec();
-  if (!exclude.is_none())
+  if (!exclude.is_none()) {
     std::ranges::copy(excluded_sets(exclude), std::back_inserter(spec.excluded));
+  }
   py::dict given;
   for (const auto& [key, value] : keys) {
     if (!value.is_none()) given[key] = value;
@@ -61,8 +64,9 @@ py::dict arguments_of(const Games& games) {
   const py::dict settings =
       call(py::module_::import("json").attr("loads"), games_settings_json(spec));
   for (const auto& [key, value] : settings) arguments[key] = value;
-  if (!spec.excluded.empty())
+  if (!spec.excluded.empty()) {
     arguments["exclude"] = py::cast(spec.excluded, py::return_value_policy::copy);
+  }
   return arguments;
 }
 
@@ -102,8 +106,9 @@ int from_frame(const Games& games, const Position& position, py::handle action) 
                           games.frame().action_count() - 1)
                          .cast<int>();
   const std::optional<Move> move = games.frame().move_of(*line.game, number);
-  if (!move)
+  if (!move) {
     throw InputError("action " + std::to_string(number) + " is beyond this game's board or hand");
+  }
   return line.game->action_of(*move);
 }
 

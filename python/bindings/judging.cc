@@ -45,8 +45,9 @@ std::pair<MatchOptions, GameListener> match_setup(const Games& played,
                           .all_pairs = all_pairs};
   if (const auto* const word = std::get_if<std::string>(&openings)) {
     options.openings = opening_kind_named(*word).value_or(OpeningKind::kGiven);
-    if (options.openings == OpeningKind::kGiven)
+    if (options.openings == OpeningKind::kGiven) {
       options.given_openings = read_openings(*word, played);
+    }
   } else {
     options.given_openings = unfinished_lines(played, std::get<1>(openings));
   }

@@ -27,8 +27,9 @@ class LongWork {
       const int percent = static_cast<int>(100 * share);
       if (percent <= told_percent_) return;
       const WithGil gil;
-      if (percent > told_percent_.exchange(std::max<int>(percent, told_percent_)))
+      if (percent > told_percent_.exchange(std::max<int>(percent, told_percent_))) {
         call(progress, share);
+      }
     };
   }
   LongWork(const LongWork&) = delete;

@@ -63,8 +63,9 @@ class ClusterGames final : public GameSource {
     for (int index = 0; const auto& guest : lineup.guests) {
       const std::string key = fmt::format("guest/{}", index++);
       file.metadata[key] = guest->name;
-      if (guest->bot)
+      if (guest->bot) {
         add_part(file, key, bots.emplace_back(serialize(to_tensor_file(*guest->bot))));
+      }
     }
     const std::array<std::int64_t, 2> range = {games.first, games.count};
     driver_.send(std::string(reinterpret_cast<const char*>(range.data()), sizeof range) +

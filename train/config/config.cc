@@ -15,8 +15,9 @@ namespace {
 double samples_of_game(const TrainConfig& config) {
   const auto& drawn = config.games.spec().distribution;
   // Random openings leave at least this many.
-  if (config.games.is_one())
+  if (config.games.is_one()) {
     return std::max(1, config.games.home().length() - config.self_play.random_openings);
+  }
   if (!drawn) return 0.7 * config.games.usual_length();
   const int side = std::clamp(4, drawn->min_side, drawn->max_side);
   return 0.8 * side * side;

@@ -111,8 +111,9 @@ std::vector<std::pair<std::string, std::string>> settings_as_text(const TrainCon
     settings.emplace_back(key, setting_text(field, allowed));
   });
   if (config.games.is_one()) return settings;
-  for (const auto& [key, text] : games_settings(config.games.spec()))
+  for (const auto& [key, text] : games_settings(config.games.spec())) {
     settings.emplace_back(config_key_of(key), text);
+  }
   return settings;
 }
 
@@ -347,8 +348,9 @@ std::string config_to_yaml(const TrainConfig& config) {
   if (config.games.spec().distribution) return yaml + fmt::format("{}: {}\n", kGameKey, kAnyGame);
   yaml += fmt::format("{}:\n", kGameKey);
   if (!config.games.is_one()) {
-    for (const std::string& game : listed_games_json(config.games.spec()))
+    for (const std::string& game : listed_games_json(config.games.spec())) {
       yaml += "  - " + game + "\n";
+    }
     return yaml;
   }
   const std::string game = game_to_yaml(config.games.home().spec());

@@ -60,8 +60,9 @@ TrainConfig recipe_for(const Games& games, std::optional<std::string> architectu
   const bool is_short = game.length() <= kLongestQuickGame;
   std::string recipe = is_short && !game.deals_stones() ? kQuickGame : kLongGame;
   if (architecture ? plays_any_game(*architecture) : !is_short) recipe = kGeneralNetwork;
-  if (!games.is_one())
+  if (!games.is_one()) {
     recipe = games.spec().distribution && !is_model ? kDrawnGames : kGeneralNetwork;
+  }
   is_tuning = is_tuning && recipe == kGeneralNetwork;
 
   TrainConfig config = {.games = games};

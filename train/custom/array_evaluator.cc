@@ -30,8 +30,9 @@ float outcome(float number) {
 
 void ArrayEvaluator::encode(int part, std::span<const Query> queries) {
   for (const Query& query : queries) {
-    if (!games_.frame().holds(Frame::of(game_of(query))))
+    if (!games_.frame().holds(Frame::of(game_of(query)))) {
       throw InputError("a game doesn't fit the model's frame of " + games_.frame().text());
+    }
   }
   parts_[part].queries = queries;
 }

@@ -75,8 +75,9 @@ Weights ModelBackend::adopt(Weights stored, const Games& games) const {
 // So that a model which doesn't fit the game fails before anything is written.
 Weights ModelBackend::tried(const Games& games, const Weights* stored) const {
   Weights weights = own_weights(games);
-  if (!games.is_one())
+  if (!games.is_one()) {
     weights.model = {.description = design_of(weights).description, .games = games_to_json(games)};
+  }
   if (stored != nullptr) weights.arrays = adopted(design_of(*stored), stored->arrays);
   predict(*evaluators(weights, games)(), trial_lines(games));
   return weights;

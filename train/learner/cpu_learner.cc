@@ -116,8 +116,9 @@ class CpuLearner final : public Learner {
       const Soap& soap = optimiser_.at(name);
       const at::Tensor& parameter = parameters_.values.at(name);
       soap.step(parameter, gradients_[0].at(name), learning_rate, weight_decay_, steps_);
-      if (parameters_.transposed.contains(name))
+      if (parameters_.transposed.contains(name)) {
         parameters_.transposed.at(name).copy_(parameter.t());
+      }
       soap.renew_eigenbases(steps_);
     });
   }

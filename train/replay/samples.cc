@@ -67,8 +67,9 @@ Value Samples::add(const Game& game, const State& state, Search& search, Move pl
     policies_.add(game.action_of(search.root().moves.moves()[move].move),
                   static_cast<std::uint16_t>(policy[move] / largest * UINT16_MAX));
   }
-  for (const Edge& edge : search.root().node.tried_edges())
+  for (const Edge& edge : search.root().node.tried_edges()) {
     visited_.add(game.action_of(edge.move), edge.value().outcome);
+  }
   const Value value = search.value(policy);
   add_position(game, state, value.outcome, played);
   return value;
@@ -192,11 +193,13 @@ Samples Samples::read(const TensorFile& file, const std::string& prefix, const G
                         file.values<float>(prefix + "visited_values")};
     const auto bytes = file.values<std::uint8_t>(prefix + "details");
     is_whole = bytes.size() == samples.details_.size() * sizeof(SampleDetails);
-    if (is_whole)
+    if (is_whole) {
       std::ranges::copy(bytes, reinterpret_cast<std::uint8_t*>(samples.details_.data()));
+    }
   }
-  if (!is_whole || !samples.is_sound())
+  if (!is_whole || !samples.is_sound()) {
     throw InputError("its samples are not positions of this game");
+  }
   return samples;
 }
 

@@ -134,8 +134,9 @@ std::string unseen_section(const History& history) {
                  .skips_untrained = true};
   };
   if (std::ranges::none_of(history,
-                           [](const HistoryRow& row) { return row.contains("lead_unseen"); }))
+                           [](const HistoryRow& row) { return row.contains("lead_unseen"); })) {
     return "";
+  }
   return chart_section(
       "Seen and unseen games",
       {beside("lead", "Mean margin",

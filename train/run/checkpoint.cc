@@ -137,8 +137,9 @@ RunState read_checkpoint(const TensorFile& file) {
   const std::string bots = training_name("bots/");
   const std::string optimiser = training_name("optimiser/");
   for (const auto& [name, tensor] : file.tensors) {
-    if (name.starts_with(bots))
+    if (name.starts_with(bots)) {
       state.guest_bots[name.substr(bots.size())] = read_weights(parse_tensor_file(tensor.bytes));
+    }
     if (!name.starts_with(optimiser)) continue;
     state.learner.optimiser[name.substr(optimiser.size())] =
         read_array(file, name, state.learner.weights);

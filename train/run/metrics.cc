@@ -46,8 +46,9 @@ bool is_standard_metric(std::string_view key) {
 std::string own_metrics_json(const OwnMetrics& metrics) {
   std::string json;
   for (const auto& [key, value] : metrics) {
-    if (std::isfinite(value))
+    if (std::isfinite(value)) {
       json += fmt::format(", {}: {:.9g}", nlohmann::json(key).dump(), value);
+    }
   }
   return json;
 }

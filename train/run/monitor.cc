@@ -95,8 +95,9 @@ bool is_graded_alike(const Games& one, const Games& other) {
 RunMonitor::RunMonitor(const Games& games, double effort, const CancelCheck& check_cancelled,
                        int threads)
     : games_(games) {
-  if (const std::optional<Games> unseen = games.unseen())
+  if (const std::optional<Games> unseen = games.unseen()) {
     unseen_.emplace(*unseen, effort, check_cancelled, threads);
+  }
   if (games.size()) {
     monitors_.emplace_back(games, effort, check_cancelled, threads);
     return;

@@ -41,8 +41,9 @@ std::shared_ptr<const Backend> backend_for(const TrainRequest& request, const Tr
 }
 
 std::vector<Node> with_architecture(std::vector<Node> documents, const TrainRequest& request) {
-  if (request.make_backend)
+  if (request.make_backend) {
     documents.push_back(single_setting("architecture", kModelArchitecture, "model"));
+  }
   return documents;
 }
 

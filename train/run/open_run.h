@@ -18,7 +18,7 @@ struct OpenRun {
 OpenRun open_run(const TrainRequest& request, const TrainObserver& observer);
 
 // What open_run() would start, with nothing written. Throws as that does.
-TrainConfig config_of_new_run(const TrainRequest& request);
+TrainConfig config_of_new_run(const TrainRequest& asked);
 
 // The settings that would have no effect in it, whether it asks for them or not.
 std::vector<IdleSetting> idle_settings_of_new_run(const TrainRequest& request);

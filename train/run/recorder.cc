@@ -50,8 +50,9 @@ std::vector<std::string> Recorder::take_notes() {
 }
 
 Strength Recorder::grade(const RunState& state) {
-  if (!monitor_)
+  if (!monitor_) {
     monitor_.emplace(state.config.games, state.grading_effort, check_cancelled_, grading_threads_);
+  }
   Strength strength = monitor_->measure(state.learner.weights, backend_, !state.is_milestone());
   compare_with_best(strength, state.is_finished());
   return strength;

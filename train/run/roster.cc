@@ -58,8 +58,9 @@ void Roster::take_up(RunState& state) {
   const TrainConfig& config = state.config;
   const bool is_taught = !config.teacher.empty();
   const Words names = is_taught ? Words{config.teacher} : state.opponents().names;
-  if (is_taught && is_past(config.teacher))
+  if (is_taught && is_past(config.teacher)) {
     throw InputError("a run's own past can't be its teacher");
+  }
   lineup_ = {is_taught ? Lineup::Role::kTeacher : Lineup::Role::kOpponent,
              is_taught ? 1 : state.opponents().share};
   for (const std::string& name : names) {
@@ -88,13 +89,15 @@ bool Roster::change(RunState& state, const std::optional<Words>& names, std::opt
   if (!state.config.teacher.empty()) throw InputError("a run with a teacher has no opponents");
   const Opponents before = state.opponents();
   const Opponents after = {names.value_or(before.names), share.value_or(before.share)};
-  if (!names && after.names.empty() && after.share > 0)
+  if (!names && after.names.empty() && after.share > 0) {
     throw InputError("opponent_share would have no effect, as there are no opponents");
+  }
   if (after != before) state.changed_opponents = after;
   const std::map<std::string, Weights> bots = state.guest_bots;
-  if (names)
+  if (names) {
     std::erase_if(state.guest_bots,
                   [](const auto& bot) { return !bot.first.starts_with(kOwnPrefix); });
+  }
   for (const auto& [name, player] : given) given_[name] = player;
   take_up(state);
   return after != before || bots != state.guest_bots ||

@@ -110,8 +110,9 @@ std::span<Query> SelfPlay::gather() {
   make_guests_moves();
   for (Slot& slot : slots_) {
     while (slot.episode != nullptr && !is_guests_turn(*slot.episode, slot.episode->state) &&
-           !ask(slot))
+           !ask(slot)) {
       make_move(slot);
+    }
   }
   // They wait until no search goes on, and so get their positions in one batch.
   if (queries_.empty()) ask_guests();

@@ -187,8 +187,9 @@ Variation parse_variation(const std::string& text) {
     if (!trimmed(value).empty()) variation.values.emplace_back(trimmed(value));
     value.clear();
   }
-  if (depth > 0)
+  if (depth > 0) {
     throw InputError(fmt::format("--vary {}: a brace or a bracket is not closed", in_quotes(text)));
+  }
   return variation;
 }
 

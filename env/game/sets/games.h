@@ -76,7 +76,7 @@ class Games {
 
   // The same games as a set in that frame, where 0 is what they need. Throws SettingError unless
   // they fit.
-  Games in(const Frame& frame) const;
+  Games in(const Frame& other) const;
   // For one with a count: the rest of its distribution, if there is any.
   std::optional<Games> unseen() const;
 

@@ -251,8 +251,9 @@ class NetworkGraph {
     const Term their_size = hands_[1].size.as({1});
     const auto to_be_placed = [&] { return by_empties([](int number) { return number % 2; }); };
     const auto by_rule = [&] {
-      if (frame_.shows_rules)
+      if (frame_.shows_rules) {
         return (my_size - their_size) * hands_score_ + to_be_placed() * hands_score_.is_zero();
+      }
       return game_.spec().scoring == Scoring::kBoard ? to_be_placed() : my_size - their_size;
     };
     lead_ = (owned_[0] - owned_[1]).sum(1) + by_rule();

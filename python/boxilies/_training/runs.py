@@ -93,8 +93,8 @@ def train(
             return trainer
 
         trainers = None if make is None else trainer_for
-        outputs = log_notice, write, terminal
-        _core.train(run, resume, from_iteration, *ray, trainers, folders.append, listener, *outputs)
+        arguments = run, resume, from_iteration, *ray, trainers, folders.append, listener
+        _core.train(*arguments, log_notice, write, terminal)
     return Path(os.fsdecode(folders[0]))
 
 

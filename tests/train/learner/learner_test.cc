@@ -108,8 +108,9 @@ TEST(Training, InSharedBatchesPlaysTheSameGamesOnAnyNumberOfThreads) {
     const auto second = source->order(master_bot(), {.first = 70, .count = 5}, nullptr, {});
     Samples all(config.games);
     for (GameOrder* const order : {first.get(), second.get()}) {
-      for (const Samples& piece : order->collect(never_cancelled, on_this_thread).samples)
+      for (const Samples& piece : order->collect(never_cancelled, on_this_thread).samples) {
         all.append(piece);
+      }
     }
     EXPECT_GT(first->cost().positions, 50 * first->cost().batches);
     return all;

@@ -133,8 +133,9 @@ TEST(Replay, DrawsSurprisingSamplesMoreOftenAndDullOnesToo) {
   replay.add(samples, 2);
   Random random(1);
   int dull = 0;
-  for (int i = 0; i < 2000; ++i)
+  for (int i = 0; i < 2000; ++i) {
     dull += static_cast<int>(replay.state(replay.draw(random)) == samples[0].state);
+  }
   EXPECT_GT(dull, 20);
   EXPECT_LT(dull, 200);
 }

@@ -35,8 +35,9 @@ class RecentHands {
     const Bits hand = player == 0 ? state.my_hand : state.their_hand;
     for (std::size_t i = 0; i < kKept; ++i) {
       const std::optional<HandTable>& table = tables[i];
-      if (keys[i].hand == hand && keys[i].game == &game && keys[i].deal == state.deal && table)
+      if (keys[i].hand == hand && keys[i].game == &game && keys[i].deal == state.deal && table) {
         return *table;
+      }
     }
     next = (next + 1) % kKept;
     keys[next] = {&game, hand, state.deal};
