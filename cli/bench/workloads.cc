@@ -263,7 +263,11 @@ Workload timed_searches(const Game& game, const Weights& weights, int threads, d
                                        .threads = threads}};
   // A player that has seen the position would go on from there.
   return [make = make_player(spec, game, weights), start = game.start()] {
-    return make()->choose_one({.state = start}).simulations;
+    // On a busy machine, a short time can be up before the threads have started.
+    while (true) {
+      const auto simulations = make()->choose_one({.state = start}).simulations;
+      if (simulations > 0) return simulations;
+    }
   };
 }
 

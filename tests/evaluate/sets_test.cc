@@ -11,7 +11,7 @@ PlayerFactory player_of_set(const char* name, const Games& games) {
   return load_player(parse_built_in(name), games);
 }
 
-TEST(GradeOfASet, PerfectPlayIsPerfectAndThePartsAddUpOnAnyThreads) {
+TEST(GradeOfASet, PerfectPlayIsPerfectAndThePartsAddUp) {
   const Games games = load_games("{max_side: 3}");
   const Games small =
       load_games("[ring, '{board: 3x2, rotation: none}', '{board: 2x3, stones: random}']");
@@ -19,13 +19,8 @@ TEST(GradeOfASet, PerfectPlayIsPerfectAndThePartsAddUpOnAnyThreads) {
   EXPECT_EQ(grade.random_play.overall.keeps_win.value, 1);
   EXPECT_EQ(grade.random_play.overall.margin_lost.value, 0);
 
-  const auto greedy = [&](int threads) {
-    return grade_player(games, player_of_set("greedy", games), {.positions = 600},
-                        {.threads = threads})
-        .random_play;
-  };
-  const TestResult result = greedy(1);
-  EXPECT_EQ(greedy(3).overall.margin_lost, result.overall.margin_lost);
+  const TestResult result =
+      grade_player(games, player_of_set("greedy", games), {.positions = 600}).random_play;
   EXPECT_LT(result.overall.keeps_win.value, 0.8);
   EXPECT_EQ(result.overall.best_margin.samples, result.overall.games);
   EXPECT_LT(result.overall.games, 0.6 * result.overall.positions);
@@ -36,6 +31,17 @@ TEST(GradeOfASet, PerfectPlayIsPerfectAndThePartsAddUpOnAnyThreads) {
   EXPECT_EQ(by_size, result.overall.positions);
   EXPECT_EQ(by_stones, result.overall.positions);
   EXPECT_EQ(result.breakdown.by_stones.size(), 3);
+}
+
+TEST(GradeOfASet, IsTheSameOnAnyThreads) {
+  const Games games = load_games("{max_side: 2}");
+  const auto margin_lost = [&](int threads) {
+    return grade_player(games, player_of_set("random", games), {.positions = 600},
+                        {.threads = threads})
+        .random_play.overall.margin_lost;
+  };
+  EXPECT_GT(margin_lost(1).value, 0);
+  EXPECT_EQ(margin_lost(3), margin_lost(1));
 }
 
 // Each game has a rate of its own. Intervals over positions would miss the mean most of the time.

@@ -118,24 +118,33 @@ TEST(Solver, EqualsAPlainSearchWhereMovesAreRelaxed) {
   }
 }
 
-TEST(Solver, ThreadsChangeNoAnswer) {
+void expect_a_team_to_agree(const Game& game, const State& state, std::size_t bytes) {
+  const Solution alone = Solver(game).solve(state);
+  int calls = 0;
+  Solver team(game, bytes, 3, [&](int threads, const std::function<void(int)>& work) {
+    ++calls;
+    run_on_new_threads(threads, work);
+  });
+  const Solution together = team.solve(state);
+  EXPECT_EQ(together.margin, alone.margin);
+  EXPECT_EQ(together.best, alone.best);
+  EXPECT_GT(calls, 0);
+}
+
+TEST(Solver, ATeamAgreesWithOneSolverWhateverItsTable) {
   const Game game = load_game("four-by-four");
   Random random(9);
   for (const std::size_t bytes : {std::size_t{1} << 14, kDefaultSolverBytes}) {
     for (int round = 0; round < 3; ++round) {
-      const State state = random_position(game, 6, random);
-      const Solution alone = Solver(game).solve(state);
-      int calls = 0;
-      Solver team(game, bytes, 3, [&](int threads, const std::function<void(int)>& work) {
-        ++calls;
-        run_on_new_threads(threads, work);
-      });
-      const Solution together = team.solve(state);
-      EXPECT_EQ(together.margin, alone.margin);
-      EXPECT_EQ(together.best, alone.best);
-      EXPECT_GT(calls, 0);
+      expect_a_team_to_agree(game, random_position(game, 6, random), bytes);
     }
   }
+}
+
+// Small enough for ThreadSanitizer.
+TEST(Solver, ThreadsChangeNoAnswer) {
+  const Game game = parse_game("{board: 5x2, rotation: half}", "test");
+  expect_a_team_to_agree(game, game.start(), kDefaultSolverBytes);
 }
 
 TEST(Solver, ALimitEndsAllThreads) {
