@@ -40,10 +40,10 @@ def time_losses(folder: Path) -> None:
         "a function that calls it": lambda outputs, batch: boxilies.default_loss(outputs, batch),
     }
     seconds: dict[str, list[float]] = {name: [] for name in losses}
-    for turn in range(6):
+    for turn in range(4):
         for name, loss in losses.items():
             run = folder / f"{name}{turn}"
-            seconds[name].append(trained(run, loss=loss, iterations=30, checkpoints=1)[1])
+            seconds[name].append(trained(run, loss=loss, iterations=15, checkpoints=1)[1])
     usual = (folder / "none0/bot.safetensors").read_bytes()
     for name, times in seconds.items():
         ratio = statistics.median(a / b for a, b in zip(times, seconds["none"], strict=True))
