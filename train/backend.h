@@ -38,7 +38,7 @@ class Backend {
   // How many games it wants in one batch for all threads. None if each thread does best to evaluate
   // its own few.
   virtual std::optional<int> shared_batch() const { return std::nullopt; }
-  // Then so many are played side by side.
+  // Then a thread takes so many at a time.
   virtual int games_per_thread(int /*games*/, int /*threads*/) const { return kGamesPerBatch; }
   // Its arrays, and the numbers that it keeps for each sample of a batch.
   virtual std::pair<Layout, int> sizes(const Games& games, const NetworkShape& shape) const = 0;

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 
@@ -43,12 +44,16 @@ Losses Learner::step(const Replay& replay, std::span<const DrawnShard> shards, f
   for (const DrawnShard& shard : shards) batch_size += static_cast<int>(shard.samples.size());
   start_batch(batch_size, static_cast<int>(shards.size()));
   std::vector<Losses> parts(shards.size());
-  for_each(static_cast<int>(shards.size()), [&](int shard, int thread) {
+  const int count = static_cast<int>(shards.size());
+  const int each = shards_per_task();
+  for_each((count + each - 1) / each, [&](int task, int thread) {
     std::vector<Sample> samples;
-    samples.reserve(shards[shard].samples.size());
-    for (const int index : shards[shard].samples) samples.push_back(replay[index]);
-    Random random = shards[shard].random;
-    parts[shard] = take_gradient(shard, samples, random, thread);
+    for (int shard = task * each; shard < std::min(count, (task + 1) * each); ++shard) {
+      samples.clear();
+      for (const int index : shards[shard].samples) samples.push_back(replay[index]);
+      Random random = shards[shard].random;
+      parts[shard] = take_gradient(shard, samples, random, thread);
+    }
   });
   apply(learning_rate, for_each);
   Losses losses;

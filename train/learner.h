@@ -15,9 +15,6 @@
 // std::runtime_error if it can't be loaded, and InputError for a device that isn't there.
 namespace boxilies {
 
-// What the value's loss counts for beside the policy's.
-inline constexpr float kValueWeight = 0.5F;
-
 // Means over samples.
 struct Losses {
   double policy = 0;        // Cross-entropy with the search's policy.
@@ -48,6 +45,8 @@ class Learner {
 
   virtual Sharding sharding() const = 0;
   virtual void start_batch(int size, int shards) = 0;
+  // After that. One thread is to take so many adjacent shards, in their order.
+  virtual int shards_per_task() const { return 1; }
   // Returns the shard's part of the batch's losses, unless end_steps() will. Each sample is seen
   // through a symmetry that `random` draws. Threads may take different shards at once.
   virtual Losses take_gradient(int shard, std::span<const Sample> samples, Random& random,
@@ -80,6 +79,7 @@ struct LearnerOptions {
   float weight_decay = 0;
   bool autograd = false;  // On the CPU, even where there is a hand-written gradient.
   Games games;            // A user's model sees them in their frame.
+  float value_weight = kUsualValueWeight;
 };
 
 std::unique_ptr<Learner> make_learner(const LearnerState& state, const LearnerOptions& options);

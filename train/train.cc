@@ -111,9 +111,9 @@ class Trainer {
     check_cancelled();
     // Loading LibTorch overlaps the first games, and is no part of the run's CPU time.
     if (!learner_) {
-      learner_ =
-          backend_->learner(state_.learner, {config_.device, config_.precision, pool_.threads(),
-                                             config_.weight_decay, false, config_.games});
+      learner_ = backend_->learner(
+          state_.learner, {config_.device, config_.precision, pool_.threads(), config_.weight_decay,
+                           false, config_.games, config_.value_weight});
       // An optimiser may have a state before its first step.
       state_.learner = learner_->state();
     }

@@ -112,8 +112,6 @@ class Architecture {
   virtual SearchSettings playing_settings(int simulations) const {
     return boxilies::playing_settings(simulations);
   }
-  // On a CPU that has instructions for it.
-  virtual bool learns_faster_in_bfloat16() const { return false; }
   // What is strongest against a clock, where moves needn't repeat.
   virtual Arithmetic timed_arithmetic() const { return Arithmetic::kFloat; }
 };

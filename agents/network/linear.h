@@ -24,20 +24,41 @@ void copy_rows(const Array& array, Matrix<float>& matrix, int first_row);
 class FloatLinear {
  public:
   FloatLinear(const Weights& weights, const std::string& name);
-  Linear view() const { return {rows_.data(), inputs_, rows_.width()}; }
+
+  int width() const { return rows_.width(); }
+  // In the first `columns` of adjacent rows: out += bias + relu(in) @ weight. With `overwrites`,
+  // `out` is set; without it, `in` may be `out`.
+  void run(const RowOps& ops, int columns, const float* in, float* out, int rows,
+           bool overwrites) const;
 
  private:
   int inputs_;
   Matrix<float> rows_;
 };
 
-// The same for Int8Ops. Each column has the finest scale that keeps it within their bounds.
+// Room for the inputs of a QuantisedLinear.
+class QuantisedRows {
+ public:
+  QuantisedRows(int rows, int width) : inputs_(padded(rows), width), scales_(padded(rows)) {}
+  Int8Rows first(int rows) { return {inputs_.row(0), scales_.data(), rows}; }
+
+ private:
+  Matrix<std::uint8_t> inputs_;
+  std::vector<float> scales_;
+};
+
+// FloatLinear for Int8Ops. Each column has the finest scale that keeps it within their bounds.
 class QuantisedLinear {
  public:
   QuantisedLinear(const Weights& weights, const std::string& name)
       : QuantisedLinear(weights.arrays.at(name + ".weight"), weights.arrays.at(name + ".bias")) {}
-  Int8Linear view() const {
-    return {quads_.data(), scales_.data(), bias_.data(), inputs_, quads_.width()};
+
+  int width() const { return quads_.width(); }
+  void run(const Int8Ops& ops, int columns, const float* in, float* out, int rows, bool overwrites,
+           QuantisedRows& scratch) const {
+    ops.quantise(in, inputs_, scratch.first(rows));
+    ops.add_products({quads_.data(), scales_.data(), bias_.data(), inputs_, width()}, columns,
+                     scratch.first(rows), out, overwrites);
   }
 
  private:

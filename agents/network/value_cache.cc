@@ -35,8 +35,11 @@ ValueCache::Entry& ValueCache::entry_of(std::uint64_t key) { return entries_[key
 std::span<Query> ValueCache::look_up(std::span<Query> batch) {
   misses_.clear();
   forwarded_.clear();
-  for (Query& query : batch) {
-    const std::uint64_t key = key_(query);
+  // All keys first, so that the entries are on their way from memory together.
+  keys_.clear();
+  for (const Query& query : batch) __builtin_prefetch(&entry_of(keys_.emplace_back(key_(query))));
+  for (auto next = keys_.begin(); Query& query : batch) {
+    const std::uint64_t key = *next++;
     if (query.moves.empty() && entry_of(key).key == key) {
       query.value = entry_of(key).value;
     } else {

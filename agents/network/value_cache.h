@@ -37,6 +37,7 @@ class ValueCache {
   Key key_;
   std::vector<Entry> entries_;
   std::vector<Miss> misses_;
+  std::vector<std::uint64_t> keys_;
   std::vector<Query> forwarded_;
 };
 

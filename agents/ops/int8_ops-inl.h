@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cfloat>
 #include <cstring>
 
@@ -18,8 +19,8 @@ HWY_BEFORE_NAMESPACE();
 namespace boxilies::HWY_NAMESPACE {
 
 // Elsewhere Highway only imitates the instruction that multiplies pairs of bytes, and before
-// release 1.1 it lacks it.
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4 && (HWY_MAJOR > 1 || HWY_MINOR >= 1)
+// release 1.2 it lacks some of these.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4 && (HWY_MAJOR > 1 || HWY_MINOR >= 2)
 constexpr hn::Repartition<std::int32_t, decltype(kFloats)> kWords;
 constexpr hn::Repartition<std::int16_t, decltype(kFloats)> kShorts;
 constexpr hn::Repartition<std::int8_t, decltype(kFloats)> kWeights;
@@ -65,113 +66,129 @@ inline void sum_short_rows(const std::int16_t* matrix, int width, const std::int
       RowSum<std::int16_t, ScaledRow>{matrix, width, rows, size, {scale, out}}, width);
 }
 
-// Rounds kRowAlignment inputs, times `factor`, to bytes. Negative ones become 0.
-HWY_INLINE void store_bytes(const float* inputs, hn::Vec<decltype(kFloats)> factor,
-                            std::uint8_t* out) {
-  // Adding 2^23 leaves the nearest whole number in a float's lowest bits.
-  const auto offset = hn::Set(kFloats, 0x1p23F);
-  const auto rounded = [&](int i) HWY_ATTR {
-    const auto sum = hn::MulAdd(hn::LoadU(kFloats, inputs + i), factor, offset);
-    return hn::Sub(hn::BitCast(kWords, hn::Max(sum, offset)), hn::BitCast(kWords, offset));
-  };
-  if constexpr (kFloatLanes == kRowAlignment) {
-    constexpr hn::Rebind<std::uint8_t, decltype(kFloats)> kBytes;
-    hn::StoreU(hn::DemoteTo(kBytes, rounded(0)), kBytes, out);
+// A tile's rows. The last one stands in for any that are missing.
+HWY_INLINE std::array<const float*, kRowsInTile> tile_of(const float* in, std::ptrdiff_t width,
+                                                         int first, int rows) {
+  const auto row = [&](int index) { return in + HWY_MIN(first + index, rows - 1) * width; };
+  return {row(0), row(1), row(2), row(3)};
+}
+
+constexpr hn::FixedTag<float, kRowsInTile> kOfTile;
+
+template <typename Tag>
+HWY_INLINE hn::Vec<decltype(kOfTile)> sum_of_blocks(Tag /*tag*/, hn::Vec<Tag> blocks) {
+  if constexpr (hn::MaxLanes(Tag()) == kRowsInTile) {
+    return blocks;
   } else {
-    constexpr hn::Rebind<std::uint8_t, decltype(kShorts)> kBytes;
-    for (int i = 0; i < kRowAlignment; i += 2 * kFloatLanes) {
-      const auto shorts = hn::OrderedDemote2To(kShorts, rounded(i), rounded(i + kFloatLanes));
-      hn::StoreU(hn::DemoteTo(kBytes, shorts), kBytes, out + i);
-    }
+    constexpr hn::Half<Tag> kHalf;
+    return sum_of_blocks(kHalf,
+                         hn::Add(hn::LowerHalf(kHalf, blocks), hn::UpperHalf(kHalf, blocks)));
   }
 }
 
-// A row's steps wait for one another, so several rows go side by side.
-template <int kRows>
-HWY_INLINE void measure_rows(int width, Int8Row* rows) {
-  constexpr hn::CappedTag<float, kRows> kNorms;
-  auto squared_norms = hn::Set(kNorms, FLT_MIN);
+// The sum of the lanes of each of four vectors, in a third of the steps that four sums take.
+HWY_INLINE auto sums_of_lanes(const hn::Vec<decltype(kFloats)> (&vectors)[kRowsInTile]) {
+  const auto fold = [](auto tag, auto one, auto other) HWY_ATTR {
+    const auto left = hn::BitCast(tag, one);
+    const auto right = hn::BitCast(tag, other);
+    return hn::Add(hn::BitCast(kFloats, hn::InterleaveLower(tag, left, right)),
+                   hn::BitCast(kFloats, hn::InterleaveUpper(tag, left, right)));
+  };
+  return sum_of_blocks(
+      kFloats, fold(hn::Repartition<double, decltype(kFloats)>(),
+                    fold(kFloats, vectors[0], vectors[1]), fold(kFloats, vectors[2], vectors[3])));
+}
+
+HWY_INLINE auto scales_of_tile(const std::array<const float*, kRowsInTile>& tile, int width) {
+  auto squared_norms = hn::Set(kOfTile, FLT_MIN);
   for (int first = 0; first < width; first += kChunk) {
-    hn::Vec<decltype(kFloats)> squares[kRows];
+    hn::Vec<decltype(kFloats)> squares[kRowsInTile];
 #pragma GCC unroll 4
-    for (int r = 0; r < kRows; ++r) squares[r] = hn::Zero(kFloats);
-    for (int i = first; i < HWY_MIN(width, first + kChunk); i += kFloatLanes) {
+    for (auto& sum : squares) sum = hn::Zero(kFloats);
+    for (std::ptrdiff_t i = first; i < HWY_MIN(width, first + kChunk); i += kFloatLanes) {
 #pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r) {
-        const auto input = hn::Max(hn::Zero(kFloats), hn::LoadU(kFloats, rows[r].hidden + i));
+      for (int r = 0; r < kRowsInTile; ++r) {
+        const auto input = hn::Max(hn::Zero(kFloats), hn::LoadU(kFloats, tile[r] + i));
         squares[r] = hn::MulAdd(input, input, squares[r]);
       }
     }
-    auto sums = hn::Zero(kNorms);
-#pragma GCC unroll 4
-    for (int r = 0; r < kRows; ++r)
-      sums = hn::InsertLane(sums, r, hn::ReduceSum(kFloats, squares[r]));
-    squared_norms = hn::Max(squared_norms, sums);
+    squared_norms = hn::Max(squared_norms, sums_of_lanes(squares));
   }
-  const auto scales = hn::Mul(hn::Sqrt(squared_norms), hn::Set(kNorms, 1 / kMaxInputNorm));
-#pragma GCC unroll 4
-  for (int r = 0; r < kRows; ++r) rows[r].scale = hn::ExtractLane(scales, r);
+  return hn::Mul(hn::Sqrt(squared_norms), hn::Set(kOfTile, 1 / kMaxInputNorm));
 }
 
-template <int kRows>
-HWY_INLINE void round_rows(int width, const Int8Row* rows) {
-  Int8Row tile[kRows];
-  hn::Vec<decltype(kFloats)> factors[kRows];
+// Packing four vectors interleaves their quads, which is the order of input_index().
+HWY_INLINE void round_tile(const std::array<const float*, kRowsInTile>& tile, int width,
+                           const float* factors, std::uint8_t* __restrict out) {
+  for (std::ptrdiff_t i = 0; i < width; i += kFloatLanes) {
+    hn::Vec<decltype(kWords)> rounded[kRowsInTile];
 #pragma GCC unroll 4
-  for (int r = 0; r < kRows; ++r) {
-    tile[r] = rows[r];
-    factors[r] = hn::Set(kFloats, 1 / tile[r].scale);
-  }
-  for (int i = 0; i < width; i += kRowAlignment) {
-#pragma GCC unroll 4
-    for (int r = 0; r < kRows; ++r) store_bytes(tile[r].hidden + i, factors[r], tile[r].inputs + i);
+    for (int r = 0; r < kRowsInTile; ++r) {
+      // What is too far below 0 becomes the lowest number, and packing makes all of those 0.
+      rounded[r] = hn::ConvertInRangeTo(
+          kWords, hn::MulAdd(hn::LoadU(kFloats, tile[r] + i), hn::Set(kFloats, factors[r]), hn::Set(kFloats, 0.5F)));
+    }
+    hn::StoreU(hn::ReorderDemote2To(kInputs, hn::ReorderDemote2To(kShorts, rounded[0], rounded[1]),
+                                    hn::ReorderDemote2To(kShorts, rounded[2], rounded[3])),
+               kInputs, out + i * kRowsInTile);
   }
 }
 
-// In two passes, so that no row waits for its own square root.
-inline void quantise(int width, std::span<Int8Row> rows) {
-  const std::size_t tiled = rows.size() / 4 * 4;
-  for (std::size_t row = 0; row < tiled; row += 4) measure_rows<4>(width, &rows[row]);
-  for (Int8Row& row : rows.subspan(tiled)) measure_rows<1>(width, &row);
-  for (std::size_t row = 0; row < tiled; row += 4) round_rows<4>(width, &rows[row]);
-  for (const Int8Row& row : rows.subspan(tiled)) round_rows<1>(width, &row);
-}
-
-struct Int8Products {
-  const Int8Linear& linear;
-  std::span<const Int8Row> rows;
-
-  // Several rows share each load of weights.
-  template <typename Tag, int kVectors>
-  HWY_INLINE void run(int column) const {
-    constexpr int kRows = 4;
-    for (int first = 0; first < linear.inputs; first += kChunk) {
-      std::size_t row = 0;
-      for (; row + kRows <= rows.size(); row += kRows) {
-        add<kRows, kVectors>(&rows[row], first, column);
-      }
-      if (rows.size() - row == 3) add<3, kVectors>(&rows[row], first, column);
-      if (rows.size() - row == 2) add<2, kVectors>(&rows[row], first, column);
-      if (rows.size() - row == 1) add<1, kVectors>(&rows[row], first, column);
+// In two passes, so that no tile waits for its own square roots.
+inline void quantise(const float* in, int width, const Int8Rows& rows) {
+  constexpr int kRowsAtOnce = 32;
+  const auto [inputs, scales, size] = rows;
+  float factors[kRowsAtOnce];
+  for (int first = 0; first < size; first += kRowsAtOnce) {
+    const int end = HWY_MIN(size, first + kRowsAtOnce);
+    for (int row = first; row < end; row += kRowsInTile) {
+      const auto of_tile = scales_of_tile(tile_of(in, width, row, size), width);
+      hn::StoreU(of_tile, kOfTile, scales + row);
+      hn::StoreU(hn::Div(hn::Set(kOfTile, 1), of_tile), kOfTile, factors + row - first);
+    }
+    for (int row = first; row < end; row += kRowsInTile) {
+      round_tile(tile_of(in, width, row, size), width, factors + row - first,
+                 inputs + std::ptrdiff_t{row} * width);
     }
   }
+}
 
-  // For the chunk of inputs from `first` on.
+// For the chunk of inputs from `first` on.
+template <bool kOverwrites>
+struct Int8Products {
+  Int8Linear linear;
+  Int8Rows rows;
+  float* out;
+  std::ptrdiff_t first;
+
+  // A tile's rows share each load of weights.
+  template <typename Tag, int kVectors>
+  HWY_INLINE void run(int column) const {
+    int row = 0;
+    for (; row + kRowsInTile <= rows.size; row += kRowsInTile)
+      add<kRowsInTile, kVectors>(row, column);
+    if (rows.size - row == 3) add<3, kVectors>(row, column);
+    if (rows.size - row == 2) add<2, kVectors>(row, column);
+    if (rows.size - row == 1) add<1, kVectors>(row, column);
+  }
+
   template <int kRows, int kVectors>
-  HWY_INLINE void add(const Int8Row* tile, int first, int column) const {
+  HWY_INLINE void add(std::ptrdiff_t row, std::ptrdiff_t column) const {
     QuadSums sums[kRows][kVectors];
 #pragma GCC unroll 24
     for (int i = 0; i < kRows * kVectors; ++i) {
       sums[i / kVectors][i % kVectors] = hn::Zero(hn::DFromV<QuadSums>());
     }
-    const std::ptrdiff_t end = HWY_MIN(linear.inputs, first + kChunk);
-    const std::int8_t* quads = linear.quads + quad_index(linear.width, first, column);
+    const std::ptrdiff_t width = linear.width;
+    const std::uint8_t* bytes = rows.inputs + row * linear.inputs + first * kRowsInTile;
+    const std::uint8_t* const end = bytes + HWY_MIN(linear.inputs - first, kChunk) * kRowsInTile;
+    const std::int8_t* quads = linear.quads + first * width + column * kQuad;
 #pragma GCC unroll 2
-    for (std::ptrdiff_t input = first; input < end; input += kQuad, quads += linear.width * kQuad) {
+    for (; bytes != end; bytes += std::ptrdiff_t{kRowsInTile} * kQuad, quads += width * kQuad) {
 #pragma GCC unroll 4
       for (int r = 0; r < kRows; ++r) {
         std::int32_t quad = 0;
-        std::memcpy(&quad, tile[r].inputs + input, kQuad);
+        std::memcpy(&quad, bytes + std::ptrdiff_t{r} * kQuad, kQuad);
         const auto inputs = hn::BitCast(kInputs, hn::Set(kWords, quad));
 #pragma GCC unroll 6
         for (int v = 0; v < kVectors; ++v) {
@@ -180,28 +197,33 @@ struct Int8Products {
         }
       }
     }
-    const bool is_fresh = linear.overwrites && first == 0;
+
+    float* const place = out + row * width + column;
 #pragma GCC unroll 6
-    for (int v = 0; v < kVectors; ++v, column += kFloatLanes) {
-      const auto scales = hn::LoadU(kFloats, linear.scales + column);
-      const auto bias = first == 0 ? hn::LoadU(kFloats, linear.bias + column) : hn::Zero(kFloats);
+    for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
+      const auto scales = hn::LoadU(kFloats, linear.scales + column + v * kFloatLanes);
+      const auto bias = first == 0 ? hn::LoadU(kFloats, linear.bias + column + v * kFloatLanes)
+                                   : hn::Zero(kFloats);
 #pragma GCC unroll 4
       for (int r = 0; r < kRows; ++r) {
         const auto sum = hn::ConvertTo(kFloats, as_words(sums[r][v]));
-        const auto factor = hn::Mul(scales, hn::Set(kFloats, tile[r].scale));
-        float* const out = tile[r].out + column;
-        const auto before = is_fresh ? bias : hn::Add(hn::LoadU(kFloats, out), bias);
-        hn::StoreU(hn::MulAdd(sum, factor, before), kFloats, out);
+        const auto factor = hn::Mul(scales, hn::Set(kFloats, rows.scales[row + r]));
+        float* const to = place + r * width + v * kFloatLanes;
+        const auto before = kOverwrites ? bias : hn::Add(hn::LoadU(kFloats, to), bias);
+        hn::StoreU(hn::MulAdd(sum, factor, before), kFloats, to);
       }
     }
   }
 };
 
-inline void add_int8_products(const Int8Linear& linear, int columns,
-                              std::span<const Int8Row> rows) {
+inline void add_int8_products(const Int8Linear& linear, int columns, const Int8Rows& rows,
+                              float* out, bool overwrites) {
   // As many sums as leave registers for the rest.
   constexpr int kVectors = HWY_TARGET <= HWY_AVX3 ? 6 : 2;
-  run_in_blocks<float, kVectors>(Int8Products{linear, rows}, columns);
+  if (overwrites) run_in_blocks<float, kVectors>(Int8Products<true>{linear, rows, out, 0}, columns);
+  for (int first = overwrites ? kChunk : 0; first < linear.inputs; first += kChunk) {
+    run_in_blocks<float, kVectors>(Int8Products<false>{linear, rows, out, first}, columns);
+  }
 }
 
 inline std::optional<Int8Ops> int8_ops() {

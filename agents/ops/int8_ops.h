@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 
 // The arithmetic of the network in 8-bit integers. Every width is a multiple of kRowAlignment.
 namespace boxilies {
@@ -27,25 +26,32 @@ struct Int8Linear {
   const float* bias = nullptr;
   int inputs = 0;
   int width = 0;
-  bool overwrites = false;  // Then `out` is set, and not added to.
 };
 
-// One position on its way through a Int8Linear.
-struct Int8Row {
-  const float* hidden = nullptr;
-  float* out = nullptr;
-  std::uint8_t* inputs = nullptr;
-  float scale = 0;  // What an input of 1 stands for.
+// Rows of inputs, in tiles. Each quad has those of a tile's rows side by side.
+inline constexpr int kRowsInTile = 4;
+constexpr int input_index(int inputs, int row, int input) {
+  return row / kRowsInTile * kRowsInTile * inputs +
+         (input / kQuad * kRowsInTile + row % kRowsInTile) * kQuad + input % kQuad;
+}
+
+// Both lists have room for whole tiles.
+struct Int8Rows {
+  std::uint8_t* inputs = nullptr;  // By input_index().
+  float* scales = nullptr;         // By row: what an input of 1 stands for.
+  int size = 0;
 };
 
 struct Int8Ops {
   // out = scale * the sum of the `size` listed rows of `matrix`, which must fit 16 bits.
   void (*sum_rows)(const std::int16_t* matrix, int width, const std::int32_t* rows, int size,
                    float scale, float* out);
-  // Sets each row's inputs and scale to relu(hidden), with no chunk's norm above kMaxInputNorm.
-  void (*quantise)(int width, std::span<Int8Row> rows);
-  // For each row, in the first `columns` columns: out += bias + inputs @ weights.
-  void (*add_products)(const Int8Linear& linear, int columns, std::span<const Int8Row> rows);
+  // Sets `rows` to relu(in), with no chunk's norm above kMaxInputNorm.
+  void (*quantise)(const float* in, int width, const Int8Rows& rows);
+  // In the first `columns` of adjacent rows: out += bias + rows @ weights. With `overwrites`, `out`
+  // is set.
+  void (*add_products)(const Int8Linear& linear, int columns, const Int8Rows& rows, float* out,
+                       bool overwrites);
 };
 
 // In vector instructions, if this CPU has those that multiply bytes.

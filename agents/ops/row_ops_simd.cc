@@ -32,7 +32,7 @@ void sum_rows(const float* matrix, int width, const std::int32_t* rows, int size
   run_in_blocks<float>(RowSum<float, FloatRow>{matrix, width, rows, size, {out}}, width);
 }
 
-struct ListSums {
+struct EqualLists {
   RowSum<float, FloatRow> first;
   int count;
 
@@ -47,38 +47,95 @@ struct ListSums {
 
 void sum_lists(const float* matrix, int width, const std::int32_t* rows, int size, int count,
                float* out) {
-  run_in_blocks<float>(ListSums{{matrix, width, rows, size, {out}}, count}, width);
+  run_in_blocks<float>(EqualLists{{matrix, width, rows, size, {out}}, count}, width);
 }
 
-struct RectifiedSum {
-  const float* rows;
+// `add_row(tag, group, row, column, sums)` adds a row's vectors to their sums.
+template <typename AddRow>
+struct Pooling {
+  AddRow add_row;
   std::ptrdiff_t width;
-  const float* weights;
-  int size;
-  float* out;
+  Groups groups;
+  float* pooled;
 
   template <typename Tag, int kVectors>
   HWY_INLINE void run(int column) const {
     constexpr Tag kTag;
     constexpr std::ptrdiff_t kLanes = hn::MaxLanes(kTag);
-    hn::Vec<Tag> sums[kVectors];
+    for (int group = 0; group < groups.count; ++group) {
+      hn::Vec<Tag> sums[kVectors];
 #pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) sums[v] = hn::Zero(kTag);
-    for (int i = 0; i < size; ++i) {
-      const auto weight = hn::Set(kTag, weights == nullptr ? 1 : weights[i]);
+      for (int v = 0; v < kVectors; ++v) sums[v] = hn::Zero(kTag);
+      for (std::ptrdiff_t row = groups.starts[group], end = groups.starts[group + 1]; row < end;
+           ++row) {
+        add_row(kTag, group, row, column, sums);
+      }
+      const auto share = hn::Set(kTag, 1 / groups.size_of(group));
+      float* const means = pooled + 2 * width * group + column;
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) {
-        const auto value = hn::LoadU(kTag, rows + i * width + column + v * kLanes);
-        sums[v] = hn::MulAdd(hn::ZeroIfNegative(value), weight, sums[v]);
+        hn::StoreU(hn::Mul(sums[v], share), kTag, means + v * kLanes);
+        hn::StoreU(hn::Mul(sums[v], hn::Set(kTag, kSumScale)), kTag, means + width + v * kLanes);
       }
     }
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kTag, out + column + v * kLanes);
   }
 };
 
-void sum_rectified(const float* rows, int width, const float* weights, int size, float* out) {
-  run_in_blocks<float>(RectifiedSum{rows, width, weights, size, out}, width);
+struct WeightedRow {
+  const float* rows;
+  std::ptrdiff_t width;
+  const float* weights;
+
+  template <typename Tag, int kVectors>
+  HWY_INLINE void operator()(Tag tag, int /*group*/, std::ptrdiff_t row, int column,
+                             hn::Vec<Tag> (&sums)[kVectors]) const {
+    const auto weight = hn::Set(tag, weights == nullptr ? 1 : weights[row]);
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      const auto value = hn::LoadU(tag, rows + row * width + column + v * hn::Lanes(tag));
+      sums[v] = hn::MulAdd(hn::ZeroIfNegative(value), weight, sums[v]);
+    }
+  }
+};
+
+void pool(const float* rows, int width, const Groups& groups, float* pooled) {
+  run_in_blocks<float>(Pooling<WeightedRow>{{rows, width, groups.weights}, width, groups, pooled},
+                       width);
+}
+
+struct MessageRow {
+  Messages messages;
+  std::ptrdiff_t width;
+  float* out;
+
+  template <typename Tag, int kVectors>
+  HWY_INLINE void operator()(Tag tag, int group, std::ptrdiff_t node, int column,
+                             hn::Vec<Tag> (&sums)[kVectors]) const {
+    const float* rows[2 + kMostLinks] = {messages.terms + 2 * node * width + column,
+                                         messages.broadcasts + group * width + column};
+#pragma GCC unroll 4
+    for (int i = 0; i < kMostLinks; ++i) {
+      rows[2 + i] =
+          messages.terms + width + column + 2 * width * messages.links[node * kMostLinks + i];
+    }
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      auto sum = hn::LoadU(tag, rows[0] + v * hn::Lanes(tag));
+#pragma GCC unroll 5
+      for (int i = 1; i < 2 + kMostLinks; ++i) {
+        sum = hn::Add(sum, hn::LoadU(tag, rows[i] + v * hn::Lanes(tag)));
+      }
+      // In this order a NaN stays one, so that a run that diverges is noticed.
+      sum = hn::Max(hn::Zero(tag), sum);
+      hn::StoreU(sum, tag, out + node * width + column + v * hn::Lanes(tag));
+      sums[v] = hn::Add(sums[v], sum);
+    }
+  }
+};
+
+void pass_messages(const Messages& messages, int width, const Groups& groups, float* out,
+                   float* pooled) {
+  run_in_blocks<float>(Pooling<MessageRow>{{messages, width, out}, width, groups, pooled}, width);
 }
 
 class Product {
@@ -139,7 +196,9 @@ void add_product(const Linear& linear, int columns, const float* input, float* o
 
 }  // namespace
 
-RowOps row_ops() { return {sum_rows, add_product, sum_lists, sum_rectified, simd_logit_ops()}; }
+RowOps row_ops() {
+  return {sum_rows, add_product, sum_lists, pool, pass_messages, simd_logit_ops()};
+}
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace boxilies::HWY_NAMESPACE

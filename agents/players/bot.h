@@ -6,10 +6,6 @@
 
 namespace boxilies {
 
-// Plays the move that a search over an evaluator chooses.
-PlayerFactory search_player(const Game& game, const EvaluatorFactory& evaluators,
-                            const SearchSettings& settings, LogitOps ops = simd_logit_ops());
-
 // The network with a search on top; with 0 simulations, its likeliest move. Without seconds,
 // threads or a temperature, its move depends on the position alone. Throws InputError if it can't
 // play `game`.

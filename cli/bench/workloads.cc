@@ -82,7 +82,9 @@ PlayedGames play_briefly(const TrainConfig& config, Evaluator& evaluator, int ga
   const Stopwatch stopwatch;
   for (int first = 0; first == 0 || (first < games && stopwatch.seconds() < seconds);
        first += kGamesPerBatch) {
-    const PlayedGames batch = self_play.play({.first = first, .count = kGamesPerBatch}, evaluator);
+    const PlayedGames batch =
+        self_play.play({.first = first, .count = kGamesPerBatch}, evaluator, never_cancelled,
+                       games_side_by_side(config.self_play.search));
     played.samples.append(batch.samples);
     played.simulations += batch.simulations;
   }

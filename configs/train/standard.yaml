@@ -12,7 +12,7 @@ time_limit: 0             # Seconds, after which it saves and stops; 0 is none.
 # The machine
 threads: auto             # All cores.
 device: auto              # cpu, cuda or cuda:N; auto is the CPU.
-precision: auto           # float32 or bfloat16, for the learner's products; auto is the quicker.
+precision: auto           # float32 or bfloat16, for the learner's products. On a CPU, auto is float32.
 evaluator: auto           # For self-play: kernel, or with `device: cuda` libtorch.
 
 # Self-play
@@ -43,5 +43,6 @@ layers: 2                 # Residual layers.
 batch_size: 512
 learning_rate: 0.005      # Its peak. It falls to 0 over the last three quarters of the run.
 weight_decay: 0.1         # Decoupled, as in AdamW.
+value_weight: 0.5         # What the value's loss counts for beside the policy's.
 reuse: 1.4                # Samples learned for each position played.
 replay_size: 20_000       # The newest positions, from which batches are drawn.

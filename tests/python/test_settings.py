@@ -55,6 +55,7 @@ EFFECTIVE = [
             "batch_size": 16,
             "learning_rate": 0.001,
             "weight_decay": 1,
+            "value_weight": 2,
             "reuse": 3,
             "replay_size": 40,
             "evaluator": "libtorch",

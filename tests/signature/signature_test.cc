@@ -144,7 +144,7 @@ TEST_F(Signature, OfTraining) {
       {.overrides = {parse_document("{iterations: 12, precision: float32, device: cpu}", "more")},
        .out = folder / "stored",
        .resume = true});
-  EXPECT_EQ(hash(), "46e3495b");
+  EXPECT_EQ(hash(), "93534865");
 }
 
 TEST_F(Signature, OfTrainingConv) {
@@ -158,7 +158,7 @@ TEST_F(Signature, OfTrainingConv) {
         game);
     add_run({.overrides = {parse_document(settings, "settings")}, .out = folder / game});
   }
-  EXPECT_EQ(hash(), "632a4fa0");
+  EXPECT_EQ(hash(), "da26aeee");
 }
 
 }  // namespace

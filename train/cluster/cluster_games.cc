@@ -152,13 +152,11 @@ void ClusterWorker::take(std::string_view order) {
     const Node document = parse_document(file.text("config"), "the run's config");
     config_ = read_config({&document, 1});
     backend_ = std::make_shared<KernelBackend>();
-    SelfPlaySettings settings = config_.self_play;
     if (weights.model) {
       backend_ = load_model_(file.tensors.at(part_name("code")).bytes);
       backend_->adopt(weights, config_.games);
-      settings.search.leaves = leaves_in_shared_batch(settings.search);
     }
-    self_play_.emplace(config_.games, settings);
+    self_play_.emplace(config_.games, config_.self_play);
     config_text_ = file.text("config");
   }
   seed_ = std::stoull(file.text("seed"));
@@ -180,9 +178,9 @@ void ClusterWorker::take(std::string_view order) {
 
 std::string ClusterWorker::play(std::string_view order, std::int64_t first, int count) {
   take(order);
-  const PlayedGames played =
-      self_play_->play({seed_, first, count}, *evaluator_, never_cancelled,
-                       backend_->shared_batch().value_or(kGamesPerBatch), lineup_);
+  const PlayedGames played = self_play_->play(
+      {seed_, first, count}, *evaluator_, never_cancelled,
+      backend_->shared_batch().value_or(games_side_by_side(config_.self_play.search)), lineup_);
   std::vector<std::uint32_t> counts;
   for (const auto& [wins, draws, losses] : played.records) {
     for (const int each : {wins, draws, losses}) counts.push_back(each);

@@ -90,21 +90,6 @@ int most_random_openings(const Games& games, const Game& game) {
   return games.is_one() ? game.length() - 1 : usual_random_openings(game);
 }
 
-bool has_quick_bfloat16() {
-#ifdef __x86_64__
-  // Intel's processors have the instructions too, but are slower with them than in float.
-  return __builtin_cpu_supports("avx512bf16") != 0 && __builtin_cpu_is("amd") != 0;
-#else
-  return false;
-#endif
-}
-
-Precision precision_for(Precision asked, const NetworkShape& shape, bool is_bfloat16_quick) {
-  if (asked != Precision::kAuto) return asked;
-  const bool gains = is_bfloat16_quick && architecture_of(shape).learns_faster_in_bfloat16();
-  return gains ? Precision::kBfloat16 : Precision::kFloat32;
-}
-
 int thread_count(const TrainConfig& config) {
   return config.threads > 0 ? config.threads : available_cores();
 }

@@ -32,6 +32,9 @@ inline constexpr std::uint64_t kPastStream = 3;
 // An eigenbasis takes cubic time, so the optimiser leaves a matrix's longer sides without one.
 inline constexpr std::int64_t kMaxPreconditionedSide = 640;
 
+// What the value's loss counts for beside the policy's, unless a recipe says otherwise.
+inline constexpr float kUsualValueWeight = 0.5F;
+
 inline constexpr int kShortOpening = 3;
 inline int usual_random_openings(const Game& game) { return game.length() * 5 / 9; }
 
@@ -81,6 +84,7 @@ struct TrainConfig {
   int batch_size = 0;
   float learning_rate = 0;
   float weight_decay = 0;
+  float value_weight = kUsualValueWeight;
   float reuse = 0;
   int replay_size = 0;
   Origin loss = Origin::kDefault;
@@ -102,10 +106,11 @@ inline EvaluatorKind usual_evaluator(Device device) {
   return is_gpu(device) ? EvaluatorKind::kLibTorch : EvaluatorKind::kKernel;
 }
 
-// Of this processor.
-bool has_quick_bfloat16();
-// `auto` as the quicker one for this network, on a processor with or without quick bfloat16.
-Precision precision_for(Precision asked, const NetworkShape& shape, bool is_bfloat16_quick);
+// With `auto` as the quicker one there.
+inline Precision precision_on(Device device, Precision asked) {
+  if (asked != Precision::kAuto) return asked;
+  return is_gpu(device) ? Precision::kBfloat16 : Precision::kFloat32;
+}
 
 // That the run may use.
 int thread_count(const TrainConfig& config);

@@ -25,6 +25,7 @@ namespace {
 
 constexpr const char* kGameKey = "game";
 constexpr const char* kArchitectureKey = "architecture";
+constexpr const char* kValueWeightKey = "value_weight";
 constexpr const char* kVersionKey = "format_version";
 
 Words architecture_words() {
@@ -79,6 +80,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   visit("batch_size", config.batch_size, Range{1, 1 << 20});
   visit("learning_rate", config.learning_rate, Range{1e-9, 1e9});
   visit("weight_decay", config.weight_decay, Range{0, 10});
+  if (is_built_in) visit(kValueWeightKey, config.value_weight, Range{0, 100});
   visit("reuse", config.reuse, Range{0.01, 1000});
   visit("replay_size", config.replay_size, Range{1, 1e8});
   if (!is_built_in) {
@@ -273,6 +275,11 @@ TrainConfig fitting_config(std::span<const Node> documents,
       recipe_for(games, architecture, initial_shape && architecture == initial_shape->architecture);
   config.network = initial_shape.value_or(config.network);
   config.evaluator = usual_evaluator(with_settings(config, documents, {}).device);
+  // A run whose config lacks the key began with this weight, and goes on with it.
+  if (last_entry(documents, kValueWeightKey) == nullptr &&
+      std::ranges::any_of(documents, is_run_config)) {
+    config.value_weight = kUsualValueWeight;
+  }
   return config;
 }
 

@@ -26,11 +26,11 @@ class DeviceLearner final : public Learner {
         shape_(state.weights.shape),
         layout_(layout_of(state.weights)),
         device_(torch_device(options.device)),
-        type_(options.precision == Precision::kFloat32 ? at::kFloat : at::kBFloat16),
+        type_(product_type(options.device, options.precision)),
         weight_decay_(options.weight_decay),
         symmetry_count_(static_cast<int>(symmetries_of(game_).size())),
         steps_(state.steps),
-        model_(make_model(game_, shape_, type_)),
+        model_(make_model(game_, shape_, type_, options.value_weight)),
         stacks_(layout_) {
     const at::Tensor host = at::zeros({stacks_.size() + kLosses}, at::kFloat);
     const Stacks::Views views = stacks_.views_of(host);

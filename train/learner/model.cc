@@ -18,15 +18,15 @@ at::Tensor Model::differentiate(const Tensors& parameters, const Upload& upload,
   for (const auto& [name, tensor] : parameters) {
     leaves[name] = (tensor.is_inference() ? tensor.clone() : tensor.detach()).requires_grad_();
   }
-  const at::Tensor sums = losses(leaves, upload).backward(share);
+  const at::Tensor sums = losses(leaves, upload).backward(value_weight_, share);
   for (const auto& [name, leaf] : leaves) {
     gradients[name] = leaf.grad().defined() ? leaf.grad() : at::zeros_like(leaf);
   }
   return sums;
 }
 
-at::Tensor LossTensors::backward(float share) const {
-  policy.add(value, kValueWeight).mul(share).backward();
+at::Tensor LossTensors::backward(float value_weight, float share) const {
+  policy.add(value, value_weight).mul(share).backward();
   return at::stack({policy.detach(), value.detach(), margin_error.detach()});
 }
 

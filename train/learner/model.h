@@ -1,12 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "train/learner.h"
 #include "train/learner/upload.h"
+#include "train/loss/layers.h"
 
 namespace boxilies {
 
@@ -23,23 +23,18 @@ std::vector<int> draw_symmetries(std::size_t samples, int count, Random& random)
 // Losses under autograd, summed over samples.
 struct LossTensors {
   // Runs autograd back from their weighted sum times `share`, and returns the three as a list.
-  at::Tensor backward(float share) const;
+  at::Tensor backward(float value_weight, float share) const;
 
   at::Tensor policy;
   at::Tensor value;
   at::Tensor margin_error;
 };
 
-// For a hand-written gradient.
-struct CpuParameters {
-  Tensors values;
-  Tensors transposed;  // Each layer's weight, if the model wants that.
-};
-
 // An Architecture in LibTorch. A batch has parts, as that of a BatchEvaluator does, and a model
 // takes only queries or only samples. Nothing here waits for a device.
 class Model {
  public:
+  explicit Model(float value_weight) : value_weight_(value_weight) {}
   virtual ~Model() = default;
 
   virtual void set_parts(int parts) = 0;
@@ -63,17 +58,18 @@ class Model {
   // So many samples pay for the sums of gradients, and stay in a CPU's caches. The argument is
   // false for a hand-written gradient.
   virtual Sharding sharding(bool in_tensors) const = 0;
-  virtual bool wants_transposes() const { return false; }
-  // A fast path for the CPU, if there is one: sets the gradients that autograd would.
-  virtual std::optional<Losses> hand_written_gradient(const CpuParameters& /*parameters*/,
-                                                      const Shard& /*shard*/,
-                                                      Tensors& /*gradients*/) {
-    return std::nullopt;
-  }
+  // The fast path for the CPU, which gives the gradients that autograd would. Every call has the
+  // same parameters.
+  virtual Losses hand_written_gradient(const Parameters& parameters, const Shard& shard,
+                                       GradientSum sum) = 0;
+
+ protected:
+  float value_weight_;
 };
 
 // Its products are in `type`, and all between them in the type of the parameters.
-std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape, at::ScalarType type);
+std::unique_ptr<Model> make_model(const Game& game, const NetworkShape& shape, at::ScalarType type,
+                                  float value_weight = kUsualValueWeight);
 
 // From such a list on the CPU.
 Losses losses_of(const at::Tensor& sums, double share);

@@ -20,9 +20,40 @@ constexpr std::int64_t kEigenbasisInterval = 64;
 // A row of the embedding is active in few samples.
 constexpr float kEmbeddingRateMultiplier = 2;
 
+// On AMD's processors, LibTorch's products of such small matrices take four times as long.
+bool is_for_loops(const at::Tensor& matrix) { return matrix.is_cpu() && matrix.dim() == 2; }
+
+// out = left @ right, or out += it. `out` is contiguous.
+void multiply_in_loops(const at::Tensor& left, at::Tensor right, const at::Tensor& out, bool adds) {
+  const auto size = [](const at::Tensor& matrix, int side) {
+    return static_cast<int>(matrix.size(side));
+  };
+  const DenseOps ops = simd_dense_ops();
+  if (!right.is_contiguous()) {
+    const at::Tensor transposed = right.t().contiguous();
+    right = at::empty(right.sizes(), at::kFloat);
+    ops.transpose(transposed.const_data_ptr<float>(), size(transposed, 0), size(transposed, 1),
+                  right.data_ptr<float>());
+  }
+  ops.multiply({left.const_data_ptr<float>(), left.stride(0), left.stride(1),
+                right.const_data_ptr<float>(), size(left, 0), size(left, 1), size(right, 1),
+                out.data_ptr<float>(), nullptr, nullptr, adds ? out.data_ptr<float>() : nullptr});
+}
+
+at::Tensor product_of(const at::Tensor& left, const at::Tensor& right) {
+  if (!is_for_loops(left)) return left.matmul(right);
+  const at::Tensor out = at::empty({left.size(0), right.size(1)}, at::kFloat);
+  multiply_in_loops(left, right, out, false);
+  return out;
+}
+
 // target = beta * target + left @ right
 void add_product(const at::Tensor& target, const at::Tensor& left, const at::Tensor& right,
                  double beta) {
+  if (is_for_loops(target) && target.is_contiguous()) {
+    multiply_in_loops(left, right, target.mul_(beta), true);
+    return;
+  }
   target.dim() == 2 ? target.addmm_(left, right, beta) : target.baddbmm_(left, right, beta);
 }
 
@@ -37,8 +68,8 @@ bool Soap::preconditions(const ArraySpec& array, int side) {
 void Soap::step(const at::Tensor& parameter, const at::Tensor& gradient, float learning_rate,
                 float weight_decay, std::int64_t number) const {
   const auto& [left, right] = eigenbases;
-  at::Tensor rotated = left.defined() ? left.mT().matmul(gradient) : gradient;
-  if (right.defined()) rotated = rotated.matmul(right);
+  at::Tensor rotated = left.defined() ? product_of(left.mT(), gradient) : gradient;
+  if (right.defined()) rotated = product_of(rotated, right);
 
   at::Tensor change = at::zeros_like(parameter);
   const float rate = learning_rate * (is_embedding ? kEmbeddingRateMultiplier : 1);
@@ -47,7 +78,7 @@ void Soap::step(const at::Tensor& parameter, const at::Tensor& gradient, float l
                     false, false);
 
   const float kept = 1 - learning_rate * weight_decay;
-  if (left.defined()) change = left.matmul(change);
+  if (left.defined()) change = product_of(left, change);
   if (right.defined()) {
     add_product(parameter, change, right.mT(), kept);
   } else {
@@ -71,13 +102,13 @@ void Soap::renew_eigenbases(std::int64_t number) const {
     const at::Tensor& eigenbasis = eigenbases[side];
     if (!eigenbasis.defined()) continue;
     // One round of orthogonal iteration, which needs the largest eigenvalues first.
-    const at::Tensor product = preconditioners[side].mm(eigenbasis);
+    const at::Tensor product = product_of(preconditioners[side], eigenbasis);
     const at::Tensor order = product.mul(eigenbasis).sum(0).argsort(true, 0, true);
     const at::Tensor new_basis = std::get<0>(at::linalg_qr(product.index_select(1, order)));
-    const at::Tensor rotation = eigenbasis.t().mm(new_basis);
-    mean.copy_(side == 0 ? rotation.t().mm(mean) : mean.mm(rotation));
+    const at::Tensor rotation = product_of(eigenbasis.t(), new_basis);
+    mean.copy_(side == 0 ? product_of(rotation.t(), mean) : product_of(mean, rotation));
     const at::Tensor shares = rotation.square();
-    square.copy_(side == 0 ? shares.t().mm(square) : square.mm(shares));
+    square.copy_(side == 0 ? product_of(shares.t(), square) : product_of(square, shares));
     eigenbasis.copy_(new_basis);
   }
 }

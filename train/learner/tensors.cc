@@ -3,7 +3,9 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/eye.h>
+#include <ATen/ops/from_blob.h>
 #include <ATen/ops/linalg_qr.h>
+#include <ATen/ops/threshold_backward.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,6 +32,24 @@ void try_gpu(at::Device gpu, const std::string& setting) {
   tried.insert(gpu.index());
 }
 
+void multiply_in_bfloat16(const DenseProduct& product) {
+  const auto matrix = [](const float* values, at::IntArrayRef sizes, at::IntArrayRef strides) {
+    return at::from_blob(const_cast<float*>(values), sizes, strides, at::kFloat);
+  };
+  const auto rows_of = [&](const float* values, int rows) {
+    return matrix(values, {rows, product.columns}, {product.columns, 1});
+  };
+  const at::Tensor out = matrix(product.left, {product.rows, product.inner},
+                                {product.row_stride, product.inner_stride})
+                             .to(at::kBFloat16)
+                             .mm(rows_of(product.right, product.inner).to(at::kBFloat16))
+                             .to(at::kFloat);
+  if (product.bias != nullptr) out.add_(rows_of(product.bias, 1));
+  if (product.mask != nullptr) relu_backward(rows_of(product.mask, product.rows), out);
+  if (product.addend != nullptr) out.add_(rows_of(product.addend, product.rows));
+  rows_of(product.out, product.rows).copy_(out);
+}
+
 }  // namespace
 
 at::Device torch_device(Device device) {
@@ -53,6 +73,16 @@ at::Tensor to_host(const at::Tensor& tensor) {
   if (tensor.is_cpu()) return tensor;
   return at::empty(tensor.sizes(), tensor.options().device(at::kCPU).pinned_memory(true))
       .copy_(tensor);
+}
+
+void relu_backward(const at::Tensor& rectified, at::Tensor slope) {
+  at::threshold_backward_out(slope, slope, rectified.to(slope.scalar_type()), 0);
+}
+
+DenseOps dense_ops_in(at::ScalarType type) {
+  DenseOps ops = simd_dense_ops();
+  if (type == at::kBFloat16) ops.multiply = multiply_in_bfloat16;
+  return ops;
 }
 
 std::string cause_of(const c10::Error& error) {

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "train/config/config.h"
+#include "train/loss/dense_ops.h"
 
 namespace boxilies {
 
@@ -18,6 +19,10 @@ using Tensors = std::map<std::string, at::Tensor>;
 // absent.
 at::Device torch_device(Device device);
 
+inline at::ScalarType product_type(Device device, Precision asked) {
+  return precision_on(device, asked) == Precision::kBfloat16 ? at::kBFloat16 : at::kFloat;
+}
+
 // It waits for the device.
 at::Tensor to_host(const at::Tensor& tensor);
 
@@ -25,6 +30,11 @@ at::Tensor to_host(const at::Tensor& tensor);
 at::Tensor to_tensor(const std::vector<float>& values, at::IntArrayRef shape);
 Tensors to_tensors(const Arrays& arrays);
 Arrays to_arrays(const Tensors& tensors);
+
+// Zeroes `slope` wherever `rectified` is not positive.
+void relu_backward(const at::Tensor& rectified, at::Tensor slope);
+// With products in `type`. Only those in float are quick.
+DenseOps dense_ops_in(at::ScalarType type);
 
 // The first line of LibTorch's message.
 std::string cause_of(const c10::Error& error);

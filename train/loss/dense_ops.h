@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "agents/ops/row_ops.h"
+
 // The learner's arithmetic. A shard's products are so small that a library's calls and copies would
 // cost as much as they do.
 namespace boxilies {
@@ -24,12 +26,30 @@ struct DenseProduct {
   const float* addend = nullptr;
 };
 
+// Row i of `out` is set to the sum of the rows of `matrix` in list i, or that is added to it.
+struct ListSums {
+  const float* matrix;
+  int columns;
+  const std::int32_t* rows;
+  std::span<const std::int32_t> starts;  // Of each list in `rows`, and the end.
+  float* out;
+  bool adds = false;
+};
+
 struct DenseOps {
   void (*multiply)(const DenseProduct& product);
+  void (*sum_lists)(const ListSums& sums);
+  void (*transpose)(const float* in, int rows, int columns, float* out);
   // out = relu(in), for a multiple of kRowAlignment. They may be the same.
   void (*rectify)(const float* in, std::ptrdiff_t size, float* out);
-  // Zeroes `values` wherever `mask` is not positive, for such a multiple.
-  void (*keep_where)(const float* mask, std::ptrdiff_t size, float* values);
+  // The way back through RowOps::pool(): adds to `slope`, which is then zeroed wherever `rectified`
+  // is not positive.
+  void (*pool_back)(const float* pooled_slope, int width, const Groups& groups,
+                    const float* rectified, float* slope);
+  // And through the sums of RowOps::pass_messages(), whose links go both ways. Row -1 of `slope` is
+  // zeros.
+  void (*pass_back)(const float* slope, int width, const std::int32_t* links, const Groups& groups,
+                    float* terms, float* broadcasts);
   // to += scale * from, for such a multiple.
   void (*add_scaled)(const float* from, float scale, int size, float* to);
   // For numbers that fit.

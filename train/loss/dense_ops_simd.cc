@@ -56,27 +56,90 @@ HWY_INLINE void multiply_tile(Tag tag, const DenseProduct& product, std::ptrdiff
   }
 }
 
+// Calls job.run<vectors>(tag, column) on blocks that cover the columns, the widest first.
+template <int kVectors, typename Job>
+HWY_INLINE void for_each_block(std::ptrdiff_t columns, const Job& job) {
+  std::ptrdiff_t column = 0;
+  for (; column + kVectors * kLanes <= columns; column += kVectors * kLanes) {
+    job.template run<kVectors>(kTag, column);
+  }
+  if (kVectors > 2 && column + 2 * kLanes <= columns) {
+    job.template run<2>(kTag, column);
+    column += 2 * kLanes;
+  }
+  for (; column + kLanes <= columns; column += kLanes) job.template run<1>(kTag, column);
+  constexpr hn::CappedTag<float, 4> kFew;
+  for (; kLanes > 4 && column + 4 <= columns; column += 4) job.template run<1>(kFew, column);
+  for (; column < columns; ++column) job.template run<1>(hn::CappedTag<float, 1>(), column);
+}
+
+template <int kRows>
+struct TileRow {
+  const DenseProduct& product;
+  int row;
+
+  template <int kVectors, typename Tag>
+  HWY_INLINE void run(Tag tag, std::ptrdiff_t column) const {
+    multiply_tile<kRows, kVectors>(tag, product, row, column);
+  }
+};
+
 // From `row` on: tiles of kRows, and then lower ones for the rest.
 template <int kRows = 6>
 HWY_INLINE void multiply_rows(const DenseProduct& product, int row = 0) {
   // As many as the registers hold.
   constexpr int kVectors = kLanes == kRowAlignment ? 3 : 2;
   for (; row + kRows <= product.rows; row += kRows) {
-    std::ptrdiff_t column = 0;
-    for (; column + kVectors * kLanes <= product.columns; column += kVectors * kLanes) {
-      multiply_tile<kRows, kVectors>(kTag, product, row, column);
-    }
-    for (; kLanes == kRowAlignment && column + kLanes <= product.columns; column += kLanes) {
-      multiply_tile<kRows, 1>(kTag, product, row, column);
-    }
-    for (; column < product.columns; ++column) {
-      multiply_tile<kRows, 1>(hn::CappedTag<float, 1>(), product, row, column);
-    }
+    for_each_block<kVectors>(product.columns, TileRow<kRows>{product, row});
   }
   if constexpr (kRows > 1) multiply_rows<kRows == 6 ? 4 : kRows / 2>(product, row);
 }
 
 void multiply(const DenseProduct& product) { multiply_rows(product); }
+
+struct ListBlock {
+  ListSums lists;
+
+  template <int kVectors, typename Tag>
+  HWY_INLINE void run(Tag tag, std::ptrdiff_t column) const {
+    const auto [matrix, columns, rows, starts, out, adds] = lists;
+    for (std::ptrdiff_t list = 0; list + 1 < std::ssize(starts); ++list) {
+      if (adds && starts[list] == starts[list + 1]) continue;
+      hn::Vec<Tag> sums[kVectors];
+#pragma GCC unroll 8
+      for (auto& sum : sums) sum = hn::Zero(tag);
+      for (int i = starts[list]; i < starts[list + 1]; ++i) {
+        const float* const row = matrix + std::ptrdiff_t{rows[i]} * columns + column;
+#pragma GCC unroll 8
+        for (int v = 0; v < kVectors; ++v)
+          sums[v] = hn::Add(sums[v], hn::LoadU(tag, row + v * kLanes));
+      }
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) {
+        float* const place = out + list * columns + column + v * kLanes;
+        hn::StoreU(adds ? hn::Add(sums[v], hn::LoadU(tag, place)) : sums[v], tag, place);
+      }
+    }
+  }
+};
+
+void sum_lists(const ListSums& sums) {
+  constexpr int kVectors = 48 / kLanes;  // A row of the usual conv network.
+  for_each_block<HWY_MIN(kVectors, 6)>(sums.columns, ListBlock{sums});
+}
+
+// In strips, so that each line of the cache is filled at once.
+void transpose(const float* in, int rows, int columns, float* out) {
+  for (std::ptrdiff_t first = 0; first < rows; first += kRowAlignment) {
+    const std::ptrdiff_t end = HWY_MIN(rows, first + kRowAlignment);
+    for (std::ptrdiff_t column = 0; column < columns; ++column) {
+#pragma GCC unroll 8
+      for (std::ptrdiff_t row = first; row < end; ++row) {
+        out[column * rows + row] = in[row * columns + column];
+      }
+    }
+  }
+}
 
 // A NaN stays one, so that a run that diverges is noticed.
 void rectify(const float* in, std::ptrdiff_t size, float* out) {
@@ -86,10 +149,44 @@ void rectify(const float* in, std::ptrdiff_t size, float* out) {
   }
 }
 
-void keep_where(const float* mask, std::ptrdiff_t size, float* values) {
-  for (std::ptrdiff_t i = 0; i < size; i += kLanes) {
-    const auto is_kept = hn::Gt(hn::LoadU(kTag, mask + i), hn::Zero(kTag));
-    hn::StoreU(hn::IfThenElseZero(is_kept, hn::LoadU(kTag, values + i)), kTag, values + i);
+void pool_back(const float* pooled_slope, int width, const Groups& groups, const float* rectified,
+               float* slope) {
+  for (int group = 0; group < groups.count; ++group, pooled_slope += std::ptrdiff_t{2} * width) {
+    const auto share = hn::Set(kTag, 1 / groups.size_of(group));
+    for (std::ptrdiff_t row = groups.starts[group]; row < groups.starts[group + 1]; ++row) {
+      const auto weight = hn::Set(kTag, groups.weights == nullptr ? 1 : groups.weights[row]);
+      for (std::ptrdiff_t i = 0, place = row * width; i < width; i += kLanes, place += kLanes) {
+        const auto each = hn::MulAdd(
+            share, hn::LoadU(kTag, pooled_slope + i),
+            hn::Mul(hn::Set(kTag, kSumScale), hn::LoadU(kTag, pooled_slope + width + i)));
+        const auto is_kept = hn::Gt(hn::LoadU(kTag, rectified + place), hn::Zero(kTag));
+        const auto sum = hn::MulAdd(weight, each, hn::LoadU(kTag, slope + place));
+        hn::StoreU(hn::IfThenElseZero(is_kept, sum), kTag, slope + place);
+      }
+    }
+  }
+}
+
+void pass_back(const float* slope, int width, const std::int32_t* links, const Groups& groups,
+               float* terms, float* broadcasts) {
+  for (int group = 0; group < groups.count; ++group, broadcasts += width) {
+    for (std::ptrdiff_t i = 0; i < width; i += kLanes)
+      hn::StoreU(hn::Zero(kTag), kTag, broadcasts + i);
+    for (std::ptrdiff_t node = groups.starts[group]; node < groups.starts[group + 1]; ++node) {
+      const float* linked[kMostLinks];
+#pragma GCC unroll 4
+      for (int k = 0; k < kMostLinks; ++k) {
+        linked[k] = slope + std::ptrdiff_t{links[node * kMostLinks + k]} * width;
+      }
+      for (std::ptrdiff_t i = 0; i < width; i += kLanes) {
+        const auto own = hn::LoadU(kTag, slope + node * width + i);
+        const auto of = [&](int k) HWY_ATTR { return hn::LoadU(kTag, linked[k] + i); };
+        hn::StoreU(own, kTag, terms + 2 * node * width + i);
+        hn::StoreU(hn::Add(hn::Add(of(0), of(1)), hn::Add(of(2), of(3))), kTag,
+                   terms + (2 * node + 1) * width + i);
+        hn::StoreU(hn::Add(own, hn::LoadU(kTag, broadcasts + i)), kTag, broadcasts + i);
+      }
+    }
   }
 }
 
@@ -123,7 +220,10 @@ void sum_into_first(std::span<float* const> lists, std::ptrdiff_t size) {
 
 }  // namespace
 
-DenseOps dense_ops() { return {multiply, rectify, keep_where, add_scaled, narrow, sum_into_first}; }
+DenseOps dense_ops() {
+  return {multiply,  sum_lists,  transpose, rectify,       pool_back,
+          pass_back, add_scaled, narrow,    sum_into_first};
+}
 
 }  // namespace boxilies::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "train/replay/samples.h"
-#include "train/self_play/batched_games.h"
+#include "train/self_play/self_play.h"
 
 namespace boxilies {
 namespace {
@@ -52,13 +52,12 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
   const double rows = config.network.architecture != kModelArchitecture
                           ? 0
                           : 12.0 * config.games.frame().action_count() *
-                                leaves_in_shared_batch(config.self_play.search) *
+                                leaves_of(config.self_play.search) *
                                 std::min(config.games_per_iteration, shared.value_or(0));
-  const double searches =
-      shared
-          ? 2 * trees(*shared, 2 + leaves_in_shared_batch(config.self_play.search) / 2,
-                      Game(examples[(examples.size() - 1) / 2]))
-          : trees(threads * backend.games_per_thread(config.games_per_iteration, threads), 2, game);
+  const double searches = shared ? 2 * trees(*shared, 2 + leaves_of(config.self_play.search) / 2,
+                                             Game(examples[(examples.size() - 1) / 2]))
+                                 : trees(threads * games_side_by_side(config.self_play.search),
+                                         2 + leaves_of(config.self_play.search) / 2, game);
   return {{
       // With gradients and the optimiser's state, and copies for self-play and a checkpoint.
       {24 * parameters * sizeof(float), "the network", {"width", "layers"}},

@@ -156,9 +156,7 @@ class BatchedGames final : public GameSource {
       : config_(std::move(config)),
         backend_(std::move(backend)),
         most_games_(games_per_batch),
-        searchers_(threads) {
-    config_.self_play.search.leaves = leaves_in_shared_batch(config_.self_play.search);
-  }
+        searchers_(threads) {}
 
   std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games, const Learner* newest,
                                    Lineup lineup) override {

@@ -12,6 +12,10 @@ namespace {
 // One for each thread. It outlasts an order, for the sake of its buffers.
 using SelfPlayers = std::vector<std::optional<SelfPlay>>;
 
+bool runs_code(const Lineup& lineup) {
+  return std::ranges::any_of(lineup.guests, &Guest::runs_code);
+}
+
 class LocalOrder final : public GameOrder {
  public:
   LocalOrder(const TrainConfig& config, GameRange games, int games_per_task,
@@ -32,9 +36,11 @@ class LocalOrder final : public GameOrder {
     if (!player) player.emplace(config_.games, config_.self_play);
     if (!evaluators_[thread]) evaluators_[thread] = make_evaluator_();
     const int skipped = task * games_per_task_;
+    const int at_once =
+        runs_code(lineup_) ? games_per_task_ : games_side_by_side(config_.self_play.search);
     played_[task] = player->play(
         {games_.seed, games_.first + skipped, std::min(games_per_task_, games_.count - skipped)},
-        *evaluators_[thread], check_cancelled, games_per_task_, lineup_);
+        *evaluators_[thread], check_cancelled, at_once, lineup_);
   }
 
   PlayedOrder collect(const CancelCheck& /*check_cancelled*/,
@@ -63,11 +69,10 @@ class LocalGames final : public GameSource {
 
   std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
                                    const Learner* /*newest*/, Lineup lineup) override {
-    const bool runs_code = std::ranges::any_of(lineup.guests, &Guest::runs_code);
-    const int at_once =
-        runs_code ? kGamesPerCallOfCode
-                  : backend_->games_per_thread(games.count, static_cast<int>(players_.size()));
-    return std::make_unique<LocalOrder>(config_, games, at_once,
+    const int per_task = runs_code(lineup) ? kGamesPerCallOfCode
+                                           : backend_->games_per_thread(
+                                                 games.count, static_cast<int>(players_.size()));
+    return std::make_unique<LocalOrder>(config_, games, per_task,
                                         backend_->self_play_evaluators(weights, config_.games),
                                         players_, std::move(lineup));
   }

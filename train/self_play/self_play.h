@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -28,6 +29,16 @@ struct PlayedGames {
   std::int64_t simulations = 0;
   std::vector<Record> records;  // The learner's, against each opponent.
 };
+
+// The questions that a search has in a batch. Gumbel search asks about all its candidates at once,
+// and still ends as it would otherwise.
+inline int leaves_of(const SearchSettings& search) {
+  return search.selection == Selection::kGumbel ? std::min(search.candidates, 16) : 1;
+}
+// For the kernel. With more, it has forgotten a position by the time that a search comes back.
+inline int games_side_by_side(const SearchSettings& search) {
+  return std::max(8, kGamesPerBatch / leaves_of(search));
+}
 
 // Plays a search against itself or a lineup's guests, on one thread at a time. Each game goes on at
 // its own pace, and when one ends the next takes its place, so the batches stay full.

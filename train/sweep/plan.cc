@@ -142,8 +142,7 @@ bool is_same_setting(const Setting& first, const Setting& second) {
   other.network.width = one.network.width;
   for (TrainConfig* const config : {&one, &other}) {
     if (config->device == Device::kAuto) config->device = Device::kCpu;
-    config->precision = precision_for(config->precision, config->network,
-                                      has_quick_bfloat16() && config->device == Device::kCpu);
+    config->precision = precision_on(config->device, config->precision);
     int& openings = config->self_play.random_openings;
     openings = std::min(openings, most_random_openings(config->games, config->games.largest()));
   }

@@ -41,7 +41,8 @@ struct Hands {
   std::array<const HandTable*, 2> tables;
 };
 
-// Adds one position to a batch.
+// Adds one position to a batch. Few of its branches could be foreseen, so it has masks in their
+// place, and few loops.
 class Encoder {
  public:
   Encoder(const Game& game, const State& state, Hands hands, Batch& batch)
@@ -55,11 +56,20 @@ class Encoder {
     position_.game = &game_;
     position_.empty = state_.empty;
     position_.lead = margin_without_captures(game_, state_);
+    position_.stone_of_slot = hands_[0].kind_of_slot();
+#pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) position_.beaten_by[side] = hands_[1].beating(side);
     find_live_stones();
-    add_nodes();
-    add_hand(0);
-    add_hand(1);
+    number_nodes();
+    add_empty_cells();
+    for (const Contact contact : std::span(contacts_).first(contact_count_)) add_contact(contact);
+    for (const int cell : Members(state_.empty)) {
+      rows_of(cell)[kSides] = node_row::shape(around_[cell].neighbours);
+    }
+    for (int player = 0; player < 2; ++player) {
+      add_moves(player);
+      add_hand(player);
+    }
 
     const int empties = count(state_.empty);
     const auto rows = {position_row::empties(empties),
@@ -72,11 +82,27 @@ class Encoder {
   }
 
  private:
-  using Moves = std::array<std::int32_t, node_row::kSafetyGrades>;
+  // A side of a live stone that faces an empty cell.
+  struct Contact {
+    std::uint8_t cell;
+    std::uint8_t side;
+    // The stone's open sides that the other hand beats, and those that its owner's does.
+    std::uint8_t by_other;
+    std::uint8_t by_owner;
+  };
+  // Of an empty cell.
+  struct Around {
+    std::array<BySide<std::uint8_t>, 2> needs;  // The arrows with which each player captures.
+    std::uint8_t open_sides;
+    std::uint8_t neighbours;
+  };
 
   int owner_of(int cell) const { return static_cast<int>(contains(state_.theirs, cell)); }
-  bool faces_empty(int cell, int side) const {
-    return (game_.neighbour_set(cell, side) & state_.empty) != 0;
+  std::int32_t* rows_of(int cell) const {
+    return features_ + std::ptrdiff_t{position_.node_of_cell[cell]} * kNodeFeatures;
+  }
+  int if_open(int cell, int side) const {
+    return -static_cast<int>((game_.neighbour_set(cell, side) & state_.empty) != 0);
   }
 
   // Hands only shrink, so a stone that the other hand can't capture now is safe for good.
@@ -85,128 +111,122 @@ class Encoder {
     for (const int cell : Members(state_.empty)) exposed |= game_.neighbours(cell);
     for (const int cell : Members(exposed & ~state_.empty)) {
       const int owner = owner_of(cell);
+      int open = 0;
       int by_other = 0;
       int by_owner = 0;
 #pragma GCC unroll 4
       for (int side = 0; side < kSides; ++side) {
-        const int needed = state_.stones[cell].arrows(side) + 1;
-        const Bits open = -static_cast<Bits>(faces_empty(cell, side));
-        const Bits attackers = hands_[1 - owner].reaching(opposite(side), needed) & open;
-        needed_[1 - owner] |= attackers & -static_cast<Bits>(count(attackers) == 1);
-        by_other |= static_cast<int>(attackers != 0) << side;
-        by_owner |= static_cast<int>((hands_[owner].reaching(opposite(side), needed) & open) != 0)
-                    << side;
+        const int arrows = state_.stones[cell].arrows(side);
+        open |= if_open(cell, side) & (1 << side);
+        by_other |= static_cast<int>(arrows < hands_[1 - owner].safe_arrows(side)) << side;
+        by_owner |= static_cast<int>(arrows < hands_[owner].safe_arrows(side)) << side;
       }
-      weak_sides_[cell] = {static_cast<std::uint8_t>(by_other),
-                           static_cast<std::uint8_t>(by_owner)};
-      live_ |= static_cast<Bits>(by_other != 0) << cell;
+      const bool is_live = (by_other & open) != 0;
+      live_ |= static_cast<Bits>(is_live) << cell;
+      Contact contact = {static_cast<std::uint8_t>(cell), 0,
+                         static_cast<std::uint8_t>(by_other & open),
+                         static_cast<std::uint8_t>(by_owner & open)};
+#pragma GCC unroll 4
+      for (int side = 0; side < kSides; ++side) {
+        contact.side = side;
+        contacts_[contact_count_] = contact;
+        contact_count_ += open >> side & static_cast<int>(is_live);
+      }
     }
   }
 
-  void add_nodes() {
+  void number_nodes() {
     const Bits nodes = state_.empty | live_;
     first_node_ = batch_.nodes();
     batch_.node_starts.push_back(first_node_ + count(nodes));
     features_ = grow(batch_.node_features, count(nodes) * kNodeFeatures);
     links_ = grow(batch_.links, count(nodes));
-    int node = 0;
-    for (const int cell : Members(nodes)) position_.node_of_cell[cell] = node++;
+    for (int node = 0; const int cell : Members(nodes)) {
+      links_[node].fill(Batch::kNoNode);
+      position_.node_of_cell[cell] = node++;
+    }
+  }
 
+  // As if no stone were live. It goes through one region after another.
+  void add_empty_cells() {
+    BySide<int> facing_empty;
+#pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
       const auto safe_share = [&](int player) {
-        const HandTable& hand = hands_[player];
-        return share_of(count(hand.reaching(side, hands_[1 - player].safe_arrows(side))),
-                        hand.size());
+        const int safe = hands_[1 - player].safe_arrows(side);
+        return safe == 0 ? share_of(hands_[player].size(), hands_[player].size())
+                         : hands_[player].beating(opposite(side), safe - 1);
       };
-      facing_empty_[side] = node_row::facing_empty(safe_share(0), safe_share(1));
+      facing_empty[side] = node_row::facing_empty(safe_share(0), safe_share(1));
     }
-    for (Bits left = state_.empty; left != 0;) {
-      const Bits region = region_of(std::countr_zero(left));
-      for (const int cell : Members(region)) add_empty_cell(cell, count(region));
-      odd_regions_ += count(region) % 2;
-      left ^= region;
+    std::array<std::uint8_t, kMaxCells> region_of;
+    std::array<std::uint8_t, kMaxCells> sizes{};
+    int region = -1;
+    for (Bits left = state_.empty, found = 0; left != 0;) {
+      const bool is_new = (found & left) == 0;
+      const int cell = std::countr_zero(left & (found | -static_cast<Bits>(is_new)));
+      left ^= bit(cell);
+      found |= game_.neighbours(cell);
+      region += static_cast<int>(is_new);
+      region_of[cell] = region;
+      odd_regions_ += ++sizes[region] % 2 * 2 - 1;
+      add_empty_cell(cell, facing_empty);
     }
-    for (const int cell : Members(live_)) add_live_stone(cell);
+    for (const int cell : Members(state_.empty)) {
+      rows_of(cell)[kSides + 1] = node_row::region(sizes[region_of[cell]]);
+    }
   }
 
-  Bits region_of(int cell) const {
-    Bits region = 0;
-    for (Bits found = bit(cell); found != region;) {
-      const int next = std::countr_zero(found ^ region);
-      region |= bit(next);
-      found |= game_.neighbours(next) & state_.empty;
-    }
-    return region;
-  }
-
-  // Without branches, which couldn't be foreseen. Where there is no node, `other` is any cell.
-  void link(int cell, int other, bool exists) {
+  void add_empty_cell(int cell, const BySide<int>& facing_empty) {
+    std::int32_t* const rows = rows_of(cell);
     Batch::Links& links = links_[position_.node_of_cell[cell]];
-    links.nodes[links.size] = first_node_ + position_.node_of_cell[other];
-    links.size += static_cast<int>(exists);
-  }
-
-  void add_empty_cell(int cell, int region_size) {
-    std::int32_t* const rows =
-        features_ + std::ptrdiff_t{position_.node_of_cell[cell]} * kNodeFeatures;
-    std::array<std::array<HandTable::BySide<int>, node_row::kSafetyGrades>, 2> needs;
-    int neighbours = 0;
     int open_sides = 0;
+    int neighbours = 0;
 #pragma GCC unroll 4
     for (int side = 0; side < kSides; ++side) {
+      const int open = if_open(cell, side);
       const int other = game_.neighbour(cell, side) & (kMaxCells - 1);
-      const bool is_empty = faces_empty(cell, side);
-      const bool is_stone = (game_.neighbour_set(cell, side) & live_) != 0;
-      const int owner = owner_of(other);
-      const int arrows = state_.stones[other].arrows(opposite(side));
-      const int here = 1 << opposite(side);
-      const auto [by_other, by_owner] = weak_sides_[other];
-      const int stone_row = node_row::facing_stone(
-          owner, hands_[1 - owner].beating(opposite(side), arrows), (by_owner & here) != 0,
-          (by_other & ~here) != 0, (by_owner & ~here) != 0);
-      const int if_empty = -static_cast<int>(is_empty);
-      const int if_stone = -static_cast<int>(is_stone);
-      rows[side] = (facing_empty_[side] & if_empty) | (stone_row & if_stone);
-      neighbours |= ((node_row::kEmpty & if_empty) | ((node_row::kMine + owner) & if_stone))
-                    << (2 * side);
-      open_sides |= (1 << side) & if_empty;
-      link(cell, other, (if_empty | if_stone) != 0);
-#pragma GCC unroll 2
-      for (int player = 0; player < 2; ++player) {
-        const int if_opposing = if_stone & -(owner ^ player);
-        needs[player][0][side] = ((arrows + 1) & if_opposing) | (HandTable::kNever & ~if_opposing);
-        needs[player][1][side] = hands_[1 - player].safe_arrows(side) & if_empty;
-        needs[player][2][side] = hands_[1 - player].sound_arrows(side) & if_empty;
-      }
+      rows[side] = facing_empty[side] & open;
+      static_assert(Batch::kNoNode == -1);
+      links[side] = (first_node_ + position_.node_of_cell[other]) | ~open;
+      open_sides |= 1 << side & open;
+      neighbours |= node_row::kEmpty << (2 * side) & open;
     }
-    rows[kSides] = node_row::shape(neighbours);
-    rows[kSides + 1] = node_row::region(region_size);
-    for (int player = 0; player < 2; ++player) {
-      Moves& quiet = quiet_moves_[player][open_sides];
-      const bool is_quiet =
-          (game_.neighbours(cell) & live_ & (player == 0 ? state_.theirs : state_.mine)) == 0;
-      Moves moves = quiet;
-      if (!is_quiet || moves[0] == 0) {
-        hands_[player].write_moves(player, needs[player], moves.data());
-      }
-      if (is_quiet) quiet = moves;
-      std::ranges::copy(moves,
-                        rows + kSides + 2 + std::ptrdiff_t{player} * node_row::kSafetyGrades);
-    }
+    constexpr BySide<std::uint8_t> kNone = {HandTable::kNever, HandTable::kNever, HandTable::kNever,
+                                            HandTable::kNever};
+    around_[cell] = {{kNone, kNone},
+                     static_cast<std::uint8_t>(open_sides),
+                     static_cast<std::uint8_t>(neighbours)};
   }
 
-  void add_live_stone(int cell) {
-    std::int32_t* const rows =
-        features_ + std::ptrdiff_t{position_.node_of_cell[cell]} * kNodeFeatures;
+  void add_contact(Contact contact) {
+    const auto [cell, side, by_other, by_owner] = contact;
+    const int empty = game_.neighbour(cell, side);
+    const int back = opposite(side);
     const int owner = owner_of(cell);
-#pragma GCC unroll 4
-    for (int side = 0; side < kSides; ++side) {
-      const int arrows = state_.stones[cell].arrows(side);
-      const bool is_open = faces_empty(cell, side);
-      rows[side] = -static_cast<int>(is_open) &
-                   node_row::exposed(owner, hands_[1 - owner].beating(side, arrows),
-                                     hands_[owner].beating(side, arrows));
-      link(cell, game_.neighbour(cell, side) & (kMaxCells - 1), is_open);
+    const int arrows = state_.stones[cell].arrows(side);
+    const int share = hands_[1 - owner].beating(side, arrows);
+    const int here = 1 << side;
+    rows_of(cell)[side] = node_row::exposed(owner, share, hands_[owner].beating(side, arrows));
+    rows_of(empty)[back] = node_row::facing_stone(owner, share, (by_owner & here) != 0,
+                                                  (by_other & ~here) != 0, (by_owner & ~here) != 0);
+    links_[position_.node_of_cell[cell]][side] = first_node_ + position_.node_of_cell[empty];
+    links_[position_.node_of_cell[empty]][back] = first_node_ + position_.node_of_cell[cell];
+    around_[empty].needs[1 - owner][back] = arrows + 1;
+    around_[empty].neighbours |= (node_row::kMine + owner) << (2 * back);
+    capturing_[1 - owner] |= static_cast<Bits>(share != 0) << empty;
+    needed_[1 - owner] |= hands_[1 - owner].sole_beating(side, arrows);
+  }
+
+  void add_moves(int player) {
+    const MoveSummary summary(player, hands_[player], hands_[1 - player]);
+    const std::ptrdiff_t first = kSides + 2 + player * node_row::kSafetyGrades;
+    for (const int cell : Members(capturing_[player])) {
+      summary.write<true>(around_[cell].open_sides, around_[cell].needs[player],
+                          rows_of(cell) + first);
+    }
+    for (const int cell : Members(state_.empty ^ capturing_[player])) {
+      summary.write<false>(around_[cell].open_sides, {}, rows_of(cell) + first);
     }
   }
 
@@ -216,20 +236,18 @@ class Encoder {
     batch_.stone_starts.push_back(batch_.stones() + hand.kinds());
     std::int32_t* rows = grow(batch_.stone_features, hand.kinds() * kStoneFeatures);
     for (int kind = 0; kind < hand.kinds(); ++kind, rows += kStoneFeatures) {
-      const Stone stone = hand.kind(kind);
-      const Bits slots = hand.slots_of(kind);
-      const auto beaten_by = [&](int side) { return other.beating(side, stone.arrows(side)); };
+      const auto [stone, copies, first] = hand.kind(kind);
+      BySide<int> beaten_by;
 #pragma GCC unroll 4
       for (int side = 0; side < kSides; ++side) {
-        rows[side] = stone_row::side(beaten_by(side), other.beaten(side, stone.arrows(side)));
+        beaten_by[side] = other.beating(side, stone.arrows(side));
+        rows[side] = stone_row::side(beaten_by[side], other.beaten(side, stone.arrows(side)));
       }
-      rows[kSides] = stone_row::axis(beaten_by(kNorth), beaten_by(kSouth));
-      rows[kSides + 1] = stone_row::axis(beaten_by(kEast), beaten_by(kWest));
-      rows[kSides + 2] = stone_row::copies(count(slots));
-      rows[kSides + 3] = stone_row::needed((needed_[player] & slots) != 0);
-      batch_.copies.push_back(static_cast<float>(count(slots)));
-      if (player == 1) continue;
-      for (const int slot : Members(slots)) position_.stone_of_slot[slot] = kind;
+      rows[kSides] = stone_row::axis(beaten_by[kNorth], beaten_by[kSouth]);
+      rows[kSides + 1] = stone_row::axis(beaten_by[kEast], beaten_by[kWest]);
+      rows[kSides + 2] = stone_row::copies(copies);
+      rows[kSides + 3] = stone_row::needed(contains(needed_[player], first));
+      batch_.copies.push_back(copies);
     }
   }
 
@@ -239,13 +257,11 @@ class Encoder {
   Batch::Position& position_;
   Hands hands_;
   Bits live_ = 0;
-  std::array<Bits, 2> needed_{};
-  // Of each stone: the sides that the other hand beats, and those that its owner's does.
-  std::array<std::array<std::uint8_t, 2>, kMaxCells> weak_sides_{};
-  HandTable::BySide<int> facing_empty_{};
-  // Where a player can capture nothing, its moves depend only on which sides are open. Zeros until
-  // they are known.
-  std::array<std::array<Moves, 1 << kSides>, 2> quiet_moves_{};
+  std::array<Bits, 2> capturing_{};  // The empty cells on which each player can.
+  std::array<Bits, 2> needed_{};     // Places in each hand.
+  std::array<Contact, std::size_t{2} * kMaxCells> contacts_;
+  int contact_count_ = 0;
+  std::array<Around, kMaxCells> around_;
   int odd_regions_ = 0;
   int first_node_ = 0;
   std::int32_t* features_ = nullptr;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "agents/ops/row_ops.h"
 #include "env/game/game.h"
 
 namespace boxilies::conv {
@@ -113,15 +114,18 @@ struct Batch {
     // The share of the opponent's hand that beats so many arrows in each direction.
     std::array<std::array<std::uint8_t, kMaxArrows + 1>, kSides> beaten_by;
   };
-  // An empty cell is linked with each node beside it.
-  struct Links {
-    std::array<std::int32_t, kSides> nodes;
-    int size;
-  };
+  // By side. An empty cell is linked with each node beside it.
+  using Links = std::array<std::int32_t, kMostLinks>;
+  static constexpr std::int32_t kNoNode = -1;
 
   int size() const { return static_cast<int>(positions.size()); }
   int nodes() const { return node_starts.back(); }
   int stones() const { return stone_starts.back(); }
+  // Of the positions from `first` on: their nodes, and both of their hands.
+  Groups node_groups(int first = 0) const { return {&node_starts[first], size() - first}; }
+  Groups hand_groups(int first = 0) const {
+    return {&stone_starts[std::size_t{2} * first], 2 * (size() - first), copies.data()};
+  }
   void clear();
   // `game` must outlive the batch's use.
   void add(const Game& game, const State& state);

@@ -111,16 +111,11 @@ void write_logits(const Batch::Position& position, const float* outputs, const f
       stone = -1;
       own = outputs + std::ptrdiff_t{position.node_of_cell[cell]} * kPolicyOutputs;
       for (int side = 0; side < kSides; ++side) {
-        const int other =
-            position.node_of_cell[position.game->neighbour(cell, side) & (kMaxCells - 1)];
-        const float* const beside =
-            outputs + std::ptrdiff_t{other} * kPolicyOutputs + kNeighbourTerms;
-        const auto is_open =
-            static_cast<float>((position.game->neighbour_set(cell, side) & position.empty) != 0);
+        const Neighbour other = neighbour_of(position, cell, side);
+        const float* const beside = outputs + other.node * kPolicyOutputs + kNeighbourTerms;
         for (int term = 0; term < kSideTerms; ++term) {
-          terms[side][term] = is_open * (own[kOwnTerms + term] + beside[term]);
+          terms[side][term] = other.weights[term] * (own[kOwnTerms + term] + beside[term]);
         }
-        terms[side][kShares] = own[kOwnTerms + kShares] + beside[kShares];
       }
     }
     if (position.stone_of_slot[move.move.slot] != stone) {
@@ -136,11 +131,7 @@ void write_logits(const Batch::Position& position, const float* outputs, const f
     }
     float logit = product;
 #pragma GCC unroll 4
-    for (int side = 0; side < kSides; ++side) {
-      static_assert(kShares == 7);
-      logit += terms[side][position.beaten_by[side][move.exposed.arrows(side)] |
-                           (kShares * (move.captures >> side & 1))];
-    }
+    for (int side = 0; side < kSides; ++side) logit += terms[side][side_term(position, move, side)];
     *logits++ = logit;
   }
 }

@@ -34,7 +34,6 @@ inline constexpr const char* kPositionEmbedding = "position_embedding";
 std::string block_name(int block, const char* part);
 
 inline constexpr int kStoneWidth = 32;
-inline constexpr float kSumScale = 0.125F;
 
 // A move's logit is relu(e) of its stone times the first policy outputs of its cell. To that, each
 // side that captures or faces an empty cell adds a term of the cell and a term of that neighbour.
@@ -61,19 +60,22 @@ struct OutcomeProbabilities {
   float no_loss;
 };
 
-// Calls visit(neighbour, term) for each side of `move` that has terms. The neighbour is a node,
-// counted from the position's first.
-template <typename Visit>
-void for_each_side_term(const Batch::Position& position, const Placement& move,
-                        const Visit& visit) {
-  for (int side = 0; side < kSides; ++side) {
-    const bool captures = contains(move.captures, side);
-    if (!captures && (position.game->neighbour_set(move.move.cell, side) & position.empty) == 0) {
-      continue;
-    }
-    visit(position.node_of_cell[position.game->neighbour(move.move.cell, side)],
-          captures ? kShares : position.beaten_by[side][move.exposed.arrows(side)]);
-  }
+inline int side_term(const Batch::Position& position, const Placement& move, int side) {
+  static_assert(kShares == 7);
+  return position.beaten_by[side][move.exposed.arrows(side)] |
+         (kShares * (move.captures >> side & 1));
+}
+
+// Of an empty cell. Where there is no such node, it is any other, and no move has a term of it.
+struct Neighbour {
+  std::ptrdiff_t node;                    // Counted from the position's first.
+  std::array<float, kSideTerms> weights;  // 1 for the terms that count, else 0.
+};
+inline Neighbour neighbour_of(const Batch::Position& position, int cell, int side) {
+  const auto open =
+      static_cast<float>((position.game->neighbour_set(cell, side) & position.empty) != 0);
+  return {position.node_of_cell[position.game->neighbour(cell, side) & (kMaxCells - 1)],
+          {open, open, open, open, open, open, open, 1}};
 }
 
 // `outputs` start at the position's first node, and `stones`, which are relu(e), at its first

@@ -15,19 +15,13 @@
 namespace boxilies::mlp {
 namespace {
 
-// A position on its way through a layer, which adds its result to `out`.
-struct Activations {
-  const float* hidden = nullptr;
-  float* out = nullptr;
-};
-
 // Positions go through a layer together, while its weights are in the CPU's nearest cache.
 constexpr int kRowsPerPass = 32;
 
 // What a kernel does around its arithmetic. `Layers` has
 //
-//   embed(features, size, out)      out = the sum of the features' embeddings
-//   add(layer, columns, passages)   in the first `columns`; the head is the last layer
+//   embed(features, size, out)   out = the sum of the features' embeddings
+//   add(layer, ...)   as FloatLinear::run(); the head is the last layer
 template <typename Layers>
 class KernelEvaluator final : public Evaluator {
  public:
@@ -56,48 +50,41 @@ class KernelEvaluator final : public Evaluator {
   explicit KernelEvaluator(std::shared_ptr<const Network> network)
       : net_(std::move(network)),
         hidden_(kRowsPerPass, net_->shape.width),
-        outputs_(kRowsPerPass, net_->encoding.no_output() + 1) {}
+        outputs_(kRowsPerPass + 1, net_->encoding.output_count()),
+        scratch_(kRowsPerPass, hidden_.width()) {}
 
+  // Most queries want only the value, which is in the head's first columns. They get the first
+  // rows.
   void answer(std::span<Query> queries) {
     const Network& net = *net_;
     const int size = static_cast<int>(queries.size());
-    for (int i = 0; i < size; ++i) {
-      const int features =
-          net.encoding.write_features(net.game, *queries[i].state, features_.data());
-      net.layers.embed(features_.data(), features, hidden_.row(i));
-      activations_[i] = {hidden_.row(i), hidden_.row(i)};
+    int values = 0;
+    for (int with_moves = size; Query& query : queries) {
+      const int row = query.moves.empty() ? values++ : --with_moves;
+      queries_[row] = &query;
+      const int features = net.encoding.write_features(net.game, *query.state, features_.data());
+      net.layers.embed(features_.data(), features, hidden_.row(row));
     }
     for (int layer = 0; layer < net.shape.layers; ++layer) {
-      net.layers.add(layer, hidden_.width(), std::span(activations_).first(size));
+      net.layers.add(layer, hidden_.width(), hidden_.row(0), hidden_.row(0), size, false, scratch_);
     }
-    run_head(queries);
-    for (int i = 0; i < size; ++i) {
-      net.encoding.answer(net.game, outputs_.row(i), net.ops, queries[i]);
+    net.layers.add(net.shape.layers, padded(net.encoding.value_outputs()), hidden_.row(0),
+                   outputs_.row(0), values, true, scratch_);
+    net.layers.add(net.shape.layers, outputs_.width(), hidden_.row(values), outputs_.row(values),
+                   size - values, true, scratch_);
+    // From the last, as no_output() may be the first column of the next row.
+    for (int row = size - 1; row >= 0; --row) {
+      outputs_.row(row)[net.encoding.no_output()] = 0;
+      net.encoding.answer(net.game, outputs_.row(row), net.ops, *queries_[row]);
     }
-  }
-
-  // Most queries want only the value, which is in the first columns.
-  void run_head(std::span<const Query> queries) {
-    const Network& net = *net_;
-    int values_end = 0;
-    int moves_start = kRowsPerPass;
-    for (int i = 0; i < std::ssize(queries); ++i) {
-      activations_[queries[i].moves.empty() ? values_end++ : --moves_start] = {hidden_.row(i),
-                                                                               outputs_.row(i)};
-    }
-    const auto run = [&](int outputs, std::span<const Activations> activations) {
-      for (const Activations& row : activations) std::fill_n(row.out, padded(outputs), 0.0F);
-      net.layers.add(net.shape.layers, padded(outputs), activations);
-    };
-    run(net.encoding.value_outputs(), std::span(activations_).first(values_end));
-    run(net.encoding.output_count(), std::span(activations_).subspan(moves_start));
   }
 
   std::shared_ptr<const Network> net_;
   std::array<std::int32_t, kMaxActiveFeatures> features_{};
-  std::array<Activations, kRowsPerPass> activations_{};
+  std::array<Query*, kRowsPerPass> queries_{};  // By row.
   Matrix<float> hidden_;
   Matrix<float> outputs_;
+  QuantisedRows scratch_;
 };
 
 class FloatLayers {
@@ -115,9 +102,9 @@ class FloatLayers {
     ops_.sum_rows(embedding_.data(), embedding_.width(), features, size, out);
   }
 
-  void add(int layer, int columns, std::span<const Activations> activations) const {
-    const Linear linear = linears_[layer].view();
-    for (const auto& [hidden, out] : activations) ops_.add_product(linear, columns, hidden, out);
+  void add(int layer, int columns, const float* in, float* out, int rows, bool overwrites,
+           QuantisedRows& /*scratch*/) const {
+    linears_[layer].run(ops_, columns, in, out, rows, overwrites);
   }
 
  private:
@@ -152,15 +139,9 @@ class Int8Layers {
     ops_.sum_rows(embedding_.data(), embedding_.width(), features, size, scale_, out);
   }
 
-  void add(int layer, int columns, std::span<const Activations> activations) const {
-    alignas(64) std::array<std::uint8_t, std::size_t{kRowsPerPass} * kMaxWidth> inputs;
-    std::array<Int8Row, kRowsPerPass> rows;
-    const int width = embedding_.width();
-    for (std::size_t i = 0; i < activations.size(); ++i) {
-      rows[i] = {activations[i].hidden, activations[i].out, &inputs[i * width]};
-    }
-    ops_.quantise(width, std::span(rows).first(activations.size()));
-    ops_.add_products(linears_[layer].view(), columns, std::span(rows).first(activations.size()));
+  void add(int layer, int columns, const float* in, float* out, int rows, bool overwrites,
+           QuantisedRows& scratch) const {
+    linears_[layer].run(ops_, columns, in, out, rows, overwrites, scratch);
   }
 
  private:

@@ -98,7 +98,6 @@ class Mlp final : public Architecture {
   }
 
   // The features hold only what can still matter.
-  bool learns_faster_in_bfloat16() const override { return true; }
 
   std::uint64_t cache_key(const Game& game, const State& state) const override {
     return position_key(game, state);

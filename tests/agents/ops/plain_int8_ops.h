@@ -18,32 +18,34 @@ inline void sum_short_rows(const std::int16_t* matrix, int width, const std::int
   }
 }
 
-inline void quantise(int width, std::span<Int8Row> rows) {
-  for (Int8Row& row : rows) {
-    const auto relu = [&](int i) { return std::max(0.0F, row.hidden[i]); };
+inline void quantise(const float* in, int width, const Int8Rows& rows) {
+  for (int row = 0; row < rows.size; ++row, in += width) {
+    const auto relu = [&](int i) { return std::max(0.0F, in[i]); };
     float squared_norm = FLT_MIN;
     for (int first = 0; first < width; first += kChunk) {
       float squares = 0;
       for (int i = first; i < std::min(width, first + kChunk); ++i) squares += relu(i) * relu(i);
       squared_norm = std::max(squares, squared_norm);
     }
-    row.scale = std::sqrt(squared_norm) / kMaxInputNorm;
+    rows.scales[row] = std::sqrt(squared_norm) / kMaxInputNorm;
     for (int i = 0; i < width; ++i) {
-      row.inputs[i] = static_cast<std::uint8_t>(std::lrint(relu(i) / row.scale));
+      rows.inputs[input_index(width, row, i)] =
+          static_cast<std::uint8_t>(std::lrint(relu(i) / rows.scales[row]));
     }
   }
 }
 
-inline void add_int8_products(const Int8Linear& linear, int columns,
-                              std::span<const Int8Row> rows) {
-  for (const Int8Row& row : rows) {
+inline void add_int8_products(const Int8Linear& linear, int columns, const Int8Rows& rows,
+                              float* out, bool overwrites) {
+  for (int row = 0; row < rows.size; ++row, out += linear.width) {
     for (int column = 0; column < columns; ++column) {
       int sum = 0;
       for (int i = 0; i < linear.inputs; ++i) {
-        sum += row.inputs[i] * linear.quads[quad_index(linear.width, i, column)];
+        sum += rows.inputs[input_index(linear.inputs, row, i)] *
+               linear.quads[quad_index(linear.width, i, column)];
       }
-      row.out[column] +=
-          linear.bias[column] + static_cast<float>(sum) * linear.scales[column] * row.scale;
+      out[column] = (overwrites ? 0 : out[column]) + linear.bias[column] +
+                    static_cast<float>(sum) * linear.scales[column] * rows.scales[row];
     }
   }
 }

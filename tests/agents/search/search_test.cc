@@ -90,7 +90,8 @@ TEST_P(EitherRule, ABatchChoosesAsSingleSearchesDo) {
   std::ranges::generate(seeds, random);
   std::vector<Line> lines;
   for (const State& state : states) lines.push_back({.state = state});
-  const std::vector<Choice> choices = search_player(game, kernel, settings)()->choose(lines, seeds);
+  const std::vector<Choice> choices =
+      bot_player(kernel, settings, game, {settings.simulations})()->choose(lines, seeds);
   for (std::size_t i = 0; i < states.size(); ++i) {
     const Choice single = searched(game, states[i], settings, *kernel(), seeds[i]).choice();
     EXPECT_EQ(choices[i].move, single.move);

@@ -55,6 +55,11 @@ TEST(ConfigFile, ARecipeGivesWayToTheOneThatSuitsAnotherGameOrNetwork) {
   }
 }
 
+TEST(ConfigFile, ARunWhoseConfigHasNoValueWeightGoesOnWithTheOneThatItHad) {
+  EXPECT_EQ(typed_config("game: any").value_weight, 3);
+  EXPECT_EQ(typed_config("{format_version: 1, game: any, architecture: conv}").value_weight, 0.5F);
+}
+
 TEST(ConfigFile, ReadsTheSameHoweverItIsTyped) {
   const TrainConfig plain =
       typed_config("replay_size: 1000000\niterations: 10\nsearch: puct\nlearning_rate: 0.001\n");
@@ -121,13 +126,11 @@ TEST(ConfigFile, AGameFileIsLookedForBesideTheConfig) {
   EXPECT_EQ(read_config({&document, 1}).games, parse_game("board: 2x2", ""));
 }
 
-TEST(ConfigFile, AutomaticPrecisionIsTheQuickerOneForTheNetwork) {
-  const NetworkShape mlp = {.architecture = "mlp"};
-  const NetworkShape conv = {.architecture = "conv"};
-  EXPECT_EQ(precision_for(Precision::kAuto, mlp, true), Precision::kBfloat16);
-  EXPECT_EQ(precision_for(Precision::kAuto, mlp, false), Precision::kFloat32);
-  EXPECT_EQ(precision_for(Precision::kAuto, conv, true), Precision::kFloat32);
-  EXPECT_EQ(precision_for(Precision::kBfloat16, conv, false), Precision::kBfloat16);
+TEST(ConfigFile, AutomaticPrecisionIsTheQuickerOneOnTheDevice) {
+  EXPECT_EQ(precision_on(Device::kCuda, Precision::kAuto), Precision::kBfloat16);
+  EXPECT_EQ(precision_on(Device::kCuda, Precision::kFloat32), Precision::kFloat32);
+  EXPECT_EQ(precision_on(Device::kCpu, Precision::kAuto), Precision::kFloat32);
+  EXPECT_EQ(precision_on(Device::kCpu, Precision::kBfloat16), Precision::kBfloat16);
 }
 
 }  // namespace

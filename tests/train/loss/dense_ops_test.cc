@@ -68,5 +68,49 @@ TEST(DenseOps, AProductOfAnyShapeEqualsPlainLoops) {
   });
 }
 
+TEST(DenseOps, SumsOfListsEqualPlainLoops) {
+  on_every_instruction_set([] {
+    Random random(2);
+    for (int trial = 0; trial < 60; ++trial) {
+      constexpr int kRows = 9;
+      constexpr int kLists = 5;
+      const int columns = 16 * (1 + random.below(13));
+      const bool adds = trial % 2 == 0;
+      const auto matrix = whole_numbers(kRows * columns, random);
+      auto out = whole_numbers(kLists * columns, random);
+      auto expected = adds ? out : std::vector<float>(out.size());
+      std::vector<std::int32_t> rows;
+      std::vector<std::int32_t> starts = {0};
+      for (int list = 0; list < kLists; ++list) {
+        for (int left = random.below(6); left > 0; --left) {
+          rows.push_back(random.below(kRows));
+          for (int i = 0; i < columns; ++i) {
+            expected[list * columns + i] += matrix[rows.back() * columns + i];
+          }
+        }
+        starts.push_back(static_cast<int>(rows.size()));
+      }
+      simd_dense_ops().sum_lists({matrix.data(), columns, rows.data(), starts, out.data(), adds});
+      ASSERT_EQ(out, expected) << columns;
+    }
+  });
+}
+
+TEST(DenseOps, AMatrixOfAnyShapeIsTransposed) {
+  on_every_instruction_set([] {
+    Random random(3);
+    for (int trial = 0; trial < 60; ++trial) {
+      const int rows = 1 + random.below(50);
+      const int columns = 1 + random.below(50);
+      const auto in = whole_numbers(rows * columns, random);
+      std::vector<float> out(in.size());
+      simd_dense_ops().transpose(in.data(), rows, columns, out.data());
+      for (int i = 0; i < rows * columns; ++i) {
+        ASSERT_EQ(out[i % columns * rows + i / columns], in[i]) << rows << " x " << columns;
+      }
+    }
+  });
+}
+
 }  // namespace
 }  // namespace boxilies

@@ -136,7 +136,7 @@ TEST(Memory, TheRefusalGivesTheEstimateAndWhatToLower) {
   EXPECT_EQ(refusal_in_8_gb("threads: 64"), "(accepted)");
   EXPECT_THAT(refusal_in_8_gb("replay_size: 1e8"),
               testing::ContainsRegex("needs up to [0-9.]+ GB .* 8.0 GB .* lower replay_size"));
-  EXPECT_THAT(refusal_in_8_gb("simulations: 1e6"), HasSubstr("lower simulations"));
+  EXPECT_THAT(refusal_in_8_gb("{simulations: 1e6, threads: 8}"), HasSubstr("lower simulations"));
   EXPECT_THAT(refusal_in_8_gb("{batch_size: 1e6, width: 1024}"), HasSubstr("lower batch_size"));
 }
 

@@ -7,6 +7,7 @@
 
 #include "agents/io/bot_file.h"
 #include "tests/agents/evaluators.h"
+#include "tests/agents/search/move_report.h"
 #include "train/loss/mlp/loss.h"
 #include "train/replay/replay.h"
 
@@ -158,7 +159,7 @@ TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
         changed[output] += step;
         const Losses losses =
             loss.differentiate(samples[i], symmetry, changed.data(), 1, unused.data());
-        return losses.policy + kValueWeight * losses.value;
+        return losses.policy + kUsualValueWeight * losses.value;
       };
       ASSERT_NEAR(gradient[output], (nudged(0.01F) - nudged(-0.01F)) / 0.02, 1e-3);
     }
@@ -191,7 +192,7 @@ TEST(Loss, IllegalMovesGetNoGradient) {
   EXPECT_GT(taught, 100);
 }
 
-TEST(SelfPlay, WithALeafForEachCandidatePlaysTheSameGamesInFewerCalls) {
+TEST(SelfPlay, ItsSearchWithALeafForEachCandidateEndsTheSameInFewerCalls) {
   struct Counting final : Evaluator {
     void evaluate(std::span<Query> batch) override {
       ++calls;
@@ -200,13 +201,21 @@ TEST(SelfPlay, WithALeafForEachCandidatePlaysTheSameGamesInFewerCalls) {
     std::unique_ptr<Evaluator> network = evaluators_of(master_bot(), Game())();
     int calls = 0;
   };
-  const Games games(GameDistribution{.max_side = 4});
-  SelfPlaySettings settings = {.td_lambda = 0.5F};
+  const Game game;
+  const SearchSettings single = SelfPlaySettings().search;
+  SearchSettings several = single;
+  several.leaves = leaves_of(single);
   Counting one;
-  const Samples expected = SelfPlay(games, settings).play({.count = 64}, one).samples;
-  settings.search.leaves = settings.search.candidates;
   Counting many;
-  EXPECT_TRUE(SelfPlay(games, settings).play({.count = 64}, many).samples == expected);
+  Random random(1);
+  for (const State& state : unfinished_positions(game, 200, random)) {
+    const auto result = [&, seed = random()](const SearchSettings& settings, Evaluator& network) {
+      Search search = searched(game, state, settings, network, seed);
+      const std::span<const float> policy = search.policy();
+      return std::pair(search.choice().move, std::vector(policy.begin(), policy.end()));
+    };
+    ASSERT_TRUE(result(several, many) == result(single, one));
+  }
   EXPECT_LT(2 * many.calls, one.calls);
 }
 

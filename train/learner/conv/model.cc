@@ -1,9 +1,9 @@
 #include "train/learner/model.h"
 
 #include <ATen/ops/cat.h>
-#include <ATen/ops/from_blob.h>
 
 #include <array>
+#include <optional>
 
 #include "train/learner/conv/query_encoder.h"
 #include "train/learner/conv/tensor_loss.h"
@@ -13,34 +13,10 @@
 namespace boxilies::conv {
 namespace {
 
-void multiply_in_bfloat16(const DenseProduct& product) {
-  const auto matrix = [](const float* values, at::IntArrayRef sizes, at::IntArrayRef strides) {
-    return at::from_blob(const_cast<float*>(values), sizes, strides, at::kFloat);
-  };
-  const auto rows_of = [&](const float* values, int rows) {
-    return matrix(values, {rows, product.columns}, {product.columns, 1});
-  };
-  const at::Tensor out = matrix(product.left, {product.rows, product.inner},
-                                {product.row_stride, product.inner_stride})
-                             .to(at::kBFloat16)
-                             .mm(rows_of(product.right, product.inner).to(at::kBFloat16))
-                             .to(at::kFloat);
-  if (product.bias != nullptr) out.add_(rows_of(product.bias, 1));
-  if (product.mask != nullptr) TensorOps::relu_backward(rows_of(product.mask, product.rows), out);
-  if (product.addend != nullptr) out.add_(rows_of(product.addend, product.rows));
-  rows_of(product.out, product.rows).copy_(out);
-}
-
-DenseOps dense_ops_in(at::ScalarType type) {
-  DenseOps ops = simd_dense_ops();
-  if (type == at::kBFloat16) ops.multiply = multiply_in_bfloat16;
-  return ops;
-}
-
 class ConvModel final : public Model {
  public:
-  ConvModel(const NetworkShape& shape, at::ScalarType type)
-      : shape_(shape), type_(type), gradient_(shape.layers, dense_ops_in(type)) {}
+  ConvModel(const NetworkShape& shape, at::ScalarType type, float value_weight)
+      : Model(value_weight), shape_(shape), type_(type) {}
 
   // Each part has two segments. Those whose moves are wanted come first, so that only their policy
   // is computed and downloaded.
@@ -111,7 +87,7 @@ class ConvModel final : public Model {
     const auto [policy, stones, value] = passes.forward();
     const Outputs leaves = {policy.detach().requires_grad_(), stones.detach().requires_grad_(),
                             value.detach().requires_grad_()};
-    const at::Tensor sums = tensor_losses(leaves, packed_, upload).backward(share);
+    const at::Tensor sums = tensor_losses(leaves, packed_, upload).backward(value_weight_, share);
     passes.backward(stones, {leaves.policy.grad(), leaves.stones.grad(), leaves.value.grad()});
     gradients = std::move(ops.gradients());
     return sums;
@@ -123,21 +99,12 @@ class ConvModel final : public Model {
     // Each shard has a gradient of its own, which takes much memory for a wide network.
     return {std::max(14, shape_.width / 4), true};
   }
-  bool wants_transposes() const override { return true; }
 
-  std::optional<Losses> hand_written_gradient(const CpuParameters& parameters, const Shard& shard,
-                                              Tensors& gradients) override {
-    return gradient_.take(shard.samples, shard.share, [&](const std::string& name) -> Parameter {
-      const at::Tensor& values = parameters.values.at(name);
-      const auto transposed = parameters.transposed.find(name);
-      at::Tensor& gradient = gradients[name];
-      if (!gradient.defined()) gradient = at::empty(values.sizes(), at::kFloat);
-      return {values.const_data_ptr<float>(),
-              transposed != parameters.transposed.end() ? transposed->second.const_data_ptr<float>()
-                                                        : nullptr,
-              gradient.data_ptr<float>(), static_cast<int>(values.size(0)),
-              static_cast<int>(values.size(-1))};
-    });
+  Losses hand_written_gradient(const Parameters& parameters, const Shard& shard,
+                               GradientSum sum) override {
+    if (!gradient_)
+      gradient_.emplace(shape_.layers, value_weight_, parameters, dense_ops_in(type_));
+    return gradient_->take(shard.samples, shard.share, sum);
   }
 
  private:
@@ -157,13 +124,14 @@ class ConvModel final : public Model {
   std::vector<QueryEncoder> encoders_;  // By part.
   Packed packed_;
   TensorOps::Constants constants_;
-  Gradient gradient_;
+  std::optional<Gradient> gradient_;
 };
 
 }  // namespace
 
-std::unique_ptr<Model> model(const Game& /*game*/, const NetworkShape& shape, at::ScalarType type) {
-  return std::make_unique<ConvModel>(shape, type);
+std::unique_ptr<Model> model(const Game& /*game*/, const NetworkShape& shape, at::ScalarType type,
+                             float value_weight) {
+  return std::make_unique<ConvModel>(shape, type, value_weight);
 }
 
 }  // namespace boxilies::conv

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "agents/network/conv/mixing.h"
+#include <iterator>
 
 namespace boxilies::conv {
 namespace {
@@ -19,10 +18,23 @@ void list_groups(std::span<const std::int32_t> starts, std::int32_t first, std::
   }
 }
 
-void list_factors(std::span<const std::int32_t> starts, const float* weights, float* out) {
-  for (int group = 0; group + 1 < std::ssize(starts); ++group) {
-    *out++ = 1 / pooled_size(starts, weights, group);
+void list_factors(const Groups& groups, float* out) {
+  for (int group = 0; group < groups.count; ++group) {
+    *out++ = 1 / groups.size_of(group);
     *out++ = kSumScale;
+  }
+}
+
+// For a batch whose terms start at these rows.
+void list_mixed_rows(const Batch& batch, int nodes, int broadcasts, int zeros, std::int32_t* out) {
+  for (int position = 0; position < batch.size(); ++position) {
+    for (int node = batch.node_starts[position]; node < batch.node_starts[position + 1]; ++node) {
+      *out++ = nodes + 2 * node;
+      *out++ = broadcasts + position;
+      for (const int linked : batch.links[node]) {
+        *out++ = zeros + ((nodes + 2 * linked + 1 - zeros) & -static_cast<int>(linked >= 0));
+      }
+    }
   }
 }
 
@@ -44,17 +56,20 @@ void Targets::add(const Batch& batch, const Sample& sample) {
     const auto start = static_cast<std::int32_t>(linked_nodes.size());
     link_starts.insert(link_starts.end(), {start, start + 1});
     linked_nodes.push_back(node);
-    const auto& [linked, size] = batch.links[node];
-    linked_nodes.insert(linked_nodes.end(), linked.begin(), linked.begin() + size);
+    std::ranges::remove_copy(batch.links[node], std::back_inserter(linked_nodes), Batch::kNoNode);
   }
   policy.read(*position.game, sample);
   shares.insert(shares.end(), policy.shares.begin(), policy.shares.end());
   for (const Placement& move : policy.moves) {
     const std::int32_t node = first + position.node_of_cell[move.move.cell];
-    for_each_side_term(position, move, [&](int neighbour, int term) {
+    for (int side = 0; side < kSides; ++side) {
+      const Neighbour other = neighbour_of(position, move.move.cell, side);
+      const int term = side_term(position, move, side);
+      if (other.weights[term] == 0) continue;
       terms.push_back(node * kPolicyOutputs + kOwnTerms + term);
-      terms.push_back((first + neighbour) * kPolicyOutputs + kNeighbourTerms + term);
-    });
+      terms.push_back((first + static_cast<int>(other.node)) * kPolicyOutputs + kNeighbourTerms +
+                      term);
+    }
     moves_of_terms.resize(terms.size(), static_cast<std::int32_t>(positions.size()));
     positions.push_back(index);
     nodes.push_back(node);
@@ -131,19 +146,16 @@ void Packed::fill(const Segment& segment, const Upload& upload) const {
   narrow(batch.position_features, of_positions + position * kPositionFeatures);
 
   const int broadcasts = 2 * sizes.nodes;
-  list_mixed_rows(batch,
-                  {2 * segment.before.nodes, broadcasts + segment.before.positions,
-                   broadcasts + sizes.positions},
-                  upload.data(mixed_rows) + node * kMixedRows);
+  list_mixed_rows(batch, 2 * segment.before.nodes, broadcasts + segment.before.positions,
+                  broadcasts + sizes.positions, upload.data(mixed_rows) + node * kMixedRows);
   copy_shifted(std::span(batch.node_starts).first(batch.size()), segment.before.nodes,
                upload.data(node_starts) + position);
   copy_shifted(std::span(batch.stone_starts).first(std::size_t{2} * batch.size()),
                segment.before.stones, upload.data(stone_starts) + 2 * position);
 
   const std::ptrdiff_t all = sizes.positions;
-  list_factors(batch.node_starts, nullptr, upload.data(factors) + 2 * position);
-  list_factors(batch.stone_starts, batch.copies.data(),
-               upload.data(factors) + 2 * all + 4 * position);
+  list_factors(batch.node_groups(), upload.data(factors) + 2 * position);
+  list_factors(batch.hand_groups(), upload.data(factors) + 2 * all + 4 * position);
   std::ranges::copy(batch.copies, upload.data(factors) + 6 * all + stone);
 }
 

@@ -10,6 +10,10 @@
 
 namespace boxilies::conv {
 
+// A block's terms are rows: own and passed for each node, then the broadcast of each position, then
+// zeros. Each u is the sum of so many of them.
+inline constexpr int kMixedRows = kSides + 2;
+
 // What the loss and the gradient need of a Batch's samples. The moves of all of them are in one
 // list.
 struct Targets {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "agents/evaluator.h"
-#include "agents/network/conv/features.h"
+#include "agents/network/conv/hand.h"
 
 namespace boxilies::conv {
 
@@ -17,6 +17,7 @@ class QueryEncoder {
   void encode(const Game& game, std::span<const Query> queries, Batch& with_moves, Batch& values);
 
  private:
+  RecentHands hands_;
   Batch last_;
   std::vector<std::uint64_t> last_keys_;
   std::vector<std::uint64_t> keys_;

@@ -4,7 +4,6 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/ones.h>
-#include <ATen/ops/threshold_backward.h>
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
@@ -62,25 +61,28 @@ at::Tensor TensorOps::copies() const {
   return factors_.slice(0, std::int64_t{6} * packed_.sizes.positions);
 }
 
-at::Tensor TensorOps::embed(const std::string& name, Rows rows) const {
+at::Tensor TensorOps::embed(Rows rows) const {
   const at::Tensor& features = features_[static_cast<int>(rows)];
-  return bag_sums(parameters_.at(name), features.view(-1),
+  return bag_sums(parameters_.at(kEmbeddingOfRow[static_cast<int>(rows)]), features.view(-1),
                   constants_.feature_starts[static_cast<int>(rows)].narrow(0, 0, features.size(0)));
 }
 
-at::Tensor TensorOps::linear(const std::string& name, const at::Tensor& input,
-                             const at::Tensor& residual) {
+at::Tensor TensorOps::linear(int layer, const at::Tensor& input, const at::Tensor& residual) {
+  const std::string name = layer_name(layer);
   const at::Tensor& weight = weights_[name] = parameters_.at(name + ".weight").to(type_);
   const at::Tensor& bias = parameters_.at(name + ".bias");
   const at::Tensor out = bias.to(type_).addmm(input, weight).to(bias.scalar_type());
   return residual.defined() ? out.add_(residual) : out;
 }
 
-at::Tensor TensorOps::mix(const at::Tensor& nodes, const at::Tensor& broadcast) const {
+std::pair<at::Tensor, at::Tensor> TensorOps::mix(const at::Tensor& nodes,
+                                                 const at::Tensor& broadcast) const {
   const std::int64_t width = broadcast.size(1);
-  return bag_sums(at::cat({nodes.view({-1, width}), broadcast, constants_.zeros}),
-                  upload_[packed_.mixed_rows], constants_.mixed_starts.narrow(0, 0, nodes.size(0)))
-      .relu_();
+  const at::Tensor u =
+      bag_sums(at::cat({nodes.view({-1, width}), broadcast, constants_.zeros}),
+               upload_[packed_.mixed_rows], constants_.mixed_starts.narrow(0, 0, nodes.size(0)))
+          .relu_();
+  return {u, pool(u, Rows::kNodes)};
 }
 
 at::Tensor TensorOps::sums_of_groups(const at::Tensor& values, Rows rows) const {
@@ -98,7 +100,8 @@ at::Tensor TensorOps::pool(const at::Tensor& values, Rows rows) const {
 
 // As a product with the counts of the features. Atomic sums into so few rows would be slow, and in
 // 16 bits they would lose the small terms.
-void TensorOps::embed_backward(const std::string& name, const at::Tensor& slope, Rows rows) {
+void TensorOps::embed_backward(const at::Tensor& slope, Rows rows) {
+  const char* const name = kEmbeddingOfRow[static_cast<int>(rows)];
   const at::Tensor& features = features_[static_cast<int>(rows)];
   gradients_[name] = at::zeros({features.size(0), parameters_.at(name).size(0)}, slope.options())
                          .scatter_add_(1, features, constants_.one.expand_as(features))
@@ -106,13 +109,9 @@ void TensorOps::embed_backward(const std::string& name, const at::Tensor& slope,
                          .mm(slope);
 }
 
-void TensorOps::relu_backward(const at::Tensor& rectified, at::Tensor slope) {
-  at::threshold_backward_out(slope, slope, rectified.to(slope.scalar_type()), 0);
-}
-
-at::Tensor TensorOps::linear_backward(const std::string& name, const at::Tensor& input,
-                                      const at::Tensor& slope, bool through_relu,
-                                      const at::Tensor& sum) {
+at::Tensor TensorOps::linear_backward(int layer, const at::Tensor& input, const at::Tensor& slope,
+                                      bool through_relu, const at::Tensor& sum) {
+  const std::string name = layer_name(layer);
   const at::Tensor factor = as_factor(slope);
   gradients_[name + ".weight"] = input.t().mm(factor).to(slope.scalar_type());
   gradients_[name + ".bias"] = slope.sum(0);
@@ -128,13 +127,15 @@ std::pair<at::Tensor, at::Tensor> TensorOps::mix_backward(const at::Tensor& slop
   return {sums.view({slope.size(0), -1}), sums_of_groups(slope, Rows::kNodes)};
 }
 
-void TensorOps::pool_backward(const at::Tensor& slope, Rows rows, const at::Tensor& sum) const {
+void TensorOps::pool_backward(const at::Tensor& slope, Rows rows, const at::Tensor& rectified,
+                              const at::Tensor& sum) const {
   const at::Tensor each = factors_of(rows).mT().bmm(slope.view({-1, 2, sum.size(1)})).squeeze(1);
   if (rows == Rows::kStones) {
     sum.addcmul_(each.index_select(0, upload_[packed_.hands_of_stones]), copies().unsqueeze(1));
   } else {
     sum.add_(each.index_select(0, upload_[packed_.positions_of_nodes]));
   }
+  relu_backward(rectified, sum);
 }
 
 }  // namespace boxilies::conv

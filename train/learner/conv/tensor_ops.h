@@ -34,20 +34,20 @@ class TensorOps {
 
   Tensors& gradients() { return gradients_; }
 
-  at::Tensor embed(const std::string& name, Rows rows) const;
+  at::Tensor embed(Rows rows) const;
   static at::Tensor relu(const at::Tensor& values) { return values.relu(); }
   at::Tensor as_factor(const at::Tensor& input) const { return input.to(type_); }
-  at::Tensor linear(const std::string& name, const at::Tensor& input, const at::Tensor& residual);
-  at::Tensor mix(const at::Tensor& nodes, const at::Tensor& broadcast) const;
+  at::Tensor linear(int layer, const at::Tensor& input, const at::Tensor& residual);
+  std::pair<at::Tensor, at::Tensor> mix(const at::Tensor& nodes, const at::Tensor& broadcast) const;
   at::Tensor pool(const at::Tensor& values, Rows rows) const;
   at::Tensor with_moves(const at::Tensor& nodes) const { return nodes.narrow(0, 0, policy_nodes_); }
 
-  void embed_backward(const std::string& name, const at::Tensor& slope, Rows rows);
-  static void relu_backward(const at::Tensor& rectified, at::Tensor slope);
-  at::Tensor linear_backward(const std::string& name, const at::Tensor& input,
-                             const at::Tensor& slope, bool through_relu, const at::Tensor& sum);
+  void embed_backward(const at::Tensor& slope, Rows rows);
+  at::Tensor linear_backward(int layer, const at::Tensor& input, const at::Tensor& slope,
+                             bool through_relu, const at::Tensor& sum);
   std::pair<at::Tensor, at::Tensor> mix_backward(const at::Tensor& slope) const;
-  void pool_backward(const at::Tensor& slope, Rows rows, const at::Tensor& sum) const;
+  void pool_backward(const at::Tensor& slope, Rows rows, const at::Tensor& rectified,
+                     const at::Tensor& sum) const;
 
  private:
   at::Tensor sums_of_groups(const at::Tensor& values, Rows rows) const;

@@ -3,20 +3,20 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/embedding_bag.h>
-#include <ATen/ops/threshold_backward.h>
+
+#include <optional>
 
 #include "agents/network/mlp/network.h"
 #include "train/learner/mlp/packed.h"
-#include "train/learner/mlp/sparse_embedding.h"
-#include "train/loss/mlp/loss.h"
+#include "train/loss/mlp/gradient.h"
 
 namespace boxilies::mlp {
 namespace {
 
 class MlpModel final : public Model {
  public:
-  MlpModel(const Game& game, const NetworkShape& shape, at::ScalarType type)
-      : game_(game), names_(linear_names(shape)), type_(type), loss_(game) {}
+  MlpModel(const Game& game, const NetworkShape& shape, at::ScalarType type, float value_weight)
+      : Model(value_weight), game_(game), shape_(shape), type_(type), loss_(game) {}
 
   void set_parts(int parts) override { parts_.resize(parts); }
 
@@ -56,44 +56,17 @@ class MlpModel final : public Model {
 
   Sharding sharding(bool /*in_tensors*/) const override { return {256}; }
 
-  std::optional<Losses> hand_written_gradient(const CpuParameters& parameters, const Shard& shard,
-                                              Tensors& gradients) override {
-    list_features(shard);
-    const at::Tensor& table = parameters.values.at(kEmbedding);
-    const at::Tensor outputs = trunk(parameters.values, features_.forward(table));
-    Losses losses;
-    float* row = outputs.data_ptr<float>();
-    for (std::size_t i = 0; i < shard.samples.size(); ++i, row += outputs.size(1)) {
-      losses.add(loss_.differentiate(shard.samples[i], shard.symmetries[i], row, shard.share, row),
-                 shard.share);
-    }
-    // Each output has been replaced by its gradient.
-    at::Tensor above = outputs.to(type_);
-    for (std::size_t i = names_.size(); i-- > 0;) {
-      const auto& [weight, input] = layers_[i];
-      gradients[names_[i] + ".weight"] = input.t().mm(above).to(at::kFloat);
-      gradients[names_[i] + ".bias"] = above.sum(0).to(at::kFloat);
-      at::Tensor below = above.mm(weight.t());
-      at::threshold_backward_out(below, below, input, 0);
-      above = names_[i] == kHead ? below : above.add_(below);
-    }
-    gradients[kEmbedding] = features_.backward(above.to(at::kFloat), table.size(0));
-    return losses;
+  Losses hand_written_gradient(const Parameters& parameters, const Shard& shard,
+                               GradientSum sum) override {
+    if (!gradient_)
+      gradient_.emplace(game_, shape_, value_weight_, parameters, dense_ops_in(type_));
+    return gradient_->take(shard.samples, shard.symmetries, shard.share, sum);
   }
 
  private:
   const Encoding& encoding() const { return loss_.encoding(); }
 
   int row_size() const { return padded(encoding().no_output() + 1); }
-
-  void list_features(const Shard& shard) {
-    features_.clear();
-    for (std::size_t i = 0; i < shard.samples.size(); ++i) {
-      const int size =
-          loss_.write_features(shard.samples[i].state, shard.symmetries[i], active_.data());
-      features_.add_position(std::span(active_).first(size));
-    }
-  }
 
   // The outputs, with zeros up to `columns`.
   at::Tensor forward(const Tensors& parameters, const Upload& upload, int columns) {
@@ -106,11 +79,10 @@ class MlpModel final : public Model {
 
   // From [batch, width], which it overwrites, to [batch, outputs].
   at::Tensor trunk(const Tensors& parameters, const at::Tensor& embedded) {
-    layers_.clear();
     at::Tensor hidden = embedded.to(type_);
-    for (const std::string& name : names_) {
-      const auto& [weight, input] =
-          layers_.emplace_back(parameters.at(name + ".weight").to(type_), hidden.relu());
+    for (const std::string& name : linear_names(shape_)) {
+      const at::Tensor weight = parameters.at(name + ".weight").to(type_);
+      const at::Tensor input = hidden.relu();
       const at::Tensor bias = parameters.at(name + ".bias").to(type_);
       hidden = name == kHead ? bias.addmm(input, weight) : hidden.add_(bias).addmm_(input, weight);
     }
@@ -140,23 +112,20 @@ class MlpModel final : public Model {
   }
 
   Game game_;
-  std::vector<std::string> names_;
+  NetworkShape shape_;
   at::ScalarType type_;
   Loss loss_;
   LogitOps ops_ = simd_logit_ops();
   std::vector<Part> parts_;
   Packed packed_;
-  // For the hand-written gradient.
-  SparseEmbedding features_;
-  std::array<std::int32_t, kMaxActiveFeatures> active_{};
-  // Of the last pass, in type_: each layer's weight, and its input after ReLU.
-  std::vector<std::pair<at::Tensor, at::Tensor>> layers_;
+  std::optional<Gradient> gradient_;
 };
 
 }  // namespace
 
-std::unique_ptr<Model> model(const Game& game, const NetworkShape& shape, at::ScalarType type) {
-  return std::make_unique<MlpModel>(game, shape, type);
+std::unique_ptr<Model> model(const Game& game, const NetworkShape& shape, at::ScalarType type,
+                             float value_weight) {
+  return std::make_unique<MlpModel>(game, shape, type, value_weight);
 }
 
 }  // namespace boxilies::mlp

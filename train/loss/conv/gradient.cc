@@ -2,10 +2,10 @@
 
 namespace boxilies::conv {
 
-Losses Gradient::take(std::span<const Sample> samples, float share, const Parameters& parameters) {
+Losses Gradient::take(std::span<const Sample> samples, float share, GradientSum sum) {
   batch_.clear();
   for (const Sample& sample : samples) batch_.add(*sample.game, sample.state);
-  ops_.start(batch_, parameters);
+  ops_.start(batch_, sum);
   Passes passes(ops_, layers_);
   const auto [policy, stones, value] = passes.forward();
 
@@ -15,8 +15,8 @@ Losses Gradient::take(std::span<const Sample> samples, float share, const Parame
     const Batch::Position& position = batch_.positions[i];
     const int node = batch_.node_starts[i];
     const int stone = batch_.stone_starts[2 * i];
-    Losses own =
-        Loss::differentiate_value(position, samples[i], value.row(i), share, slopes.value.row(i));
+    Losses own = Loss::differentiate_value(position, samples[i], value.row(i),
+                                           value_weight_ * share, slopes.value.row(i));
     own.policy =
         loss_.differentiate_policy(position, samples[i], policy.row(node), stones.row(stone), share,
                                    slopes.policy.row(node), slopes.stones.row(stone));

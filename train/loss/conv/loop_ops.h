@@ -1,34 +1,23 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "agents/network/conv/mixing.h"
 #include "agents/ops/matrix.h"
 #include "train/loss/conv/passes.h"
-#include "train/loss/dense_ops.h"
+#include "train/loss/layers.h"
 
 namespace boxilies::conv {
-
-// An array of the network, as a learner holds it.
-struct Parameter {
-  const float* values;
-  const float* transposed;  // Only of a layer's weight.
-  float* gradient;
-  int rows;
-  int columns;
-};
-using Parameters = std::function<Parameter(const std::string& name)>;
 
 // The steps of Passes, in loops on the CPU.
 class LoopOps {
  public:
-  // Rows with no gap between them. Copies share them, and they are used again when none is left.
+  // Rows with no gap between them, after a spare one. Copies share them, and they are used again
+  // when none is left.
   struct Matrix {
-    float* row(std::ptrdiff_t index) const { return buffer->row(0) + index * width; }
+    float* row(std::ptrdiff_t index) const { return buffer->row(0) + (index + 1) * width; }
+    float* data() const { return buffer ? row(0) : nullptr; }
     std::ptrdiff_t size() const { return std::ptrdiff_t{rows} * width; }
 
     std::shared_ptr<boxilies::Matrix<float>> buffer;
@@ -36,47 +25,44 @@ class LoopOps {
     int width = 0;
   };
 
-  explicit LoopOps(const DenseOps& dense) : dense_(dense) {}
+  LoopOps(int blocks, const Parameters& parameters, const DenseOps& dense);
 
   // Both must last until the passes have ended.
-  void start(const Batch& batch, const Parameters& parameters);
+  void start(const Batch& batch, GradientSum sum);
   Matrix zeros_like(const Matrix& matrix);
 
-  Matrix embed(const std::string& name, Rows rows);
+  Matrix embed(Rows rows);
   Matrix relu(const Matrix& values);
   static Matrix as_factor(const Matrix& input) { return input; }
-  Matrix linear(const std::string& name, const Matrix& input, const Matrix& residual);
-  // relu(u), from [own, passed] and the broadcast.
-  Matrix mix(const Matrix& nodes, const Matrix& broadcast);
+  Matrix linear(int layer, const Matrix& input, const Matrix& residual);
+  // relu(u) and its pool, from [own, passed] and the broadcast.
+  std::pair<Matrix, Matrix> mix(const Matrix& nodes, const Matrix& broadcast);
   // A row for each position: of its nodes, or of the stones of both hands.
   Matrix pool(const Matrix& values, Rows rows);
   static Matrix with_moves(const Matrix& nodes) { return nodes; }
 
-  void embed_backward(const std::string& name, const Matrix& slope, Rows rows);
-  void relu_backward(const Matrix& rectified, const Matrix& slope) const;
-  Matrix linear_backward(const std::string& name, const Matrix& input, const Matrix& slope,
-                         bool through_relu, const Matrix& sum);
+  void embed_backward(const Matrix& slope, Rows rows);
+  Matrix linear_backward(int layer, const Matrix& input, const Matrix& slope, bool through_relu,
+                         const Matrix& sum);
   std::pair<Matrix, Matrix> mix_backward(const Matrix& slope);
-  // It adds to `sum`.
-  void pool_backward(const Matrix& slope, Rows rows, const Matrix& sum);
+  // It adds to `sum`, and takes that back through the ReLU that gave `rectified`.
+  void pool_backward(const Matrix& slope, Rows rows, const Matrix& rectified, const Matrix& sum);
 
  private:
-  // There is room for one more row.
   Matrix allocate(int rows, int width);
-  const std::vector<std::int32_t>& features_of(Rows rows) const;
-  std::span<const std::int32_t> starts_of(Rows rows) const {
-    return rows == Rows::kStones ? batch_->stone_starts : batch_->node_starts;
-  }
-  const float* weights_of(Rows rows) const {
-    return rows == Rows::kStones ? batch_->copies.data() : nullptr;
+  std::span<const std::int32_t> features_of(Rows rows) const;
+  std::span<const std::int32_t> feature_starts_of(Rows rows);
+  Groups groups_of(Rows rows) const {
+    return rows == Rows::kStones ? batch_->hand_groups() : batch_->node_groups();
   }
 
   DenseOps dense_;
   RowOps ops_ = simd_row_ops();
+  std::vector<EmbeddingLayer> embeddings_;  // By Rows.
+  std::vector<DenseLayer> layers_;
   const Batch* batch_ = nullptr;
-  const Parameters* parameters_ = nullptr;
-  std::vector<std::int32_t> mixed_rows_;
-  std::vector<std::int32_t> linked_rows_;  // kSides for each node. The row after the last is none.
+  GradientSum sum_;
+  std::array<std::vector<std::int32_t>, kFeaturesOfRow.size()> feature_starts_;
   std::vector<std::shared_ptr<boxilies::Matrix<float>>> buffers_;
 };
 

@@ -6,8 +6,9 @@
 
 namespace boxilies::mlp {
 
-Loss::Loss(const Game& game)
+Loss::Loss(const Game& game, float value_weight)
     : game_(game),
+      value_weight_(value_weight),
       encoding_(game),
       ops_(simd_logit_ops()),
       outputs_(padded(encoding_.no_output() + 1)),
@@ -49,7 +50,7 @@ Losses Loss::differentiate_value(const Sample& sample) {
   std::copy_n(outputs_.begin(), size, logits_.begin());
   ops_.softmax(logits_.data(), size, 1, probabilities_.data());
   probabilities_[target] -= 1;
-  for (int i = 0; i < size; ++i) gradient_[i] = kValueWeight * probabilities_[i];
+  for (int i = 0; i < size; ++i) gradient_[i] = value_weight_ * probabilities_[i];
   const float expected = encoding_.value_of(game_, sample.state, outputs_.data(), ops_).margin;
   return {.value = -logits_[target],
           .margin_error = std::abs(expected - static_cast<float>(sample.final_margin))};

@@ -10,12 +10,12 @@ namespace boxilies::mlp {
 
 // What a network should output for a sample, seen through one of the game's symmetries.
 //
-// The loss is the cross-entropy of the policy plus kValueWeight times that of the captures to come.
-// Its gradient is written out, prediction minus target, because a position has few legal moves:
-// tensor operators would spend most of their time on masked ones.
+// The loss is the cross-entropy of the policy plus `value_weight` times that of the captures to
+// come. Its gradient is written out, prediction minus target, because a position has few legal
+// moves: tensor operators would spend most of their time on masked ones.
 class Loss {
  public:
-  explicit Loss(const Game& game);
+  explicit Loss(const Game& game, float value_weight = kUsualValueWeight);
 
   const Encoding& encoding() const { return encoding_; }
   int symmetries() const { return static_cast<int>(feature_images_.size()); }
@@ -38,6 +38,7 @@ class Loss {
   Losses differentiate_value(const Sample& sample);
 
   Game game_;
+  float value_weight_;
   Encoding encoding_;
   LogitOps ops_;
   std::vector<std::vector<std::int32_t>> feature_images_;

@@ -43,7 +43,11 @@ Game disguised(const Game& game) {
 TEST(Conv, SeesNoDirectionNoSlotAndNoNumberOfArrows) {
   Random random(1);
   for (int round = 0; round < 60; ++round) {
-    const Game game = draw_game({.max_side = 5, .max_arrows = 7}, random).unpack();
+    // The largest boards have hands of more than 16 stones.
+    const int least = round % 4 == 0 ? 7 : 1;
+    const Game game =
+        draw_game({.min_side = least, .max_side = std::max(least, 5), .max_arrows = 7}, random)
+            .unpack();
     const Game other = disguised(game);
     const auto image = [&](const State& state, Move move) {
       return Move(game.hand_size(state.seat()) - 1 - move.slot, 0,
@@ -108,6 +112,34 @@ TEST(Conv, PositionsOfDifferentGamesShareABatchAndACache) {
     shared->evaluate(queries);
     for (std::size_t i = 0; i < games.size(); ++i) {
       ASSERT_EQ(queries[i].value, master_on(games[i], states[i], Arithmetic::kFastest).value);
+    }
+  }
+}
+
+// A search asks for a position's value, and for its moves some time later. The kernel may recall
+// its work, or have forgotten it.
+TEST(Conv, AnAnswerDoesNotDependOnWhatWasAskedBefore) {
+  for (const Arithmetic arithmetic : {Arithmetic::kFloat, Arithmetic::kFastest}) {
+    Random random(5);
+    const auto used = evaluators_of(master_bot(), Game(), arithmetic)();
+    for (int round = 0; round < 24; ++round) {
+      const Game game = draw_game({.min_side = 2 + round % 7}, random).unpack();
+      const std::vector<State> states = unfinished_positions(game, 1 + random.below(40), random);
+      std::vector<Query> values;
+      for (const State& state : states) values.push_back({.state = &state, .game = &game});
+      used->evaluate(values);
+      for (int question = 0; question < 3; ++question) {
+        const State& state = states[random.below(static_cast<int>(states.size()))];
+        std::vector<Placement> moves;
+        append_distinct_placements(game, state, moves);
+        const auto answer_of = [&](Evaluator& evaluator) {
+          std::vector<float> logits(moves.size());
+          Query query = {.state = &state, .moves = moves, .logits = logits, .game = &game};
+          evaluator.evaluate({&query, 1});
+          return std::pair(query.value, logits);
+        };
+        ASSERT_EQ(answer_of(*used), answer_of(*evaluators_of(master_bot(), game, arithmetic)()));
+      }
     }
   }
 }

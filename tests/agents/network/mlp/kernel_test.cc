@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "agents/network/architecture.h"
+#include "agents/network/linear.h"
 #include "agents/network/mlp/network.h"
 #include "agents/network/prediction.h"
 #include "env/io/game_file.h"
@@ -80,17 +81,22 @@ TEST(Int8Ops, EveryInstructionSetRoundsToTheNearestStep) {
   on_every_int8_set([](const Int8Ops& ops) {
     Random random(2);
     for (const int width : {16, 128, 272}) {
-      std::vector<float> input(width);
+      constexpr int kRows = 39;
+      std::vector<float> input(static_cast<std::size_t>(kRows) * width);
       std::ranges::generate(input, [&] { return 8 * random.uniform() - 4; });
-      std::vector<std::uint8_t> bytes(width);
-      Int8Row plain{.hidden = input.data(), .inputs = bytes.data()};
-      Int8Row row = plain;
-      plain_int8_ops().quantise(width, {&plain, 1});
-      std::ranges::fill(bytes, 0);
-      ops.quantise(width, {&row, 1});
-      EXPECT_NEAR(row.scale / plain.scale, 1, 1e-5);
-      for (int i = 0; i < width; ++i) {
-        EXPECT_NEAR(bytes[i], std::max(0.0F, input[i]) / row.scale, 0.501);
+      // Nothing is left of this row, so the factor that scales it is huge.
+      std::fill_n(input.begin(), width, -1e6F);
+      QuantisedRows room(kRows, width);
+      QuantisedRows plain_room(kRows, width);
+      const Int8Rows rows = room.first(kRows);
+      plain_int8_ops().quantise(input.data(), width, plain_room.first(kRows));
+      ops.quantise(input.data(), width, rows);
+      for (int row = 0; row < kRows; ++row) {
+        EXPECT_NEAR(rows.scales[row] / plain_room.first(kRows).scales[row], 1, 1e-5);
+        for (int i = 0; i < width; ++i) {
+          ASSERT_NEAR(rows.inputs[input_index(width, row, i)],
+                      std::max(0.0F, input[row * width + i]) / rows.scales[row], 0.501);
+        }
       }
     }
   });
