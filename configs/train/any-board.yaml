@@ -12,12 +12,12 @@ free_stones: 0.3       # and of free stones in unequal hands.
 max_arrows: 15         # On a side of a free stone. Each game draws its own limit, from 2 up.
 rotations: all         # Or only any, half or none.
 
-iterations: 1000
+iterations: 1200
 games_per_iteration: 3072  # Enough that on 64 cores the longest game holds up no iteration.
 
 random_openings: 64    # No game gets more than 5/9 of its moves.
 short_openings: 0.5
-td_lambda: 0.85
+td_lambda: 0.7
 simulations: 16
 candidates: 8
 c_scale: 3
@@ -32,5 +32,6 @@ layers: 4
 batch_size: 2048
 learning_rate: 0.004
 weight_decay: 0.06
-reuse: 1.5
+value_weight: 3        # A short search is only as good as the values that it compares.
+reuse: 1.2
 replay_size: 400_000

@@ -21,5 +21,6 @@ layers: 4
 batch_size: 256
 learning_rate: 0.004
 weight_decay: 0.05
+value_weight: 3            # A short search is only as good as the values that it compares.
 reuse: 1.5
 replay_size: 50_000
