@@ -126,7 +126,8 @@ HWY_INLINE void round_tile(const std::array<const float*, kRowsInTile>& tile, in
     for (int r = 0; r < kRowsInTile; ++r) {
       // What is too far below 0 becomes the lowest number, and packing makes all of those 0.
       rounded[r] = hn::ConvertInRangeTo(
-          kWords, hn::MulAdd(hn::LoadU(kFloats, tile[r] + i), hn::Set(kFloats, factors[r]), hn::Set(kFloats, 0.5F)));
+          kWords, hn::MulAdd(hn::LoadU(kFloats, tile[r] + i), hn::Set(kFloats, factors[r]),
+                             hn::Set(kFloats, 0.5F)));
     }
     hn::StoreU(hn::ReorderDemote2To(kInputs, hn::ReorderDemote2To(kShorts, rounded[0], rounded[1]),
                                     hn::ReorderDemote2To(kShorts, rounded[2], rounded[3])),

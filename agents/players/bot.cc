@@ -19,7 +19,7 @@ constexpr int kKernelLeaves = 8;
 
 // From above: a thread's stack and evaluator, the moves of its leaves, and its solver's lists.
 std::size_t bytes_of_thread(const Game& game, bool solves) {
-  constexpr std::size_t kFixedBytes = 1'800'000;
+  constexpr std::size_t kFixedBytes = 700'000;
   constexpr std::size_t kSolverBytesOfMove = 200;
   return kFixedBytes + game.action_count() * (kKernelLeaves * MoveList::kBytesOfMove +
                                               (solves ? kSolverBytesOfMove : 0));

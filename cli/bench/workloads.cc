@@ -77,7 +77,7 @@ std::unique_ptr<Evaluator> kernel_evaluator(const TrainConfig& config, const Wei
 // Self-play, batch by batch, of at most `games` games and for little more than `seconds`.
 PlayedGames play_briefly(const TrainConfig& config, Evaluator& evaluator, int games,
                          double seconds) {
-  SelfPlay self_play(config.games, config.self_play);
+  SelfPlay self_play(config.games, with_leaves(config.self_play));
   PlayedGames played{Samples(config.games)};
   const Stopwatch stopwatch;
   for (int first = 0; first == 0 || (first < games && stopwatch.seconds() < seconds);
@@ -274,7 +274,7 @@ Workload timed_searches(const Game& game, const Weights& weights, int threads, d
 }
 
 Workload batch_simulations(const TrainConfig& config, const Weights& weights, int games) {
-  return [self_play = std::make_shared<SelfPlay>(config.games, config.self_play),
+  return [self_play = std::make_shared<SelfPlay>(config.games, with_leaves(config.self_play)),
           evaluator = std::shared_ptr(kernel_evaluator(config, weights)),
           range = GameRange{.count = games}]() mutable {
     range.first += range.count;

@@ -145,7 +145,7 @@ def test_a_step_of_the_learner_uploads_once_and_seldom_waits(in_python, stand_in
     """The difference between two runs leaves out the start."""
     short, long = in_python("""
 result = []
-for iterations in (8, 19):
+for iterations in (8, 22):
     rows, before = [], traffic()
     boxilies.train("any-board", out=str(iterations), device="cuda", evaluator="kernel", width=16,
                    max_side=4, games_per_iteration=64, batch_size=64, iterations=iterations,

@@ -156,7 +156,7 @@ void ClusterWorker::take(std::string_view order) {
       backend_ = load_model_(file.tensors.at(part_name("code")).bytes);
       backend_->adopt(weights, config_.games);
     }
-    self_play_.emplace(config_.games, config_.self_play);
+    self_play_.emplace(config_.games, with_leaves(config_.self_play));
     config_text_ = file.text("config");
   }
   seed_ = std::stoull(file.text("seed"));

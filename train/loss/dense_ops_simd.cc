@@ -124,7 +124,7 @@ struct ListBlock {
 };
 
 void sum_lists(const ListSums& sums) {
-  constexpr int kVectors = 48 / kLanes;  // A row of the usual conv network.
+  constexpr int kVectors = 48 / kLanes;  // A row of master.
   for_each_block<HWY_MIN(kVectors, 6)>(sums.columns, ListBlock{sums});
 }
 

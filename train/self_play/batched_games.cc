@@ -156,7 +156,9 @@ class BatchedGames final : public GameSource {
       : config_(std::move(config)),
         backend_(std::move(backend)),
         most_games_(games_per_batch),
-        searchers_(threads) {}
+        searchers_(threads) {
+    config_.self_play = with_leaves(config_.self_play);
+  }
 
   std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games, const Learner* newest,
                                    Lineup lineup) override {

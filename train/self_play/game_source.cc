@@ -33,7 +33,7 @@ class LocalOrder final : public GameOrder {
 
   void work(int task, int thread, const CancelCheck& check_cancelled) override {
     std::optional<SelfPlay>& player = players_[thread];
-    if (!player) player.emplace(config_.games, config_.self_play);
+    if (!player) player.emplace(config_.games, with_leaves(config_.self_play));
     if (!evaluators_[thread]) evaluators_[thread] = make_evaluator_();
     const int skipped = task * games_per_task_;
     const int at_once =

@@ -8,9 +8,7 @@
 namespace boxilies {
 
 SelfPlay::SelfPlay(Games games, const SelfPlaySettings& settings)
-    : games_(std::move(games)), settings_(settings), searched_(games_) {
-  settings_.search.leaves = leaves_of(settings.search);
-}
+    : games_(std::move(games)), settings_(settings), searched_(games_) {}
 
 PlayedGames SelfPlay::play(GameRange range, Evaluator& evaluator,
                            const CancelCheck& check_cancelled, int batch_size,

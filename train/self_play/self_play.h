@@ -35,6 +35,10 @@ struct PlayedGames {
 inline int leaves_of(const SearchSettings& search) {
   return search.selection == Selection::kGumbel ? std::min(search.candidates, 16) : 1;
 }
+inline SelfPlaySettings with_leaves(SelfPlaySettings settings) {
+  settings.search.leaves = leaves_of(settings.search);
+  return settings;
+}
 // For the kernel. With more, it has forgotten a position by the time that a search comes back.
 inline int games_side_by_side(const SearchSettings& search) {
   return std::max(8, kGamesPerBatch / leaves_of(search));

@@ -18,6 +18,11 @@ constexpr int kMostStones = kNodesPerPage + 2 * kMaxHand;
 constexpr int kMostPositions = 32;
 // The pages' nodes have this many numbers in a layer, so a wide network keeps fewer.
 constexpr int kKeptNumbers = 12 * 64 * kNodesPerPage;
+// The more searches share a batch, the later each comes back. A player's thread keeps the fewest,
+// which its share of `memory` allows for.
+constexpr int kQueriesPerKeptPage = 4;
+constexpr int kFewestPages = 3;
+constexpr int kMostPages = 16;
 
 // Some positions, and what the policy needs of their way through the trunk.
 struct Page {
@@ -63,6 +68,8 @@ class Kernel final : public Evaluator {
   }
 
   void evaluate(std::span<Query> batch) override {
+    wanted_pages_ =
+        std::clamp(static_cast<int>(batch.size()) / kQueriesPerKeptPage, wanted_pages_, kMostPages);
     for (Query& query : batch) {
       if (!query.moves.empty() && recall(query)) continue;
       if (page().is_full()) turn_page();
@@ -87,8 +94,9 @@ class Kernel final : public Evaluator {
   Place& place_of(const State& state) {
     std::uint64_t hash =
         state.mine + 3 * state.theirs + scramble(state.my_hand << 28 ^ state.their_hand);
-    for (const int cell : Members(state.theirs))
+    for (const int cell : Members(state.theirs)) {
       hash += std::uint64_t{state.stones[cell].bits()} << (cell & 31);
+    }
     return places_[scramble(hash) >> (64 - kPlaceBits)];
   }
 
@@ -106,7 +114,7 @@ class Kernel final : public Evaluator {
 
   void turn_page() {
     answer();
-    page_ = (page_ + 1) % std::clamp(kKeptNumbers / (width_ * kNodesPerPage), 1, 16);
+    page_ = (page_ + 1) % std::clamp(kKeptNumbers / (width_ * kNodesPerPage), 1, wanted_pages_);
     if (page_ == std::ssize(pages_)) pages_.emplace_back(width_);
     page().batch.clear();
     page().answers.clear();
@@ -188,6 +196,7 @@ class Kernel final : public Evaluator {
   RecentHands hands_;
   std::deque<Page> pages_;
   int page_ = 0;
+  int wanted_pages_ = kFewestPages;
   std::array<Place, 1 << kPlaceBits> places_;  // By a hash of the position. One may be outdated.
   std::vector<Query*> queries_;                // Of the page's positions that have no answer yet.
   Matrix<float> terms_;                        // After a row of zeros.

@@ -7,7 +7,6 @@
 
 #include "agents/io/bot_file.h"
 #include "tests/agents/evaluators.h"
-#include "tests/agents/search/move_report.h"
 #include "train/loss/mlp/loss.h"
 #include "train/replay/replay.h"
 
@@ -192,7 +191,7 @@ TEST(Loss, IllegalMovesGetNoGradient) {
   EXPECT_GT(taught, 100);
 }
 
-TEST(SelfPlay, ItsSearchWithALeafForEachCandidateEndsTheSameInFewerCalls) {
+TEST(SelfPlay, WithALeafForEachCandidatePlaysTheSameGamesInFewerCalls) {
   struct Counting final : Evaluator {
     void evaluate(std::span<Query> batch) override {
       ++calls;
@@ -201,21 +200,13 @@ TEST(SelfPlay, ItsSearchWithALeafForEachCandidateEndsTheSameInFewerCalls) {
     std::unique_ptr<Evaluator> network = evaluators_of(master_bot(), Game())();
     int calls = 0;
   };
-  const Game game;
-  const SearchSettings single = SelfPlaySettings().search;
-  SearchSettings several = single;
-  several.leaves = leaves_of(single);
+  const Games games(GameDistribution{.max_side = 4});
+  SelfPlaySettings settings = {.td_lambda = 0.5F};
   Counting one;
+  const Samples expected = SelfPlay(games, settings).play({.count = 64}, one).samples;
+  settings.search.leaves = settings.search.candidates;
   Counting many;
-  Random random(1);
-  for (const State& state : unfinished_positions(game, 200, random)) {
-    const auto result = [&, seed = random()](const SearchSettings& settings, Evaluator& network) {
-      Search search = searched(game, state, settings, network, seed);
-      const std::span<const float> policy = search.policy();
-      return std::pair(search.choice().move, std::vector(policy.begin(), policy.end()));
-    };
-    ASSERT_TRUE(result(several, many) == result(single, one));
-  }
+  EXPECT_TRUE(SelfPlay(games, settings).play({.count = 64}, many).samples == expected);
   EXPECT_LT(2 * many.calls, one.calls);
 }
 
