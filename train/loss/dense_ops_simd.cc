@@ -111,8 +111,9 @@ struct ListBlock {
       for (int i = starts[list]; i < starts[list + 1]; ++i) {
         const float* const row = matrix + std::ptrdiff_t{rows[i]} * columns + column;
 #pragma GCC unroll 8
-        for (int v = 0; v < kVectors; ++v)
+        for (int v = 0; v < kVectors; ++v) {
           sums[v] = hn::Add(sums[v], hn::LoadU(tag, row + v * kLanes));
+        }
       }
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) {
@@ -170,8 +171,9 @@ void pool_back(const float* pooled_slope, int width, const Groups& groups, const
 void pass_back(const float* slope, int width, const std::int32_t* links, const Groups& groups,
                float* terms, float* broadcasts) {
   for (int group = 0; group < groups.count; ++group, broadcasts += width) {
-    for (std::ptrdiff_t i = 0; i < width; i += kLanes)
+    for (std::ptrdiff_t i = 0; i < width; i += kLanes) {
       hn::StoreU(hn::Zero(kTag), kTag, broadcasts + i);
+    }
     for (std::ptrdiff_t node = groups.starts[group]; node < groups.starts[group + 1]; ++node) {
       const float* linked[kMostLinks];
 #pragma GCC unroll 4

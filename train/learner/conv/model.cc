@@ -102,8 +102,9 @@ class ConvModel final : public Model {
 
   Losses hand_written_gradient(const Parameters& parameters, const Shard& shard,
                                GradientSum sum) override {
-    if (!gradient_)
+    if (!gradient_) {
       gradient_.emplace(shape_.layers, value_weight_, parameters, dense_ops_in(type_));
+    }
     return gradient_->take(shard.samples, shard.share, sum);
   }
 

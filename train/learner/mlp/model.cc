@@ -58,8 +58,9 @@ class MlpModel final : public Model {
 
   Losses hand_written_gradient(const Parameters& parameters, const Shard& shard,
                                GradientSum sum) override {
-    if (!gradient_)
+    if (!gradient_) {
       gradient_.emplace(game_, shape_, value_weight_, parameters, dense_ops_in(type_));
+    }
     return gradient_->take(shard.samples, shard.symmetries, shard.share, sum);
   }
 
