@@ -112,7 +112,7 @@ TEST_F(Signature, OfMastersSearches) {
   for (const char* const game : {"standard", "{board: 5x4, stones: random}"}) {
     add_searches(master, load_game(game), {conv.playing_settings(0), conv.playing_settings(24)});
   }
-  EXPECT_EQ(hash(), "6159739a");
+  EXPECT_EQ(hash(), "ba86685e");
 }
 
 TEST_F(Signature, OfTheBuiltInPlayers) {
