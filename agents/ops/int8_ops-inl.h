@@ -145,10 +145,10 @@ inline void quantise(const float* in, int width, const Int8Rows& rows) {
     for (int row = first; row < end; row += kRowsInTile) {
       const auto of_tile = scales_of_tile(tile_of(in, width, row, size), width);
       hn::StoreU(of_tile, kOfTile, scales + row);
-      hn::StoreU(hn::Div(hn::Set(kOfTile, 1), of_tile), kOfTile, factors + row - first);
+      hn::StoreU(hn::Div(hn::Set(kOfTile, 1), of_tile), kOfTile, factors + (row - first));
     }
     for (int row = first; row < end; row += kRowsInTile) {
-      round_tile(tile_of(in, width, row, size), width, factors + row - first,
+      round_tile(tile_of(in, width, row, size), width, factors + (row - first),
                  inputs + std::ptrdiff_t{row} * width);
     }
   }
