@@ -180,7 +180,8 @@ std::string ClusterWorker::play(std::string_view order, std::int64_t first, int 
   take(order);
   const PlayedGames played = self_play_->play(
       {seed_, first, count}, *evaluator_, never_cancelled,
-      backend_->shared_batch().value_or(games_side_by_side(config_.self_play.search)), lineup_);
+      backend_->shared_batch().value_or(games_side_by_side(config_.self_play.search, lineup_)),
+      lineup_);
   std::vector<std::uint32_t> counts;
   for (const auto& [wins, draws, losses] : played.records) {
     for (const int each : {wins, draws, losses}) counts.push_back(each);

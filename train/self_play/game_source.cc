@@ -12,10 +12,6 @@ namespace {
 // One for each thread. It outlasts an order, for the sake of its buffers.
 using SelfPlayers = std::vector<std::optional<SelfPlay>>;
 
-bool runs_code(const Lineup& lineup) {
-  return std::ranges::any_of(lineup.guests, &Guest::runs_code);
-}
-
 class LocalOrder final : public GameOrder {
  public:
   LocalOrder(const TrainConfig& config, GameRange games, int games_per_task,
@@ -36,8 +32,7 @@ class LocalOrder final : public GameOrder {
     if (!player) player.emplace(config_.games, with_leaves(config_.self_play));
     if (!evaluators_[thread]) evaluators_[thread] = make_evaluator_();
     const int skipped = task * games_per_task_;
-    const int at_once =
-        runs_code(lineup_) ? games_per_task_ : games_side_by_side(config_.self_play.search);
+    const int at_once = games_side_by_side(config_.self_play.search, lineup_);
     played_[task] = player->play(
         {games_.seed, games_.first + skipped, std::min(games_per_task_, games_.count - skipped)},
         *evaluators_[thread], check_cancelled, at_once, lineup_);
@@ -69,9 +64,9 @@ class LocalGames final : public GameSource {
 
   std::unique_ptr<GameOrder> order(const Weights& weights, GameRange games,
                                    const Learner* /*newest*/, Lineup lineup) override {
-    const int per_task = runs_code(lineup) ? kGamesPerCallOfCode
-                                           : backend_->games_per_thread(
-                                                 games.count, static_cast<int>(players_.size()));
+    const int per_task = lineup.runs_code() ? kGamesPerCallOfCode
+                                            : backend_->games_per_thread(
+                                                  games.count, static_cast<int>(players_.size()));
     return std::make_unique<LocalOrder>(config_, games, per_task,
                                         backend_->self_play_evaluators(weights, config_.games),
                                         players_, std::move(lineup));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -30,6 +31,8 @@ struct Lineup {
     kTarget,
     kTeacher,  // It makes all moves.
   };
+
+  bool runs_code() const { return std::ranges::any_of(guests, &Guest::runs_code); }
 
   Role role = Role::kOpponent;
   float share = 0;  // Of the games, each of which draws one guest.

@@ -40,7 +40,9 @@ inline SelfPlaySettings with_leaves(SelfPlaySettings settings) {
   return settings;
 }
 // For the kernel. With more, it has forgotten a position by the time that a search comes back.
-inline int games_side_by_side(const SearchSettings& search) {
+// But a guest's own code gains more from a large batch.
+inline int games_side_by_side(const SearchSettings& search, const Lineup& lineup = {}) {
+  if (lineup.runs_code()) return kGamesPerCallOfCode;
   return std::max(8, kGamesPerBatch / leaves_of(search));
 }
 

@@ -23,7 +23,7 @@ Layers::Layers(const Weights& weights, Arithmetic arithmetic)
       hands(layer_of(weights, "hands")),
       policy(layer_of(weights, "policy")),
       value_hidden(layer_of(weights, "value_hidden")),
-      value{.floats = FloatLinear(weights, "value")} {
+      value(FloatLinear(weights, "value")) {
   for (int block = 0; block < weights.shape.layers; ++block) {
     const auto layer = [&](const char* part) { return layer_of(weights, block_name(block, part)); };
     blocks.push_back({layer("mix"), layer("broadcast"), layer("out"), layer("pool")});
@@ -31,19 +31,20 @@ Layers::Layers(const Weights& weights, Arithmetic arithmetic)
 }
 
 Layers::Layer Layers::layer_of(const Weights& weights, const std::string& name) const {
-  if (int8_ops) return {.bytes = QuantisedLinear(weights, name)};
-  if (int16_ops) return {.shorts = ShortLinear(weights, name)};
-  return {.floats = FloatLinear(weights, name)};
+  if (int8_ops) return QuantisedLinear(weights, name);
+  if (int16_ops) return ShortLinear(weights, name);
+  return FloatLinear(weights, name);
 }
 
 void Layers::run(const Layer& layer, const float* in, float* out, int rows, bool overwrites,
                  QuantisedRows& scratch) const {
-  if (layer.floats) {
-    layer.floats->run(ops, layer.floats->width(), in, out, rows, overwrites);
-  } else if (layer.shorts && int16_ops) {
-    int16_ops->add_products(layer.shorts->view(), in, out, rows, overwrites);
-  } else if (layer.bytes && int8_ops) {
-    layer.bytes->run(*int8_ops, layer.bytes->width(), in, out, rows, overwrites, scratch);
+  if (const auto* const floats = std::get_if<FloatLinear>(&layer)) {
+    floats->run(ops, floats->width(), in, out, rows, overwrites);
+  } else if (int8_ops) {
+    const auto& bytes = std::get<QuantisedLinear>(layer);
+    bytes.run(*int8_ops, bytes.width(), in, out, rows, overwrites, scratch);
+  } else if (int16_ops) {
+    int16_ops->add_products(std::get<ShortLinear>(layer).view(), in, out, rows, overwrites);
   }
 }
 

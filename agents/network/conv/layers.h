@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "agents/network/conv/network.h"
@@ -12,12 +13,7 @@ namespace boxilies::conv {
 // A network's arrays, laid out for the kernel's arithmetic.
 class Layers {
  public:
-  // In bytes, in 16-bit integers or in floats.
-  struct Layer {
-    std::optional<QuantisedLinear> bytes;
-    std::optional<ShortLinear> shorts;
-    std::optional<FloatLinear> floats;
-  };
+  using Layer = std::variant<FloatLinear, ShortLinear, QuantisedLinear>;
   struct Block {
     Layer mix;
     Layer broadcast;
