@@ -11,8 +11,11 @@ target_link_libraries(boxilies_cli PRIVATE CLI11::CLI11)
 set_property(SOURCE server.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(boxilies_cli PRIVATE -O0)
 # The interpreter for Ray's driver and for models, unless the variable of the same name gives another.
-target_compile_definitions(boxilies_cli PRIVATE
-  BOXILIES_PYTHON="$<IF:$<BOOL:${BOXILIES_PYTHON}>,${Python_EXECUTABLE},python3>")
+set(python python3)
+if(BOXILIES_PYTHON AND NOT SKBUILD)
+  set(python ${Python_EXECUTABLE})
+endif()
+target_compile_definitions(boxilies_cli PRIVATE BOXILIES_PYTHON="${python}")
 
 add_executable(boxilies main.cc)
 target_link_libraries(boxilies PRIVATE boxilies_cli)

@@ -63,7 +63,7 @@ void GameCommand::check_player_options(std::span<const PlayerSpec> players,
   }
   if (!is_consulted && players_.bot.value_or(kMasterName) != kMasterName) {
     throw InputError(
-        "--bot would have no effect: only medium and hard consult one, on a board beyond the "
+        "--bot would have no effect: only levels above easy consult one, on a board beyond the "
         "solver");
   }
 }

@@ -5,12 +5,16 @@ boxilies_target(boxilies_export
 # It runs once a command, and optimising it would slow a first build.
 target_compile_options(boxilies_export PRIVATE -O0)
 
-# The exported library is Core and its interface in C.
-file(GLOB interface CONFIGURE_DEPENDS c/*)
-boxilies_embed(boxilies_export c_library_files ${PROJECT_SOURCE_DIR} ${BOXILIES_PORTABLE_CORE} ${interface})
+# The exported library is Core, its interface in C, and the headers of this build's Highway.
+file(GLOB_RECURSE interface CONFIGURE_DEPENDS c/*)
+boxilies_embed(boxilies_export c_library_files ${PROJECT_SOURCE_DIR} ${BOXILIES_CORE_FILES} ${interface})
+file(GLOB highway ${HIGHWAY_FOLDER}/hwy/*.h ${HIGHWAY_FOLDER}/hwy/ops/*.h
+  ${HIGHWAY_FOLDER}/hwy/contrib/math/math-inl.h)
+list(FILTER highway EXCLUDE REGEX "/(arm_sve|rvv|auto_tune|nanobenchmark|profiler|robust|stats|timer)[^/]*$")
+boxilies_embed(boxilies_export highway_files ${HIGHWAY_FOLDER} ${highway})
 
 # The WebAssembly is compiled already, so an export needs no toolchain.
-file(GLOB module CONFIGURE_DEPENDS js/*)
+file(GLOB_RECURSE module CONFIGURE_DEPENDS js/*)
 boxilies_embed(boxilies_export js_module_files ${CMAKE_CURRENT_SOURCE_DIR}/js ${module})
 file(GLOB page CONFIGURE_DEPENDS web/page/*.html web/page/*.css web/page/*.js web/page/*.svg)
 boxilies_embed(boxilies_export page_files ${CMAKE_CURRENT_SOURCE_DIR}/web/page ${page})
@@ -25,5 +29,6 @@ add_custom_command(OUTPUT ${zipped} DEPENDS ${wasm} VERBATIM
 boxilies_embed(boxilies_export zipped_files ${CMAKE_CURRENT_BINARY_DIR} ${zipped})
 
 # Never built here, but so known to the linter and to editors.
-add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL c/boxilies_bot.cc wasm/js_calls.cc wasm/module.cc)
-target_link_libraries(boxilies_interfaces PRIVATE boxilies_export)
+add_library(boxilies_interfaces OBJECT EXCLUDE_FROM_ALL c/boxilies_bot.cc c/highway.cc
+  wasm/js_calls.cc wasm/module.cc)
+target_link_libraries(boxilies_interfaces PRIVATE boxilies_export hwy::hwy)

@@ -9,6 +9,7 @@
 namespace boxilies {
 
 std::span<const EmbeddedFile> c_library_files();
+std::span<const EmbeddedFile> highway_files();
 
 namespace {
 
@@ -78,7 +79,10 @@ std::string place_of(std::string_view source) {
 Files c_library(const ShippedBot& bot) {
   Files files = {{"game.yaml", game_to_yaml(bot.game)}, {"src/bot_data.cc", bot_data_code(bot)}};
   for (const EmbeddedFile& file : c_library_files()) files[place_of(file.name)] = file.content;
-  stamp_version(files.at("boxilies_bot.h"));
+  for (const EmbeddedFile& file : highway_files()) {
+    files["third_party/" + std::string(file.name)] = file.content;
+  }
+  for (const char* const name : {"boxilies_bot.h", "CMakeLists.txt"}) stamp_version(files.at(name));
   return files;
 }
 

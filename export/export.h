@@ -36,6 +36,8 @@ std::filesystem::path test_vectors_beside(const std::filesystem::path& model);
 Files c_library(const ShippedBot& bot);
 // js/, and the bot as a file.
 Files js_module(const ShippedBot& bot);
+// boxilies.mjs with its parts, as one file.
+std::string js_code();
 // One of js/, which has the WebAssembly and its notices.
 std::string_view js_file(std::string_view name);
 

@@ -13,10 +13,11 @@ fail() {
   exit 1
 }
 
-# Two scripts started at once would otherwise install or build over each other.
+# Two scripts started at once would otherwise install or build over each other. An argument names
+# a lock apart.
 lock_setup() {
   command -v flock >/dev/null || return 0
-  exec 9>"$root/.venv.lock"
+  exec 9>"$root/.venv.${1:+$1.}lock"
   flock -n 9 || { say "Waiting for another set-up or build to end..." && flock 9; }
 }
 unlock_setup() { exec 9>&-; }
@@ -147,18 +148,42 @@ install_tools() {
   [[ ! -e $lists.txt ]] || install_list from_pypi "$lists.txt"
 }
 
+# conda_create FOLDER PACKAGE...
+conda_create() {
+  local tool
+  tool=$(conda_tool) || needs_conda "${1#"$root"/} comes from conda-forge"
+  "$tool" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" \
+    >&2 </dev/null 9>&- || fail "${1#"$root"/} could not be installed."
+}
+
 # install_toolchain NAME: scripts/tools/NAME.yml into .venv.NAME/, apart from the native compilers.
 install_toolchain() {
-  local list=$root/scripts/tools/$1.yml folder=$root/.venv.$1 tool packages
+  local list=$root/scripts/tools/$1.yml folder=$root/.venv.$1 packages
   # The list is copied last, so an interrupted install starts again.
   cmp -s "$list" "$folder/installed.yml" && return
-  tool=$(conda_tool) || needs_conda "the $1 toolchain comes from conda-forge"
   say "Installing the packages of ${list#"$root"/} into .venv.$1/ ..."
   rm -rf "$folder" "${build:?}/$1"
   read -r -d '' -a packages < <(packages_in "$list") || true
-  "$tool" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
-    "${packages[@]}" >&2 </dev/null 9>&- || fail "the $1 toolchain could not be installed."
+  conda_create "$folder" "${packages[@]}"
   cp "$list" "$folder/installed.yml"
+}
+
+# install_from_debian NAME...: scripts/tools/NAME.apt lists what conda-forge lacks, each package
+# with a program or file of its. Where all those are there, it needs neither Debian nor root.
+install_from_debian() {
+  local name package file missing=() as_root=()
+  for name in "$@"; do
+    while read -r package file; do
+      [[ -f $file ]] || PATH=$PATH:/usr/sbin:/sbin type -P "$file" >/dev/null || missing+=("$package")
+    done < <(grep -v '^#' "$root/scripts/tools/$name.apt")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  type -P apt-get >/dev/null || fail "install what Debian calls ${missing[*]}, and run this again."
+  say "Installing ${missing[*]} from Debian's packages ..."
+  ((EUID == 0)) || as_root=(sudo)
+  { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}"; } >/dev/null 9>&- ||
+    fail "${missing[*]} could not be installed."
 }
 
 link_product() {

@@ -61,6 +61,7 @@ if(BOXILIES_SANITIZE MATCHES fuzzer)
   target_link_libraries(fuzzer PRIVATE boxilies_train boxilies_export -fsanitize=fuzzer)
 endif()
 
-# Built only for Arm, but so known to the linter.
-add_library(arm_probe OBJECT EXCLUDE_FROM_ALL export/arm/probe.cc)
-target_link_libraries(arm_probe PRIVATE boxilies_core)
+# Built only beside an export, but so known to the linter.
+add_library(export_hosts OBJECT EXCLUDE_FROM_ALL export/arm/probe.cc export/c/stop.cc)
+target_include_directories(export_hosts PRIVATE ../export/c)
+target_link_libraries(export_hosts PRIVATE boxilies_core)

@@ -32,7 +32,6 @@ Cli = Callable[..., subprocess.CompletedProcess[str]]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--offline", action="store_true", help="test the exported page, not `serve`")
     parser.addoption("--real-gpu", action="store_true", help="test a GPU, not the stand-in")
 
 
@@ -80,14 +79,11 @@ def smoke_run(cli: Cli, tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("Chromium is not installed, so the pages were not tested in a browser")
     from playwright.sync_api import sync_playwright  # A machine that tests a GPU may lack it.
 
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
-            executable_path=path, args=[*OFFLINE, "--disable-gpu"]
+            executable_path=shutil.which("chromium"), args=[*OFFLINE, "--disable-gpu"]
         )
         yield chromium
         chromium.close()

@@ -13,7 +13,8 @@ Engine::Engine(Game game, const Weights& bot, const AnalysisOptions& analysis)
   check_can_play(bot, game_);
 }
 
-Engine::Engine(Game game, const ShippedBot& bot) : Engine(std::move(game), bot.weights) {
+Engine::Engine(Game game, const ShippedBot& bot, CancelCheck check_cancelled)
+    : Engine(std::move(game), bot.weights, {.check_cancelled = std::move(check_cancelled)}) {
   analysis_.solver_bytes = std::min(analysis_.solver_bytes, bot.options.solver_bytes());
 }
 
@@ -44,13 +45,15 @@ void Engine::set_player(PlayerFactory player) {
   own_player_.reset();
 }
 
-void Engine::set_player(PlayerOptions options, const Level* level) {
+void Engine::set_player(PlayerOptions options, std::optional<Level> level) {
   const std::pair wanted(options.given, level);
   if (own_player_ == wanted) return;
   // A level has an ending of its own.
-  if (level != nullptr) options.endgame = 0;
+  if (level) options.endgame = 0;
+  const SolverLimits limits = {.check_cancelled = analysis_.check_cancelled};
+  options.solver_limits.check_cancelled = limits.check_cancelled;
   const PlayerFactory bot = bot_player(*bot_, game_, options);
-  set_player(level != nullptr ? level_player(game_, *level, bot, {}, options.solver_bytes()) : bot);
+  set_player(level ? level_player(game_, *level, bot, limits, options.solver_bytes()) : bot);
   own_player_ = wanted;
 }
 
@@ -66,8 +69,9 @@ Choice Engine::choose(std::uint64_t seed) {
 
 Analysis Engine::hints(std::optional<double> seconds) const {
   require_unfinished();
-  return analyse(game_, state(), *bot_,
-                 {seconds.value_or(analysis_.solver_seconds), analysis_.solver_bytes});
+  AnalysisOptions options = analysis_;
+  options.solver_seconds = seconds.value_or(options.solver_seconds);
+  return analyse(game_, state(), *bot_, options);
 }
 
 Review Engine::review() const {

@@ -34,8 +34,9 @@ class Engine {
  public:
   // `bot` gives the estimates, and must outlive it.
   Engine(Game game, const Weights& bot, const AnalysisOptions& analysis = {});
-  // It thinks within the export's memory.
-  Engine(Game game, const ShippedBot& bot);
+  // It thinks within the export's memory. `check_cancelled` can end its own players' searches and
+  // its hints.
+  Engine(Game game, const ShippedBot& bot, CancelCheck check_cancelled = never_cancelled);
 
   const Game& game() const { return game_; }
   const Line& line() const { return line_; }
@@ -52,7 +53,7 @@ class Engine {
   void set_player(PlayerFactory player);
   // The engine's own bot, or a level that consults it. While the given options stay the same, so
   // does the player, and one with a clock goes on from its last search.
-  void set_player(PlayerOptions options, const Level* level = nullptr);
+  void set_player(PlayerOptions options, std::optional<Level> level = {});
   // It doesn't play the move. Each ply draws other numbers from `seed`, so one may serve a whole
   // game.
   Choice choose(std::uint64_t seed = 0);
@@ -76,7 +77,7 @@ class Engine {
   PlayerFactory make_player_;
   std::unique_ptr<Player> player_;
   // What the player was made from, if it is the engine's own.
-  std::optional<std::pair<GivenOptions, const Level*>> own_player_;
+  std::optional<std::pair<GivenOptions, std::optional<Level>>> own_player_;
 };
 
 }  // namespace boxilies

@@ -59,11 +59,11 @@ PlayerFactory named_bot(const std::string& name, const Weights& weights, const G
 }
 
 PlayerFactory named_level(const PlayerSpec& spec, const Game& game, const Weights& bot) {
-  Level level = *level_named(spec.name);
+  Level level = spec.level;
   PlayerOptions options = spec.options;
   const int endgame = std::exchange(options.endgame, 0).value_or(kAutoEndgame);
   // A level's own ending is its `auto`.
-  if (endgame != kAutoEndgame) level.endgame = 0;
+  if (endgame != kAutoEndgame) level.weaker.endgame = level.stronger.endgame = 0;
   const bool consults = options.bot || needs_bot(level, game);
   const PlayerFactory player = level_player(
       game, level,

@@ -11,7 +11,6 @@
 
 #include "agents/io/bot_file.h"
 #include "agents/players/baselines.h"
-#include "agents/players/levels.h"
 #include "env/base/error.h"
 #include "env/io/document.h"
 #include "env/io/text.h"
@@ -74,6 +73,15 @@ int budget_of(const PlayerType& type, const std::string& name) {
                                type.most_budget));
 }
 
+std::optional<Level> level_of(const std::string& name) try {
+  if (!name.starts_with(kLevelPrefix)) return level_named(name);
+  const Node place = {
+      .kind = Node::Kind::kText, .key = "level", .scalar = name.substr(kLevelPrefix.size())};
+  return level_at(place.number(0, 1));
+} catch (const InputError&) {
+  throw InputError(in_quotes(name) + ": a level is a number from 0 to 1, as in level:0.35");
+}
+
 // The word that was most likely meant, else `list`.
 std::string advice(const std::string& word, const Words& known, const std::string& list) {
   const std::optional<std::string> nearest = nearest_word(word, known);
@@ -81,8 +89,9 @@ std::string advice(const std::string& word, const Words& known, const std::strin
 }
 
 [[noreturn]] void refuse_name(const std::string& name) {
-  Words names = {kMasterName, std::string(kCareful.name)};
-  for (const Level& level : kLevels) names.emplace_back(level.name);
+  Words names = {kMasterName, std::string(kCarefulName)};
+  for (const NamedLevel& level : kLevels) names.emplace_back(level.name);
+  names.push_back(std::string(kLevelPrefix) + "X");
   for (const PlayerType& type : baselines()) {
     names.push_back(type.name + (needs_budget(type) ? ":N" : ""));
   }
@@ -137,8 +146,9 @@ PlayerSpec parse_built_in(const std::string& text, const PlayerOptions& shared) 
   if (spec.type != nullptr) {
     spec.kind = PlayerKind::kBaseline;
     spec.budget = budget_of(*spec.type, spec.name);
-  } else if (level_named(spec.name) != nullptr) {
+  } else if (const std::optional<Level> level = level_of(spec.name)) {
     spec.kind = PlayerKind::kLevel;
+    spec.level = *level;
   } else if (spec.name != kMasterName) {
     refuse_name(spec.name);
   }
@@ -164,6 +174,9 @@ void apply_options(PlayerSpec& spec, std::string_view options) try {
   for (const auto part : std::views::split(options, ',')) {
     const std::string_view option = trimmed({part.begin(), part.end()});
     if (option.empty()) continue;
+    if (spec.name.starts_with(kLevelPrefix) && parse_whole_number(option)) {
+      throw InputError("write a level with a point, as in level:0.35");
+    }
     const std::size_t equals = option.find('=');
     const std::string key = lower_case(trimmed(option.substr(0, equals)));
     check_key(spec, key);
@@ -198,7 +211,7 @@ std::string format_options(const GivenOptions& options) {
 
 bool searches_with_bot(const PlayerSpec& spec, const Game& game) {
   return spec.kind == PlayerKind::kBot ||
-         (spec.kind == PlayerKind::kLevel && needs_bot(*level_named(spec.name), game));
+         (spec.kind == PlayerKind::kLevel && needs_bot(spec.level, game));
 }
 
 void check_options(const PlayerSpec& spec, const Game& game) {

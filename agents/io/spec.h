@@ -5,13 +5,15 @@
 #include <string_view>
 
 #include "agents/player.h"
+#include "agents/players/levels.h"
 #include "agents/players/options.h"
 
 namespace boxilies {
 
 inline constexpr const char* kPlayerKinds =
-    "master, random, greedy, rollout:N, alphabeta, perfect, a level, a bot file, a run folder or "
-    "engine:COMMAND";
+    "master, random, greedy, rollout:N, alphabeta, perfect, easy, medium, hard, level:0 to "
+    "level:1, "
+    "a bot file, a run folder or engine:COMMAND";
 
 enum class PlayerKind : std::uint8_t { kBaseline, kLevel, kProgram, kBot };
 
@@ -32,6 +34,7 @@ struct PlayerSpec {
   PlayerKind kind = PlayerKind::kBot;
   std::string name;  // Without the options. An outside program's is its command.
   int budget = 0;
+  Level level;
   PlayerOptions options;
   const PlayerType* type = nullptr;  // Unless it is a bot or a level.
   std::string model;                 // FILE.py:NAME, for a bot that is a user's model.

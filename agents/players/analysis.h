@@ -26,6 +26,7 @@ inline constexpr double kHintSeconds = 3;
 struct AnalysisOptions {
   double solver_seconds = kHintSeconds;
   std::size_t solver_bytes = std::size_t{64} << 20;
+  CancelCheck check_cancelled = never_cancelled;
 };
 
 // Estimates come from `bot`, which must be able to play the game.
@@ -51,7 +52,8 @@ struct Review {
 // if the solver doesn't finish in `seconds`.
 std::optional<Review> exact_review(Solver& solver, const State& state, Move move, double seconds,
                                    const CancelCheck& check_cancelled = never_cancelled);
-Review estimated_review(const Game& game, const State& state, Move move, const Weights& bot);
+Review estimated_review(const Game& game, const State& state, Move move, const Weights& bot,
+                        const CancelCheck& check_cancelled = never_cancelled);
 
 // The one, else the other.
 Review review_move(const Game& game, const State& state, Move move, const Weights& bot,

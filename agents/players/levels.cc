@@ -32,14 +32,21 @@ class LevelPlayer final : public Player {
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const State& state = lines[i].state;
       Random random(seeds[i]);
-      const bool plays_exactly = random.uniform() < level_.exact_share ||
-                                 (count(state.empty) <= level_.endgame &&
+      // By a number of its own, so that a style plays alike in every level.
+      const bool is_stronger = Random(scramble(seeds[i])).uniform() < level_.stronger_share;
+      const Style& style = is_stronger ? level_.stronger : level_.weaker;
+      if (style.is_random) {
+        choices[i].move = random_move(game(), state, random);
+        continue;
+      }
+      const bool plays_exactly = random.uniform() < style.exact_share ||
+                                 (count(state.empty) <= style.endgame &&
                                   solving_effort(game(), state) <= kMostEffortInEndgame);
       if (plays_exactly && bot_ && solving_effort(game(), state) > kMostEffortBesideBot) {
         for_bot.add(i, lines[i], random());
         continue;
       }
-      std::vector<ScoredMove> moves = scored_moves(state, random);
+      std::vector<ScoredMove> moves = scored_moves(style, state, random);
       choices[i].move =
           plays_exactly ? highest_scored_optimal(state, moves) : highest_scored(moves);
     }
@@ -63,16 +70,16 @@ class LevelPlayer final : public Player {
     return std::ranges::max(moves, {}, &ScoredMove::score).move;
   }
 
-  std::vector<ScoredMove> scored_moves(const State& state, Random& random) {
+  std::vector<ScoredMove> scored_moves(const Style& style, const State& state, Random& random) {
     placements_.clear();
     append_distinct_placements(game(), state, placements_);
     std::vector<ScoredMove> moves;
     moves.reserve(placements_.size());
     for (const Placement& placement : placements_) {
-      auto score = static_cast<float>(count(placement.captures)) + level_.noise * random.gumbel();
-      if (level_.reply_weight > 0) {
+      auto score = static_cast<float>(count(placement.captures)) + style.noise * random.gumbel();
+      if (style.reply_weight > 0) {
         const int reply = solver_.most_captures(after(game(), state, placement.move));
-        score -= level_.reply_weight * static_cast<float>(reply);
+        score -= style.reply_weight * static_cast<float>(reply);
       }
       moves.push_back({placement.move, score});
     }
@@ -100,15 +107,31 @@ class LevelPlayer final : public Player {
 
 }  // namespace
 
-const Level* level_named(std::string_view name) {
-  for (const Level& level : kLevels) {
-    if (name == level.name) return &level;
+Level level_at(double place) {
+  if (!(place >= 0 && place <= 1)) throw InputError("a level is a number from 0 to 1");
+  constexpr NamedLevel kTop = {"", 1, {0.9F, 0.1F, 5, 1}};
+  NamedLevel below = {"", 0, {.is_random = true}};
+  for (const NamedLevel& above : {kLevels[0], kLevels[1], kLevels[2], kTop}) {
+    // A caller's 0.35 may have been a float.
+    if (static_cast<float>(place) == static_cast<float>(below.place)) break;
+    if (static_cast<float>(place) < static_cast<float>(above.place)) {
+      const double share = (place - below.place) / (above.place - below.place);
+      return {below.style, above.style, static_cast<float>(share)};
+    }
+    below = above;
   }
-  return name == kCareful.name ? &kCareful : nullptr;
+  return Level::of(below.style);
+}
+
+std::optional<Level> level_named(std::string_view name) {
+  for (const NamedLevel& level : kLevels) {
+    if (name == level.name) return Level::of(level.style);
+  }
+  return name == kCarefulName ? std::optional(kCareful) : std::nullopt;
 }
 
 bool needs_bot(const Level& level, const Game& game) {
-  return level.exact_share > 0 && first_solvable_ply(game, kSmallGameEffort) > 0;
+  return level.stronger.exact_share > 0 && first_solvable_ply(game, kSmallGameEffort) > 0;
 }
 
 PlayerFactory level_player(const Game& game, const Level& level, PlayerFactory bot,
@@ -116,8 +139,8 @@ PlayerFactory level_player(const Game& game, const Level& level, PlayerFactory b
   if (!needs_bot(level, game)) {
     bot = nullptr;
   } else if (!bot) {
-    throw InputError("this board is beyond the solver, so '" + std::string(level.name) +
-                     "' needs a trained bot to consult");
+    throw InputError(
+        "this board is beyond the solver, so the level needs a trained bot to consult");
   }
   return [=] {
     return std::make_unique<LevelPlayer>(game, level, bot ? bot() : nullptr, limits, memory_bytes);

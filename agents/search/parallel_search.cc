@@ -15,7 +15,7 @@ constexpr int kSimulationsBetweenLooks = 64;
 constexpr std::chrono::milliseconds kLongestWait(20);
 
 // The lock is held for microseconds, which is less than it takes to sleep and wake.
-void lock_soon(std::unique_lock<std::mutex>& lock) {
+void lock_soon(std::unique_lock<Mutex>& lock) {
   constexpr int kTries = 2000;
   for (int i = 0; i < kTries; ++i) {
     if (lock.try_lock()) return;
@@ -77,7 +77,7 @@ void ParallelSearch::work(Worker& worker, const CancelCheck& check_cancelled) {
   }
 }
 
-void ParallelSearch::search_with(Worker& worker, std::unique_lock<std::mutex>& lock,
+void ParallelSearch::search_with(Worker& worker, std::unique_lock<Mutex>& lock,
                                  const CancelCheck& check_cancelled) {
   const int visits_per_leaf = kVisitsPerLeaf * static_cast<int>(workers_.size());
   while (!has_failed_) {

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "agents/search/leaf_batch.h"
 #include "env/base/cancel.h"
+#include "env/base/mutex.h"
 #include "env/base/run_threads.h"
 
 namespace boxilies {
@@ -35,7 +34,7 @@ class ParallelSearch {
   };
 
   void work(Worker& worker, const CancelCheck& check_cancelled);
-  void search_with(Worker& worker, std::unique_lock<std::mutex>& lock,
+  void search_with(Worker& worker, std::unique_lock<Mutex>& lock,
                    const CancelCheck& check_cancelled);
   bool is_time_to_answer();
 
@@ -49,8 +48,8 @@ class ParallelSearch {
 
   std::atomic<bool> is_ending_ = false;  // Once a thread has left, no other's solver need finish.
 
-  std::mutex mutex_;
-  std::condition_variable resumed_;
+  Mutex mutex_;
+  Condition resumed_;
   Search search_;
   int evaluating_ = 0;  // Threads.
   bool has_failed_ = false;

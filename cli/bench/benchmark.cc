@@ -173,12 +173,8 @@ class PartRun {
   }
 
   void move() {
-    const auto with = [&](Arithmetic arithmetic) {
-      return opening_moves(game_, bot_player(weights_, game_, {kDefaultSimulations}, arithmetic)());
-    };
-    time(fmt::format("{} simulations", kDefaultSimulations), with(Arithmetic::kFloat));
-    time(fmt::format("{} simulations, plain kernel", kDefaultSimulations),
-         with(Arithmetic::kPlainFloat));
+    time(fmt::format("{} simulations", kDefaultSimulations),
+         opening_moves(game_, bot_player(weights_, game_, {kDefaultSimulations})()));
   }
 
   void growth() {

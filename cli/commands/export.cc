@@ -101,7 +101,7 @@ class ExportCommand : public Command {
     if (spec.kind != PlayerKind::kBot) {
       throw InputError(fmt::format(
           "{} is not a bot; export master, a bot file or a run folder. Every export to c "
-          "or js plays the levels easy, medium and hard",
+          "or js plays every level",
           in_quotes(spec.name)));
     }
 

@@ -11,5 +11,7 @@
 #define HWY_DISABLED_TARGETS \
   (~(HWY_AVX3_DL | HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
 #else
+// Later ones than the build's own add nothing that is used here.
+#define HWY_COMPILE_ONLY_STATIC 1
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #endif

@@ -128,7 +128,8 @@ std::string format_position(const Game& game, const Line& line) {
 
 // Either of two equal stones may stand for the other. One that its owner can have played is taken
 // for that, so that the text has few stars.
-std::string format_setup(const Game& game, const State& state) {
+std::vector<Move> placing_moves(const Game& game, const Line& line) {
+  const State state = origin_of(line);
   std::array<std::array<std::optional<Move>, kMaxHand>, 2> placings;
   const auto played_by = [&](int seat) {
     return lowest_bits(game.hand_size(seat)) & ~state.hand_of(seat);
@@ -146,11 +147,19 @@ std::string format_setup(const Game& game, const State& state) {
       }
     }
   }
-  std::string text;
+  std::vector<Move> moves(state.ply);
   for (int ply = 0; ply < state.ply; ++ply) {
-    const int seat = ply % 2;
-    const Move move = placings[seat][nth_member(played_by(seat), ply / 2)].value_or(Move());
-    text = joined(text, format_move(game, move) + (state.owner_of(move.cell) == seat ? "" : "*"));
+    moves[ply] = placings[ply % 2][nth_member(played_by(ply % 2), ply / 2)].value_or(Move());
+  }
+  moves.insert(moves.end(), line.moves.begin(), line.moves.end());
+  return moves;
+}
+
+std::string format_setup(const Game& game, const State& state) {
+  std::string text;
+  for (int ply = 0; const Move move : placing_moves(game, {.state = state})) {
+    const bool is_own = state.owner_of(move.cell) == ply++ % 2;
+    text = joined(text, format_move(game, move) + (is_own ? "" : "*"));
   }
   return text;
 }

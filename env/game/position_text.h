@@ -30,6 +30,8 @@ Line parse_unfinished_position(const Game& game, std::string_view text,
                                const DealOptions& deal = {});
 
 std::string format_position(const Game& game, const Line& line);
+// The move of each ply, as the position's text names them: those of any set-up, then the line's.
+std::vector<Move> placing_moves(const Game& game, const Line& line);
 // The stones of a set-up, without its brackets.
 std::string format_setup(const Game& game, const State& state);
 

@@ -10,15 +10,18 @@ namespace {
 
 using nlohmann::json;
 
-json cells_json(const Game& game, const State& state) {
+json cells_json(const Game& game, const Line& line) {
   json cells;
   for (int cell = 0; cell < game.cells(); ++cell) {
-    json entry = {{"name", cell_name(game, cell)}, {"hole", !contains(game.open_cells(), cell)}};
-    if (contains(state.mine | state.theirs, cell)) {
-      entry["owner"] = state.owner_of(cell);
-      entry["arrows"] = state.stones[cell].sides();
-    }
-    cells.push_back(std::move(entry));
+    cells.push_back(
+        {{"name", cell_name(game, cell)}, {"hole", !contains(game.open_cells(), cell)}});
+  }
+  for (int ply = 0; const Move move : placing_moves(game, line)) {
+    json& entry = cells[move.cell];
+    entry["owner"] = line.state.owner_of(move.cell);
+    entry["arrows"] = line.state.stones[move.cell].sides();
+    entry["seat"] = ply++ % 2;
+    entry["slot"] = move.slot;
   }
   return cells;
 }
@@ -89,7 +92,7 @@ json position_json(const Game& game, const Line& line) {
   position["seat"] = state.seat();
   position["over"] = state.is_over();
   position["score"] = {score_of(game, state, 0), score_of(game, state, 1)};
-  position["cells"] = cells_json(game, state);
+  position["cells"] = cells_json(game, line);
   for (const int seat : {0, 1}) position["hands"].push_back(hand_json(game, state, seat));
   return position;
 }

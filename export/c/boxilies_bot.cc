@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <new>
 #include <utility>
 
 #include "agents/engine/engine.h"
+#include "env/base/processor.h"
 #include "env/game/notation.h"
 #include "env/game/position_text.h"
 
@@ -21,7 +23,16 @@ static const ShippedBot& shipped() {
 }  // namespace boxilies
 
 struct BoxiliesGame {
-  boxilies::Engine engine;
+  enum Activity : std::uint8_t { kIdle, kThinking, kStopping };
+
+  boxilies::Engine engine_for(const boxilies::GameSpec& spec) const {
+    return {boxilies::Game(spec), boxilies::shipped(), [this] {
+              if (activity == kStopping) throw boxilies::Cancelled();
+            }};
+  }
+
+  std::atomic<Activity> activity = kIdle;
+  boxilies::Engine engine = engine_for(boxilies::shipped().game);
   std::array<char, 256> error{};  // Of fixed size, so that reporting can't fail.
 };
 
@@ -55,6 +66,8 @@ BoxiliesStatus guarded(BoxiliesGame* game, BoxiliesStatus bad_input, const Call&
     return end(BOXILIES_OK, "");
   } catch (const Refusal& refusal) {
     return end(refusal.status, refusal.cause);
+  } catch (const Cancelled&) {
+    return end(BOXILIES_STOPPED, "it was stopped");
   } catch (const GameOver& error) {
     return end(BOXILIES_GAME_OVER, error.what());
   } catch (const InputError& error) {
@@ -63,6 +76,20 @@ BoxiliesStatus guarded(BoxiliesGame* game, BoxiliesStatus bad_input, const Call&
     return end(BOXILIES_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& error) {
     return end(BOXILIES_FAILED, error.what());
+  }
+}
+
+// A stop that boxilies_stop() has accepted counts, even if the work was done before it was seen.
+template <typename Think>
+auto stoppable(BoxiliesGame* game, const Think& think) {
+  game->activity = BoxiliesGame::kThinking;
+  try {
+    auto result = think();
+    if (game->activity.exchange(BoxiliesGame::kIdle) == BoxiliesGame::kStopping) throw Cancelled();
+    return result;
+  } catch (...) {
+    game->activity = BoxiliesGame::kIdle;
+    throw;
   }
 }
 
@@ -147,10 +174,11 @@ extern "C" {
 BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game) {
   if (game == nullptr) return BOXILIES_BAD_ARGUMENT;
   *game = nullptr;
+  if (processor_fault() != nullptr) return BOXILIES_OLD_PROCESSOR;
   try {
-    Engine engine(Game(shipped().game), shipped());
-    engine.set_position("", {.fresh = deal});
-    *game = new BoxiliesGame{std::move(engine)};
+    auto made = std::make_unique<BoxiliesGame>();
+    made->engine.set_position("", {.fresh = deal});
+    *game = made.release();
     return BOXILIES_OK;
   } catch (const std::bad_alloc&) {
     return BOXILIES_OUT_OF_MEMORY;
@@ -162,7 +190,9 @@ BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game
 BOXILIES_API void boxilies_free_game(BoxiliesGame* game) { delete game; }
 
 BOXILIES_API const char* boxilies_error(const BoxiliesGame* game) {
-  return game != nullptr ? game->error.data() : "there is no game";
+  if (game != nullptr) return game->error.data();
+  const char* const fault = processor_fault();
+  return fault != nullptr ? fault : "there is no game";
 }
 
 BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const BoxiliesRules* rules) {
@@ -184,7 +214,7 @@ BOXILIES_API BoxiliesStatus boxilies_set_rules(BoxiliesGame* game, const Boxilie
         spec.hands[seat].push_back(hand_of(rules->hands[seat][slot], 1).front());
       }
     }
-    engine = Engine(Game(spec), shipped());
+    engine = game->engine_for(spec);
   });
 }
 
@@ -198,7 +228,7 @@ BOXILIES_API BoxiliesStatus boxilies_set_stones(BoxiliesGame* game, const int* f
     }
     spec.hands = {hand_of(first_hand, engine.game().hand_size(0)),
                   hand_of(second_hand, engine.game().hand_size(1))};
-    engine = Engine(Game(spec), shipped());
+    engine = game->engine_for(spec);
   });
 }
 
@@ -233,6 +263,18 @@ BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPositi
   });
 }
 
+BOXILIES_API BoxiliesStatus boxilies_stone_on(BoxiliesGame* game, int cell, int* seat, int* slot) {
+  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
+    require_pointer(seat);
+    require_pointer(slot);
+    require(cell >= 0 && cell < engine.game().cells(), "the cell is out of range");
+    const std::vector<Move> moves = placing_moves(engine.game(), engine.line());
+    const auto found = std::ranges::find(moves, cell, &Move::cell);
+    *seat = found == moves.end() ? BOXILIES_EMPTY : static_cast<int>(found - moves.begin()) % 2;
+    *slot = found == moves.end() ? BOXILIES_EMPTY : int{found->slot};
+  });
+}
+
 BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
                                                  int capacity, int* total) {
   return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
@@ -257,7 +299,7 @@ BOXILIES_API BoxiliesStatus boxilies_choose(BoxiliesGame* game, int simulations,
     require_pointer(choice);
     require(simulations >= 0 && simulations <= BOXILIES_MAX_SIMULATIONS,
             "the simulations must be from 0 to 1000000");
-    *choice = search(engine, "simulations", simulations);
+    *choice = stoppable(game, [&] { return search(engine, "simulations", simulations); });
   });
 }
 
@@ -266,17 +308,27 @@ BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double s
   return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_pointer(choice);
     require(seconds >= 0, "the seconds must be 0 or more");
-    *choice = search(engine, "seconds", seconds);
+    *choice = stoppable(game, [&] { return search(engine, "seconds", seconds); });
   });
 }
 
 BOXILIES_API BoxiliesStatus boxilies_choose_at_level(BoxiliesGame* game, int level, uint64_t seed,
                                                      BoxiliesMove* move) {
-  return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
+  if (level >= BOXILIES_EASY && level <= BOXILIES_HARD) {
+    return boxilies_choose_at_strength(game, kLevels[level].place, seed, move);
+  }
+  return guarded(game, BOXILIES_FAILED,
+                 [](Engine& /*engine*/) { require(false, "the level is no BoxiliesLevel"); });
+}
+
+BOXILIES_API BoxiliesStatus boxilies_choose_at_strength(BoxiliesGame* game, double level,
+                                                        uint64_t seed, BoxiliesMove* move) {
+  return guarded(game, BOXILIES_BAD_ARGUMENT, [&](Engine& engine) {
     require_pointer(move);
-    require(level >= BOXILIES_EASY && level <= BOXILIES_HARD, "the level is no BoxiliesLevel");
-    engine.set_player(shipped().options, &kLevels[level]);
-    *move = to_c(engine.choose(seed).move);
+    *move = stoppable(game, [&] {
+      engine.set_player(shipped().options, level_at(level));
+      return to_c(engine.choose(seed).move);
+    });
   });
 }
 
@@ -284,12 +336,19 @@ BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hin
                                            int* total) {
   return guarded(game, BOXILIES_FAILED, [&](Engine& engine) {
     require_list(hints, capacity, total);
-    const Analysis analysis = engine.hints();
+    const Analysis analysis = stoppable(game, [&] { return engine.hints(); });
     *total = static_cast<int>(analysis.moves.size());
     for (int i = 0; i < std::min(capacity, *total); ++i) {
       hints[i] = {to_c(analysis.moves[i].move), analysis.moves[i].margin, analysis.exact ? 1 : 0};
     }
   });
+}
+
+BOXILIES_API int boxilies_stop(BoxiliesGame* game) {
+  if (game == nullptr) return 0;
+  BoxiliesGame::Activity found = BoxiliesGame::kThinking;
+  game->activity.compare_exchange_strong(found, BoxiliesGame::kStopping);
+  return found == BoxiliesGame::kIdle ? 0 : 1;
 }
 
 BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text,

@@ -1,15 +1,19 @@
 /* A trained Boxilies bot, with the rules of its game.
  *
  * Nothing is read from disk and nothing is shared between games, so threads may each use their own.
+ * Only boxilies_stop() may be called while another call on that game is under way.
  * Slots, cells and seats count from 0, and cells run row by row, holes included. */
 #ifndef BOXILIES_BOT_H
 #define BOXILIES_BOT_H
 
 #include <stdint.h>
 
+/* Whoever links the DLL defines BOXILIES_SHARED, as its CMake target does. */
 #if defined(_WIN32) && defined(boxilies_bot_EXPORTS)
 #define BOXILIES_API __declspec(dllexport)
-#elif defined(__GNUC__)
+#elif defined(_WIN32) && defined(BOXILIES_SHARED)
+#define BOXILIES_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define BOXILIES_API __attribute__((visibility("default")))
 #else
 #define BOXILIES_API
@@ -41,7 +45,9 @@ typedef enum BoxiliesStatus {
   BOXILIES_ILLEGAL_MOVE = 2,
   BOXILIES_GAME_OVER = 3,
   BOXILIES_OUT_OF_MEMORY = 4,
-  BOXILIES_FAILED = 5
+  BOXILIES_FAILED = 5,
+  BOXILIES_STOPPED = 6, /* By boxilies_stop(). */
+  BOXILIES_OLD_PROCESSOR = 7
 } BoxiliesStatus;
 
 typedef struct BoxiliesGame BoxiliesGame;
@@ -58,7 +64,7 @@ typedef struct BoxiliesChoice {
   int simulations; /* Fewer than asked if the search proved its result. */
 } BoxiliesChoice;
 
-/* A level means the same on every game. */
+/* A level means the same on every game. These are the strengths 0.35, 0.7 and 0.9. */
 typedef enum BoxiliesLevel {
   BOXILIES_EASY = 0,
   BOXILIES_MEDIUM = 1,
@@ -107,7 +113,8 @@ typedef struct BoxiliesRules {
 /* `deal` picks the stones if the game deals them, and is ignored otherwise. */
 BOXILIES_API BoxiliesStatus boxilies_new_game(uint32_t deal, BoxiliesGame** game);
 BOXILIES_API void boxilies_free_game(BoxiliesGame* game);
-/* Why the last call on this game failed, or "". It is valid until the next call. */
+/* Why the last call on this game failed, or "". It is valid until the next call. For a null game,
+ * why none could be made. */
 BOXILIES_API const char* boxilies_error(const BoxiliesGame* game);
 
 /* Starts another game, if the bot can play it. `master` can play any. */
@@ -125,6 +132,9 @@ BOXILIES_API BoxiliesStatus boxilies_play(BoxiliesGame* game, BoxiliesMove move)
 BOXILIES_API BoxiliesStatus boxilies_undo(BoxiliesGame* game);
 
 BOXILIES_API BoxiliesStatus boxilies_position(BoxiliesGame* game, BoxiliesPosition* position);
+/* The hand and the slot that the stone on `cell` came from, whoever owns it now. Both are
+ * BOXILIES_EMPTY if no stone lies there. */
+BOXILIES_API BoxiliesStatus boxilies_stone_on(BoxiliesGame* game, int cell, int* seat, int* slot);
 /* Sets `total` to the number of legal moves, and writes up to `capacity` of them. */
 BOXILIES_API BoxiliesStatus boxilies_legal_moves(BoxiliesGame* game, BoxiliesMove* moves,
                                                  int capacity, int* total);
@@ -144,10 +154,16 @@ BOXILIES_API BoxiliesStatus boxilies_choose_in_time(BoxiliesGame* game, double s
  * each game. */
 BOXILIES_API BoxiliesStatus boxilies_choose_at_level(BoxiliesGame* game, int level, uint64_t seed,
                                                      BoxiliesMove* move);
+/* The same for any level from 0, which is random, to 1. */
+BOXILIES_API BoxiliesStatus boxilies_choose_at_strength(BoxiliesGame* game, double level,
+                                                        uint64_t seed, BoxiliesMove* move);
 /* Rates every legal move, the best first. It writes as boxilies_legal_moves() does, and may take a
  * few seconds where the solver nearly reaches. */
 BOXILIES_API BoxiliesStatus boxilies_hints(BoxiliesGame* game, BoxiliesHint* hints, int capacity,
                                            int* total);
+/* From another thread: makes the choice or the hints that are under way end with BOXILIES_STOPPED.
+ * It doesn't wait for that. If there are none it returns 0, and has no effect on later calls. */
+BOXILIES_API int boxilies_stop(BoxiliesGame* game);
 
 /* Between text such as "3@b2r90" and a move. Only a legal move is parsed. */
 BOXILIES_API BoxiliesStatus boxilies_parse_move(BoxiliesGame* game, const char* text,

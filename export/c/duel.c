@@ -9,7 +9,10 @@ int main(int argc, char** argv) {
   const int levels[2] = {BOXILIES_EASY, BOXILIES_HARD};
   BoxiliesGame* game = NULL;
   BoxiliesPosition position;
-  if (boxilies_new_game((uint32_t)seed, &game) != BOXILIES_OK) return 1;
+  if (boxilies_new_game((uint32_t)seed, &game) != BOXILIES_OK) {
+    fprintf(stderr, "error: %s\n", boxilies_error(NULL));
+    return 1;
+  }
 
   while (boxilies_position(game, &position) == BOXILIES_OK && !position.is_over) {
     BoxiliesMove move;

@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   const long long deal = argc > 2 ? whole_number(argv[2], "DEAL", UINT32_MAX) : 0;
   BoxiliesGame* game = NULL;
   if (boxilies_new_game((uint32_t)deal, &game) != BOXILIES_OK) {
-    fputs("error: the bot can't be loaded\n", stderr);
+    fprintf(stderr, "error: %s\n", boxilies_error(NULL));
     return 1;
   }
 

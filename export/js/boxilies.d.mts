@@ -27,9 +27,12 @@ export interface Cell {
   /** Such as "b2". */
   name: string;
   hole: boolean;
-  /** These two are there if a stone is. The arrows are as it lies. */
+  /** These four are there if a stone is. The arrows are as it lies. */
   owner?: Seat;
   arrows?: Arrows;
+  /** Whoever owns it now, it is `hands[seat][slot]`. */
+  seat?: Seat;
+  slot?: number;
 }
 
 export interface HeldStone {
@@ -53,8 +56,11 @@ export interface Played {
 }
 
 export interface ChooseOptions {
-  /** A level takes no other option but a seed. Without one the bot plays as well as it can. */
-  level?: "easy" | "medium" | "hard";
+  /**
+   * From 0, which is random, to 1. The names stand for 0.35, 0.7 and 0.9. A level takes no other
+   * option but a seed. Without one the bot plays as well as it can.
+   */
+  level?: number | "easy" | "medium" | "hard";
   /** 256 unless `seconds` is given. 0 is the bare network. */
   simulations?: number;
   /** It goes on from its last search, and answers early once its move is certain. */
@@ -100,8 +106,8 @@ export interface Hint {
   exact: boolean;
 }
 
-/** A call that is refused throws an Error that says why, and changes nothing. */
-export interface Game {
+/** What every game has. A call that is refused throws an Error that says why, and changes nothing. */
+export interface Table {
   readonly rules: Required<Rules>;
   readonly columns: number;
   readonly rows: number;
@@ -135,13 +141,26 @@ export interface Game {
   moveOf(slot: number, cell: number, way?: number): Move;
   /** The cells that a move would capture. */
   captures(move: Move): number[];
+  /** The bare network's view, for the mover. */
+  predict(): { value: number; margin: number; policy: Record<Move, number> };
+}
 
-  /** Chooses a move and doesn't play it. It blocks, so think long only in a Worker. */
+export interface Game extends Table {
+  /** Chooses a move and doesn't play it. It blocks, so think long only in a `WorkerGame`. */
   choose(options?: ChooseOptions): Choice;
   /** Every legal move, the best first. The solver gets 3 `seconds`, and after that it estimates. */
   hints(options?: { seconds?: number }): Hint[];
-  /** The bare network's view, for the mover. */
-  predict(): { value: number; margin: number; policy: Record<Move, number> };
+}
+
+/**
+ * It thinks in a Worker, about the position at the time of the call. All else answers at once, also
+ * meanwhile. A `signal` rejects the promise with its reason, and the game stays as it was.
+ */
+export interface WorkerGame extends Table {
+  choose(options?: ChooseOptions & { signal?: AbortSignal }): Promise<Choice>;
+  hints(options?: { seconds?: number; signal?: AbortSignal }): Promise<Hint[]>;
+  /** Ends its Workers, and rejects what they are doing. Later calls throw; `text` can still be read. */
+  close(): void;
 }
 
 export interface GameOptions {
@@ -151,18 +170,25 @@ export interface GameOptions {
 
 /** Starts the exported game, or any other that the bot can play. A game needs no freeing. */
 export function newGame(rules?: Rules, options?: GameOptions): Promise<Game>;
+export function newWorkerGame(rules?: Rules, options?: GameOptions): Promise<WorkerGame>;
 
-/** A file's bytes or its address. In Node a string is a path. */
+/** A file's bytes or its address. In Node a string is a path, or a `data:` address. */
 export type Source = URL | string | ArrayBuffer | ArrayBufferView;
 
 export interface Engine {
   newGame(rules?: Rules, options?: GameOptions): Game;
+  newWorkerGame(rules?: Rules, options?: GameOptions): Promise<WorkerGame>;
 }
 
-/** For another bot file, or for files that don't lie beside this module. */
+/** For another bot file, or for files that don't lie beside this module, as in a bundle. */
 export function load(files?: { bot?: Source; wasm?: Source }): Promise<Engine>;
 
 /** @internal The module's raw calls, which the offline page shares. They may change. */
-export function instantiate(
-  code: object,
-): Promise<(call: string, body: Uint8Array) => { result?: unknown; error?: string }>;
+export class Workers {
+  constructor(code: object, files: { name: string; body: Uint8Array }[]);
+  send(
+    call: string,
+    body: Uint8Array,
+    signal?: AbortSignal,
+  ): Promise<{ result?: unknown; error?: string }>;
+}

@@ -31,26 +31,32 @@ DealOptions deal_options_of(const json& request) {
   return {deal("asked"), deal("current"), deal("fresh").value_or(0)};
 }
 
+Level level_of(const Node& option) {
+  Words names;
+  for (const NamedLevel& level : kLevels) names.emplace_back(level.name);
+  const bool is_word =
+      std::ranges::all_of(option.text(), [](char letter) { return letter >= 'A'; });
+  return level_at(is_word ? kLevels[option.one_of(names)].place : option.number(0, 1));
+}
+
 Choice choose_with(Engine& engine, const PlayerOptions& usual, const Node& options) {
   Words keys = player_option_keys();
   std::erase(keys, "threads");  // WebAssembly has only one.
   keys.insert(keys.end(), {"level", "seed"});
-  Words levels;
-  for (const Level& level : kLevels) levels.emplace_back(level.name);
 
-  const Level* level = nullptr;
+  std::optional<Level> level;
   std::uint64_t seed = 0;
   std::string search;
   for (const Node& option : options.entries(keys)) {
     if (option.key == "level") {
-      level = &kLevels[option.one_of(levels)];
+      level = level_of(option);
     } else if (option.key == "seed") {
       seed = option.whole_number(0, kLargestSeed);
     } else {
       search += option.key + "=" + option.text() + ",";
     }
   }
-  if (level != nullptr && !search.empty()) throw InputError("a level takes no option but a seed");
+  if (level && !search.empty()) throw InputError("a level takes no option but a seed");
   PlayerSpec spec = {.options = usual};
   apply_options(spec, search);
   check_options(spec, engine.game());

@@ -69,12 +69,13 @@ class Fields {
 };
 
 Json answer_position(const Catalogue& catalogue, const std::string& body) {
-  const Engine engine = Fields(catalogue, body).engine();
+  const Fields fields(catalogue, body);
+  const Engine engine = fields.engine();
   const Game& game = engine.game();
   Json json = position_json(game, engine.line());
   json["captures"] = captures_json(game, engine.state());
   json["games"] = catalogue.game_names();
-  json["opponents"] = catalogue.opponents(game);
+  json["opponents"] = catalogue.opponents(game, fields.text("opponent"));
   json["opponent"] = catalogue.usual_opponent(game);
   return json;
 }

@@ -18,6 +18,7 @@ namespace boxilies::web {
 namespace {
 
 constexpr const char* kServedGame = "your-game";
+constexpr const char* kMiddleLevel = "level:0.5";
 // Fewer than `design` plays, because somebody is waiting.
 constexpr int kVerdictGames = 300;
 // The time limit is multiplied by these.
@@ -118,13 +119,19 @@ const Game& Catalogue::game(const std::string& name) const {
                                fmt::join(game_names(), ", ")));
 }
 
-std::vector<std::string> Catalogue::opponents(const Game& game) const {
+std::vector<std::string> Catalogue::opponents(const Game& game, const std::string& wanted) const {
   const bool solvable = first_solvable_ply(game, kSmallGameEffort) == 0;
   const bool has_bot = serves_bot(game);
   std::vector<std::string> names;
   names.reserve(kLevels.size());
-  for (const Level& level : kLevels) names.emplace_back(level.name);
-  if ((!solvable && !has_bot) || player_ == kCareful.name) names.emplace_back(kCareful.name);
+  for (const NamedLevel& level : kLevels) names.emplace_back(level.name);
+  if (wanted.starts_with(kLevelPrefix)) {
+    // Without any options, which are not for the page to give.
+    names.push_back(parse_built_in(wanted).name);
+  } else {
+    names.emplace_back(player_.starts_with(kLevelPrefix) ? player_ : kMiddleLevel);
+  }
+  if ((!solvable && !has_bot) || player_ == kCarefulName) names.emplace_back(kCarefulName);
   if (solvable) names.emplace_back("perfect");
   if (has_bot) names.emplace_back(kServedBot);
   if (!solvable || player_ == kMasterName) names.emplace_back(kMasterName);
@@ -142,7 +149,7 @@ std::string Catalogue::usual_opponent(const Game& game) const {
 
 PlayerFactory Catalogue::opponent(std::string name, const Game& game) const {
   if (name.empty()) name = usual_opponent(game);
-  const std::vector<std::string> names = opponents(game);
+  const std::vector<std::string> names = opponents(game, name);
   if (std::ranges::count(names, name) == 0) {
     throw InputError(fmt::format("{} is not an opponent in this game; the opponents are {}",
                                  in_quotes(name), fmt::join(names, ", ")));

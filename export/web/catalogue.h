@@ -46,7 +46,7 @@ class Catalogue {
   const Game& game(const std::string& name) const;
 
   // Those that can play this game. A served bot is called "bot", and an outside program "engine".
-  std::vector<std::string> opponents(const Game& game) const;
+  std::vector<std::string> opponents(const Game& game, const std::string& wanted = "") const;
   std::string usual_opponent(const Game& game) const;
   // The usual one, if `name` is empty.
   PlayerFactory opponent(std::string name, const Game& game) const;

@@ -50,7 +50,7 @@ std::string page_with(Files packed) {
   }
   std::string page = files.extract("index.html").mapped();
   packed["boxilies.wasm.gz"] = zipped_files().front().content;
-  files["boxilies.mjs"] = js_file("boxilies.mjs");
+  files["boxilies.mjs"] = js_code();
 
   // A module in a data URL has no neighbours, so an import map names them.
   nlohmann::json imports;

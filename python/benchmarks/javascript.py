@@ -39,6 +39,12 @@ def node(script: str, *arguments: str) -> list[str]:
     return ["node", "--input-type=module", "--eval", script, *arguments]
 
 
+def square_game(side: int) -> boxilies.Game:
+    """With standard sets."""
+    stones = json.loads(boxilies.Game.load().to_json())["stones"] * -(-side * side // 10)
+    return boxilies.Game.load({"board": f"{side}x{side}", "stones": stones})
+
+
 def lines_of(game: boxilies.Game) -> list[str]:
     """Positions from the first two thirds of random games."""
     lines = []
@@ -63,8 +69,7 @@ def rate(engine: subprocess.Popen[str], lines: list[str]) -> float:
 
 
 def compare(folder: str, side: int, budget: dict[str, float], rounds: int) -> None:
-    stones = json.loads(boxilies.Game.load().to_json())["stones"] * -(-side * side // 10)
-    game = boxilies.Game.load({"board": f"{side}x{side}", "stones": stones})
+    game = square_game(side)
     options = {**budget, "endgame": 0}
     player = ",".join(["master", *(f"{key}={value}" for key, value in options.items())])
     Path(folder, "game.json").write_text(game.to_json())

@@ -1,6 +1,7 @@
 #include "python/bindings/interpreter.h"
 
 #include <cxxabi.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -29,7 +30,7 @@ auto surviving(const Call& call) {
 
 // Late in its shutdown, Python is in no state even to end the thread.
 void wait_if_ended() {
-  if (Py_IsInitialized() == 0 && ::gettid() != ::getpid()) wait_for_exit();
+  if (Py_IsInitialized() == 0 && ::syscall(SYS_gettid) != ::getpid()) wait_for_exit();
 }
 
 }  // namespace

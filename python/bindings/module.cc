@@ -1,6 +1,7 @@
 #include <system_error>
 
 #include "agents/solver/solver.h"
+#include "env/base/processor.h"
 #include "python/bindings/bindings.h"
 
 namespace boxilies::python {
@@ -30,6 +31,7 @@ void translate(std::exception_ptr thrown) {
 
 PYBIND11_MODULE(_core, module) {
   namespace python = boxilies::python;
+  if (const char* const fault = boxilies::processor_fault()) throw pybind11::import_error(fault);
   pybind11::register_local_exception_translator(python::translate);
   python::guard_exit();
   module.attr("version") = BOXILIES_VERSION;

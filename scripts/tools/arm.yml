@@ -2,4 +2,3 @@
 dependencies:
   - gxx_impl_linux-aarch64
   - qemu-execve-aarch64
-  - libhwy

@@ -2,3 +2,4 @@
 dependencies:
   - nodejs
   - typescript
+  - esbuild

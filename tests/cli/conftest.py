@@ -20,8 +20,8 @@ def server(program):
 
 @pytest.fixture(scope="module")
 def site(request, cli, tmp_path_factory):
-    """The address of the page: as it is served, or with --offline as a file."""
-    if not request.config.getoption("--offline"):
+    """The address of the page: as a file, or with the parameter "served" from the server."""
+    if getattr(request, "param", "offline") == "served":
         return request.getfixturevalue("server") + "/"
     path = tmp_path_factory.mktemp("page") / "boxilies.html"
     cli("export", "master", "--format", "web", "--out", path)

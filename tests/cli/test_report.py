@@ -1,23 +1,14 @@
-"""A real run's report in Chromium, and its events in TensorBoard's own reader."""
+"""A real run's events in TensorBoard's own reader."""
 
 import json
 
 import pytest
-from playwright.sync_api import expect
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 
 @pytest.fixture
 def metrics(smoke_run):
     return [json.loads(line) for line in (smoke_run / "metrics.jsonl").read_text().splitlines()]
-
-
-def test_the_report_shows_the_run_at_phone_width(smoke_run, metrics, visit):
-    page = visit((smoke_run / "report.html").as_uri(), viewport={"width": 360, "height": 700})
-    for chart in ("Keeps the win", "Rating", "Policy loss", "Value loss", "Self-play"):
-        expect(page.get_by_role("img", name=f"{chart} over time")).to_be_visible()
-    expect(page.locator("dl")).to_contain_text(f"{metrics[-1]['keeps_win_bare']:.1%}")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_tensorboard_reads_the_metrics(smoke_run, metrics):

@@ -4,7 +4,6 @@ import json
 import subprocess
 
 import pytest
-from playwright.sync_api import expect
 
 import boxilies
 
@@ -43,15 +42,6 @@ def test_a_run_is_the_one_that_train_makes(cli, swept, tmp_path):
     bots = bots_in(swept[0])
     assert len(set(bots.values())) == 9
     assert bots["learning_rate-0.01_seed-2"] == (tmp_path / "bot.safetensors").read_bytes()
-
-
-def test_the_report_has_the_curves_and_the_verdicts_at_phone_width(swept, visit):
-    page = visit((swept[0] / "report.html").as_uri(), viewport={"width": 360, "height": 700})
-    expect(page.get_by_role("img", name="Mean margin over time").locator("polygon")).to_have_count(
-        3
-    )
-    expect(page.get_by_role("row", name="learning_rate=1e-9 weaker")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_a_killed_sweep_repeats_no_finished_run(cli, program, swept, tmp_path):

@@ -3,10 +3,11 @@
 import ctypes
 import json
 import math
-import os
+import re
 import shutil
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_double, c_float, c_int, c_uint64
 
 import pytest
@@ -14,6 +15,7 @@ import pytest
 import boxilies
 
 OK, BAD_ARGUMENT, ILLEGAL_MOVE, GAME_OVER = range(4)
+STOPPED = 6
 EMPTY, HOLE = -1, -2
 WHOLE_GAME = b"1@a1 1@b1 2@c1 2@a2 3@b2 3@c2 4@a3 4@b3 5@c3"
 
@@ -47,25 +49,27 @@ Rules = structure(
 def succeed(*command):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.fixture(scope="module")
 def built(cli, bots, tmp_path_factory):
-    """By the bot's name, a folder with the example and the library, static and shared."""
+    """By the bot's name, a folder with the examples and the shared library."""
     top = tmp_path_factory.mktemp("c export")
-    source, build = top / "bot", top / "bot" / "build"
-    bots = bots | {"master": "master", "bare master": "master,endgame=0"}
+    source, build = top / "bot", top / "build"
+    strict = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
+    options = ["-GNinja", "-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON"]
+    options += [f"-DCMAKE_C_FLAGS={strict}", f"-DCMAKE_CXX_FLAGS={strict}"]
+    bots = bots | {"bare master": "master,endgame=0", "master": "master"}
     for name, bot in bots.items():
         # Each export renews the last, so only the weights are compiled again.
         cli("export", bot, "--format", "c", "--out", source)
-        succeed("cmake", "-S", source, "-B", build, "-G", "Ninja")
+        succeed("cmake", "-S", source, "-B", build, *options)
         succeed("cmake", "--build", build)
         (top / name).mkdir()
-        for product in ("example", "duel", "libboxilies_bot.a"):
+        for product in ("example", "duel", "libboxilies_bot.so"):
             shutil.copy(build / product, top / name)
         shutil.copy(source / "game.yaml", top / name)
-        whole = ["-Wl,--whole-archive", build / "libboxilies_bot.a", "-Wl,--no-whole-archive"]
-        succeed(os.environ.get("CXX", "c++"), "-shared", *whole, "-o", top / name / "bot.so")
     return {name: top / name for name in bots}
 
 
@@ -73,7 +77,7 @@ class Library:
     """One game, with the functions of the header as its methods."""
 
     def __init__(self, folder, deal=0):
-        self.functions = ctypes.CDLL(str(folder / "bot.so"))
+        self.functions = ctypes.CDLL(str(folder / "libboxilies_bot.so"))
         self.functions.boxilies_error.restype = ctypes.c_char_p
         self.game = ctypes.c_void_p()
         assert self.functions.boxilies_new_game(deal, byref(self.game)) == OK
@@ -152,7 +156,76 @@ def test_the_example_refuses_a_bad_argument(built, argument):
 
 
 def test_the_library_is_small(built):
-    assert (built["standard"] / "libboxilies_bot.a").stat().st_size < 2_000_000
+    assert (built["standard"] / "libboxilies_bot.so").stat().st_size < 2_000_000
+
+
+def test_it_offers_only_the_headers_calls_and_uses_no_file_and_no_thread(built, root):
+    def symbols(kind):
+        library = built["master"] / "libboxilies_bot.so"
+        return succeed("nm", "--dynamic", "--demangle", "--just-symbols", kind, library)
+
+    header = (root / "export/c/boxilies_bot.h").read_text()
+    assert set(symbols("--defined-only").split()) == set(re.findall(r" (boxilies_\w+)\(\w", header))
+    outside = r"std::(thread|filesystem|basic_[io]?fstream)|\b(pthread_create|f?open(64)?)\b"
+    assert re.search(outside, symbols("--undefined-only")) is None
+
+
+def test_an_installed_one_is_found_as_a_package(built, tmp_path):
+    top = built["master"].parent
+    succeed("cmake", "--install", top / "build", "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "moved")
+    shutil.copy(top / "bot/duel.c", tmp_path)
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(host C)
+        find_package(boxilies_bot {boxilies.__version__} REQUIRED)
+        add_executable(duel duel.c)
+        target_link_libraries(duel PRIVATE boxilies_bot::boxilies_bot)""")
+    succeed(
+        "cmake", "-S", tmp_path, "-B", tmp_path / "b", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}"
+    )
+    succeed("cmake", "--build", tmp_path / "b")
+    assert succeed(tmp_path / "b/duel") == succeed(built["master"] / "duel")
+
+
+def test_another_thread_stops_each_kind_of_thinking_and_nothing_later(built):
+    library, choice, total = Library(built["master"]), Choice(), c_int()
+    rules = Rules(columns=8, rows=8, hand_sizes=(32, 32))
+    for seat, slot in ((seat, slot) for seat in range(2) for slot in range(32)):
+        rules.hands[seat][slot][:] = [slot % 4, slot // 4, seat, 1]
+    assert library.set_rules(byref(rules)) == OK
+    before = bytes(library.seen())
+    with ThreadPoolExecutor(1) as other:
+        for think in (
+            lambda: library.choose(1_000_000, byref(choice)),
+            lambda: library.choose_in_time(c_double(1000), byref(choice)),
+            lambda: library.choose_at_strength(c_double(1), c_uint64(), byref(choice)),
+            lambda: library.hints(None, 0, byref(total)),
+        ):
+            # A short call may be over before a stop comes.
+            while True:
+                status = other.submit(think)
+                while not (is_stopped := library.stop()) and not status.done():
+                    pass
+                assert status.result() == (STOPPED if is_stopped else OK)
+                if is_stopped:
+                    break
+                ctypes.memset(byref(choice), 0, ctypes.sizeof(choice))
+                total.value = 0
+            assert (library.cause(), bytes(choice), total.value) == ("it was stopped", bytes(24), 0)
+            assert bytes(library.seen()) == before
+    assert (library.stop(), library.choose(8, byref(choice)), choice.simulations) == (0, OK, 8)
+
+
+def test_a_cell_says_which_stone_lies_there(built):
+    library, seat, slot = Library(built["master"]), c_int(), c_int()
+    assert library.set_moves(b"setup=(4@b2* 1@a1) 5@c3") == OK
+    found = [
+        (library.stone_on(cell, byref(seat), byref(slot)), seat.value, slot.value)
+        for cell in (4, 0, 8, 1, 9)
+    ]
+    assert found[:4] == [(OK, 0, 3), (OK, 1, 0), (OK, 0, 4), (OK, EMPTY, EMPTY)]
+    assert found[4][0] == BAD_ARGUMENT
 
 
 def test_a_whole_game_follows_the_rules(bots, built):
@@ -243,6 +316,9 @@ def test_a_level_repeats_by_its_seed_and_captures_are_foretold(built):
         library, move, cells, moves = Library(built["master"]), Move(), c_uint64(), []
         while not (before := library.seen()).is_over:
             assert library.choose_at_level(1, c_uint64(seed), byref(move)) == OK
+            on_scale = Move()
+            assert library.choose_at_strength(c_double(0.7), c_uint64(seed), byref(on_scale)) == OK
+            assert bytes(on_scale) == bytes(move)
             assert (library.captures(move, byref(cells)), library.play(move)) == (OK, OK)
             owners = zip(before.board, library.seen().board, strict=True)
             changed = [old.owner not in (EMPTY, new.owner) for old, new in owners]
@@ -311,6 +387,11 @@ def test_a_failed_call_says_why_and_changes_nothing(built):
         (lambda: library.choose(-1, byref(choice)), BAD_ARGUMENT, "simulations"),
         (lambda: library.choose(1, None), BAD_ARGUMENT, "null"),
         (lambda: library.choose_at_level(3, c_uint64(), byref(move)), BAD_ARGUMENT, "level"),
+        (
+            lambda: library.choose_at_strength(c_double(1.5), c_uint64(), byref(move)),
+            BAD_ARGUMENT,
+            "from 0 to 1",
+        ),
         (lambda: library.captures(Move(0, 0, 4), byref(c_uint64())), ILLEGAL_MOVE, "b2 is taken"),
         (lambda: library.hints(None, 1, byref(c_int())), BAD_ARGUMENT, "null"),
         (

@@ -50,6 +50,20 @@ def test_it_agrees_with_the_evaluator_batched_and_singly(exported, bots, random_
     assert_agree([np.concatenate(parts) for parts in zip(*singly, strict=True)], expected)
 
 
+@pytest.mark.parametrize("name", ["standard", "master"])
+def test_opencv_runs_it(cli, bots, random_positions, tmp_path, name):
+    import cv2
+
+    bot = boxilies.Bot.load(bots.get(name, name))
+    cli("export", bots.get(name, name), "--format", "onnx", "--out", tmp_path / "bot.onnx")
+    states, seen, masks = random_positions(bot.game, 32)
+    network = cv2.dnn.readNetFromONNX(str(tmp_path / "bot.onnx"))
+    network.setInput(seen, "observation")
+    network.setInput(masks, "action_mask")
+    policy, value, margin = network.forward(OUTPUTS)
+    assert_agree([policy, value.ravel(), margin.ravel()], answers_of(bot, states))
+
+
 def test_a_bot_is_exported_for_another_game_that_it_can_play(
     exported, bots, random_positions, tmp_path
 ):

@@ -1,7 +1,13 @@
 // The page's state lives after the # of its URL: #game=ring&opponent=hard&moves=4@a1+3@b1r90&ply=1
 // A game is a name or, for a design, a game file in JSON. What is not on show stays in the browser.
 
+// Safari throws after 100 changes of the history in 30 s. A burst and the pace stay below that.
+const BURST = 30;
+const PACE = 600; // Milliseconds.
+
 let written = null;
+let paidUntil = 0; // Each change puts this off by PACE.
+let waiting = null; // The timer of a change that is put off.
 
 /** @returns {Record<string, any>} */
 export function fieldsOf(address) {
@@ -21,19 +27,45 @@ export function addressOf(fields) {
   return `#${query}`.replaceAll("%40", "@");
 }
 
+// The whole link to what is on show, which the address bar may not have yet.
+export const currentLink = () => new URL(written, location.href).href;
+
+function stopWaiting() {
+  clearTimeout(waiting);
+  waiting = null;
+}
+
+function changeHistory(how) {
+  stopWaiting();
+  paidUntil = Math.max(paidUntil, performance.now()) + PACE;
+  history[how](null, "", written);
+}
+
+function replaceAddress() {
+  stopWaiting();
+  const wait = paidUntil - BURST * PACE - performance.now();
+  if (wait > 0) waiting = setTimeout(changeHistory, wait, "replaceState");
+  else changeHistory("replaceState");
+}
+// A late change would overwrite where the user has gone since.
+addEventListener("popstate", stopWaiting);
+
 export function writeAddress(fields) {
   written = addressOf(fields);
-  history.replaceState(null, "", written);
+  replaceAddress();
 }
 
 // Puts back the address of what is on show. Returns false if nothing is.
 export function restoreAddress() {
-  if (written !== null) history.replaceState(null, "", written);
+  if (written !== null) replaceAddress();
   return written !== null;
 }
 
 // The Back button then returns to what is on show now.
-export const keepInHistory = () => history.pushState(null, "", location.hash);
+export function keepInHistory() {
+  if (waiting !== null) changeHistory("replaceState");
+  changeHistory("pushState");
+}
 
 // A browser may refuse to store anything. Then it lasts only as long as the page.
 const unstored = new Map();

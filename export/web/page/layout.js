@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 // In pixels, as table.css draws them.
 const GAP = 6;
 const CAPTION = 19;
-const PLATE = { height: 24, besideHeight: 46, besideWidth: 104 };
+const PLATE = { height: 24, besideHeight: 46, besideWidth: 80 };
 const RIM = 0.16; // Of the tray, in cells.
 const LARGEST_CELL = 150;
 

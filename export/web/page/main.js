@@ -3,6 +3,7 @@ import { attempt, byId, report } from "./dom.js";
 import { editorView } from "./editor.js";
 import { listen } from "./input.js";
 import { matchView } from "./match.js";
+import { gameLeftOpen } from "./resume.js";
 import { setupView } from "./setup.js";
 
 // A view's check(fields) throws if the address is bad, and else returns a function that opens it.
@@ -21,7 +22,6 @@ async function open(address) {
   document.body.dataset.view = view.name;
   byId("to-play").setAttribute("aria-current", String(view !== editorView));
   byId("to-design").setAttribute("aria-current", String(view === editorView));
-  byId("to-play").href = recall("play") ?? "#";
   attempt(start);
 }
 
@@ -40,4 +40,8 @@ listen(() => shown?.user);
 addEventListener("hashchange", route);
 byId("retry").onclick = route;
 byId("dismiss").onclick = () => report(null);
-route();
+byId("to-play").href = recall("play") ?? "#";
+gameLeftOpen().then((address) => {
+  if (address && !location.hash) history.replaceState(null, "", address);
+  route();
+});

@@ -1,5 +1,5 @@
 // One game at the table: what has been played, and what happens next.
-import { addressOf, keepInHistory, remember, writeAddress } from "./address.js";
+import { addressOf, keepInHistory, writeAddress } from "./address.js";
 import { ask, Latest, pause } from "./api.js";
 import { attempt, byId, report } from "./dom.js";
 import { drawGraph } from "./graph.js";
@@ -7,7 +7,8 @@ import { Holder } from "./input.js";
 import { hintsByCell, hintsForStacks, moveText, partsOf } from "./moves.js";
 import { drawBestMoves, drawStatus } from "./panel.js";
 import { decisivePly, drawRecord, seatAt } from "./record.js";
-import { drawSettings, FRIEND, opponentName } from "./settings.js";
+import { rememberGame } from "./resume.js";
+import { chosenGame, drawSettings, FRIEND, LEVEL, opponentName } from "./settings.js";
 import {
   animationTime,
   cellButton,
@@ -78,10 +79,12 @@ function drawPick() {
   });
 }
 
-// The user's costly move that is on show, or else the one that lost them the game.
+// The user's move that is on show. Until they step through the game, it is the one that lost it.
 function plyToRetry() {
-  const isOwn = (ply) => record.reviews?.[ply]?.costly && isUsers(seatAt(record, ply));
-  return [shownPly() - 1, decisivePly(record)].find(isOwn);
+  const isOwn = (ply) => record.reviews?.[ply] && isUsers(seatAt(record, ply));
+  const onShow = shownPly() - 1;
+  if (record.stepped || lookingBack()) return [onShow].find(isOwn);
+  return [onShow, decisivePly(record)].find((ply) => isOwn(ply) && record.reviews[ply].costly);
 }
 
 function drawPanel() {
@@ -108,7 +111,7 @@ function keepAddress() {
     review: record.reviews && !record.end && "on",
   };
   writeAddress(fields);
-  remember("play", addressOf(fields));
+  rememberGame(addressOf(fields));
   byId("to-play").href = addressOf(fields);
 }
 
@@ -141,7 +144,11 @@ function setRecord(last, reviewed = false) {
   reviewing.start();
   const reviews = last.over || reviewed ? [] : null;
   const firstSeat = (last.seat + last.moves.length) % 2;
-  record = { moves: last.moves, end: last.over ? last : null, firstSeat, reviews };
+  const stones = last.moves.map((move, ply) => {
+    const { cell } = partsOf(last, move, (firstSeat + ply) % 2);
+    return last.cells[cell].arrows;
+  });
+  record = { moves: last.moves, stones, end: last.over ? last : null, firstSeat, reviews };
   if (reviews) attempt(review);
 }
 
@@ -191,6 +198,7 @@ async function playLine(line, animated = false) {
 const showPly = (ply) =>
   attempt(async () => {
     const next = await positionAfter(record.moves.slice(0, ply));
+    record.stepped ||= ply !== shownPly();
     lay(next, ply === shownPly() + 1);
   });
 
@@ -208,7 +216,8 @@ function newGame(changes = {}) {
   report(null);
   attempt(async () => {
     const next = { ...settings, setup: "", ...changes };
-    const { opponents } = await ask("position", { game: next.game }, showing.start());
+    const asked = { game: next.game, opponent: next.opponent };
+    const { opponents } = await ask("position", asked, showing.start());
     if (![FRIEND, ...opponents].includes(next.opponent)) next.opponent = "";
     if (!next.setup) delete next.deal;
     (await check({ ...next, hints: hintsWanted }))();
@@ -216,7 +225,7 @@ function newGame(changes = {}) {
 }
 
 async function check({ game, deal, setup, opponent, seat, moves = "", ply, ...wishes }) {
-  const last = await ask("position", { game, deal, setup, moves, seed: randomNumber() });
+  const last = await ask("position", { game, deal, setup, moves, opponent, seed: randomNumber() });
   const next = {
     game,
     deal: last.deals ? String(last.deal) : undefined,
@@ -273,11 +282,13 @@ const user = {
 
 byId("new").onclick = () => newGame();
 byId("seat").onchange = () => newGame({ seat: byId("seat").value, setup: settings.setup });
-byId("game").onchange = () => newGame({ game: byId("game").value });
-byId("opponent").onchange = () => {
-  settings.opponent = byId("opponent").value;
+byId("game").onchange = () => newGame({ game: chosenGame() });
+function changeOpponent(opponent) {
+  settings.opponent = opponent;
   showPly(shownPly());
-};
+}
+byId("opponent").onchange = () => changeOpponent(byId("opponent").value);
+byId("level").onchange = () => changeOpponent(LEVEL + byId("level").value);
 byId("start-review").onclick = () => {
   record.reviews = [];
   keepAddress();

@@ -1,5 +1,6 @@
-// The list of moves, and what the review says of them. A record is { moves, end, firstSeat, reviews }:
-// `end` is the final position once there is one, and `reviews` is null until one is begun.
+// The list of moves, and what the review says of them. A record is { moves, stones, end, firstSeat,
+// reviews, stepped }: `stones` are each move's arrows, `end` is the final position once there is
+// one, `reviews` is null until one is begun, and `stepped` says that the user has gone through it.
 import { byId, element, refill, say } from "./dom.js";
 import { longResult, resultBadge } from "./results.js";
 import { drawStone } from "./stone.js";
@@ -56,7 +57,7 @@ function drawMove(record, ply, { shown, decisive, viewer, onShow }) {
       "button",
       attributes,
       element("span", { class: "number" }, ply + 1),
-      drawStone(seat),
+      drawStone(seat, record.stones[ply]),
       record.moves[ply] + mark,
       review && resultBadge(seat === viewer ? review.margin : -review.margin, review.exact),
     ),

@@ -21,6 +21,12 @@ export function resultBadge(margin, exact, withWord = false) {
     "span",
     { class: `result ${outcome}`, title: longResult(margin, exact) },
     withWord && exact && element("small", {}, outcome),
-    shortResult(margin, exact),
+    // Apart, so that a small cell can go without the sign.
+    element(
+      "span",
+      { class: "figure" },
+      !exact && element("span", { class: "about" }, "≈"),
+      shortResult(margin, exact).slice(exact ? 0 : 1),
+    ),
   );
 }

@@ -3,7 +3,7 @@ import { byId, element, refill } from "./dom.js";
 import { fitTable } from "./layout.js";
 import { hintsByCell, moveText, stacksOf, stoneOf, wayOf } from "./moves.js";
 import { longResult, resultBadge } from "./results.js";
-import { describeArrows, drawStone } from "./stone.js";
+import { describeArrows, drawAdvice, drawStone } from "./stone.js";
 
 const FLIGHT = 260;
 const FLIP = 170;
@@ -181,8 +181,9 @@ export function markTable(position, { names, movers, pick, hints = null, anyCell
     const [button, hint] = [cellButton(index), best.get(index)];
     const content = cell.arrows ? `${names[cell.owner]}, ${describeArrows(cell.arrows)}` : "empty";
     button.querySelector(".advised")?.remove();
-    if (hint && pick)
-      button.append(drawStone(pick.seat, wayOf(position, hint.pick).arrows, "advised"));
+    if (hint && pick && stoneOf(position, pick).ways.length > 1) {
+      button.append(drawAdvice(wayOf(position, hint.pick).arrows));
+    }
     const usable = anyCell || (movers.length > 0 && !cell.arrows);
     markButton(button, {
       label: `${cell.name}: ${content}`,

@@ -40,10 +40,11 @@ TEST(Engine, ItsOwnPlayersAreThoseOfTheCommandLine) {
             named_player("master,endgame=0", game)()->choose_one(engine.line()).move);
   for (const char* const text :
        {"master,simulations=0", "master,simulations=8", "master,simulations=8,temperature=9",
-        "easy", "hard", "master,simulations=8,endgame=0"}) {
+        "easy", "hard", "level:0.8", "level:0.81", "master,simulations=8,endgame=0"}) {
     PlayerSpec spec = parse_built_in(text);
     spec.options.usual_endgame = usual_endgame_of(master_bot());
-    engine.set_player(spec.options, level_named(spec.name));
+    engine.set_player(spec.options,
+                      spec.kind == PlayerKind::kLevel ? std::optional(spec.level) : std::nullopt);
     const auto named = named_player(text, game)();
     for (std::uint64_t seed = 0; seed < 4; ++seed) {
       const Choice wanted = named->choose_one(engine.line(), derive_seed(seed, 3));

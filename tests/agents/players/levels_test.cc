@@ -59,7 +59,7 @@ TEST(Levels, AMoveDependsOnThePositionAndTheSeedAlone) {
       lines.push_back(random_line(game, ply, random));
       seeds.push_back(random());
     }
-    const Level& level = kLevels[round % kLevels.size()];
+    const Level level = level_at(round / 29.0);
     const std::vector<Choice> together = level_player(game, level)()->choose(lines, seeds);
     for (std::size_t i = 0; i < lines.size(); ++i) {
       ASSERT_TRUE(is_legal(game, lines[i].state, together[i].move));
@@ -70,18 +70,59 @@ TEST(Levels, AMoveDependsOnThePositionAndTheSeedAlone) {
 
 TEST(Levels, BeyondTheSolverTheyFollowTheBotInTheirShareOfExactMoves) {
   const Game game = load_game("four-by-four");
-  EXPECT_THAT(refusal_of([&] { level_player(game, kLevels[2]); }),
+  EXPECT_THAT(refusal_of([&] { level_player(game, level_at(0.4)); }),
               testing::HasSubstr("needs a trained bot"));
   EXPECT_TRUE(is_legal(game, game.start(),
                        named_player("hard", game)()->choose_one({.state = game.start()}).move));
-  for (const Level& level : kLevels) {
-    const std::unique_ptr<Player> player = level_player(game, level, first_move_player(game))();
+  for (const auto& [place, share] :
+       {std::pair(0.35, 0.0), {0.525, 0.15}, {0.7, 0.3}, {0.8, 0.55}, {0.9, 0.8}, {1.0, 1.0}}) {
+    const auto player = level_player(game, level_at(place), first_move_player(game))();
     Tally followed;
     for (int seed = 0; seed < 400; ++seed) {
       followed.add(player->choose_one({.state = game.start()}, seed).move == Move() ? 1 : 0);
     }
-    EXPECT_NEAR(followed.share().value, level.exact_share, 0.08) << level.name;
+    EXPECT_NEAR(followed.share().value, share, 0.08) << place;
   }
+}
+
+TEST(Levels, TheNamedOnesAndRandomLieOnTheScale) {
+  const Game game;
+  Random random(4);
+  for (const auto& [name, number] : {std::pair("random", "level:0"),
+                                     {"easy", "level:0.35"},
+                                     {"medium", "level:.7"},
+                                     {"hard", "level:0.90"}}) {
+    const auto named = named_player(name, game)();
+    const auto numbered = named_player(number, game)();
+    for (int round = 0; round < 50; ++round) {
+      const Line line = random_line(game, 3 + round % 6, random);
+      ASSERT_EQ(named->choose_one(line, round).move, numbered->choose_one(line, round).move)
+          << name;
+    }
+  }
+  EXPECT_EQ(level_at(0.35F), level_named("easy"));
+  EXPECT_EQ(level_at(0.9F), level_named("hard"));
+}
+
+TEST(Levels, EachTenthKeepsMoreWinsUpToAll) {
+  const Game game;
+  TestSet test_set(game, random_positions(game, 3, 1500, {}));
+  double below = 0;
+  for (int tenths = 0; tenths <= 10; ++tenths) {
+    const PlayerFactory player = level_player(game, level_at(tenths / 10.0));
+    const double kept = test_set.grade(player, 0, {}).overall.keeps_win.value;
+    EXPECT_GT(kept, below) << tenths;
+    below = kept;
+  }
+  EXPECT_EQ(below, 1);
+}
+
+TEST(Levels, OneOffTheScaleIsRefused) {
+  for (const char* const text : {"level:1.01", "level:-0.1", "level:", "level:nan", "level:35%"}) {
+    EXPECT_THAT(refusal_of([&] { parse_built_in(text); }), testing::HasSubstr("from 0 to 1"));
+  }
+  EXPECT_THAT(refusal_of([] { parse_built_in("level:0,35"); }), testing::HasSubstr("a point"));
+  EXPECT_THAT(refusal_of([] { level_at(NAN); }), testing::HasSubstr("from 0 to 1"));
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ def middle_of(page, stone, side):
     return box["x"] + x * box["width"], box["y"] + y * box["height"]
 
 
+@pytest.mark.parametrize("site", ["offline", "served"], indirect=True)
 def test_the_editor_judges_a_design_saves_it_and_plays_it(site, visit, cli, tmp_path):
     page = editor(site, visit, {"board": "3x2"})
     page.get_by_label("Hole at c2").click()

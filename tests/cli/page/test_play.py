@@ -11,6 +11,8 @@ import boxilies
 
 expect.set_options(timeout=30_000)
 
+# The served page differs only in how it carries a call.
+EITHER_WAY = pytest.mark.parametrize("site", ["offline", "served"], indirect=True)
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 # The second player is winning until move 6.
 ALL_BUT_THE_LAST = "5@b2+3@a2r90+2@c1+5@c2r270+1@a1+1@b1+3@a3+2@b3"
@@ -25,6 +27,7 @@ def expect_moves(page, count):
     expect(page.locator("#moves li")).to_have_count(count)
 
 
+@EITHER_WAY
 def test_a_whole_game_by_mouse_and_hints_beats_the_perfect_player(site, visit, cli):
     page = visit(site)
     page.get_by_label("Opponent").select_option("perfect")
@@ -108,6 +111,7 @@ def test_a_dragged_stone_previews_and_animates_its_capture(site, visit):
     expect(page.locator("#cell-0 .stone.seat0")).to_have_count(0)
 
 
+@EITHER_WAY
 def test_the_review_marks_where_the_game_was_lost(site, visit, cli):
     page = visit(f"{site}#seat=second&opponent=greedy&moves={ALL_BUT_THE_LAST}")
     expect(page.locator("#review")).to_contain_text("You lost the game at move 6: 1@b1")
@@ -119,6 +123,7 @@ def test_the_review_marks_where_the_game_was_lost(site, visit, cli):
     assert json.loads(cli("solve", "--json", "--moves", line).stdout)["margin"] < 0
 
 
+@EITHER_WAY
 def test_the_address_brings_back_a_dealt_game(site, visit):
     page = visit(site + "#opponent=easy")
     page.get_by_label("Game", exact=True).select_option("any-stones")
@@ -130,6 +135,7 @@ def test_the_address_brings_back_a_dealt_game(site, visit):
     assert again.locator("#table").aria_snapshot() == page.locator("#table").aria_snapshot()
 
 
+@EITHER_WAY
 def test_a_bad_link_says_what_is_wrong(site, visit):
     page = visit(site + "#moves=1@a1+2@a1")
     expect(page.get_by_role("alert")).to_contain_text("a1 is taken")
@@ -271,7 +277,14 @@ def test_board_hands_and_buttons_fit_the_screen(site, visit, game):
     text = game if isinstance(game, str) else quote(json.dumps(game))
     page = visit(f"{site}#game={text}&deal=0&opponent=nobody&moves=1@a1&review=on")
     expect(page.locator("#graph")).to_be_visible()
-    for width, height in ((390, 664), (844, 340), (1366, 657), (1440, 900), (768, 1024)):
+    for width, height in (
+        (390, 664),
+        (844, 340),
+        (740, 340),
+        (1366, 657),
+        (1440, 900),
+        (768, 1024),
+    ):
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
         assert page.evaluate(OUTSIDE) == [], (width, height)

@@ -1,4 +1,4 @@
-"""What is particular to the exported page. `scripts/test js` runs the other files on it too."""
+"""What is particular to the exported page."""
 
 import base64
 import gzip

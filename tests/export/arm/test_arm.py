@@ -1,4 +1,4 @@
-"""Core and the C export, compiled for aarch64 and run under qemu. `scripts/test arm` runs these."""
+"""The C export, compiled for aarch64 and run under qemu. `scripts/test arm` runs these."""
 
 import json
 import subprocess
@@ -9,11 +9,13 @@ import pytest
 
 import boxilies
 
+GAME = ["--game", "four-by-four"]
 COMPILER = "aarch64-conda-linux-gnu-g++"
 CROSS = [
     "-GNinja",
     "-DCMAKE_SYSTEM_NAME=Linux",
     "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
+    f"-DCMAKE_C_COMPILER={COMPILER.replace('g++', 'gcc')}",
     f"-DCMAKE_CXX_COMPILER={COMPILER}",
     "-DCMAKE_EXE_LINKER_FLAGS=-static",
 ]
@@ -31,18 +33,16 @@ def emulate(*command, stdin=None):
 
 
 @pytest.fixture(scope="module")
-def probes(cli, bots, root, program, tmp_path_factory):
-    """By the bot's name, probe.cc with Core's NEON kernels."""
-    top, build = tmp_path_factory.mktemp("arm"), program.parents[1] / "arm"
-    core = ["-DBOXILIES_CORE_ONLY=ON", f"-DBOXILIES_HEADERS={root}/.venv.arm/include"]
-    run("cmake", "-S", root, "-B", build, *CROSS, *core)
-    run("cmake", "--build", build)
+def probes(cli, bots, root, tmp_path_factory):
+    """By the bot's name, probe.cc with its library. `build` is that of `master` on 4x4."""
+    top = tmp_path_factory.mktemp("arm")
     compile_ = [COMPILER, "-std=c++20", "-static", f"-I{root}"]
     run(*compile_, "-c", Path(__file__).with_name("probe.cc"), "-o", top / "probe.o")
-    for name in ("master", "odd"):
-        cli("export", bots.get(name, name), "--format", "c", "--out", top / "bot")
-        parts = [top / "probe.o", top / "bot/src/bot_data.cc", build / "libboxilies_core.a"]
-        run(*compile_, *parts, "-o", top / name)
+    for name, bot in (("odd", [bots["odd"]]), ("master", ["master", *GAME])):
+        cli("export", *bot, "--format", "c", "--out", top / "bot")
+        run("cmake", "-S", top / "bot", "-B", top / "build", *CROSS)
+        run("cmake", "--build", top / "build")
+        run(*compile_, top / "probe.o", top / "build/libboxilies_bot.a", "-o", top / name)
     return top
 
 
@@ -95,16 +95,11 @@ def test_neon_and_plain_kernels_give_the_native_answers(
     check_answers(bot, cases, answers, 1e-4)
 
 
-def test_the_c_export_moves_as_the_move_command(cli, random_cases, tmp_path):
-    game = ["--game", "four-by-four"]
-    cli("export", "master", *game, "--format", "c", "--out", tmp_path)
-    c_compiler = "-DCMAKE_C_COMPILER=" + COMPILER.replace("g++", "gcc")
-    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", *CROSS, c_compiler)
-    run("cmake", "--build", tmp_path / "build")
+def test_the_c_export_moves_as_the_move_command(cli, random_cases, probes):
     cases = random_cases(100, boxilies.Game.load("four-by-four"))
     stdin = "".join(" ".join(case["moves"]) + "\n" for case, _ in cases)
-    wanted = cli("move", "master,simulations=16", *game, "--stdin", stdin=stdin).stdout.split()
-    got = emulate(tmp_path / "build/example", "16", stdin=stdin).split()
+    wanted = cli("move", "master,simulations=16", *GAME, "--stdin", stdin=stdin).stdout.split()
+    got = emulate(probes / "build/example", "16", stdin=stdin).split()
     # The two round differently, which can tip a tie.
     assert sum(a != b for a, b in zip(got, wanted, strict=True)) <= 2
-    assert len(emulate(tmp_path / "build/duel").splitlines()) == 17
+    assert len(emulate(probes / "build/duel").splitlines()) == 17

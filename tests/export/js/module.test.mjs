@@ -33,7 +33,8 @@ test("a move is drawn, foretold and taken back", async () => {
     captured: [4],
   });
   const { arrows } = game.hands[1][4].ways[way];
-  assert.deepEqual(game.board[1], { name: "b1", hole: false, owner: 1, arrows });
+  assert.deepEqual(game.board[1], { name: "b1", hole: false, owner: 1, arrows, seat: 1, slot: 4 });
+  assert.deepEqual([game.board[4].owner, game.board[4].seat, game.board[4].slot], [1, 0, 0]);
   assert.deepEqual([game.score, game.margin, game.hands[1][4].played], [[0, 2], -2, true]);
   assert.equal(game.undo(), move);
   assert.deepEqual(seen(game), before);
@@ -59,6 +60,10 @@ test("a game starts from a real table", async () => {
   const game = await newGame();
   game.setMoves("setup=(4@b2* 1@a1)");
   assert.deepEqual([game.score, game.moves, game.seat], [[0, 2], [], 0]);
+  const origins = game.board.flatMap(({ name, seat, slot }) =>
+    slot >= 0 ? [name, seat, slot] : [],
+  );
+  assert.deepEqual(origins, ["a1", 1, 0, "b2", 0, 3]);
   game.play(game.choose({ level: "hard" }).move);
   game.undo();
   assert.equal(game.text, "setup=(4@b2* 1@a1)");
@@ -97,6 +102,10 @@ test("a refused call says why and changes nothing", async () => {
     [() => game.moveOf(5, 0), /out of range/],
     [() => game.choose(256), /give options/],
     [() => game.choose({ level: "esay" }), /did you mean 'easy'/],
+    [() => game.choose({ level: 1.01 }), /from 0 to 1/],
+    [() => game.choose({ level: -1e-9 }), /from 0 to 1/],
+    [() => game.choose({ level: NaN }), /'level' must be/],
+    [() => game.choose({ level: 0, seconds: 1 }), /no option but a seed/],
     [() => game.choose({ level: "easy", seconds: 1 }), /no option but a seed/],
     [() => game.choose({ simulation: 8 }), /did you mean 'simulations'/],
     [() => game.choose({ simulations: -1 }), /'simulations' must be a whole number/],
@@ -134,6 +143,26 @@ test("a level repeats its game by a seed, and else varies", async () => {
   assert.equal(await gameOf(0), await gameOf(0));
   assert.notEqual(await gameOf(0), await gameOf(1));
   assert.notEqual(await gameOf(), await gameOf());
+});
+
+test("the named levels are points on the scale", async () => {
+  const gameOf = async (level) => finish(await newGame(twenty, { deal: 0 }), { level, seed: 1 });
+  assert.equal(await gameOf(0.35), await gameOf("easy"));
+  assert.equal(await gameOf(0.7), await gameOf("medium"));
+  assert.notEqual(await gameOf(0.1), await gameOf("easy"));
+});
+
+test("a missing or damaged module is refused", async (context) => {
+  const wasm = readFileSync(`${folder}/boxilies.wasm`);
+  // Its end is data, so this one would compile.
+  const flipped = Buffer.from(wasm);
+  flipped[wasm.length - 2000] ^= 1;
+  for (const bytes of [flipped, wasm.subarray(0, 999), Buffer.from("<!doctype html>")]) {
+    await assert.rejects(load({ wasm: bytes }), /wasm file is damaged/);
+  }
+  await assert.rejects(load({ wasm: `${folder}/missing` }), /wasm file can't be loaded.*no such/);
+  context.mock.method(WebAssembly, "compile", () => Promise.reject(new Error("SIMD unsupported")));
+  await assert.rejects(load(), /too old/);
 });
 
 test("a search ends at its time or its memory", async () => {
@@ -178,7 +207,7 @@ test("a damaged or foreign bot file is refused", async () => {
 test("ten thousand games leave the memory flat", async (context) => {
   const instantiate = context.mock.method(WebAssembly, "instantiate");
   const engine = await load();
-  const { memory } = (await instantiate.mock.calls[0].result).instance.exports;
+  const { memory } = (await instantiate.mock.calls[0].result).exports;
   const sizes = [];
   for (let round = 0; round < 10; ++round) {
     for (let deal = 0; deal < 1000; ++deal) {

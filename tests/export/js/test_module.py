@@ -1,10 +1,11 @@
-"""The JavaScript export, in Node and in Chromium. `scripts/test js` runs these."""
+"""The JavaScript export, in Node, in browsers and in bundles. `scripts/test js` runs these."""
 
 import functools
 import gzip
 import http.server
 import json
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -14,6 +15,7 @@ import pytest
 from playwright.sync_api import expect
 
 import boxilies
+from frames import think_in
 
 HERE = Path(__file__).parent
 
@@ -62,9 +64,10 @@ def test_keys_that_are_left_out_stay_the_exports(cli, tmp_path):
     assert larger == own | {"board": ["...."] * 4}
 
 
-def test_its_interface(exported):
+@pytest.mark.parametrize("file", ["module.test.mjs", "worker.test.mjs"])
+def test_its_interface(exported, file):
     environment = os.environ | {"EXPORTED": str(exported["master"])}
-    run("node", "--test", HERE / "module.test.mjs", env=environment)
+    run("node", "--test", HERE / file, env=environment)
 
 
 @pytest.mark.parametrize(("name", "count"), [("master", 1000), ("odd", 100), ("dealt", 100)])
@@ -168,7 +171,9 @@ def test_the_node_example_plays_a_whole_game(exported):
 def test_it_is_a_package_with_types(exported, tmp_path):
     shutil.copytree(exported["master"], tmp_path / "node_modules" / "boxilies-bot")
     (tmp_path / "use.mts").write_text("""
-        import { newGame } from "boxilies-bot";
+        import { newGame, newWorkerGame } from "boxilies-bot";
+        const thinker = await newWorkerGame();
+        thinker.play((await thinker.choose({ level: 0.35, signal: undefined })).move);
         const game = await newGame({ board: "2x2" });
         const captured: number[] = game.play(game.choose({ level: "easy" }).move).captured;
         // @ts-expect-error
@@ -191,10 +196,64 @@ def site(exported):
 def test_the_web_example_plays_a_whole_game(site, visit):
     page = visit(f"{site}/example.html")
     for _ in range(5):
-        page.click("#board .seat-undefined")
+        page.click("#board .seat-undefined:enabled")
     expect(page.locator("#status")).to_contain_text("Final score")
     page.click("#board button")
     expect(page.locator("#status")).to_contain_text("out of range")
+
+
+@pytest.mark.parametrize("name", ["chromium", "firefox"])
+def test_a_page_draws_while_the_bot_thinks_and_can_abort_it(name):
+    seen = think_in(name, seconds=1)
+    assert not isinstance(seen, str), seen
+    assert seen["thinking"]["simulations"] > 0
+    assert seen["thinking"]["frames"] > 1
+    assert seen["reason"] == "AbortError"
+    assert boxilies.Game.load({"board": "8x8", "stones": "random"}).new_state(seen["text"]).ply == 2
+
+
+@pytest.fixture
+def bundle(root, exported, tmp_path):
+    """`bundle(*options)` takes the route of the docs, and leaves only the bundle."""
+    section = (root / "docs/exporting.md").read_text().split("### With a bundler")[1]
+    code, command = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:2]
+    imports, _, start = code.partition("\n\n")
+    end = "console.log((await game.choose()).move)"
+    (tmp_path / "app.js").write_text(f"{imports}\n(async () => {{ {start}\n{end} }})();")
+
+    def build(*options):
+        shutil.copytree(exported["master"], tmp_path / "my-bot")
+        run(*command.replace("\\\n", "").split("#")[0].split(), *options, cwd=tmp_path)
+        shutil.rmtree(tmp_path / "my-bot")
+        return tmp_path / "out.js"
+
+    return build
+
+
+@pytest.mark.parametrize(
+    "options", [["--format=cjs"], ["--format=esm", "--minify", "--keep-names"]]
+)
+def test_a_bundle_for_node_plays(bundle, cli, options):
+    file = bundle("--platform=node", *options)
+    file = file.rename(file.with_suffix(".cjs" if "--format=cjs" in options else ".mjs"))
+    assert run("node", file, cwd="/") == cli("move", "master").stdout
+
+
+def test_a_bundle_for_a_page_plays(bundle, cli, visit):
+    file = bundle("--format=iife", "--minify", "--target=es2016")
+    log = "<script>console.log = (text) => { document.body.textContent = text; };</script>"
+    file.with_suffix(".html").write_text(f"<body>{log}<script>{file.read_text()}</script>")
+    page = visit(file.with_suffix(".html").as_uri())
+    expect(page.locator("body")).to_have_text(cli("move", "master").stdout.strip(), timeout=30_000)
+
+
+@pytest.mark.parametrize("form", ["cjs", "esm"])
+def test_a_bundle_without_its_files_says_what_to_do(exported, form):
+    app = 'import { newGame } from "./boxilies.mjs"; newGame().catch((e) => console.log(e.message))'
+    options = ["--bundle", "--platform=node", f"--format={form}"]
+    code = run("esbuild", *options, stdin=app, cwd=exported["master"])
+    kind = "module" if form == "esm" else "commonjs"
+    assert "give it to load()" in run("node", f"--input-type={kind}", stdin=code, cwd="/")
 
 
 def test_it_runs_in_a_worker(site, visit, cli):

@@ -193,11 +193,13 @@ TEST(Site, EveryOfferedOpponentCanMove) {
     return names;
   };
   EXPECT_THAT(opponents(with_bot, "standard"),
-              ElementsAre("easy", "medium", "hard", "perfect", "greedy", "random"));
-  EXPECT_THAT(opponents(with_bot, "five-by-five"),
-              ElementsAre("easy", "medium", "hard", "bot", "master", "greedy", "random"));
-  EXPECT_THAT(opponents(usual_site(), "five-by-five"),
-              ElementsAre("easy", "medium", "hard", "careful", "master", "greedy", "random"));
+              ElementsAre("easy", "medium", "hard", "level:0.5", "perfect", "greedy", "random"));
+  EXPECT_THAT(
+      opponents(with_bot, "five-by-five"),
+      ElementsAre("easy", "medium", "hard", "level:0.5", "bot", "master", "greedy", "random"));
+  EXPECT_THAT(
+      opponents(usual_site(), "five-by-five"),
+      ElementsAre("easy", "medium", "hard", "level:0.5", "careful", "master", "greedy", "random"));
 }
 
 TEST(Site, AServedPlayersSimulationsAreCapped) {
