@@ -3,30 +3,33 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
+
+#include "train/plugin_file.h"
 
 namespace boxilies {
 namespace {
 
 // The plug-in lies beside the program, or beside the Python module, that holds this code.
-std::filesystem::path plugin_path() {
+PluginFile own_plugin_file() {
   Dl_info holder{};
   ::dladdr(reinterpret_cast<void*>(&check_learner), &holder);
   std::filesystem::path binary = holder.dli_fname != nullptr ? holder.dli_fname : "";
   // For a program, the name above is only what it was called by.
   if (binary.extension() != ".so") binary = "/proc/self/exe";
-  const auto path = std::filesystem::canonical(binary).replace_filename("libboxilies_learner.so");
-  if (!std::filesystem::exists(path)) {
-    throw std::runtime_error("this build can't train: it was made without LibTorch (" +
-                             path.string() + " is missing)");
-  }
-  return path;
+  const char* const torch = std::getenv("BOXILIES_TORCH");
+  return plugin_file(std::filesystem::canonical(binary).parent_path(),
+                     torch != nullptr ? torch : "");
 }
 
 const LearnerPlugin& plugin() {
   static const LearnerPlugin* const loaded = [] {
-    void* const library = ::dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_LOCAL);
+    const auto [learner, libtorch] = own_plugin_file();
+    const bool is_ready =
+        libtorch.empty() || ::dlopen(libtorch.c_str(), RTLD_LAZY | RTLD_GLOBAL) != nullptr;
+    void* const library = is_ready ? ::dlopen(learner.c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
     void* const table = library != nullptr ? ::dlsym(library, "boxilies_learner_plugin") : nullptr;
     if (table == nullptr) {
       throw std::runtime_error(std::string("LibTorch can't be loaded: ") + ::dlerror());
@@ -71,7 +74,7 @@ std::unique_ptr<BatchEvaluator> libtorch_evaluator(const Weights& weights, const
 }
 
 void check_learner(Device device) {
-  plugin_path();
+  own_plugin_file();
   if (is_gpu(device)) plugin().check(device);
 }
 

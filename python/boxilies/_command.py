@@ -6,10 +6,13 @@ import sys
 import traceback
 from pathlib import Path
 
-import torch
-
 from boxilies import _core
-from boxilies_command import torch_libraries
+from boxilies_command import find_torch
+
+try:
+    import torch
+except ModuleNotFoundError as missing:
+    sys.exit(f"error: a model of your own needs PyTorch ({missing}). Run `pip install torch`")
 
 BAD_INPUT = 2
 
@@ -37,7 +40,7 @@ def main() -> int:
     # One core searches.
     torch.set_num_threads(max(1, min(torch.get_num_threads(), _core.available_cores()) - 1))
     try:
-        torch_libraries()
+        find_torch()
         return _core.run_command([os.fsencode(word) for word in sys.argv[1:]])
     except (Exception, SystemExit) as error:
         report(error)

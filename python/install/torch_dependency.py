@@ -1,15 +1,18 @@
-"""Picks the `torch` package that a wheel is built against, and makes the wheel require it.
+"""Picks the `torch` package that a source install is built against, and makes it require that.
 
-LibTorch's C++ interface changes with every release, so the wheel works with that release only.
-scikit-build-core calls the three hooks, and CMake runs this file to learn the folder and version.
+LibTorch's C++ interface changes with every release, so a learner works with its own only.
+scikit-build-core calls the three hooks, and CMake runs this file to learn the folder and release.
+The wheel of scripts/build-wheel has learners for several releases, and requires none.
 """
 
+import os
 import re
 import sys
 import sysconfig
 from importlib import metadata
 
 OLDEST = (2, 11)
+IS_MANYLINUX = "BOXILIES_MANYLINUX" in os.environ
 
 
 def _find_torch() -> metadata.Distribution | None:
@@ -23,20 +26,21 @@ def _find_torch() -> metadata.Distribution | None:
     return None
 
 
-def _folder_and_version() -> tuple[str, str]:
+def _folder_and_release() -> tuple[str, str]:
     torch = _find_torch()
     if torch is None:
         raise SystemExit(f"the build needs {get_requires_for_dynamic_metadata(None)[0]}")
-    # The builds of one release, such as 2.13.0+cpu and 2.13.0+cu130, share their interface.
-    return str(torch.locate_file("torch")), torch.version.partition("+")[0]
+    # The patches and builds of one release, such as 2.13.0+cpu and 2.13.1, share their interface.
+    return str(torch.locate_file("torch")), ".".join(torch.version.split(".")[:2])
 
 
 def get_requires_for_dynamic_metadata(_settings: object) -> list[str]:
-    return [] if _find_torch() else [f"torch>={OLDEST[0]}.{OLDEST[1]}"]
+    return [] if IS_MANYLINUX or _find_torch() else [f"torch>={OLDEST[0]}.{OLDEST[1]}"]
 
 
 def dynamic_metadata(_settings: object, _project: object) -> dict[str, list[str]]:
-    return {"dependencies": ["gymnasium>=1.4", "numpy>=1.26", f"torch=={_folder_and_version()[1]}"]}
+    torch = [] if IS_MANYLINUX else [f"torch=={_folder_and_release()[1]}.*"]
+    return {"dependencies": ["gymnasium>=1.1", "numpy>=1.23.2", *torch]}
 
 
 def dynamic_wheel(_settings: object) -> dict[str, bool]:
@@ -44,4 +48,4 @@ def dynamic_wheel(_settings: object) -> dict[str, bool]:
 
 
 if __name__ == "__main__":
-    print(*_folder_and_version(), sep=";")
+    print(*_folder_and_release(), sep=";")

@@ -17,7 +17,7 @@ from boxilies._evaluators import is_module
 from boxilies._players import Bot, Player, PlayerLike
 from boxilies._training.callbacks import Listener, Progress, StopTraining
 from boxilies._training.guests import Guests
-from boxilies_command import torch_libraries
+from boxilies_command import find_torch
 
 if TYPE_CHECKING:
     import torch
@@ -210,8 +210,8 @@ def _run_arguments(
     init: Bot | PathLike | None,
     guests: Guests,
 ) -> _core._Run:
-    if torch_libraries() is not None:
-        # The learner then shares this LibTorch, wherever the package is installed.
+    if find_torch():
+        # It knows where its own libraries are.
         importlib.import_module("torch")
     initial = init._weights if isinstance(init, Bot) else _path(init)
     return _path(source), to_json(settings), _path(out), initial, guests.take_new()
