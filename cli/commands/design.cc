@@ -16,12 +16,14 @@ class DesignCommand : public GameCommand {
  public:
   explicit DesignCommand(CLI::App& parser) : GameCommand(parser) {
     add_game();
-    parser.add_flag("--suggest", "Search for layouts of the stones that make the game more even");
+    parser.add_flag("--suggest")
+        ->description("Search for layouts of the stones that make the game more even");
     parser.add_flag("--holes", suggesting_.holes, "Let --suggest also make, move and fill holes");
     parser.add_flag("--unequal", suggesting_.unequal,
                     "Let --suggest give the players different stones");
     add_number("--tries", "N", suggesting_.tries, 1, 1'000'000, "Designs that --suggest looks at");
-    parser.add_flag("--all-sets", "Solve every official set on this board; run it again to resume");
+    parser.add_flag("--all-sets")
+        ->description("Solve every official set on this board; run it again to resume");
     add_text("--out", "PATH", out_,
              fmt::format("The folder of --suggest (default: {}) or the file of --all-sets ({})",
                          kSuggestionsFolder, kCensusFile));

@@ -26,10 +26,12 @@ class EvalCommand : public GameCommand {
     add_game(
         "A preset or a game file; or a set: any, or a list such as standard,ring (default: the "
         "bot's own game, else standard)");
-    parser.add_flag("--prove", "Walk every line that an opponent could play, and report the worst");
-    parser.add_flag("--checkpoints", "Rate and grade each kept checkpoint of a run folder");
-    parser.add_flag("--exploit", "Search for the lines that the player answers worst");
-    parser.add_flag("--suite", "Run the fixed benchmark of unseen games");
+    parser.add_flag("--prove")->description(
+        "Walk every line that an opponent could play, and report the worst");
+    parser.add_flag("--checkpoints")
+        ->description("Rate and grade each kept checkpoint of a run folder");
+    parser.add_flag("--exploit")->description("Search for the lines that the player answers worst");
+    parser.add_flag("--suite")->description("Run the fixed benchmark of unseen games");
     add_player_options();
     add_number("--positions", "N", grading_.positions, 1, 1'000'000,
                "At most so many to grade from each source; with several players, grade them on the "

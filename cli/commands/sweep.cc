@@ -26,7 +26,7 @@ class SweepCommand : public TrainingCommand {
     add_text("--out", "DIR", request_.out, "The sweep's folder. It goes on from what is there")
         ->required();
     add_settings("The first seed (default: 0)");
-    parser.add_flag("--resume", "Accepted as for train; a sweep always resumes");
+    parser.add_flag("--resume")->description("Accepted as for train; a sweep always resumes");
     add_json();
   }
 

@@ -1,6 +1,9 @@
 # For scripts/build-wheel: all that is newer than manylinux allows is compiled in, and hidden.
 add_compile_options(-ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-add_link_options(-static-libstdc++ LINKER:--exclude-libs,ALL,--gc-sections)
+file(WRITE ${PROJECT_BINARY_DIR}/exports.map
+  "{ global: PyInit__core; boxilies_learner_plugin; local: *; };\n")
+add_link_options(-static-libstdc++
+  LINKER:--gc-sections,--version-script=${PROJECT_BINARY_DIR}/exports.map)
 
 find_path(HIGHWAY_FOLDER hwy/highway.h REQUIRED)
 add_library(hwy STATIC export/c/highway.cc)
