@@ -25,11 +25,10 @@ std::string js_code() {
   const std::string instance = replaced(text_of("parts/instance.mjs"), {{"export async", "async"}});
   const nlohmann::json worker = replaced(
       text_of("parts/worker.mjs"), {{"import { instantiate } from \"./instance.mjs\";", instance}});
-  std::string code =
-      replaced(text_of("boxilies.mjs"),
-               {{"import { instantiate } from \"./parts/instance.mjs\";", "\n" + instance},
-                {"WASM_HASH = 0", fmt::format("WASM_HASH = {:#x}", hash)},
-                {"WORKER_SCRIPT = \"\"", "WORKER_SCRIPT = " + worker.dump()}});
+  std::string code = replaced(text_of("boxilies.mjs"),
+                              {{"import { instantiate } from \"./parts/instance.mjs\";", instance},
+                               {"WASM_HASH = 0", fmt::format("WASM_HASH = {:#x}", hash)},
+                               {"WORKER_SCRIPT = \"\"", "WORKER_SCRIPT = " + worker.dump()}});
   stamp_version(code);
   return code;
 }

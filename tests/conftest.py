@@ -17,6 +17,9 @@ BUILD = Path(os.environ.get("BOXILIES_BUILD", ROOT / "build"))
 sys.path.insert(0, str(BUILD / "package"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (sys.path[0], os.getenv("PYTHONPATH"))))
 
+# PyTorch's idle threads would spin, on cores that other checks could use.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 # A shell's background job ignores Ctrl-C, and so would every process that a test sends it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -3,12 +3,12 @@
 
 /** @import * as Types from "./boxilies.d.mts" */
 /** @typedef {(call: string, body: Uint8Array) => any} Ask */
-import { instantiate } from "./parts/instance.mjs";
-
 // The exporter fills these in. The script is text, since a bundler would rewrite a function.
 export const version = "0.0.0";
 const WASM_HASH = 0;
 const WORKER_SCRIPT = "";
+
+import { instantiate } from "./parts/instance.mjs";
 
 /** @type {Promise<Types.Engine> | undefined} */
 let loaded;

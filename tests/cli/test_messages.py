@@ -93,7 +93,7 @@ def test_a_folder_with_only_a_bot_points_to_init(cli, smoke_run, tmp_path, more)
 
 def test_a_run_that_is_called_like_a_level_is_exported(cli, smoke_run, tmp_path):
     assert (
-        "plays the levels"
+        "plays every level"
         in cli("export", "easy", "--format", "c", "--out", "c", cwd=tmp_path, status=2).stderr
     )
     (tmp_path / "easy").symlink_to(smoke_run)

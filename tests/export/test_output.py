@@ -55,7 +55,7 @@ def test_bad_arguments_write_nothing(export, tmp_path):
     export("tflite", "out", refused="one of onnx, c, js, onnx-float, web")
     export("onnx", "out", bot="master,endgame=4", refused="no search")
     for format_name in ("c", "onnx", "js"):
-        export(format_name, "out", bot="easy", refused="plays the levels easy")
+        export(format_name, "out", bot="easy", refused="plays every level")
         export(format_name, "out", bot="master,simulations=8", refused="endgame and memory")
         export(format_name, "out", bot="damaged.safetensors", refused="damaged.safetensors")
         export(format_name, "out", "--game", "ring", refused="can't play this game")

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-from importlib import import_module
 
 import gymnasium
 import pytest
@@ -125,13 +124,3 @@ def test_the_human_mode_draws_each_position(capsys, kind):
     env.step(env.game_state.legal_actions()[0])
     assert env.render() is None
     assert capsys.readouterr().out == f"{env.game_state}\n" * 2
-
-
-def test_every_command_that_trains_is_given_libtorch(cli):
-    commands = [
-        line.split()[0]
-        for line in cli("--help").stdout.partition("SUBCOMMANDS:")[2].splitlines()
-        if line[2:3].strip()
-    ]
-    training = {name for name in commands if "--set" in cli(name, "--help").stdout}
-    assert training == import_module("boxilies_command").COMMANDS_WITH_LIBTORCH

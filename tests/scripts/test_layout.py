@@ -68,6 +68,12 @@ def test_only_the_learner_includes_libtorch(sources):
     assert [path for path in users if not path.startswith("train/learner/")] == []
 
 
+def test_the_learner_does_without_fmt_since_pytorch_brings_another(sources):
+    learner = [text for path, text in sources.items() if path.startswith("train/learner/")]
+    assert learner
+    assert not any("fmt::" in text for text in learner)
+
+
 def test_one_place_writes_files(sources):
     writing = (
         r"ofstream|O_CREAT|fopen\(|::rename\(|::unlink\("

@@ -6,7 +6,6 @@
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/linalg_qr.h>
 #include <ATen/ops/threshold_backward.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <mutex>
@@ -61,7 +60,7 @@ at::Device torch_device(Device device) {
   const int gpus = at::detail::getCUDAHooks().deviceCount();
   if (gpu_index(device) >= gpus) {
     throw SettingError(
-        fmt::format("{}the last GPU that LibTorch finds is cuda:{}", setting, gpus - 1),
+        setting + "the last GPU that LibTorch finds is cuda:" + std::to_string(gpus - 1),
         {"device"});
   }
   const at::Device gpu(at::kCUDA, static_cast<at::DeviceIndex>(gpu_index(device)));

@@ -1,5 +1,6 @@
 // The page's state lives after the # of its URL: #game=ring&opponent=hard&moves=4@a1+3@b1r90&ply=1
 // A game is a name or, for a design, a game file in JSON. What is not on show stays in the browser.
+import { ask } from "./api.js";
 
 // Safari throws after 100 changes of the history in 30 s. A burst and the pace stay below that.
 const BURST = 30;
@@ -84,4 +85,24 @@ export function recall(key) {
   } catch {
     return null;
   }
+}
+
+// Files share the browser's storage, and servers their port. So a game is kept under what its page
+// starts with, and another export or another `serve` starts with its own.
+let gameKey = null;
+
+// The address that the page last showed, or null. A failure here shows when the page opens.
+export async function gameLeftOpen() {
+  try {
+    const [{ opponent }, { game }] = [await ask("position", {}), await ask("game", {})];
+    gameKey = `play ${JSON.stringify([opponent, game])}`;
+    return recall(gameKey);
+  } catch {
+    return null;
+  }
+}
+
+export function rememberGame(address) {
+  remember("play", address);
+  if (gameKey) remember(gameKey, address);
 }

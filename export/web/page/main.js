@@ -1,9 +1,8 @@
-import { fieldsOf, recall, restoreAddress } from "./address.js";
+import { fieldsOf, gameLeftOpen, recall, restoreAddress } from "./address.js";
 import { attempt, byId, report } from "./dom.js";
 import { editorView } from "./editor.js";
 import { listen } from "./input.js";
 import { matchView } from "./match.js";
-import { gameLeftOpen } from "./resume.js";
 import { setupView } from "./setup.js";
 
 // A view's check(fields) throws if the address is bad, and else returns a function that opens it.

@@ -1,5 +1,5 @@
 // One game at the table: what has been played, and what happens next.
-import { addressOf, keepInHistory, writeAddress } from "./address.js";
+import { addressOf, keepInHistory, rememberGame, writeAddress } from "./address.js";
 import { ask, Latest, pause } from "./api.js";
 import { attempt, byId, report } from "./dom.js";
 import { drawGraph } from "./graph.js";
@@ -7,7 +7,6 @@ import { Holder } from "./input.js";
 import { hintsByCell, hintsForStacks, moveText, partsOf } from "./moves.js";
 import { drawBestMoves, drawStatus } from "./panel.js";
 import { decisivePly, drawRecord, seatAt } from "./record.js";
-import { rememberGame } from "./resume.js";
 import { chosenGame, drawSettings, FRIEND, LEVEL, opponentName } from "./settings.js";
 import {
   animationTime,
