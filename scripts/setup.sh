@@ -13,11 +13,10 @@ fail() {
   exit 1
 }
 
-# Two scripts started at once would otherwise install or build over each other. An argument names
-# a lock apart.
+# lock_setup FOLDER: two scripts started at once would otherwise install or build over each other.
 lock_setup() {
   command -v flock >/dev/null || return 0
-  exec 9>"$root/.venv.${1:+$1.}lock"
+  exec 9>"$1.lock"
   flock -n 9 || { say "Waiting for another set-up or build to end..." && flock 9; }
 }
 unlock_setup() { exec 9>&-; }
@@ -197,7 +196,7 @@ link_product() {
 # install_all [TOOL LIST...]: the packages. It leaves the set-up locked.
 install_all() {
   local name
-  lock_setup
+  lock_setup "$venv"
   check_venv
   # A build folder holds the compiler and the libraries of the .venv/ that it was made with.
   [[ -e $venv ]] || rm -f "$build/configured"

@@ -10,49 +10,66 @@ const WORKER_SCRIPT = "";
 
 import { instantiate } from "./parts/instance.mjs";
 
-/** @type {Promise<Types.Engine> | undefined} */
-let loaded;
+/** @type {ReturnType<typeof prepare> | undefined} */
+let prepared;
 
-function usualEngine() {
-  loaded ??= load().catch((error) => {
-    loaded = undefined;
+function usualBot() {
+  prepared ??= prepare().catch((error) => {
+    prepared = undefined;
     throw error;
   });
-  return loaded;
+  return prepared;
 }
 
 /** @type {typeof Types.newGame} */
 export async function newGame(rules, options) {
-  return (await usualEngine()).newGame(rules, options);
+  return new Game(await (await usualBot()).start(), rules, options);
 }
 
 /** @type {typeof Types.newWorkerGame} */
 export async function newWorkerGame(rules, options) {
-  return (await usualEngine()).newWorkerGame(rules, options);
+  return (await usualBot()).newWorkerGame(rules, options);
 }
 
 /** @type {typeof Types.load} */
 export async function load(sources) {
   checkOptions("load", sources, ["bot", "wasm"]);
+  const { start, newWorkerGame } = await prepare(sources);
+  const ask = await start();
+  return { newGame: (rules, options) => new Game(ask, rules, options), newWorkerGame };
+}
+
+/** @param {Parameters<typeof Types.load>[0]} [sources] */
+async function prepare(sources) {
   const [code, bot] = await Promise.all([
     read("wasm", () => sources?.wasm ?? new URL("./boxilies.wasm", import.meta.url)).then(compile),
     read("bot", () => sources?.bot ?? new URL("./bot.safetensors", import.meta.url)),
   ]);
   // A copy, as the caller may change its bytes before a Worker gets them.
   const files = [{ name: "bot", body: new Uint8Array(bot) }];
-  const send = await instantiate(code, files);
-  /** @type {Ask} */
-  const ask = (call, body) => resultOf(send(call, body));
-  return {
-    newGame: (rules, options) => new Game(ask, rules, options),
-    async newWorkerGame(rules, options) {
-      const workers = new Workers(code, files);
-      const game = new WorkerGame(ask, workers, rules, options);
-      // So that a page which may start no Worker learns it now.
-      await workers.send("rules", game[REQUEST]());
-      return game;
-    },
-  };
+  /** @type {ReturnType<typeof instantiate> | undefined} */
+  let instance;
+
+  /** @returns {Promise<Ask>} */
+  async function start() {
+    instance ??= instantiate(code, files);
+    const send = await instance;
+    return (call, body) => resultOf(send(call, body));
+  }
+
+  /** @type {typeof Types.newWorkerGame} */
+  async function newWorkerGame(rules, options) {
+    const workers = new Workers(code, files);
+    try {
+      // Code is compiled at its first use, for all threads. Here that would cost several frames.
+      await workers.send("position", encode({ rules: toJson(rules ?? {}), text: "" }));
+      return new WorkerGame(await start(), workers, rules, options);
+    } catch (error) {
+      workers.close();
+      throw error;
+    }
+  }
+  return { start, newWorkerGame };
 }
 
 /** @param {{ result?: any, error?: string }} answer */
@@ -85,6 +102,8 @@ function toJson(value) {
     typeof part === "string" ? part.toWellFormed() : part,
   );
 }
+
+const encode = (/** @type {object} */ request) => new TextEncoder().encode(toJson(request));
 
 /** @param {Types.Source} source */
 async function bytesOf(source) {
@@ -256,8 +275,7 @@ class Table {
   }
 
   [REQUEST](more = {}) {
-    const request = { rules: this.#rules, text: this.#position?.text, ...more };
-    return new TextEncoder().encode(toJson(request));
+    return encode({ rules: this.#rules, text: this.#position?.text, ...more });
   }
 
   /** @param {string} call */
