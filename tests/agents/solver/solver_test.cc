@@ -73,7 +73,7 @@ TEST(Solver, GivesTheKnownValuesOfWholeGames) {
 
 TEST(Solver, EqualsMinimaxOnRandomBoardsStonesAndRules) {
   Random random(1);
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < rounds(600); ++round) {
     const Game game = random_game(random, round % 10 == 0 ? kMaxCells : 12);
     const State state = position_within(game, 150, random);
     SCOPED_TRACE(game_to_json(game.spec()));
@@ -108,7 +108,7 @@ TEST(Solver, EqualsAPlainSearchOfLongerGames) {
 // A relaxed move that is wrong in one position of a thousand shows only among so many.
 TEST(Solver, EqualsAPlainSearchWhereMovesAreRelaxed) {
   Random random(8);
-  for (int round = 0; round < 6000; ++round) {
+  for (int round = 0; round < rounds(6000); ++round) {
     const Game game = round % 2 == 0 ? random_game(random, 16) : Game({.random_stones = true});
     const int empties = std::min(game.length(), 4 + static_cast<int>(round % 20 == 1));
     const State state = random_position(game, game.length() - empties, random);

@@ -48,7 +48,7 @@ void expect_brute_force_proof(const Game& game, const PlayerFactory& factory, co
 
 TEST(Proof, OnTwoThreadsEqualsABruteForceWalkInRandomGames) {
   Random random(1);
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < rounds(40); ++round) {
     const Game game = random_game(random, 9);
     SCOPED_TRACE(game_to_json(game.spec()));
     const Line start = random_line(game, std::max(0, game.length() - 5), random);
