@@ -6,7 +6,7 @@ option(BOXILIES_PYTHON "Build the Python module" ON)
 option(BOXILIES_TESTS "Build the tests" OFF)
 option(BOXILIES_UNITY "Compile each target as one unit: quicker from nothing" ON)
 option(BOXILIES_LARGE_UNITS "One unit for all the tests: quicker from nothing" OFF)
-option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch, as a wheel does" OFF)
+option(BOXILIES_TORCH_PACKAGE "Take LibTorch from the Python package torch" OFF)
 set(BOXILIES_MANYLINUX "" CACHE PATH "For scripts/build-wheel: its toolchain")
 
 include(scripts/cmake/settings.cmake)
