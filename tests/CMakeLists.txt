@@ -6,8 +6,10 @@ target_sources(test_support PRIVATE ${support})
 set_target_properties(test_support PROPERTIES UNITY_BUILD ${BOXILIES_UNITY})
 target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC boxilies_env hwy::hwy GTest::gmock GTest::gtest_main)
-target_compile_definitions(test_support PUBLIC BOXILIES_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  $<$<BOOL:${BOXILIES_SANITIZE}>:BOXILIES_SANITIZED>)
+target_compile_definitions(test_support PUBLIC BOXILIES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(BOXILIES_SANITIZE)
+  target_compile_definitions(test_support PUBLIC BOXILIES_SANITIZED)
+endif()
 
 # One program for each layer, such as test_agents, and one for the learner. With large units there
 # is only test_all.
