@@ -12,8 +12,7 @@ namespace boxilies {
 
 inline constexpr const char* kPlayerKinds =
     "master, random, greedy, rollout:N, alphabeta, perfect, easy, medium, hard, level:0 to "
-    "level:1, "
-    "a bot file, a run folder or engine:COMMAND";
+    "level:1, a bot file, a run folder or engine:COMMAND";
 
 enum class PlayerKind : std::uint8_t { kBaseline, kLevel, kProgram, kBot };
 

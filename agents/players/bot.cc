@@ -40,9 +40,9 @@ std::size_t graph_bytes(const Game& game, const PlayerOptions& options) {
 class SearchPlayer final : public Player {
  public:
   SearchPlayer(const Game& game, const EvaluatorFactory& evaluators, const SearchSettings& settings,
-               LogitOps ops, PlayerOptions options)
+               PlayerOptions options)
       : evaluator_(evaluators()),
-        batch_(game, settings, ops),
+        batch_(game, settings, simd_logit_ops()),
         // The solver forgets what it knows when the stones change.
         most_searches_(
             settings.endgame != 0 && game.deals_stones()
@@ -76,8 +76,8 @@ class SearchPlayer final : public Player {
 class ParallelSearchPlayer final : public OneByOnePlayer {
  public:
   ParallelSearchPlayer(const Game& game, const EvaluatorFactory& evaluators,
-                       const SearchSettings& settings, LogitOps ops, PlayerOptions options)
-      : search_(game, settings, evaluators, ops, options.threads, options.run_threads),
+                       const SearchSettings& settings, PlayerOptions options)
+      : search_(game, settings, evaluators, simd_logit_ops(), options.threads, options.run_threads),
         options_(std::move(options)) {}
   int largest_batch() const override { return 1; }
 
@@ -95,30 +95,27 @@ class ParallelSearchPlayer final : public OneByOnePlayer {
 
 }  // namespace
 
-PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options,
-                         Arithmetic arithmetic) {
-  const LogitOps ops = arithmetic == Arithmetic::kPlainFloat ? plain_logit_ops() : simd_logit_ops();
+PlayerFactory bot_player(const Weights& weights, const Game& game, const PlayerOptions& options) {
   const Architecture& architecture = architecture_of(weights.shape);
-  if (options.seconds && arithmetic == Arithmetic::kFloat) {
-    arithmetic = architecture.timed_arithmetic();
-  }
+  const Arithmetic arithmetic =
+      options.seconds ? architecture.timed_arithmetic() : Arithmetic::kFloat;
   return bot_player(evaluators_of(weights, game, arithmetic),
-                    architecture.playing_settings(options.simulations), game, options, ops);
+                    architecture.playing_settings(options.simulations), game, options);
 }
 
 PlayerFactory bot_player(const EvaluatorFactory& evaluators, SearchSettings settings,
-                         const Game& game, const PlayerOptions& options, LogitOps ops) {
+                         const Game& game, const PlayerOptions& options) {
   settings = options.searching(settings);
   settings.endgame = options.endgame_cells();
   settings.solver_bytes = options.ending_bytes();
   settings.memory_bytes = graph_bytes(game, options);
   if (!options.seconds && options.threads == 1) {
-    return with_endgame(game, factory_of<SearchPlayer>(game, evaluators, settings, ops, options),
+    return with_endgame(game, factory_of<SearchPlayer>(game, evaluators, settings, options),
                         options);
   }
   settings.leaves = kKernelLeaves;
-  return with_endgame(
-      game, factory_of<ParallelSearchPlayer>(game, evaluators, settings, ops, options), options);
+  return with_endgame(game, factory_of<ParallelSearchPlayer>(game, evaluators, settings, options),
+                      options);
 }
 
 }  // namespace boxilies
