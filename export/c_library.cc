@@ -49,10 +49,10 @@ std::string bot_data_code(const ShippedBot& bot) {
   std::string code = fmt::format(
       "// Written by `boxilies export`.\n#include \"agents/engine/engine.h\"\n\n"
       "namespace boxilies {{\n\nstatic GameSpec exported_game() {{\n{}  return spec;\n}}\n\n"
-      "static Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, \"{}\"}}, "
+      "static Weights exported_weights() {{\n{}  Weights weights{{spec, {{{}, {}, \"{}\", {}}}, "
       "{{}}}};\n",
       spec_code(bot.game), spec_code(weights.game), weights.shape.width, weights.shape.layers,
-      weights.shape.architecture);
+      weights.shape.architecture, weights.shape.symmetric);
   for (const auto& [name, array] : weights.arrays) code += array_code(name, array);
   code += fmt::format(
       "  return weights;\n}}\n\nShippedBot exported_bot() {{\n  PlayerOptions options;\n"

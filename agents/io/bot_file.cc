@@ -38,6 +38,10 @@ TensorFile to_tensor_file(const Weights& weights) {
   if (weights.shape.architecture != architecture_names().front()) {
     file.metadata["architecture"] = weights.shape.architecture;
   }
+  if (weights.shape.symmetric) {
+    file.metadata["symmetric"] = "1";
+    file.metadata["format_version"] = "2";
+  }
   if (weights.model) {
     file.metadata["model"] = weights.model->description;
     file.metadata["format_version"] = std::to_string(weights.model->format_version);
@@ -64,7 +68,8 @@ Weights read_weights(const TensorFile& file) {
   Weights weights{
       .game = parse_game(file.text("game"), "its game").spec(),
       .shape = {static_cast<int>(file.whole_number("width", 1, kMaxWidth)),
-                static_cast<int>(file.whole_number("layers", 0, kMaxLayers)), architecture},
+                static_cast<int>(file.whole_number("layers", 0, kMaxLayers)), architecture,
+                file.metadata.contains("symmetric") && file.whole_number("symmetric", 0, 1) == 1},
       .model = model};
   for (const auto& [name, tensor] : file.tensors) {
     if (!name.starts_with(kTrainingPrefix)) weights.arrays[name] = read_array(file, name, weights);

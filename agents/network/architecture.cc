@@ -109,6 +109,9 @@ void transfer_weights(const Weights& from, Weights& to) {
     if (from.shape.architecture != to.shape.architecture) {
       return "architecture " + shape.architecture;
     }
+    if (from.shape.symmetric != to.shape.symmetric) {
+      return std::string("symmetric: ") + (shape.symmetric ? "true" : "false");
+    }
     return "width " + std::to_string(shape.width) + " and layers " + std::to_string(shape.layers);
   };
   if (from.shape != to.shape) {

@@ -27,6 +27,8 @@ struct NetworkShape {
   int width = 128;
   int layers = 2;
   std::string architecture = architecture_names().front();
+  // Whether a network for one game shares its weights among the symmetries of the board.
+  bool symmetric = false;
 
   bool operator==(const NetworkShape&) const = default;
 };

@@ -42,11 +42,11 @@ FloatLinear::FloatLinear(const Weights& weights, const std::string& name)
   copy_rows(weights.arrays.at(name + ".bias"), rows_, inputs_);
 }
 
-void FloatLinear::run(const RowOps& ops, int columns, const float* in, float* out, int rows,
+void FloatLinear::run(const RowOps& ops, const float* in, float* out, int rows,
                       bool overwrites) const {
   for (; rows > 0; --rows, in += inputs_, out += width()) {
-    if (overwrites) std::fill_n(out, columns, 0.0F);
-    ops.add_product({rows_.data(), inputs_, width()}, columns, in, out);
+    if (overwrites) std::fill_n(out, width(), 0.0F);
+    ops.add_product({rows_.data(), inputs_, width()}, in, out);
   }
 }
 

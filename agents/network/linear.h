@@ -26,10 +26,9 @@ class FloatLinear {
   FloatLinear(const Weights& weights, const std::string& name);
 
   int width() const { return rows_.width(); }
-  // In the first `columns` of adjacent rows: out += bias + relu(in) @ weight. With `overwrites`,
-  // `out` is set; without it, `in` may be `out`.
-  void run(const RowOps& ops, int columns, const float* in, float* out, int rows,
-           bool overwrites) const;
+  // In adjacent rows: out += bias + relu(in) @ weight. With `overwrites`, `out` is set; without it,
+  // `in` may be `out`.
+  void run(const RowOps& ops, const float* in, float* out, int rows, bool overwrites) const;
 
  private:
   int inputs_;
@@ -54,10 +53,10 @@ class QuantisedLinear {
       : QuantisedLinear(weights.arrays.at(name + ".weight"), weights.arrays.at(name + ".bias")) {}
 
   int width() const { return quads_.width(); }
-  void run(const Int8Ops& ops, int columns, const float* in, float* out, int rows, bool overwrites,
+  void run(const Int8Ops& ops, const float* in, float* out, int rows, bool overwrites,
            QuantisedRows& scratch) const {
     ops.quantise(in, inputs_, scratch.first(rows));
-    ops.add_products({quads_.data(), scales_.data(), bias_.data(), inputs_, width()}, columns,
+    ops.add_products({quads_.data(), scales_.data(), bias_.data(), inputs_, width()},
                      scratch.first(rows), out, overwrites);
   }
 

@@ -217,13 +217,14 @@ struct Int8Products {
   }
 };
 
-inline void add_int8_products(const Int8Linear& linear, int columns, const Int8Rows& rows,
-                              float* out, bool overwrites) {
+inline void add_int8_products(const Int8Linear& linear, const Int8Rows& rows, float* out,
+                              bool overwrites) {
   // As many sums as leave registers for the rest.
   constexpr int kVectors = HWY_TARGET <= HWY_AVX3 ? 6 : 2;
-  if (overwrites) run_in_blocks<float, kVectors>(Int8Products<true>{linear, rows, out, 0}, columns);
+  if (overwrites)
+    run_in_blocks<float, kVectors>(Int8Products<true>{linear, rows, out, 0}, linear.width);
   for (int first = overwrites ? kChunk : 0; first < linear.inputs; first += kChunk) {
-    run_in_blocks<float, kVectors>(Int8Products<false>{linear, rows, out, first}, columns);
+    run_in_blocks<float, kVectors>(Int8Products<false>{linear, rows, out, first}, linear.width);
   }
 }
 

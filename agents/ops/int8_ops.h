@@ -48,10 +48,8 @@ struct Int8Ops {
                    float scale, float* out);
   // Sets `rows` to relu(in), with no chunk's norm above kMaxInputNorm.
   void (*quantise)(const float* in, int width, const Int8Rows& rows);
-  // In the first `columns` of adjacent rows: out += bias + rows @ weights. With `overwrites`, `out`
-  // is set.
-  void (*add_products)(const Int8Linear& linear, int columns, const Int8Rows& rows, float* out,
-                       bool overwrites);
+  // In adjacent rows: out += bias + rows @ weights. With `overwrites`, `out` is set.
+  void (*add_products)(const Int8Linear& linear, const Int8Rows& rows, float* out, bool overwrites);
 };
 
 // In vector instructions, if this CPU has those that multiply bytes.

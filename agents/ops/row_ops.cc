@@ -22,7 +22,7 @@ void sum_rows(const float* matrix, int width, const std::int32_t* rows, int size
   }
 }
 
-void add_product(const Linear& linear, int columns, const float* input, float* out) {
+void add_product(const Linear& linear, const float* input, float* out) {
   std::array<int, kMaxWidth> starts;
   std::array<float, kMaxWidth> scales;
   int size = 0;
@@ -32,7 +32,7 @@ void add_product(const Linear& linear, int columns, const float* input, float* o
     size += static_cast<int>(input[i] > 0);
   }
   const float* const bias = linear.rows + std::ptrdiff_t{linear.inputs} * linear.width;
-  for (int column = 0; column < columns; column += kRowAlignment) {
+  for (int column = 0; column < linear.width; column += kRowAlignment) {
     Block sums;
     for (int lane = 0; lane < kRowAlignment; ++lane) {
       sums[lane] = out[column + lane] + bias[column + lane];
@@ -96,10 +96,22 @@ void pass_messages(const Messages& messages, int width, const Groups& groups, fl
   pool_groups(out, width, groups, pooled);
 }
 
+void pool_squares(const float* rows, int width, int count, float* out) {
+  for (int column = 0; column < width; ++column) {
+    float sum = 0;
+    for (std::ptrdiff_t row = 0; row < count; ++row) {
+      const float value = std::max(rows[row * width + column], 0.0F);
+      sum += value * value;
+    }
+    out[column] = sum;
+  }
+}
+
 }  // namespace
 
 RowOps plain_row_ops() {
-  return {sum_rows, add_product, sum_lists, pool_groups, pass_messages, plain_logit_ops()};
+  return {sum_rows,      add_product,  sum_lists,        pool_groups,
+          pass_messages, pool_squares, plain_logit_ops()};
 }
 
 }  // namespace boxilies

@@ -44,9 +44,9 @@ struct Messages {
 struct RowOps {
   // out = the sum of the `size` listed rows of `matrix`, in that order.
   void (*sum_rows)(const float* matrix, int width, const std::int32_t* rows, int size, float* out);
-  // In the first `columns` columns: out += bias + relu(input) @ weights. `input` may be `out`.
+  // out += bias + relu(input) @ weights. `input` may be `out`.
   // After ReLU most inputs are zero, so this too is a sum of a few rows.
-  void (*add_product)(const Linear& linear, int columns, const float* input, float* out);
+  void (*add_product)(const Linear& linear, const float* input, float* out);
   // sum_rows() for `count` lists of `size` rows each, into as many rows of `out`.
   void (*sum_lists)(const float* matrix, int width, const std::int32_t* rows, int size, int count,
                     float* out);
@@ -55,6 +55,9 @@ struct RowOps {
   // group's broadcast + what its linked nodes pass). Then pool() of those.
   void (*pass_messages)(const Messages& messages, int width, const Groups& groups, float* out,
                         float* pooled);
+  // out = the sum of the squares of relu(row), over `count` adjacent rows of any width. With one
+  // row, `out` may be that.
+  void (*pool_squares)(const float* rows, int width, int count, float* out);
   LogitOps logits;
 };
 

@@ -138,6 +138,35 @@ void pass_messages(const Messages& messages, int width, const Groups& groups, fl
   run_in_blocks<float>(Pooling<MessageRow>{{messages, width, out}, width, groups, pooled}, width);
 }
 
+// From `column` on, as far as whole blocks reach. Returns that column.
+template <int kVectors, typename Tag>
+HWY_INLINE int pool_squares_from(int column, Tag tag, const float* rows, int width, int count,
+                                 float* out) {
+  constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Tag());
+  for (; column + kVectors * kLanes <= width; column += kVectors * kLanes) {
+    hn::Vec<Tag> sums[kVectors];
+#pragma GCC unroll 8
+    for (auto& sum : sums) sum = hn::Zero(tag);
+    for (std::ptrdiff_t row = 0; row < count; ++row) {
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) {
+        const auto value =
+            hn::Max(hn::Zero(tag), hn::LoadU(tag, rows + row * width + column + v * kLanes));
+        sums[v] = hn::MulAdd(value, value, sums[v]);
+      }
+    }
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], tag, out + column + v * kLanes);
+  }
+  return column;
+}
+
+void pool_squares(const float* rows, int width, int count, float* out) {
+  int column = pool_squares_from<4>(0, kFloats, rows, width, count, out);
+  column = pool_squares_from<1>(column, kFloats, rows, width, count, out);
+  pool_squares_from<1>(column, hn::CappedTag<float, 1>(), rows, width, count, out);
+}
+
 class Product {
  public:
   HWY_INLINE Product(const Linear& linear, const float* input, float* out)
@@ -190,14 +219,14 @@ class Product {
   alignas(64) float scales_[kMaxWidth];
 };
 
-void add_product(const Linear& linear, int columns, const float* input, float* out) {
-  run_in_blocks<float>(Product(linear, input, out), columns);
+void add_product(const Linear& linear, const float* input, float* out) {
+  run_in_blocks<float>(Product(linear, input, out), linear.width);
 }
 
 }  // namespace
 
 RowOps row_ops() {
-  return {sum_rows, add_product, sum_lists, pool, pass_messages, simd_logit_ops()};
+  return {sum_rows, add_product, sum_lists, pool, pass_messages, pool_squares, simd_logit_ops()};
 }
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 

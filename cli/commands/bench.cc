@@ -103,7 +103,7 @@ class BenchCommand : public Command {
     for (const char* const key : {"seed", "threads", "time_limit", "checkpoints"}) {
       idle.push_back({key, "it is for a whole run, and no benchmark reads it"});
     }
-    for (const char* const key : {"architecture", "width", "layers"}) {
+    for (const char* const key : {"architecture", "width", "layers", "symmetric"}) {
       if (shape) idle.push_back({key, "the network is that of --bot"});
     }
     check_effects(documents, idle, std::array{fitting_config(documents, shape)}, print_note);

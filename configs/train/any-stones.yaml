@@ -3,7 +3,7 @@
 # n is the number of cells; in the first two formulas it counts as at least 9.
 game: any-stones
 
-# There is far more to learn, so the run takes two or three times as long, whatever the board.
+# There is far more to learn, so the run takes several times as long, whatever the board.
 iterations: auto           # 4500 / n
 games_per_iteration: auto  # 18432 / n
 
@@ -14,8 +14,9 @@ prior_temperature: 1.3
 c_scale: 0.4
 
 architecture: mlp
-width: auto                # 160, and 192 above 16 cells.
-layers: 2
+symmetric: auto            # Up to 10 cells,
+layers: auto               # where it has no layer. Else there are 2.
+width: auto                # 512 up to 10 cells, 160 up to 16, and else 192.
 
 batch_size: 1024
 learning_rate: 0.005

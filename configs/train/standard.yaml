@@ -4,7 +4,7 @@ game: standard
 
 # The run
 seed: 0                   # The same seed gives the same bot, on any number of threads.
-iterations: 400           # Rounds of self-play and learning.
+iterations: 300           # Rounds of self-play and learning.
 games_per_iteration: 640
 checkpoints: 10           # Milestones, at which the run grades itself and keeps its bot.
 time_limit: 0             # Seconds, after which it saves and stops; 0 is none.
@@ -36,8 +36,9 @@ teacher: none             # A player that makes every move, in place of self-pla
 
 # The network
 architecture: mlp         # It plays only this board, and is several times as quick as conv.
-width: 160                # A narrower one ties in a short run, and falls behind in a full one.
-layers: 2                 # Residual layers.
+symmetric: true           # The symmetries of the board share the weights.
+width: auto               # 512, and 320 where stones can't be turned, as fewer weights are shared.
+layers: 0                 # Residual layers. More width teaches more in the same time.
 
 # Learning
 batch_size: 512
@@ -45,4 +46,4 @@ learning_rate: 0.005      # Its peak. It falls to 0 over the last three quarters
 weight_decay: 0.1         # Decoupled, as in AdamW.
 value_weight: 0.5         # What the value's loss counts for beside the policy's.
 reuse: 1.4                # Samples learned for each position played.
-replay_size: 20_000       # The newest positions, from which batches are drawn.
+replay_size: 60_000       # The newest positions, from which batches are drawn.

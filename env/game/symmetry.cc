@@ -46,16 +46,22 @@ bool keeps_hand(const Game& game, const Symmetry& symmetry, int seat) {
 
 }  // namespace
 
-std::vector<Symmetry> symmetries_of(const Game& game) {
+std::vector<Symmetry> board_symmetries(const Game& game) {
   std::vector<Symmetry> symmetries;
   for (const bool mirrors : {false, true}) {
     for (int turns = 0; turns < kSides; ++turns) {
-      const std::optional<Symmetry> symmetry = board_symmetry(game, mirrors, turns);
-      if (symmetry && keeps_hand(game, *symmetry, 0) && keeps_hand(game, *symmetry, 1)) {
+      if (const auto symmetry = board_symmetry(game, mirrors, turns))
         symmetries.push_back(*symmetry);
-      }
     }
   }
+  return symmetries;
+}
+
+std::vector<Symmetry> symmetries_of(const Game& game) {
+  std::vector<Symmetry> symmetries = board_symmetries(game);
+  std::erase_if(symmetries, [&](const Symmetry& symmetry) {
+    return !keeps_hand(game, symmetry, 0) || !keeps_hand(game, symmetry, 1);
+  });
   return symmetries;
 }
 

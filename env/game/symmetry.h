@@ -18,6 +18,8 @@ struct Symmetry {
   Stone stone(Stone from) const { return (mirrors ? from.mirrored() : from).turned(turns); }
 };
 
+// Those that keep the board, whatever they do to the stones. The identity is first.
+std::vector<Symmetry> board_symmetries(const Game& game);
 // Those that keep the board and each player's stones, up to the turns that the rules allow; for a
 // game that deals its stones, those that keep the board. The identity is first.
 std::vector<Symmetry> symmetries_of(const Game& game);

@@ -20,7 +20,7 @@ namespace boxilies {
 //   Gather(table, indices)            table[indices]
 //   Columns(x, table)                 x[:, table]
 //   Terms(x, indices)                 x[row, indices[row]]; an index past the end gives 0
-//   EmbeddingBag(array, indices)      the sum of those rows; likewise
+//   EmbeddingBag(array, indices)      the sum of the rows that the last axis names; likewise
 //   Linear(name, x)                   x @ name.weight + name.bias
 //   Count(indices)                    how often the last axis holds each number below sizes[0]
 //   Reshape(x), Constant(table)       to [batch, sizes...]; as floats of the shape `sizes`
@@ -65,6 +65,7 @@ class Lookups {
  public:
   void add(const LinearForm& form, const std::function<int(int)>& function);
   void add_constant(int value);
+  int size() const { return static_cast<int>(columns_.size()); }
   // [batch, lookups]
   Graph::Name emit(Graph& graph) const;
 

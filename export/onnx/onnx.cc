@@ -65,7 +65,7 @@ class OnnxWriter {
     if (operation == "EmbeddingBag") {
       Array rows = arrays_.at(inputs[0]);
       rows.values.resize(++rows.shape[0] * rows.shape[1]);
-      return sum(apply("Gather", {constant(kFloat, rows.shape, rows.values), in(1)}), 1);
+      return sum(apply("Gather", {constant(kFloat, rows.shape, rows.values), in(1)}), -2);
     }
     if (operation == "Linear") {
       return apply("Add", {apply("MatMul", {in(1), tensor(inputs[0] + ".weight")}),

@@ -16,7 +16,8 @@ from boxilies._arguments import Played
 
 def _embedding_bag(table: Tensor, rows: Tensor) -> Tensor:
     padded = functional.pad(table, (0, 0, 0, 1))
-    return functional.embedding_bag(rows, padded, mode="sum", padding_idx=len(table))
+    sums = functional.embedding_bag(rows.flatten(0, -2), padded, mode="sum", padding_idx=len(table))
+    return sums.unflatten(0, rows.shape[:-1])
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:

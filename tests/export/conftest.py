@@ -31,11 +31,13 @@ def bots(cli, smoke_run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bots")
     games = {"odd": ODD_GAME, "dealt": "board: 4x3\nstones: random\n"}
     short = ["iterations=3", "games_per_iteration=64", "checkpoints=1", "learning_rate=0.05"]
+    settings = [word for setting in short for word in ("--set", setting)]
     for name, text in games.items():
         (folder / f"{name}.yaml").write_text(text, encoding="utf-8")
-        settings = [word for setting in short for word in ("--set", setting)]
         cli("train", "smoke", "--game", folder / f"{name}.yaml", "--out", folder / name, *settings)
-    return {"standard": smoke_run} | {name: folder / name for name in games}
+    settings += ["--set", "layers=2"]
+    cli("train", "smoke", "--game", "any-stones", "--out", folder / "deep", *settings)
+    return {"standard": smoke_run} | {name: folder / name for name in [*games, "deep"]}
 
 
 @pytest.fixture(scope="session")

@@ -38,7 +38,7 @@ def answers_of(bot, states):
     return [getattr(prediction, name) for name in OUTPUTS]
 
 
-@pytest.mark.parametrize("name", ["standard", "odd", "dealt"])
+@pytest.mark.parametrize("name", ["standard", "odd", "dealt", "deep"])
 def test_it_agrees_with_the_evaluator_batched_and_singly(exported, bots, random_positions, name):
     bot, run = boxilies.Bot.load(bots[name]), exported(bots[name])
     states, seen, masks = random_positions(bot.game, 1000)

@@ -139,13 +139,15 @@ void fuzz_checkpoint(std::string_view input) {
     return read_checkpoint(parse_tensor_file(checkpoint_bytes(state))).replay == state.replay;
   });
   if (state.config.network.architecture != "mlp" || !state.config.games.is_one()) return;
-  mlp::Loss loss{state.config.games.home()};
+  mlp::Loss loss(state.config.games.home(), state.config.network, kUsualValueWeight);
   std::vector<std::int32_t> features(mlp::kMaxActiveFeatures);
   const std::vector<float> outputs(loss.encoding().output_count());
   std::vector<float> gradient = outputs;
   for (int index = 0; index < state.replay.size(); ++index) {
-    loss.write_features(state.replay[index].state, 0, features.data());
-    loss.differentiate(state.replay[index], 0, outputs.data(), 1, gradient.data());
+    const Sample sample = state.replay[index];
+    loss.write_features(sample.state, 0, features.data());
+    loss.start(sample, 0);
+    loss.differentiate(outputs.data(), 1, gradient.data());
   }
 }
 

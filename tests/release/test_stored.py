@@ -16,10 +16,11 @@ STORED = Path(__file__).parents[1] / "data" / "stored" / "version-1"
 VERSION_2 = STORED.with_name("version-2")
 
 
-def test_the_stored_bot_gives_the_answers_that_it_gave(cli):
-    answers = [json.loads(line) for line in (STORED / "answers.jsonl").read_text().splitlines()]
+@pytest.mark.parametrize("folder", [STORED, VERSION_2 / "symmetric"], ids=["1", "2"])
+def test_the_stored_bot_gives_the_answers_that_it_gave(cli, folder):
+    answers = [json.loads(line) for line in (folder / "answers.jsonl").read_text().splitlines()]
     positions = "".join(answer["moves"] + "\n" for answer in answers)
-    bot = STORED / "bot.safetensors"
+    bot = folder / "bot.safetensors"
     done = cli("move", bot, "--simulations", 0, "--stdin", "--json", stdin=positions)
     for line, stored in zip(done.stdout.splitlines(), answers, strict=True):
         answer = json.loads(line)
@@ -118,6 +119,8 @@ def test_the_stored_sweep_goes_on_and_its_runs_may_hold_an_idle_key(cli, tmp_pat
     summary = boxilies.sweep(settings, out=sweep, vary={"simulations": [4, 6]}, seeds=1)
     assert summary["finished"]
     assert (run / "bot.safetensors").read_bytes() == before
+    # The new run has the defaults of its time, so the two can be compared.
+    assert "symmetric: false" in (sweep / "simulations-6_seed-0" / "config.yaml").read_text()
     assert (sweep / "report.html.aside").read_bytes() == (STORED / "sweep/report.html").read_bytes()
 
     note = "'c_puct' would have no effect"
@@ -125,8 +128,9 @@ def test_the_stored_sweep_goes_on_and_its_runs_may_hold_an_idle_key(cli, tmp_pat
     assert note in cli("train", "--resume", "--out", run, "--set", "iterations=4").stderr
 
 
-def test_the_stored_run_of_version_2_goes_on(cli, tmp_path):
-    run = shutil.copytree(VERSION_2 / "run", tmp_path / "run")
+@pytest.mark.parametrize("name", ["run", "symmetric"])
+def test_the_stored_run_of_version_2_goes_on(cli, tmp_path, name):
+    run = shutil.copytree(VERSION_2 / name, tmp_path / "run")
     done = cli("train", "--resume", "--out", run, "--set", "iterations=4")
     assert done.stderr == "note: iterations changes from 3 to 4\n"
     *_, last, new = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())

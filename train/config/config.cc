@@ -79,6 +79,8 @@ std::vector<IdleSetting> idle_settings(const TrainConfig& config) {
   add_if(search.noise_share == 0, {"noise_concentration"}, "noise_share is 0");
   add_if(random_openings <= kShortOpening, {"short_openings"},
          fmt::format("with random_openings: {} every opening is short", random_openings));
+  add_if(plays_any_game(config.network.architecture), {"symmetric"},
+         config.network.architecture + " gives one answer for all symmetries anyway");
   add_if(find_architecture(config.network.architecture) != nullptr, {"rows", "columns", "slots"},
          "only a model of your own sees the frame");
   std::ranges::move(idle_settings(config.games.spec()), std::back_inserter(idle));

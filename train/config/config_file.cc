@@ -25,6 +25,7 @@ namespace {
 
 constexpr const char* kGameKey = "game";
 constexpr const char* kArchitectureKey = "architecture";
+constexpr const char* kSymmetricKey = "symmetric";
 constexpr const char* kValueWeightKey = "value_weight";
 constexpr const char* kVersionKey = "format_version";
 
@@ -76,6 +77,7 @@ void for_each_setting(Config& config, const Visit& visit) {
   if (is_built_in) {
     visit("width", config.network.width, Range{1, kMaxWidth});
     visit("layers", config.network.layers, Range{0, kMaxLayers});
+    visit(kSymmetricKey, config.network.symmetric, Words{"false", "true"});
   }
   visit("batch_size", config.batch_size, Range{1, 1 << 20});
   visit("learning_rate", config.learning_rate, Range{1e-9, 1e9});
@@ -275,11 +277,12 @@ TrainConfig fitting_config(std::span<const Node> documents,
       recipe_for(games, architecture, initial_shape && architecture == initial_shape->architecture);
   config.network = initial_shape.value_or(config.network);
   config.evaluator = usual_evaluator(with_settings(config, documents, {}).device);
-  // A run whose config lacks the key began with this weight, and goes on with it.
-  if (last_entry(documents, kValueWeightKey) == nullptr &&
-      std::ranges::any_of(documents, is_run_config)) {
-    config.value_weight = kUsualValueWeight;
-  }
+  // A run whose config lacks one of these keys began with this value, and goes on with it.
+  const auto is_lacking = [&](const char* key) {
+    return last_entry(documents, key) == nullptr && std::ranges::any_of(documents, is_run_config);
+  };
+  if (is_lacking(kValueWeightKey)) config.value_weight = kUsualValueWeight;
+  if (is_lacking(kSymmetricKey)) config.network.symmetric = false;
   return config;
 }
 
@@ -305,8 +308,7 @@ void check_effects(std::span<const Node> documents, std::span<const IdleSetting>
     const Node& entry = *last_entry({&*document, 1}, key);
     if (entry.is("auto") || std::ranges::any_of(usual, std::bind_front(is_as_in, entry))) continue;
     const std::string message = fmt::format("'{}' would have no effect, as {}", key, cause);
-    const Node* const version = last_entry({&*document, 1}, kVersionKey);
-    if (version == nullptr || !version->is("1")) entry.refuse(message);
+    if (!is_of_version_1(*document)) entry.refuse(message);
     notice(InputError(message, {entry.source, entry.line}).what());
   }
 }
@@ -341,6 +343,11 @@ bool spells_out_its_games(const Node& document) {
 
 bool is_run_config(const Node& document) {
   return last_entry({&document, 1}, kVersionKey) != nullptr;
+}
+
+bool is_of_version_1(const Node& document) {
+  const Node* const version = last_entry({&document, 1}, kVersionKey);
+  return version != nullptr && version->is("1");
 }
 
 std::string config_to_yaml(const TrainConfig& config) {

@@ -48,6 +48,7 @@ bool spells_out_its_games(const Node& document);
 
 // Whether config_to_yaml() made this document, as opposed to a person.
 bool is_run_config(const Node& document);
+bool is_of_version_1(const Node& document);
 
 // Every setting, with `auto` for the idle ones, so that it reads back the same whatever the
 // defaults become.

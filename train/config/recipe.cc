@@ -35,7 +35,8 @@ const Node& preset(const std::string& name) {
 }
 
 // What the recipes leave `auto`. Their comments give the same formulas.
-void follow_board(const std::string& recipe, int moves, TrainConfig& config) {
+void follow_board(const std::string& recipe, const Game& game, TrainConfig& config) {
+  const int moves = game.length();
   if (recipe == kGeneralNetwork) {
     // A game costs its moves times their cells.
     config.games_per_iteration = 4096 / std::max(moves, 8);
@@ -48,6 +49,10 @@ void follow_board(const std::string& recipe, int moves, TrainConfig& config) {
     config.games_per_iteration = 18432 / std::max(moves, 9);
     config.reuse = static_cast<float>(search.simulations) / 10;
     config.network.width = moves > 16 ? 192 : 160;
+    config.network.layers = 2;
+    if (moves <= kLongestQuickGame) config.network = {512, 0, config.network.architecture, true};
+  } else if (recipe == kQuickGame) {
+    config.network.width = game.spec().rotation == Rotation::kNone ? 320 : 512;
   }
 }
 
@@ -70,7 +75,7 @@ TrainConfig recipe_for(const Games& games, std::optional<std::string> architectu
   apply_settings(preset(recipe), config);
   if (is_tuning) apply_settings(preset(kTuning), config);
   if (is_model) apply_settings(preset(kOwnModel), config);
-  if (games.is_one() || !is_model) follow_board(recipe, game.length(), config);
+  if (games.is_one() || !is_model) follow_board(recipe, game, config);
   if (is_tuning) config.iterations *= 3;
   if (architecture) config.network.architecture = *architecture;
   if (is_model) config.network = model_shape();

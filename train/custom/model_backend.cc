@@ -41,7 +41,7 @@ void ModelBackend::fit(TrainConfig& config, std::span<const Node> asked,
   idle = {{"device", fmt::format("a model learns on its own device, {}; move it with model.to()",
                                  settings_.device)}};
   for (const char* const key :
-       {"architecture", "width", "layers", "precision", "evaluator", "value_weight"}) {
+       {"architecture", "width", "layers", "symmetric", "precision", "evaluator", "value_weight"}) {
     idle.push_back({key, "it is for the built-in networks, and a model has its own"});
   }
   // A built-in network's defaults ask for nothing, and nor does the device that the model is on.

@@ -36,8 +36,28 @@ struct ListSums {
   bool adds = false;
 };
 
+// Some outputs of a product, for one input of `views` parts. Output i is the sum of each part
+// times the column of its image of i.
+struct ListedColumns {
+  const float* transposed;  // A row for each column.
+  int width;                // Of a part.
+  int columns;
+  int views;
+  const std::int32_t* images;  // By view, and then by output.
+  std::span<const std::int32_t> listed;
+};
+
 struct DenseOps {
   void (*multiply)(const DenseProduct& product);
+  // Sets the listed entries of `out`.
+  void (*multiply_listed)(const ListedColumns& columns, const float* input, float* out);
+  // The way back from those entries of `slope`. It adds to the gradient, which is transposed too,
+  // and sets `out` to the input's slope where the input is positive. Each part's slope starts from
+  // `shared`, unless that is null.
+  void (*listed_back)(const ListedColumns& columns, const float* input, const float* slope,
+                      const float* shared, float* gradient, float* out);
+  // The way back through squares: slope *= 2 * input, for a multiple of kRowAlignment.
+  void (*square_back)(const float* input, std::ptrdiff_t size, float* slope);
   void (*sum_lists)(const ListSums& sums);
   void (*transpose)(const float* in, int rows, int columns, float* out);
   // out = relu(in), for a multiple of kRowAlignment. They may be the same.

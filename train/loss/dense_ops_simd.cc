@@ -97,6 +97,102 @@ HWY_INLINE void multiply_rows(const DenseProduct& product, int row = 0) {
 
 void multiply(const DenseProduct& product) { multiply_rows(product); }
 
+void multiply_listed(const ListedColumns& matrix, const float* input, float* out) {
+  // So many sums don't wait for each other.
+  constexpr int kOutputs = 8;
+  const auto [transposed, width, columns, views, images, listed] = matrix;
+  for (std::size_t first = 0; first < listed.size(); first += kOutputs) {
+    const auto output = [&](int i) {
+      return matrix.listed[HWY_MIN(first + i, matrix.listed.size() - 1)];
+    };
+    hn::Vec<decltype(kTag)> sums[kOutputs];
+    float rests[kOutputs] = {};
+#pragma GCC unroll 8
+    for (auto& sum : sums) sum = hn::Zero(kTag);
+    for (std::ptrdiff_t view = 0; view < views; ++view) {
+      const float* const part = input + view * width;
+      const float* rows[kOutputs];
+#pragma GCC unroll 8
+      for (int i = 0; i < kOutputs; ++i) {
+        rows[i] = transposed + std::ptrdiff_t{images[view * columns + output(i)]} * width;
+      }
+      std::ptrdiff_t unit = 0;
+      for (; unit + kLanes <= width; unit += kLanes) {
+        const auto factor = hn::LoadU(kTag, part + unit);
+#pragma GCC unroll 8
+        for (int i = 0; i < kOutputs; ++i) {
+          sums[i] = hn::MulAdd(factor, hn::LoadU(kTag, rows[i] + unit), sums[i]);
+        }
+      }
+      for (; unit < width; ++unit) {
+#pragma GCC unroll 8
+        for (int i = 0; i < kOutputs; ++i) rests[i] += part[unit] * rows[i][unit];
+      }
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < kOutputs; ++i) {
+      out[output(i)] = hn::GetLane(hn::SumOfLanes(kTag, sums[i])) + rests[i];
+    }
+  }
+}
+
+// Of one view.
+struct ListedBlock {
+  const ListedColumns& matrix;
+  const std::int32_t* images;
+  const float* input;
+  const float* slope;
+  const float* shared;
+  float* gradient;
+  float* out;
+
+  template <int kVectors, typename Tag>
+  HWY_INLINE void run(Tag tag, std::ptrdiff_t unit) const {
+    const float* const weights = matrix.transposed + unit;
+    float* const gradients = gradient + unit;
+    const std::ptrdiff_t width = matrix.width;
+    hn::Vec<Tag> inputs[kVectors];
+    hn::Vec<Tag> sums[kVectors];
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      inputs[v] = hn::LoadU(tag, input + unit + v * kLanes);
+      sums[v] = shared != nullptr ? hn::LoadU(tag, shared + unit + v * kLanes) : hn::Zero(tag);
+    }
+    for (const std::int32_t output : matrix.listed) {
+      const auto factor = hn::Set(tag, slope[output]);
+      const std::ptrdiff_t row = images[output] * width;
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) {
+        float* const place = gradients + row + v * kLanes;
+        sums[v] = hn::MulAdd(factor, hn::LoadU(tag, weights + row + v * kLanes), sums[v]);
+        hn::StoreU(hn::MulAdd(factor, inputs[v], hn::LoadU(tag, place)), tag, place);
+      }
+    }
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      hn::StoreU(hn::IfThenElseZero(hn::Gt(inputs[v], hn::Zero(tag)), sums[v]), tag,
+                 out + unit + v * kLanes);
+    }
+  }
+};
+
+void listed_back(const ListedColumns& matrix, const float* input, const float* slope,
+                 const float* shared, float* gradient, float* out) {
+  for (std::ptrdiff_t view = 0; view < matrix.views; ++view) {
+    const std::ptrdiff_t first = view * matrix.width;
+    for_each_block<4>(matrix.width,
+                      ListedBlock{matrix, matrix.images + view * matrix.columns, input + first,
+                                  slope, shared, gradient, out + first});
+  }
+}
+
+void square_back(const float* input, std::ptrdiff_t size, float* slope) {
+  for (std::ptrdiff_t i = 0; i < size; i += kLanes) {
+    const auto value = hn::LoadU(kTag, input + i);
+    hn::StoreU(hn::Mul(hn::Add(value, value), hn::LoadU(kTag, slope + i)), kTag, slope + i);
+  }
+}
+
 struct ListBlock {
   ListSums lists;
 
@@ -223,8 +319,8 @@ void sum_into_first(std::span<float* const> lists, std::ptrdiff_t size) {
 }  // namespace
 
 DenseOps dense_ops() {
-  return {multiply,  sum_lists,  transpose, rectify,       pool_back,
-          pass_back, add_scaled, narrow,    sum_into_first};
+  return {multiply, multiply_listed, listed_back, square_back, sum_lists, transpose,
+          rectify,  pool_back,       pass_back,   add_scaled,  narrow,    sum_into_first};
 }
 
 }  // namespace boxilies::HWY_NAMESPACE

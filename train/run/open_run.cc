@@ -17,8 +17,8 @@ namespace {
 
 constexpr const char* kDefaultPreset = "standard";
 // These make a run what it is. Any other setting may change on the way.
-constexpr std::array<std::string_view, 7> kFixedSettings = {
-    "game", "seed", "architecture", "width", "layers", "loss", "scheduler"};
+constexpr std::array<std::string_view, 8> kFixedSettings = {
+    "game", "seed", "architecture", "width", "layers", "symmetric", "loss", "scheduler"};
 // These say how far and where a run goes on, so they may be given for one that has ended too.
 constexpr std::array<std::string_view, 4> kPacingSettings = {"iterations", "time_limit", "threads",
                                                              "device"};

@@ -39,10 +39,9 @@ Layers::Layer Layers::layer_of(const Weights& weights, const std::string& name) 
 void Layers::run(const Layer& layer, const float* in, float* out, int rows, bool overwrites,
                  QuantisedRows& scratch) const {
   if (const auto* const floats = std::get_if<FloatLinear>(&layer)) {
-    floats->run(ops, floats->width(), in, out, rows, overwrites);
+    floats->run(ops, in, out, rows, overwrites);
   } else if (int8_ops) {
-    const auto& bytes = std::get<QuantisedLinear>(layer);
-    bytes.run(*int8_ops, bytes.width(), in, out, rows, overwrites, scratch);
+    std::get<QuantisedLinear>(layer).run(*int8_ops, in, out, rows, overwrites, scratch);
   } else if (int16_ops) {
     int16_ops->add_products(std::get<ShortLinear>(layer).view(), in, out, rows, overwrites);
   }

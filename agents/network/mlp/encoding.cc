@@ -2,13 +2,31 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "env/game/rules.h"
 
 namespace boxilies::mlp {
+namespace {
 
-Encoding::Encoding(const Game& game)
-    : open_cells_(game.open_cells()),
+constexpr int kPatternBase = 3;
+
+// A mirror image of the game is much like it, and the same once the lopsided stones are played. But
+// a turn that the rules forbid would make every stone another kind.
+std::vector<Symmetry> views_of(const Game& game) {
+  std::vector<Symmetry> views = board_symmetries(game);
+  std::erase_if(views, [&](const Symmetry& view) {
+    return !game.deals_stones() && !contains(allowed_turns(game.spec().rotation), view.turns);
+  });
+  return views;
+}
+
+}  // namespace
+
+Encoding::Encoding(const Game& game, bool symmetric)
+    : views_(symmetric ? views_of(game) : std::vector{board_symmetries(game).front()}),
+      has_patterns_(symmetric),
+      open_cells_(game.open_cells()),
       length_(game.length()),
       most_captures_to_come_(std::max(7, game.length() / 3)) {
   list_kinds(game);
@@ -22,6 +40,8 @@ Encoding::Encoding(const Game& game)
   }
   first_hand_feature_ = length_ + links * 2 * (most_arrows_ + 1);
   first_ply_feature_ = first_hand_feature_ + 2 * static_cast<int>(kinds_.size());
+  feature_count_ = margin_feature(widest_margin()) + 1;
+  if (has_patterns_) list_patterns();
 
   int next = value_outputs() + length_ * groups_;
   output_count_ = next + links * (most_arrows_ + 1);
@@ -43,7 +63,10 @@ void Encoding::list_kinds(const Game& game) {
     for (const Stone stone : official_stones(arrows, rotation)) kinds_.push_back(stone);
   }
   for (const Hand& hand : game.spec().hands) {
-    for (const NamedStone& entry : hand) kinds_.push_back(canonical(entry.stone, rotation));
+    for (const NamedStone& entry : hand) {
+      for (const Symmetry& view : views_)
+        kinds_.push_back(canonical(view.stone(entry.stone), rotation));
+    }
   }
   std::ranges::sort(kinds_);
   kinds_.erase(std::unique(kinds_.begin(), kinds_.end()), kinds_.end());
@@ -60,6 +83,56 @@ void Encoding::list_kinds(const Game& game) {
     group_of_.push_back(static_cast<std::uint8_t>(game.deals_stones() ? stone.total() - 1 : kind));
     groups_ = std::max(groups_, group_of_.back() + 1);
   }
+}
+
+void Encoding::list_patterns() {
+  for (const int cell : Members(open_cells_)) {
+    std::uint8_t next = 1;
+    for (int side = 0; side < kSides; ++side) {
+      if (link_[cell][side] != kUnknown)
+        place_value_[cell][side] = std::exchange(next, next * kPatternBase);
+    }
+    place_value_[cell][kSides] = next;
+    first_pattern_feature_[cell] = std::exchange(feature_count_, feature_count_ + 2 * (next - 1));
+  }
+}
+
+int Encoding::pattern_at(const Encoding& other, int other_cell, const Symmetry& sides, int cell,
+                         int pattern) const {
+  int moved = 0;
+  for (int side = 0; side < kSides; ++side) {
+    if (place_value_[cell][side] == 0) continue;
+    const int digit = pattern / place_value_[cell][side] % kPatternBase;
+    const int place_value = other.place_value_[other_cell][sides.side(side)];
+    if (digit > 0 && place_value == 0) return 0;
+    moved += digit * place_value;
+  }
+  return moved;
+}
+
+int Encoding::write_patterns(const Game& game, const State& state,
+                             std::int32_t* __restrict out) const {
+  int top = 0;
+  const auto raise_to = [&](Stone stone) {
+#pragma GCC unroll 4
+    for (int side = 0; side < kSides; ++side) top = std::max(top, stone.arrows(side));
+  };
+  for (const int slot : Members(state.my_hand)) raise_to(game.my_stone(state, slot));
+  for (const int slot : Members(state.their_hand)) raise_to(game.their_stone(state, slot));
+
+  int size = 0;
+  for (const int cell : Members(state.mine | state.theirs)) {
+    int pattern = 0;
+#pragma GCC unroll 4
+    for (int side = 0; side < kSides; ++side) {
+      const int arrows = state.stones[cell].arrows(side);
+      const int is_open = static_cast<int>((game.neighbour_set(cell, side) & state.empty) != 0);
+      pattern += (is_open & static_cast<int>(arrows < top)) * pattern_term(cell, side, arrows);
+    }
+    out[size] = pattern_feature(cell, static_cast<int>(contains(state.theirs, cell)), pattern);
+    size += static_cast<int>(pattern > 0);
+  }
+  return size;
 }
 
 int Encoding::write_features(const Game& game, const State& state,
@@ -86,7 +159,7 @@ int Encoding::write_features(const Game& game, const State& state,
   out[size++] = ply_feature(state.ply);
   out[size++] = margin_feature(
       std::clamp(margin_without_captures(game, state), -widest_margin(), widest_margin()));
-  return size;
+  return has_patterns_ ? size + write_patterns(game, state, out + size) : size;
 }
 
 Encoding::SlotGroups Encoding::slot_groups(const Game& game, const State& state) const {
@@ -119,6 +192,13 @@ std::vector<std::int32_t> Encoding::feature_images(const Symmetry& symmetry) con
             facing_feature(symmetry.cell[cell], symmetry.side(side), owner, arrows);
       }
     });
+    for (const int cell : Members(open_cells_)) {
+      const int image = symmetry.cell[cell];
+      for (int pattern = 1; pattern < pattern_count(cell); ++pattern) {
+        images[pattern_feature(cell, owner, pattern)] =
+            pattern_feature(image, owner, pattern_at(*this, image, symmetry, cell, pattern));
+      }
+    }
     for (int kind = 0; kind < std::ssize(kinds_); ++kind) {
       images[hand_feature(owner, kind)] =
           hand_feature(owner, kind_of(symmetry.stone(kinds_[kind])));

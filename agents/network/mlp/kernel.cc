@@ -10,6 +10,7 @@
 #include "agents/network/linear.h"
 #include "agents/network/mlp/encoding.h"
 #include "agents/network/mlp/network.h"
+#include "agents/network/mlp/views.h"
 #include "agents/ops/matrix.h"
 
 namespace boxilies::mlp {
@@ -17,18 +18,47 @@ namespace {
 
 // Positions go through a layer together, while its weights are in the CPU's nearest cache.
 constexpr int kRowsPerPass = 32;
+// The head's first columns, for the pooled views.
+constexpr const char* kValueHead = "value";
+
+Weights kernel_weights(const Weights& weights, const Views& views, int value_outputs) {
+  Weights plain = {weights.game, weights.shape, unshared_arrays(weights, views)};
+  plain.shape.width = views.count * views.width;
+  for (const std::string part : {".weight", ".bias"}) {
+    const Array& all = plain.arrays.at(kHead + part);
+    Array& first = plain.arrays[kValueHead + part] = {{views.width, value_outputs}};
+    if (all.shape.size() == 1) first.shape = {value_outputs};
+    for (int row = 0; row < (all.shape.size() == 1 ? 1 : views.width); ++row) {
+      const auto start = all.values.begin() + row * all.shape.back();
+      first.values.insert(first.values.end(), start, start + value_outputs);
+    }
+  }
+  return plain;
+}
+
+std::vector<std::string> kernel_linears(const NetworkShape& shape) {
+  std::vector<std::string> names = linear_names(shape);
+  names.emplace_back(kValueHead);
+  return names;
+}
 
 // What a kernel does around its arithmetic. `Layers` has
 //
 //   embed(features, size, out)   out = the sum of the features' embeddings
-//   add(layer, ...)   as FloatLinear::run(); the head is the last layer
+//   add(layer, ...)   as FloatLinear::run(); by the order of kernel_linears()
 template <typename Layers>
 class KernelEvaluator final : public Evaluator {
  public:
-  static EvaluatorFactory factory(const Weights& weights, const Game& game, Layers layers,
-                                  LogitOps ops) {
-    const auto network = std::make_shared<const Network>(
-        Network{game, Encoding(Game(weights.game)), weights.shape, std::move(layers), ops});
+  // The layers are made of the weights, the game and `layer_ops`.
+  template <typename Ops>
+  static EvaluatorFactory factory(const Weights& weights, const Game& game, Ops layer_ops,
+                                  RowOps ops) {
+    Encoding encoding(Game(weights.game), weights.shape.symmetric);
+    Views views(encoding, weights.shape.width);
+    const Weights plain = kernel_weights(weights, views, encoding.value_outputs());
+    const auto network =
+        std::make_shared<const Network>(Network{game, std::move(encoding), std::move(views),
+                                                plain.shape, Layers(plain, game, layer_ops), ops});
     return [network] { return std::unique_ptr<Evaluator>(new KernelEvaluator(network)); };
   }
 
@@ -42,19 +72,21 @@ class KernelEvaluator final : public Evaluator {
   struct Network {
     Game game;
     Encoding encoding;
+    Views views;
     NetworkShape shape;
     Layers layers;
-    LogitOps ops;
+    RowOps ops;
   };
 
   explicit KernelEvaluator(std::shared_ptr<const Network> network)
       : net_(std::move(network)),
         hidden_(kRowsPerPass, net_->shape.width),
+        pooled_(kRowsPerPass, net_->views.width),
+        values_(kRowsPerPass, net_->encoding.value_outputs()),
         outputs_(kRowsPerPass + 1, net_->encoding.output_count()),
         scratch_(kRowsPerPass, hidden_.width()) {}
 
-  // Most queries want only the value, which is in the head's first columns. They get the first
-  // rows.
+  // Most queries want only the value. They get the first rows.
   void answer(std::span<Query> queries) {
     const Network& net = *net_;
     const int size = static_cast<int>(queries.size());
@@ -66,34 +98,52 @@ class KernelEvaluator final : public Evaluator {
       net.layers.embed(features_.data(), features, hidden_.row(row));
     }
     for (int layer = 0; layer < net.shape.layers; ++layer) {
-      net.layers.add(layer, hidden_.width(), hidden_.row(0), hidden_.row(0), size, false, scratch_);
+      net.layers.add(layer, hidden_.row(0), hidden_.row(0), size, false, scratch_);
     }
-    net.layers.add(net.shape.layers, padded(net.encoding.value_outputs()), hidden_.row(0),
-                   outputs_.row(0), values, true, scratch_);
-    net.layers.add(net.shape.layers, outputs_.width(), hidden_.row(values), outputs_.row(values),
-                   size - values, true, scratch_);
+    if (net.shape.symmetric) square(values, size);
+    net.layers.add(net.shape.layers + 1, (net.shape.symmetric ? pooled_ : hidden_).row(0),
+                   values_.row(0), size, true, scratch_);
+    for (int row = 0; row < values; ++row) {
+      net.encoding.answer(net.game, values_.row(row), net.ops.logits, *queries_[row]);
+    }
+    net.layers.add(net.shape.layers, hidden_.row(values), outputs_.row(values), size - values, true,
+                   scratch_);
     // From the last, as no_output() may be the first column of the next row.
-    for (int row = size - 1; row >= 0; --row) {
+    for (int row = size - 1; row >= values; --row) {
       outputs_.row(row)[net.encoding.no_output()] = 0;
-      net.encoding.answer(net.game, outputs_.row(row), net.ops, *queries_[row]);
+      // The same to the last bit as without moves, or a cache would change what a search does.
+      std::copy_n(values_.row(row), net.encoding.value_outputs(), outputs_.row(row));
+      net.encoding.answer(net.game, outputs_.row(row), net.ops.logits, *queries_[row]);
     }
+  }
+
+  // The value's outputs are their own images, so for them the views can be summed first.
+  void square(int values, int size) {
+    const Views& views = net_->views;
+    for (int row = 0; row < size; ++row) {
+      net_->ops.pool_squares(hidden_.row(row), views.width, views.count, pooled_.row(row));
+    }
+    net_->ops.pool_squares(hidden_.row(values), (size - values) * hidden_.width(), 1,
+                           hidden_.row(values));
   }
 
   std::shared_ptr<const Network> net_;
   std::array<std::int32_t, kMaxActiveFeatures> features_{};
   std::array<Query*, kRowsPerPass> queries_{};  // By row.
   Matrix<float> hidden_;
+  Matrix<float> pooled_;
+  Matrix<float> values_;
   Matrix<float> outputs_;
   QuantisedRows scratch_;
 };
 
 class FloatLayers {
  public:
-  FloatLayers(const Weights& weights, RowOps ops)
+  FloatLayers(const Weights& weights, const Game& /*game*/, RowOps ops)
       : ops_(ops),
         embedding_(static_cast<int>(weights.arrays.at(kEmbedding).shape[0]), weights.shape.width) {
     copy_rows(weights.arrays.at(kEmbedding), embedding_, 0);
-    for (const std::string& name : linear_names(weights.shape)) {
+    for (const std::string& name : kernel_linears(weights.shape)) {
       linears_.emplace_back(weights, name);
     }
   }
@@ -102,9 +152,9 @@ class FloatLayers {
     ops_.sum_rows(embedding_.data(), embedding_.width(), features, size, out);
   }
 
-  void add(int layer, int columns, const float* in, float* out, int rows, bool overwrites,
+  void add(int layer, const float* in, float* out, int rows, bool overwrites,
            QuantisedRows& /*scratch*/) const {
-    linears_[layer].run(ops_, columns, in, out, rows, overwrites);
+    linears_[layer].run(ops_, in, out, rows, overwrites);
   }
 
  private:
@@ -130,7 +180,7 @@ class Int8Layers {
       std::transform(first, first + width, embedding_.row(row),
                      [&](float value) { return nearest<std::int16_t>(value / scale_); });
     }
-    for (const std::string& name : linear_names(weights.shape)) {
+    for (const std::string& name : kernel_linears(weights.shape)) {
       linears_.emplace_back(weights, name);
     }
   }
@@ -139,9 +189,9 @@ class Int8Layers {
     ops_.sum_rows(embedding_.data(), embedding_.width(), features, size, scale_, out);
   }
 
-  void add(int layer, int columns, const float* in, float* out, int rows, bool overwrites,
+  void add(int layer, const float* in, float* out, int rows, bool overwrites,
            QuantisedRows& scratch) const {
-    linears_[layer].run(ops_, columns, in, out, rows, overwrites, scratch);
+    linears_[layer].run(ops_, in, out, rows, overwrites, scratch);
   }
 
  private:
@@ -154,12 +204,12 @@ class Int8Layers {
 }  // namespace
 
 EvaluatorFactory float_evaluators(const Weights& weights, const Game& game, RowOps ops) {
-  return KernelEvaluator<FloatLayers>::factory(weights, game, {weights, ops}, ops.logits);
+  return KernelEvaluator<FloatLayers>::factory(weights, game, ops, ops);
 }
 
 EvaluatorFactory int8_evaluators(const Weights& weights, const Game& game, Int8Ops ops,
-                                 LogitOps logit_ops) {
-  return KernelEvaluator<Int8Layers>::factory(weights, game, {weights, game, ops}, logit_ops);
+                                 RowOps row_ops) {
+  return KernelEvaluator<Int8Layers>::factory(weights, game, ops, row_ops);
 }
 
 }  // namespace boxilies::mlp

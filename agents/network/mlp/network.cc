@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "agents/network/mlp/encoding.h"
+#include "agents/network/mlp/views.h"
 #include "env/game/placement.h"
 
 namespace boxilies::mlp {
@@ -56,25 +57,27 @@ std::string difference_in_stones(const GameSpec& trained, const GameSpec& spec) 
 class Mlp final : public Architecture {
  public:
   Layout layout(const Game& game, const NetworkShape& shape) const override {
-    const Encoding encoding(game);
+    const Encoding encoding(game, shape.symmetric);
+    const Views views(encoding, shape.width);
+    const int units = views.count * views.width;
     // Sums stay near 1, and a small head makes the first policy nearly even.
-    const auto bound = [](float gain, int summands) {
-      return gain / std::sqrt(static_cast<float>(summands));
+    const auto bound = [](float scale, int summands) {
+      return scale / std::sqrt(static_cast<float>(summands));
     };
+    const float gain = shape.symmetric ? 0.5F : 1;  // Squares do better from a small start.
     Layout arrays;
     arrays[kEmbedding] = {
-        {encoding.feature_count(), shape.width}, bound(1, 2 * game.length()), true};
+        {encoding.feature_count(), views.width}, bound(gain, 2 * game.length()), true};
     for (const std::string& name : linear_names(shape)) {
-      const int outputs = name == kHead ? encoding.output_count() : shape.width;
-      arrays[name + ".weight"] = {{shape.width, outputs},
-                                  bound(name == kHead ? 0.1F : 1, shape.width)};
+      const int outputs = name == kHead ? encoding.output_count() : units;
+      arrays[name + ".weight"] = {{views.width, outputs}, bound(name == kHead ? 0.1F : 1, units)};
       arrays[name + ".bias"].shape = {outputs};
     }
     return arrays;
   }
 
   int activations(const Game& game, const NetworkShape& shape) const override {
-    return shape.width * (shape.layers + 1) + Encoding(game).output_count();
+    return shape.width * (shape.layers + 1) + Encoding(game, shape.symmetric).output_count();
   }
 
   // The order of the stones, their names and how they are turned make no difference.
@@ -91,7 +94,7 @@ class Mlp final : public Architecture {
   EvaluatorFactory evaluators(const Weights& weights, const Game& game,
                               Arithmetic arithmetic) const override {
     if (const auto ops = simd_int8_ops(); ops && arithmetic == Arithmetic::kFastest) {
-      return int8_evaluators(weights, game, *ops, simd_logit_ops());
+      return int8_evaluators(weights, game, *ops, simd_row_ops());
     }
     return float_evaluators(
         weights, game, arithmetic == Arithmetic::kPlainFloat ? plain_row_ops() : simd_row_ops());

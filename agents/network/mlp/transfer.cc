@@ -14,8 +14,11 @@ struct Matches {
 
 class Matcher {
  public:
-  Matcher(const GameSpec& old_spec, const GameSpec& new_spec)
-      : old_game_(old_spec), new_game_(new_spec), old_(old_game_), new_(new_game_) {}
+  Matcher(const GameSpec& old_spec, const GameSpec& new_spec, bool symmetric)
+      : old_game_(old_spec),
+        new_game_(new_spec),
+        old_(old_game_, symmetric),
+        new_(new_game_, symmetric) {}
 
   Matches match() && {
     match_totals();
@@ -23,6 +26,7 @@ class Matcher {
     for (const int cell : Members(new_game_.open_cells())) {
       if (old_cell(cell) == kNoCell) continue;
       found_.features.emplace_back(new_.empty_feature(cell), old_.empty_feature(old_cell(cell)));
+      match_patterns(cell);
     }
     new_.for_each_link([&](int cell, int side) { match_link(cell, side); });
     return std::move(found_);
@@ -67,6 +71,16 @@ class Matcher {
     }
   }
 
+  void match_patterns(int cell) {
+    for (int pattern = 1; pattern < new_.pattern_count(cell); ++pattern) {
+      const int old = new_.pattern_at(old_, old_cell(cell), Symmetry(), cell, pattern);
+      for (int owner = 0; old > 0 && owner < 2; ++owner) {
+        found_.features.emplace_back(new_.pattern_feature(cell, owner, pattern),
+                                     old_.pattern_feature(old_cell(cell), owner, old));
+      }
+    }
+  }
+
   void match_link(int cell, int side) {
     const int old = old_cell(cell);
     if (old == kNoCell || old_game_.neighbour(old, side) == kNoCell) return;
@@ -92,21 +106,25 @@ class Matcher {
 }  // namespace
 
 void copy_shared_weights(const Weights& from, Weights& to) {
-  const Matches matches = Matcher(from.game, to.game).match();
+  const Matches matches = Matcher(from.game, to.game, to.shape.symmetric).match();
   for (auto& [name, array] : to.arrays) {
     const Array& old = from.arrays.at(name);
     const std::int64_t columns = array.shape.back();
+    const std::int64_t old_columns = old.shape.back();
     if (name == kEmbedding) {
       for (const auto& [row, old_row] : matches.features) {
-        std::copy_n(&old.values[old_row * columns], columns, &array.values[row * columns]);
+        std::copy_n(&old.values[old_row * old_columns], std::min(columns, old_columns),
+                    &array.values[row * columns]);
       }
     } else if (name.starts_with(kHead)) {
-      for (std::int64_t row = 0; row < std::ssize(array.values) / columns; ++row) {
+      const std::int64_t rows =
+          std::min(std::ssize(array.values) / columns, std::ssize(old.values) / old_columns);
+      for (std::int64_t row = 0; row < rows; ++row) {
         for (const auto& [column, old_column] : matches.outputs) {
-          array.values[row * columns + column] = old.values[row * old.shape.back() + old_column];
+          array.values[row * columns + column] = old.values[row * old_columns + old_column];
         }
       }
-    } else {
+    } else if (array.shape == old.shape) {
       array = old;
     }
   }

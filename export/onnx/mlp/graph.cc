@@ -5,6 +5,7 @@
 
 #include "agents/network/mlp/encoding.h"
 #include "agents/network/mlp/network.h"
+#include "agents/network/mlp/views.h"
 #include "env/vector/observation.h"
 
 namespace boxilies::mlp {
@@ -27,6 +28,7 @@ class Facts {
   Facts(const Game& game, int most_arrows) : game_(game), layout_(game), base_(most_arrows + 1) {}
 
   LinearForm is_empty(int cell) const { return {{{layout_.empty + cell, 1}}, 0, 1}; }
+  LinearForm is_theirs(int cell) const { return {{{layout_.theirs + cell, 1}}, 0, 1}; }
 
   LinearForm neighbour(int cell, int side) const {
     const int other = game_.neighbour(cell, side);
@@ -101,16 +103,21 @@ class NetworkGraph {
   NetworkGraph(const Weights& weights, const Game& game)
       : shape_(weights.shape),
         game_(game),
-        encoding_(Game(weights.game)),
+        encoding_(Game(weights.game), shape_.symmetric),
+        views_(encoding_, shape_.width),
         facts_(game, encoding_.most_arrows()),
-
         side_traits_(kSides * (encoding_.most_arrows() + 1)) {}
 
   Graph build() && {
     Name hidden = embed();
     for (const std::string& name : linear_names(shape_)) {
-      const Name outputs = graph_.apply("Linear", {name, graph_.apply("Relu", {hidden})});
-      hidden = name == kHead ? outputs : graph_.apply("Add", {hidden, outputs});
+      Name input = graph_.apply("Relu", {hidden});
+      if (name == kHead && shape_.symmetric) input = graph_.apply("Mul", {input, input});
+      const Name outputs = linear(name, input);
+      hidden = name == kHead
+                   ? outputs
+                   : graph_.apply("Add", {hidden, graph_.apply("Reshape", {outputs},
+                                                               {views_.count, views_.width})});
     }
     add_policy(hidden);
     add_value(hidden);
@@ -123,8 +130,97 @@ class NetworkGraph {
     return stone ? encoding_.kind_of(*stone) : Encoding::kUnknown;
   }
 
-  // As Encoding::write_features().
+  // From [batch, views, width] to [batch, outputs].
+  Name linear(const std::string& name, const Name& input) {
+    Graph::Table columns = views_.images_of(name);
+    const int outputs = static_cast<int>(columns.size()) / views_.count;
+    for (int i = 0; i < std::ssize(columns); ++i) columns[i] += i / outputs * outputs;
+    const Name all =
+        graph_.apply("Reshape", {graph_.apply("Linear", {name, input})}, {std::ssize(columns)});
+    const Name images = graph_.apply("Columns", {all, graph_.table(columns)});
+    return graph_.apply("Sum", {graph_.apply("Reshape", {images}, {views_.count, outputs})}, {1});
+  }
+
+  // [batch, views, width]
   Name embed() {
+    const int absent = encoding_.feature_count();
+    const Lookups lookups = features();
+    Name listed = lookups.emit(graph_);
+    int size = lookups.size();
+    if (encoding_.has_patterns()) {
+      listed = graph_.apply("Concat", {listed, patterns()});
+      size += game_.length();
+    }
+    Graph::Table columns;
+    Graph::Table starts;
+    Graph::Table images;
+    for (auto first = views_.features.begin(); first != views_.features.end(); first += absent) {
+      for (int column = 0; column < size; ++column) columns.push_back(column);
+      starts.resize(columns.size(), static_cast<int>(images.size()));
+      images.insert(images.end(), first, first + absent);
+      images.push_back(absent);
+    }
+    const Name each = graph_.apply("Columns", {listed, graph_.table(columns)});
+    const Name rows = graph_.apply(
+        "Gather", {graph_.table(images), graph_.apply("Add", {each, graph_.table(starts)})});
+    return graph_.apply("EmbeddingBag",
+                        {kEmbedding, graph_.apply("Reshape", {rows}, {views_.count, size})});
+  }
+
+  // The most arrows on a side of any stone in the hands. [batch, 1]
+  Name top_arrows() {
+    Lookups tops;
+    for (int owner = 0; owner < 2; ++owner) {
+      for (int slot = 0; slot < game_.slots(); ++slot) {
+        tops.add(facts_.stone(owner, slot), [&](int value) {
+          return std::ranges::max(facts_.stone_of(value).value_or(Stone()).sides());
+        });
+      }
+    }
+    return graph_.apply(
+        "Reshape", {graph_.apply("Largest", {graph_.apply("Float", {tops.emit(graph_)})}, {1})},
+        {1});
+  }
+
+  // As Encoding::write_patterns(). [batch, open cells]
+  Name patterns() {
+    Lookups arrows;
+    Lookups terms;
+    Lookups starts;
+    Graph::Table features;
+    for (const int cell : Members(game_.open_cells())) {
+      for (int side = 0; side < kSides; ++side) {
+        const int other = game_.neighbour(cell, side);
+        const LinearForm seen =
+            other == kNoCell ? LinearForm() : facts_.neighbour(other, opposite(side));
+        arrows.add(seen, [&](int value) { return facts_.neighbour_of(value).arrows; });
+        terms.add(seen, [&](int value) {
+          const Neighbour stone = facts_.neighbour_of(value);
+          const bool is_exposed = stone.is_faced && stone.kind != Neighbour::kEmpty;
+          return is_exposed ? encoding_.pattern_term(cell, side, stone.arrows) : 0;
+        });
+      }
+      const int count = encoding_.pattern_count(cell);
+      starts.add(facts_.is_theirs(cell),
+                 [&](int owner) { return static_cast<int>(features.size()) + owner * count; });
+      for (int i = 0; i < 2 * count; ++i) {
+        features.push_back(i % count == 0 ? encoding_.feature_count()
+                                          : encoding_.pattern_feature(cell, i / count, i % count));
+      }
+    }
+    const Name lead =
+        graph_.apply("Sub", {top_arrows(), graph_.apply("Float", {arrows.emit(graph_)})});
+    const Name is_weak = graph_.apply("Relu", {graph_.apply("Sign", {lead})});
+    const Name kept = graph_.apply("Mul", {is_weak, graph_.apply("Float", {terms.emit(graph_)})});
+    const Name sums =
+        graph_.apply("Sum", {graph_.apply("Reshape", {kept}, {game_.length(), kSides})}, {2});
+    return graph_.apply(
+        "Gather", {graph_.table(features),
+                   graph_.apply("Add", {graph_.apply("Whole", {sums}), starts.emit(graph_)})});
+  }
+
+  // As Encoding::write_features(), but for the patterns.
+  Lookups features() const {
     const int absent = encoding_.feature_count();
     Lookups features;
     for (const int cell : Members(game_.open_cells())) {
@@ -154,8 +250,7 @@ class NetworkGraph {
       const int widest = encoding_.widest_margin();
       return encoding_.margin_feature(std::clamp(margin, -widest, widest));
     });
-
-    return graph_.apply("EmbeddingBag", {kEmbedding, features.emit(graph_)});
+    return features;
   }
 
   // A turned stone has five traits: the arrows on each side, and its group. These are all there
@@ -247,8 +342,8 @@ class NetworkGraph {
   NetworkShape shape_;
   const Game& game_;
   Encoding encoding_;
+  Views views_;
   Facts facts_;
-
   int side_traits_;
   Graph graph_;
 };

@@ -35,10 +35,10 @@ inline void quantise(const float* in, int width, const Int8Rows& rows) {
   }
 }
 
-inline void add_int8_products(const Int8Linear& linear, int columns, const Int8Rows& rows,
-                              float* out, bool overwrites) {
+inline void add_int8_products(const Int8Linear& linear, const Int8Rows& rows, float* out,
+                              bool overwrites) {
   for (int row = 0; row < rows.size; ++row, out += linear.width) {
-    for (int column = 0; column < columns; ++column) {
+    for (int column = 0; column < linear.width; ++column) {
       int sum = 0;
       for (int i = 0; i < linear.inputs; ++i) {
         sum += rows.inputs[input_index(linear.inputs, row, i)] *

@@ -208,7 +208,9 @@ TEST(Gradient, WrittenByHandAndInShardsEqualsAutogradElementByElement) {
     const Game game = load_game(name);
     BlindEvaluator blind(1);
     const Samples samples = SelfPlay(game, {}).play({.count = 12}, blind).samples;
-    for (const NetworkShape& shape : {NetworkShape{20, 2}, NetworkShape{32, 0}}) {
+    for (const NetworkShape& shape :
+         {NetworkShape{20, 2}, NetworkShape{32, 0}, NetworkShape{36, 1, "mlp", true},
+          NetworkShape{360, 0, "mlp", true}}) {
       expect_gradients_to_agree(lively_weights(game, shape, 3), samples);
     }
   }

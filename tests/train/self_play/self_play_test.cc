@@ -141,23 +141,24 @@ TEST(Replay, DrawsSurprisingSamplesMoreOftenAndDullOnesToo) {
 }
 
 TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
-  mlp::Loss loss{Game()};
+  mlp::Loss loss(Game(), {.symmetric = true}, kUsualValueWeight);
   const int size = loss.encoding().output_count();
   const Samples samples = blind_games({.count = 2}, 3);
   Random random(2);
   std::vector<float> outputs(size);
-  std::vector<float> gradient(size);
   std::vector<float> unused(size);
   for (int i = 0; i < samples.size(); ++i) {
     const int symmetry = i % loss.symmetries();
     std::ranges::generate(outputs, [&] { return 2 * random.uniform() - 1; });
-    loss.differentiate(samples[i], symmetry, outputs.data(), 1, gradient.data());
+    const Sample sample = samples[i];
+    loss.start(sample, symmetry);
+    std::vector<float> gradient(size);
+    loss.differentiate(outputs.data(), 1, gradient.data());
     for (int output = 0; output < size; ++output) {
       const auto nudged = [&](float step) {
         std::vector<float> changed = outputs;
         changed[output] += step;
-        const Losses losses =
-            loss.differentiate(samples[i], symmetry, changed.data(), 1, unused.data());
+        const Losses losses = loss.differentiate(changed.data(), 1, unused.data());
         return losses.policy + kUsualValueWeight * losses.value;
       };
       ASSERT_NEAR(gradient[output], (nudged(0.01F) - nudged(-0.01F)) / 0.02, 1e-3);
@@ -167,11 +168,10 @@ TEST(Loss, ItsGradientEqualsFiniteDifferencesThroughEverySymmetry) {
 
 TEST(Loss, IllegalMovesGetNoGradient) {
   const Game game;
-  mlp::Loss loss(game);
+  mlp::Loss loss(game, {}, kUsualValueWeight);
   const mlp::Encoding& encoding = loss.encoding();
   const Samples samples = blind_games({.count = 10});
   const std::vector<float> outputs(encoding.output_count(), 0.5F);
-  std::vector<float> gradient(outputs.size());
   int taught = 0;
   for (int i = 0; i < samples.size(); ++i) {
     const State state = samples[i].state;
@@ -181,7 +181,10 @@ TEST(Loss, IllegalMovesGetNoGradient) {
           encoding.terms_of(encoding.slot_groups(game, state), placement_of(game, state, move));
       legal.insert(terms.begin(), terms.end());
     }
-    loss.differentiate(samples[i], 0, outputs.data(), 1, gradient.data());
+    const Sample sample = samples[i];
+    loss.start(sample, 0);
+    std::vector<float> gradient(outputs.size());
+    loss.differentiate(outputs.data(), 1, gradient.data());
     for (int term = encoding.value_outputs(); term < encoding.output_count(); ++term) {
       if (gradient[term] == 0) continue;
       ++taught;

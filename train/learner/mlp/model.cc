@@ -4,6 +4,7 @@
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/embedding_bag.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "agents/network/mlp/network.h"
@@ -16,7 +17,12 @@ namespace {
 class MlpModel final : public Model {
  public:
   MlpModel(const Game& game, const NetworkShape& shape, at::ScalarType type, float value_weight)
-      : Model(value_weight), game_(game), shape_(shape), type_(type), loss_(game) {}
+      : Model(value_weight),
+        game_(game),
+        shape_(shape),
+        type_(type),
+        loss_(game, shape, value_weight),
+        views_(encoding(), shape.width) {}
 
   void set_parts(int parts) override { parts_.resize(parts); }
 
@@ -33,7 +39,7 @@ class MlpModel final : public Model {
   }
 
   void pack(Upload& upload, const ForEachTask& for_each) override {
-    packed_ = Packed(parts_, upload, for_each);
+    packed_ = Packed(parts_, views_, upload, for_each);
   }
 
   at::Tensor infer(const Tensors& parameters, const Upload& upload) override {
@@ -54,7 +60,10 @@ class MlpModel final : public Model {
     return {policy_loss(outputs, upload), value, margin_error};
   }
 
-  Sharding sharding(bool /*in_tensors*/) const override { return {256}; }
+  // By hand, each view of a sample is a row.
+  Sharding sharding(bool in_tensors) const override {
+    return {in_tensors ? 256 : std::max(64, 256 / views_.count)};
+  }
 
   Losses hand_written_gradient(const Parameters& parameters, const Shard& shard,
                                GradientSum sum) override {
@@ -70,7 +79,8 @@ class MlpModel final : public Model {
   int row_size() const { return padded(encoding().no_output() + 1); }
 
   // The outputs, with zeros up to `columns`.
-  at::Tensor forward(const Tensors& parameters, const Upload& upload, int columns) {
+  at::Tensor forward(const Tensors& shared, const Upload& upload, int columns) {
+    const Tensors parameters = views_.count == 1 ? shared : unshared(shared, upload);
     const at::Tensor outputs =
         trunk(parameters,
               std::get<0>(at::embedding_bag(parameters.at(kEmbedding), upload[packed_.features],
@@ -78,12 +88,29 @@ class MlpModel final : public Model {
     return at::constant_pad_nd(outputs, {0, columns - outputs.size(1)});
   }
 
+  // As unshared_arrays().
+  Tensors unshared(const Tensors& shared, const Upload& upload) const {
+    const auto in_views = [&](const std::string& name, int axis,
+                              Upload::List<std::int32_t> images) {
+      return shared.at(name).index_select(axis, upload[images]).unflatten(axis, {views_.count, -1});
+    };
+    Tensors all = {
+        {kEmbedding, in_views(kEmbedding, 0, packed_.feature_images).transpose(0, 1).flatten(1)}};
+    for (const std::string& name : linear_names(shape_)) {
+      const auto images = name == kHead ? packed_.output_images : packed_.unit_images;
+      all[name + ".weight"] = in_views(name + ".weight", 1, images).transpose(0, 1).flatten(0, 1);
+      all[name + ".bias"] = in_views(name + ".bias", 0, images).sum(0);
+    }
+    return all;
+  }
+
   // From [batch, width], which it overwrites, to [batch, outputs].
   at::Tensor trunk(const Tensors& parameters, const at::Tensor& embedded) {
     at::Tensor hidden = embedded.to(type_);
     for (const std::string& name : linear_names(shape_)) {
       const at::Tensor weight = parameters.at(name + ".weight").to(type_);
-      const at::Tensor input = hidden.relu();
+      at::Tensor input = hidden.relu();
+      if (name == kHead && shape_.symmetric) input = input.square();
       const at::Tensor bias = parameters.at(name + ".bias").to(type_);
       hidden = name == kHead ? bias.addmm(input, weight) : hidden.add_(bias).addmm_(input, weight);
     }
@@ -116,6 +143,7 @@ class MlpModel final : public Model {
   NetworkShape shape_;
   at::ScalarType type_;
   Loss loss_;
+  Views views_;
   LogitOps ops_ = simd_logit_ops();
   std::vector<Part> parts_;
   Packed packed_;

@@ -35,7 +35,8 @@ void Part::add(const Loss& loss, const Game& game, const Sample& sample, int sym
   }
 }
 
-Packed::Packed(std::span<Part> parts, Upload& upload, const ForEachTask& for_each) {
+Packed::Packed(std::span<Part> parts, const Views& views, Upload& upload,
+               const ForEachTask& for_each) {
   std::int64_t positions = 0;
   std::int32_t listed = 0;
   std::int64_t most_moves = 0;
@@ -49,7 +50,13 @@ Packed::Packed(std::span<Part> parts, Upload& upload, const ForEachTask& for_eac
   captures = upload.reserve<std::int32_t>(most_moves > 0 ? positions : 0);
   terms = upload.reserve<std::int32_t>(positions * most_moves * kTermsOfMove);
   shares = upload.reserve<float>(positions * most_moves);
+  feature_images = upload.reserve<std::int32_t>(std::ssize(views.features));
+  unit_images = upload.reserve<std::int32_t>(std::ssize(views.units));
+  output_images = upload.reserve<std::int32_t>(std::ssize(views.outputs));
   upload.open();
+  std::ranges::copy(views.features, upload.data(feature_images));
+  std::ranges::copy(views.units, upload.data(unit_images));
+  std::ranges::copy(views.outputs, upload.data(output_images));
 
   for_each(static_cast<int>(parts.size()), [&](int index, int /*thread*/) {
     const Part& part = parts[index];

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "agents/network/mlp/views.h"
 #include "train/learner/upload.h"
 #include "train/loss/mlp/loss.h"
 #include "train/replay/policy_target.h"
@@ -36,13 +37,17 @@ struct Part {
 // fill it up have a share of -1.
 struct Packed {
   Packed() = default;
-  Packed(std::span<Part> parts, Upload& upload, const ForEachTask& for_each);
+  Packed(std::span<Part> parts, const Views& views, Upload& upload, const ForEachTask& for_each);
 
   Upload::List<std::int32_t> features;
   Upload::List<std::int32_t> starts;
   Upload::List<std::int32_t> captures;
   Upload::List<std::int32_t> terms;
   Upload::List<float> shares;
+  // Those of the Views. They are too few to be worth a copy of their own.
+  Upload::List<std::int32_t> feature_images;
+  Upload::List<std::int32_t> unit_images;
+  Upload::List<std::int32_t> output_images;
 };
 
 }  // namespace boxilies::mlp

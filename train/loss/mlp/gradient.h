@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "train/loss/layers.h"
 #include "train/loss/mlp/loss.h"
+#include "train/loss/mlp/shared_layer.h"
+#include "train/loss/mlp/sparse_head.h"
 
 namespace boxilies::mlp {
 
@@ -19,15 +22,26 @@ class Gradient {
               GradientSum sum);
 
  private:
+  void embed(std::span<const Sample> samples, std::span<const int> symmetries);
+  // Leaves the input's slope in hidden_.
+  Losses through_head(const float* input, std::span<const Sample> samples,
+                      std::span<const int> symmetries, float share, GradientSum sum);
+
   Loss loss_;
+  Views views_;
+  bool squares_;
   DenseOps dense_;
   EmbeddingLayer embedding_;
-  std::vector<DenseLayer> layers_;  // The head is the last.
-  std::vector<std::int32_t> features_;
+  std::vector<SharedLayer> layers_;  // The head is the last.
+  std::optional<SparseHead>
+      sparse_head_;  // In its place, where products are in float.     // The head is the last.
+  std::vector<std::int32_t> features_;  // A list for each view of each sample.
   std::vector<std::int32_t> starts_;
   std::vector<float> hidden_;               // And on the way back, its slope.
   std::vector<std::vector<float>> inputs_;  // Of each layer, after ReLU.
+  std::vector<float> squared_;
   std::vector<float> outputs_;
+  std::vector<float> slopes_;
 };
 
 }  // namespace boxilies::mlp

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace boxilies::mlp {
 
-Loss::Loss(const Game& game, float value_weight)
+Loss::Loss(const Game& game, const NetworkShape& shape, float value_weight)
     : game_(game),
       value_weight_(value_weight),
-      encoding_(game),
+      encoding_(game, shape.symmetric),
       ops_(simd_logit_ops()),
+      is_listed_(encoding_.no_output() + 1),
       outputs_(padded(encoding_.no_output() + 1)),
       gradient_(encoding_.no_output() + std::tuple_size_v<Encoding::Terms>),
       moves_(game.action_count()),
@@ -30,15 +32,39 @@ int Loss::write_features(const State& state, int symmetry, std::int32_t* out) co
   return size;
 }
 
-Losses Loss::differentiate(const Sample& sample, int symmetry, const float* outputs, float scale,
-                           float* gradient) {
-  const std::int32_t* const images = output_images_[symmetry].data();
-  const int size = encoding_.output_count();
-  for (int i = 0; i < size; ++i) outputs_[i] = outputs[images[i]];
+std::span<const std::int32_t> Loss::start(const Sample& sample, int symmetry) {
+  sample_ = &sample;
+  const Encoding::SlotGroups groups = encoding_.slot_groups(game_, sample.state);
+  move_count_ = write_distinct_placements(game_, sample.state, moves_.data());
+  std::uint8_t* __restrict const is_listed = is_listed_.data();
+  std::fill_n(is_listed, encoding_.value_outputs(), 1);
+  for (int i = 0; i < move_count_; ++i) {
+    const Encoding::Terms terms = terms_[i] = encoding_.terms_of(groups, moves_[i]);
+#pragma GCC unroll 5
+    for (const int term : terms) is_listed[term] = 1;
+  }
+  listed_.resize(encoding_.output_count());
+  int size = 0;
+  for (int output = 0; output < std::ssize(listed_); ++output) {
+    listed_[size] = output;
+    size += std::exchange(is_listed[output], 0);
+  }
+  listed_.resize(size);
+  listed_images_.resize(size);
+  std::ranges::transform(listed_, listed_images_.begin(),
+                         [&](int output) { return output_images_[symmetry][output]; });
+  return listed_images_;
+}
+
+Losses Loss::differentiate(const float* outputs, float scale, float* gradient) {
+  for (std::size_t i = 0; i < listed_.size(); ++i)
+    outputs_[listed_[i]] = outputs[listed_images_[i]];
   std::ranges::fill(gradient_, 0.0F);
-  Losses losses = differentiate_value(sample);
-  losses.policy = differentiate_policy(sample);
-  for (int i = 0; i < size; ++i) gradient[images[i]] = scale * gradient_[i];
+  Losses losses = differentiate_value(*sample_);
+  losses.policy = differentiate_policy(*sample_);
+  for (std::size_t i = 0; i < listed_.size(); ++i) {
+    gradient[listed_images_[i]] = scale * gradient_[listed_[i]];
+  }
   return losses;
 }
 
@@ -57,12 +83,8 @@ Losses Loss::differentiate_value(const Sample& sample) {
 }
 
 double Loss::differentiate_policy(const Sample& sample) {
-  const Encoding::SlotGroups groups = encoding_.slot_groups(game_, sample.state);
-  const int size = write_distinct_placements(game_, sample.state, moves_.data());
-  for (int i = 0; i < size; ++i) {
-    terms_[i] = encoding_.terms_of(groups, moves_[i]);
-    logits_[i] = Encoding::logit_of(terms_[i], outputs_.data());
-  }
+  const int size = move_count_;
+  for (int i = 0; i < size; ++i) logits_[i] = Encoding::logit_of(terms_[i], outputs_.data());
   ops_.softmax(logits_.data(), size, 1, probabilities_.data());
 
   const float share =

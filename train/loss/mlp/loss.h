@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "agents/network/mlp/encoding.h"
@@ -15,7 +16,7 @@ namespace boxilies::mlp {
 // moves: tensor operators would spend most of their time on masked ones.
 class Loss {
  public:
-  explicit Loss(const Game& game, float value_weight = kUsualValueWeight);
+  Loss(const Game& game, const NetworkShape& shape, float value_weight);
 
   const Encoding& encoding() const { return encoding_; }
   int symmetries() const { return static_cast<int>(feature_images_.size()); }
@@ -23,10 +24,11 @@ class Loss {
   // As Encoding::write_features(), for the image of the position.
   int write_features(const State& state, int symmetry, std::int32_t* out) const;
 
-  // `outputs` are the network's for those features. Writes the gradient for each, times `scale`.
-  // `gradient` may be `outputs`.
-  Losses differentiate(const Sample& sample, int symmetry, const float* outputs, float scale,
-                       float* gradient);
+  // Takes up a sample, which must outlive its use. Returns which of the network's outputs for those
+  // features its loss depends on.
+  std::span<const std::int32_t> start(const Sample& sample, int symmetry);
+  // Reads those of `outputs`, and writes the gradient for each, times `scale`.
+  Losses differentiate(const float* outputs, float scale, float* gradient);
 
   // Where the symmetry takes each output, and no_output().
   const std::vector<std::int32_t>& output_images(int symmetry) const {
@@ -45,6 +47,11 @@ class Loss {
   std::vector<std::vector<std::int32_t>> output_images_;
 
   // Of the sample at hand, as it was played.
+  const Sample* sample_ = nullptr;
+  int move_count_ = 0;
+  std::vector<std::uint8_t> is_listed_;  // By output. All 0 between samples.
+  std::vector<std::int32_t> listed_;
+  std::vector<std::int32_t> listed_images_;
   std::vector<float> outputs_;
   std::vector<float> gradient_;
   std::vector<Placement> moves_;

@@ -14,7 +14,8 @@
 namespace boxilies::mlp {
 namespace {
 
-const std::array<NetworkShape, 5> kShapes = {{{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}}};
+const std::array<NetworkShape, 7> kShapes = {
+    {{1, 0}, {17, 1}, {48, 3}, {128, 2}, {300, 1}, {512, 0, "mlp", true}, {21, 2, "mlp", true}}};
 
 // Skips the test on a CPU that has no such instructions.
 template <typename Check>
@@ -65,12 +66,14 @@ TEST(Kernel, InFloatEveryInstructionSetAgreesWithThePlainLoops) {
 TEST(Kernel, InInt8EveryInstructionSetAgreesWithThePlainLoops) {
   on_every_int8_set([](Int8Ops ops) {
     ops.quantise = plain_int8_ops().quantise;
+    RowOps row_ops = simd_row_ops();
+    row_ops.pool_squares = plain_row_ops().pool_squares;
     Random random(1);
     for (const NetworkShape& shape : kShapes) {
       const Game game = random_game(random, 16);
       const Weights weights = lively_weights(game, shape, random());
-      EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, simd_logit_ops()),
-                           int8_evaluators(weights, game, plain_int8_ops(), plain_logit_ops()), 7),
+      EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, row_ops),
+                           int8_evaluators(weights, game, plain_int8_ops(), plain_row_ops()), 7),
                 1e-4)
           << shape.width;
     }
@@ -116,7 +119,7 @@ TEST(Kernel, InInt8NoSumOverflows) {
       head.values[input * head.shape[1]] = is_active(input) ? 4 / static_cast<float>(active) : 0;
     }
     on_every_int8_set([&](const Int8Ops& ops) {
-      EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, simd_logit_ops()),
+      EXPECT_LT(widest_gap(game, int8_evaluators(weights, game, ops, simd_row_ops()),
                            float_evaluators(weights, game, simd_row_ops()), 5),
                 0.03)
           << active;
@@ -130,7 +133,7 @@ TEST(Kernel, Int8IsCloseToFloatAlsoWithAnOutlyingWeight) {
   for (const float outlier : {0.5F, -3.5F}) {
     weights.arrays.at("layers.0.weight").values[5] = outlier;
     const float gap =
-        widest_gap(game, int8_evaluators(weights, game, plain_int8_ops(), plain_logit_ops()),
+        widest_gap(game, int8_evaluators(weights, game, plain_int8_ops(), plain_row_ops()),
                    float_evaluators(weights, game, simd_row_ops()), 100);
     EXPECT_GT(gap, 0);
     EXPECT_LT(gap, 0.05);
@@ -151,6 +154,24 @@ TEST(Kernel, AnAnswerDoesNotDependOnTheRestOfTheBatch) {
   }
 }
 
+TEST(Kernel, AValueIsTheSameWithAndWithoutTheMoves) {
+  const Game game;
+  Random random(5);
+  const std::vector<State> states = unfinished_positions(game, 20, random);
+  for (const NetworkShape& shape : kShapes) {
+    const Weights weights = lively_weights(game, shape, 5);
+    for (const Arithmetic arithmetic : {Arithmetic::kFloat, Arithmetic::kFastest}) {
+      const auto network = evaluators_of(weights, game, arithmetic)();
+      for (const State& state : states) {
+        Query query{&state};
+        network->evaluate({&query, 1});
+        EXPECT_EQ(query.value.margin, predict(game, *network, {&state, 1})[0].value.margin)
+            << shape.width;
+      }
+    }
+  }
+}
+
 TEST(ValueCache, GivesTheNetworksOwnValuesAlsoAfterAnUpdate) {
   for (const char* const name : {"standard", "any-stones", "ring"}) {
     const Game game = load_game(name);
@@ -166,7 +187,7 @@ TEST(ValueCache, GivesTheNetworksOwnValuesAlsoAfterAnUpdate) {
       return all;
     };
     for (const int update : {1, 2}) {
-      const Weights weights = lively_weights(game, {16, 1}, update);
+      const Weights weights = lively_weights(game, {16, 1, "mlp", update == 2}, update);
       const EvaluatorFactory kernel = evaluators_of(weights, game, Arithmetic::kFastest);
       const auto cache = cached_evaluators(weights, game)();
       const std::vector<Value> uncached = values(*kernel());

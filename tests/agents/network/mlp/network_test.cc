@@ -5,6 +5,7 @@
 #include "agents/io/bot_file.h"
 #include "agents/network/mlp/encoding.h"
 #include "agents/players/bot.h"
+#include "env/game/notation.h"
 #include "env/io/game_file.h"
 #include "tests/agents/evaluators.h"
 #include "tests/support/refusal.h"
@@ -18,7 +19,7 @@ TEST(Encoding, EverySymmetryCommutesWithFeaturesAndMoves) {
   Random random(5);
   for (const char* const name : {"standard", "half-turn", "ring", "four-by-four"}) {
     const Game game = load_game(name);
-    const Encoding encoding(game);
+    const Encoding encoding(game, true);
     const auto features_of = [&](const State& state) {
       std::vector<std::int32_t> features(kMaxActiveFeatures);
       features.resize(encoding.write_features(game, state, features.data()));
@@ -46,6 +47,54 @@ TEST(Encoding, EverySymmetryCommutesWithFeaturesAndMoves) {
         play(game, image, moved);
       }
     }
+  }
+}
+
+TEST(Encoding, APatternHasTheSidesThatAStoneInHandCanStillBeat) {
+  const Game game;
+  const Encoding encoding(game, true);
+  const auto patterns_after = [&](const char* moves) {
+    std::vector<std::int32_t> features(kMaxActiveFeatures);
+    features.resize(encoding.write_features(game, parse_line(game, game.start(), moves).state,
+                                            features.data()));
+    std::erase_if(features,
+                  [&](int feature) { return feature < encoding.pattern_feature(0, 0, 1); });
+    return features;
+  };
+  // [2, 1, 0, 0] in the centre: north is safe, and the others have the digits 2, 1 and 1.
+  EXPECT_THAT(patterns_after("3@b2"),
+              testing::ElementsAre(encoding.pattern_feature(4, 1, 3 * 2 + 9 + 27)));
+  // With the last 2 played, single arrows are safe too.
+  EXPECT_THAT(patterns_after("5@a1 5@a3 3@c3 3@c1r180"),
+              testing::ElementsAre(encoding.pattern_feature(8, 0, 3)));
+}
+
+// The mirror image of the standard game has another stone, but only until both 3s are played.
+TEST(Views, GiveAPositionAndItsImageOneAnswer) {
+  const Game game;
+  const Weights weights = lively_weights(game, {40, 2, "mlp", true}, 4);
+  const auto network = evaluators_of(weights, game)();
+  const auto answer = [&](const char* moves, const char* next) {
+    const State state = parse_line(game, game.start(), moves).state;
+    const Prediction prediction = predict(game, *network, {&state, 1})[0];
+    return std::vector{prediction.value.margin,
+                       prediction.policy[game.action_of(parse_move(game, state, next))]};
+  };
+  const auto same_as = [](const std::vector<float>& other) {
+    return testing::Pointwise(testing::FloatNear(1e-5F), other);
+  };
+  EXPECT_THAT(answer("1@c1r180 5@b2r90", "4@c2"), same_as(answer("1@a1r90 5@b2", "4@b1")));
+  EXPECT_THAT(answer("3@a1r270 3@a3r180 1@b2r90", "4@a2"),
+              same_as(answer("3@c1 3@c3r90 1@b2r270", "4@c2")));
+}
+
+TEST(Views, AreThoseOfTheBoardWhoseTurnsTheRulesAllow) {
+  for (const auto& [name, count] : {std::pair("standard", 8),
+                                    {"half-turn", 4},
+                                    {"triple-triad", 2},
+                                    {"{board: 4x2}", 4},
+                                    {"{stones: random, rotation: none}", 8}}) {
+    EXPECT_EQ(std::ssize(Encoding(load_game(name), true).views()), count) << name;
   }
 }
 
@@ -111,8 +160,33 @@ TEST(Transfer, KeepsAllThatTheNewGameShares) {
   };
   EXPECT_EQ(row_of_b2(grown, larger), row_of_b2(old, game));
 
+  Weights shared = initial_weights(game, {16, 1, "mlp", true}, 9);
+  EXPECT_THAT(refusal_of([&] { transfer_weights(old, shared); }), testing::HasSubstr("symmetric"));
   Weights wider = initial_weights(game, {32, 1}, 9);
   EXPECT_THAT(refusal_of([&] { transfer_weights(old, wider); }), testing::HasSubstr("width 32"));
+}
+
+TEST(Transfer, OfASymmetricBotKeepsItsPatternsAlsoWithFewerViews) {
+  const Game game;
+  const NetworkShape shape = {16, 1, "mlp", true};
+  const Weights old = lively_weights(game, shape, 8);
+  Weights same = initial_weights(game, shape, 9);
+  transfer_weights(old, same);
+  EXPECT_TRUE(same == old);
+
+  const Game oblong = load_game("{board: 4x2}");
+  Weights other = initial_weights(oblong, shape, 9);
+  transfer_weights(old, other);
+  check_weights(other);
+  const auto weak_to_the_west_on_b2 = [](const Weights& weights, const Game& played) {
+    const Encoding encoding(played, true);
+    const int cell = played.columns() + 1;
+    const Array& embedding = weights.arrays.at(kEmbedding);
+    const int row = encoding.pattern_feature(cell, 1, encoding.pattern_term(cell, kWest, 0));
+    const auto first = embedding.values.begin() + embedding.shape[1] * row;
+    return std::vector(first, first + 2);
+  };
+  EXPECT_EQ(weak_to_the_west_on_b2(other, oblong), weak_to_the_west_on_b2(old, game));
 }
 
 }  // namespace
