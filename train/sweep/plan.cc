@@ -8,11 +8,13 @@
 #include <cctype>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "agents/io/bot_file.h"
 #include "env/io/text.h"
 #include "env/system/disk.h"
 #include "train/config/config_file.h"
+#include "train/config/recipe.h"
 #include "train/run/open_run.h"
 
 namespace boxilies {
@@ -70,12 +72,61 @@ std::string folder_name(const Setting& setting, std::int64_t seed) {
   return fmt::format("{}seed-{}", plain, seed);
 }
 
+Node config_file_of(const std::filesystem::path& run) {
+  const std::filesystem::path path = run / kConfigFileName;
+  return parse_document(read_file(path, kMaxDocumentBytes), path);
+}
+
+// Of one run for each of these settings, where format version 1 wrote any.
+std::vector<TrainConfig> earlier_configs(const std::filesystem::path& sweep,
+                                         const std::vector<Setting>& settings) {
+  std::vector<TrainConfig> configs;
+  std::set<std::string> unseen;
+  const auto without_seed = [](const std::string& name) { return name.substr(0, name.rfind('-')); };
+  for (const Setting& setting : settings) unseen.insert(without_seed(folder_name(setting, 0)));
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(sweep, missing)) {
+    const std::string name = without_seed(entry.path().filename());
+    if (!unseen.contains(name) || !std::filesystem::exists(entry.path() / kConfigFileName))
+      continue;
+    const Node file = config_file_of(entry.path());
+    if (!is_of_version_1(file)) continue;
+    configs.push_back(read_config({&file, 1}));
+    unseen.erase(name);
+  }
+  return configs;
+}
+
+// The recipes have changed since. Its new runs are compared with its old ones, so a sweep goes on
+// with the defaults that it began with.
+TrainRequest with_defaults_of(const std::vector<TrainConfig>& earlier, TrainRequest request) {
+  if (earlier.empty()) return request;
+  const TrainConfig config = config_of_new_run(request);
+  std::vector<Node> given = request.overrides;
+  if (request.config) given.push_back(load_config(*request.config));
+  const auto is_given = [&](const std::string& key) {
+    return std::ranges::any_of(given, [&](const Node& document) {
+      return std::ranges::count(document.items, key, &Node::key) > 0;
+    });
+  };
+  for (const TrainConfig& old : earlier) {
+    const std::vector<SettingChange> changes = changes_between(old, config);
+    if (!changes.empty() && (changes[0].key == "game" || changes[0].key == "architecture"))
+      continue;
+    for (const auto& [key, before, after] : changes) {
+      if (key == "seed" || key == "threads" || is_given(key)) continue;
+      request.overrides.push_back(single_setting(key, before, "the sweep's earlier runs"));
+    }
+    break;
+  }
+  return request;
+}
+
 // Resuming it would change its settings halfway.
 void check_folder(const PlannedRun& run) {
   const std::filesystem::path& folder = *run.request.out;
   if (!std::filesystem::exists(folder / kConfigFileName)) return;
-  const Node file = parse_document(read_file(folder / kConfigFileName, kMaxDocumentBytes),
-                                   folder / kConfigFileName);
+  const Node file = config_file_of(folder);
   std::vector<SettingChange> changes = changes_between(read_config({&file, 1}), run.config);
   std::erase_if(changes, [](const SettingChange& change) { return change.key == "threads"; });
   const std::filesystem::path initial = folder / kInitialBotFileName;
@@ -206,10 +257,11 @@ std::vector<Setting> plan_sweep(const SweepRequest& request) {
   check_variations(request);
   std::vector<Setting> settings = combinations(request.variations);
   const std::vector<TrainRequest> requests = requests_for(request, settings);
+  const std::vector<TrainConfig> earlier = earlier_configs(*request.shared.out, settings);
   for (auto setting = settings.begin(); setting != settings.end(); ++setting) {
-    plan_runs(request, requests[setting - settings.begin()], *setting);
-    const auto twin = std::find_if(settings.begin(), setting, [&](const Setting& earlier) {
-      return is_same_setting(earlier, *setting);
+    plan_runs(request, with_defaults_of(earlier, requests[setting - settings.begin()]), *setting);
+    const auto twin = std::find_if(settings.begin(), setting, [&](const Setting& other) {
+      return is_same_setting(other, *setting);
     });
     if (twin != setting) {
       throw InputError(fmt::format("{} and {} are the same setting", in_quotes(twin->name()),
