@@ -50,8 +50,9 @@ std::vector<Symmetry> board_symmetries(const Game& game) {
   std::vector<Symmetry> symmetries;
   for (const bool mirrors : {false, true}) {
     for (int turns = 0; turns < kSides; ++turns) {
-      if (const auto symmetry = board_symmetry(game, mirrors, turns))
+      if (const auto symmetry = board_symmetry(game, mirrors, turns)) {
         symmetries.push_back(*symmetry);
+      }
     }
   }
   return symmetries;

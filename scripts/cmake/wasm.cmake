@@ -4,6 +4,12 @@ include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 target_compile_options(boxilies_core PUBLIC
   -msimd128 -fwasm-exceptions -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
+# No search runs through these, so they are made small.
+set_source_files_properties(agents/engine/engine.cc agents/network/architecture.cc
+  agents/network/mlp/network.cc agents/network/mlp/transfer.cc agents/network/mlp/views.cc
+  env/game/notation.cc env/game/symmetry.cc
+  PROPERTIES COMPILE_OPTIONS -Oz)
+
 file(GLOB yaml_cpp ${BOXILIES_YAML_CPP}/src/*.cpp)
 add_library(yaml_cpp STATIC ${yaml_cpp})
 target_include_directories(yaml_cpp SYSTEM PUBLIC ${BOXILIES_YAML_CPP}/include)

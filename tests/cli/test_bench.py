@@ -6,7 +6,8 @@ import math
 import pytest
 
 QUICK = ["--seconds", "0.001", "--game", "{game}", "--set", "games_per_iteration=64"]
-QUICK += ["--set", "replay_size=2000", "--set", "simulations=4", "--set", "width=16"]
+QUICK += ["--set", "replay_size=2000", "--set", "simulations=4"]
+QUICK += ["--set", "width=64", "--set", "layers=2"]
 
 
 @pytest.fixture

@@ -100,9 +100,9 @@ def test_python_reads_the_bot_file_and_its_copy_still_plays(cli, smoke_run, tmp_
         metadata = file.metadata()
         arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     assert json.loads(metadata["game"])["board"] == ["...", "...", "..."]
-    assert (metadata["format"], metadata["format_version"]) == ("boxilies", "1")
+    assert (metadata["format"], metadata["format_version"]) == ("boxilies", "2")
     assert metadata["checksum"].startswith("crc32c:")
-    assert arrays["embedding"].shape[1] == int(metadata["width"])
+    assert arrays["embedding"].shape[1] * 8 == int(metadata["width"])  # Eight views share it.
     assert arrays["embedding"].dtype == np.float32
     copy = tmp_path / "copy.safetensors"
     save_file(arrays, copy, metadata)
@@ -119,7 +119,7 @@ def test_python_reads_the_bot_file_and_its_copy_still_plays(cli, smoke_run, tmp_
         (lambda data: data[:-5] + bytes([data[-5] ^ 1]) + data[-4:], "checksum"),
         (lambda data: data.replace(b'\\"any\\"', b'\\"ANY\\"'), "checksum"),
         (lambda data: data.replace(b'"boxilies"', b'"anything"'), "not one of Boxilies"),
-        (lambda data: data.replace(b'_version":"1"', b'_version":"7"'), "a newer release"),
+        (lambda data: data.replace(b'_version":"2"', b'_version":"7"'), "a newer release"),
         (lambda data: b"version https://git-lfs", "not a safetensors file"),
     ],
 )

@@ -56,7 +56,7 @@ def test_the_worst_line_of_a_function_is_one_that_it_plays():
 
 def test_keywords_are_options_and_survive_pickling(smoke_run):
     bot = boxilies.Bot.load(smoke_run)
-    start = [bot.game.new_state()] * 20
+    start = [bot.game.new_state("4@b2")] * 20  # Every reply has equals.
     varied = boxilies.Player(bot, simulations=32, temperature=1)
     moves = varied.moves(start, seed=1).tolist()
     assert len(set(moves)) > 1

@@ -27,6 +27,8 @@ std::array<MemoryUse, 5> memory_uses(const TrainConfig& config, const Backend& b
   double parameters = 0;
   for (const auto& [name, array] : layout) {
     parameters += static_cast<double>(array.size());
+    // Evaluators spell shared weights out, eight times at most, and in a sixth as many copies.
+    if (config.network.symmetric) parameters += static_cast<double>(array.size()) * 8 / 6;
     // The optimiser keeps square matrices for the shorter sides.
     for (const std::int64_t side : array.shape) {
       if (side <= kMaxPreconditionedSide) parameters += static_cast<double>(side * side) / 2;

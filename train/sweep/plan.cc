@@ -87,8 +87,9 @@ std::vector<TrainConfig> earlier_configs(const std::filesystem::path& sweep,
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(sweep, missing)) {
     const std::string name = without_seed(entry.path().filename());
-    if (!unseen.contains(name) || !std::filesystem::exists(entry.path() / kConfigFileName))
+    if (!unseen.contains(name) || !std::filesystem::exists(entry.path() / kConfigFileName)) {
       continue;
+    }
     const Node file = config_file_of(entry.path());
     if (!is_of_version_1(file)) continue;
     configs.push_back(read_config({&file, 1}));
@@ -111,8 +112,9 @@ TrainRequest with_defaults_of(const std::vector<TrainConfig>& earlier, TrainRequ
   };
   for (const TrainConfig& old : earlier) {
     const std::vector<SettingChange> changes = changes_between(old, config);
-    if (!changes.empty() && (changes[0].key == "game" || changes[0].key == "architecture"))
+    if (!changes.empty() && (changes[0].key == "game" || changes[0].key == "architecture")) {
       continue;
+    }
     for (const auto& [key, before, after] : changes) {
       if (key == "seed" || key == "threads" || is_given(key)) continue;
       request.overrides.push_back(single_setting(key, before, "the sweep's earlier runs"));

@@ -64,8 +64,9 @@ void Encoding::list_kinds(const Game& game) {
   }
   for (const Hand& hand : game.spec().hands) {
     for (const NamedStone& entry : hand) {
-      for (const Symmetry& view : views_)
+      for (const Symmetry& view : views_) {
         kinds_.push_back(canonical(view.stone(entry.stone), rotation));
+      }
     }
   }
   std::ranges::sort(kinds_);
@@ -89,8 +90,9 @@ void Encoding::list_patterns() {
   for (const int cell : Members(open_cells_)) {
     std::uint8_t next = 1;
     for (int side = 0; side < kSides; ++side) {
-      if (link_[cell][side] != kUnknown)
+      if (link_[cell][side] != kUnknown) {
         place_value_[cell][side] = std::exchange(next, next * kPatternBase);
+      }
     }
     place_value_[cell][kSides] = next;
     first_pattern_feature_[cell] = std::exchange(feature_count_, feature_count_ + 2 * (next - 1));

@@ -57,8 +57,9 @@ std::span<const std::int32_t> Loss::start(const Sample& sample, int symmetry) {
 }
 
 Losses Loss::differentiate(const float* outputs, float scale, float* gradient) {
-  for (std::size_t i = 0; i < listed_.size(); ++i)
+  for (std::size_t i = 0; i < listed_.size(); ++i) {
     outputs_[listed_[i]] = outputs[listed_images_[i]];
+  }
   std::ranges::fill(gradient_, 0.0F);
   Losses losses = differentiate_value(*sample_);
   losses.policy = differentiate_policy(*sample_);
