@@ -14,9 +14,9 @@ prior_temperature: 1.3
 c_scale: 0.4
 
 architecture: mlp
-symmetric: auto            # Up to 10 cells,
-layers: auto               # where it has no layer. Else there are 2.
-width: auto                # 512 up to 10 cells, 160 up to 16, and else 192.
+symmetric: false           # A symmetric one starts faster, but ends level in a run this long.
+width: auto                # 160, and 192 above 16 cells.
+layers: 2
 
 batch_size: 1024
 learning_rate: 0.005

@@ -35,7 +35,7 @@ def bots(cli, smoke_run, tmp_path_factory):
     for name, text in games.items():
         (folder / f"{name}.yaml").write_text(text, encoding="utf-8")
         cli("train", "smoke", "--game", folder / f"{name}.yaml", "--out", folder / name, *settings)
-    settings += ["--set", "layers=2"]
+    settings += ["--set", "symmetric=true"]
     cli("train", "smoke", "--game", "any-stones", "--out", folder / "deep", *settings)
     return {"standard": smoke_run} | {name: folder / name for name in [*games, "deep"]}
 

@@ -144,7 +144,7 @@ TEST_F(Signature, OfTraining) {
       {.overrides = {parse_document("{iterations: 12, precision: float32, device: cpu}", "more")},
        .out = folder / "stored",
        .resume = true});
-  EXPECT_EQ(hash(), "dfd1a880");
+  EXPECT_EQ(hash(), "72fcdf6b");
 }
 
 TEST_F(Signature, OfTrainingConv) {

@@ -49,8 +49,6 @@ void follow_board(const std::string& recipe, const Game& game, TrainConfig& conf
     config.games_per_iteration = 18432 / std::max(moves, 9);
     config.reuse = static_cast<float>(search.simulations) / 10;
     config.network.width = moves > 16 ? 192 : 160;
-    config.network.layers = 2;
-    if (moves <= kLongestQuickGame) config.network = {512, 0, config.network.architecture, true};
   } else if (recipe == kQuickGame) {
     config.network.width = game.spec().rotation == Rotation::kNone ? 320 : 512;
   }

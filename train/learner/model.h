@@ -43,7 +43,7 @@ class Model {
   // It opens the upload and fills it. The calls below take it once it is sent.
   virtual void pack(Upload& upload, const ForEachTask& for_each) = 0;
 
-  // All outputs in one list.
+  // All outputs in one list. Every call has the same parameters.
   virtual at::Tensor infer(const Tensors& parameters, const Upload& upload) = 0;
   virtual void decode(int part, const Game& game, const float* inferred,
                       std::span<Query> queries) = 0;

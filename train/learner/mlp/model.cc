@@ -43,7 +43,8 @@ class MlpModel final : public Model {
   }
 
   at::Tensor infer(const Tensors& parameters, const Upload& upload) override {
-    return forward(parameters, upload, row_size());
+    if (inferring_.empty()) inferring_ = unshared(parameters, upload);
+    return forward(inferring_, upload, row_size());
   }
 
   void decode(int part, const Game& game, const float* inferred,
@@ -55,7 +56,8 @@ class MlpModel final : public Model {
   }
 
   LossTensors losses(const Tensors& parameters, const Upload& upload) override {
-    const at::Tensor outputs = forward(parameters, upload, encoding().no_output() + 1);
+    const at::Tensor outputs =
+        forward(unshared(parameters, upload), upload, encoding().no_output() + 1);
     const auto [value, margin_error] = value_loss(outputs, upload);
     return {policy_loss(outputs, upload), value, margin_error};
   }
@@ -79,8 +81,7 @@ class MlpModel final : public Model {
   int row_size() const { return padded(encoding().no_output() + 1); }
 
   // The outputs, with zeros up to `columns`.
-  at::Tensor forward(const Tensors& shared, const Upload& upload, int columns) {
-    const Tensors parameters = views_.count == 1 ? shared : unshared(shared, upload);
+  at::Tensor forward(const Tensors& parameters, const Upload& upload, int columns) {
     const at::Tensor outputs =
         trunk(parameters,
               std::get<0>(at::embedding_bag(parameters.at(kEmbedding), upload[packed_.features],
@@ -90,6 +91,7 @@ class MlpModel final : public Model {
 
   // As unshared_arrays().
   Tensors unshared(const Tensors& shared, const Upload& upload) const {
+    if (views_.count == 1) return shared;
     const auto in_views = [&](const std::string& name, int axis,
                               Upload::List<std::int32_t> images) {
       return shared.at(name).index_select(axis, upload[images]).unflatten(axis, {views_.count, -1});
@@ -147,6 +149,7 @@ class MlpModel final : public Model {
   LogitOps ops_ = simd_logit_ops();
   std::vector<Part> parts_;
   Packed packed_;
+  Tensors inferring_;
   std::optional<Gradient> gradient_;
 };
 
