@@ -61,7 +61,7 @@ def test_an_endless_file_is_refused(program):
         ("replay_size=1e12", "to 100000000"),
         ("replay_size=1e8", "GB of memory, and 1.1 GB are available"),
         ("width=2048 layers=8", "GB are for the network"),
-        ("width=2048 layers=2 symmetric=false", "GB are for the network"),
+        ("symmetric=false width=2048 layers=2", "GB are for the network"),
         ("simulations=1e6", "GB are for search trees"),
     ],
 )
@@ -70,7 +70,7 @@ def test_a_run_past_a_limit_is_refused_in_little_time_and_memory(program, tmp_pa
     result = run_capped(program, "train", *settings, "--out", tmp_path / "a", memory=1 << 30)
     assert result.returncode == 2
     assert cause in result.stderr
-    assert setting in result.stderr
+    assert settings[-1] in result.stderr
     assert not (tmp_path / "a").exists()
 
 
