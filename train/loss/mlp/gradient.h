@@ -33,8 +33,8 @@ class Gradient {
   DenseOps dense_;
   EmbeddingLayer embedding_;
   std::vector<SharedLayer> layers_;  // The head is the last.
-  std::optional<SparseHead>
-      sparse_head_;  // In its place, where products are in float.     // The head is the last.
+  // In the head's place, where products are in float.
+  std::optional<SparseHead> sparse_head_;
   std::vector<std::int32_t> features_;  // A list for each view of each sample.
   std::vector<std::int32_t> starts_;
   std::vector<float> hidden_;               // And on the way back, its slope.

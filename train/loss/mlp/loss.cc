@@ -61,15 +61,16 @@ Losses Loss::differentiate(const float* outputs, float scale, float* gradient) {
     outputs_[listed_[i]] = outputs[listed_images_[i]];
   }
   std::ranges::fill(gradient_, 0.0F);
-  Losses losses = differentiate_value(*sample_);
-  losses.policy = differentiate_policy(*sample_);
+  Losses losses = differentiate_value();
+  losses.policy = differentiate_policy();
   for (std::size_t i = 0; i < listed_.size(); ++i) {
     gradient[listed_images_[i]] = scale * gradient_[listed_[i]];
   }
   return losses;
 }
 
-Losses Loss::differentiate_value(const Sample& sample) {
+Losses Loss::differentiate_value() {
+  const Sample& sample = *sample_;
   const int size = encoding_.value_outputs();
   const int captures = (sample.final_margin - margin_without_captures(game_, sample.state)) / 2;
   const int target = encoding_.value_output(
@@ -83,7 +84,8 @@ Losses Loss::differentiate_value(const Sample& sample) {
           .margin_error = std::abs(expected - static_cast<float>(sample.final_margin))};
 }
 
-double Loss::differentiate_policy(const Sample& sample) {
+double Loss::differentiate_policy() {
+  const Sample& sample = *sample_;
   const int size = move_count_;
   for (int i = 0; i < size; ++i) logits_[i] = Encoding::logit_of(terms_[i], outputs_.data());
   ops_.softmax(logits_.data(), size, 1, probabilities_.data());

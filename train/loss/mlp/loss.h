@@ -36,8 +36,8 @@ class Loss {
   }
 
  private:
-  double differentiate_policy(const Sample& sample);
-  Losses differentiate_value(const Sample& sample);
+  double differentiate_policy();
+  Losses differentiate_value();
 
   Game game_;
   float value_weight_;
